@@ -1,0 +1,1 @@
+"""What can be rebuilt from a store: versions, postings, vectors and their ranking."""

@@ -1,0 +1,1 @@
+"""One memory in git: objects, refs and history."""
