@@ -1,0 +1,109 @@
+"""Find secrets in text, without ever handing one back.
+
+One Aho-Corasick pass finds the places where a secret could start; only there is a rule's pattern tried.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, NamedTuple
+
+import ahocorasick
+
+from git_kyb.entry.secret_rules import RULES, Rule, compiled
+
+_LONGEST_LEAD = 32
+
+
+class Finding(NamedTuple):
+    kind: str
+    start: int
+    end: int
+    fingerprint: str  # of the secret's text: names a false alarm that a person has allowed
+
+
+class _Span(NamedTuple):
+    start: int
+    end: int
+    row: int
+
+
+def find_secrets(text: str) -> list[Finding]:
+    """The secrets in `text`, in order and without overlaps."""
+    return [
+        Finding(RULES[row].kind, start, end, _fingerprint(text[start:end]))
+        for start, end, row in _joined(_confirmed_spans(text))
+    ]
+
+
+def redact(text: str) -> str:
+    """`text` with "[secret]" in place of each secret."""
+    kept = []
+    position = 0
+    for span in _joined(_confirmed_spans(text)):
+        kept.append(text[position : span.start])
+        position = span.end
+    return "[secret]".join([*kept, text[position:]])
+
+
+@cache
+def _trigger_automaton() -> Any:
+    rows_by_trigger: dict[str, list[int]] = {}
+    for row, rule in enumerate(RULES):
+        for trigger in rule.triggers.split("|"):
+            rows_by_trigger.setdefault(trigger, []).append(row)
+    automaton = ahocorasick.Automaton()
+    for trigger, rows in rows_by_trigger.items():
+        automaton.add_word(trigger, (len(trigger), rows))
+    automaton.make_automaton()
+    return automaton
+
+
+def _confirmed_spans(text: str) -> Iterator[_Span]:
+    # str.lower() lengthens some letters ("İ"), which would shift every later offset.
+    folded = text.encode("ascii", "replace").lower().decode("ascii")
+    # No rule reads a stretch of text twice: that keeps the scan linear.
+    read_until: dict[int, int] = {}
+    for last, (length, rows) in _trigger_automaton().iter(folded):
+        position = last + 1 - length
+        for row in rows:
+            if position < read_until.get(row, 0):
+                continue
+            rule = RULES[row]
+            match = compiled(rule.pattern).match(text, position)
+            if match is None:
+                continue
+            has_context = "secret" in match.re.groupindex
+            start, end = match.span("secret" if has_context else 0)
+            lead_start = _lead_start(rule, text, start)
+            if lead_start is not None and rule.confirm(match):
+                rest = compiled(rule.rest).match(text, end)
+                end = rest.end() if rest else end
+                yield _Span(lead_start, end, row)
+            elif rule.rest:
+                continue  # only a short beginning was read, and another secret may start inside it
+            read_until[row] = end
+
+
+def _lead_start(rule: Rule, text: str, position: int) -> int | None:
+    if not rule.lead:
+        return position
+    lead = compiled(rule.lead + r"\Z").search(text, max(0, position - _LONGEST_LEAD), position)
+    return lead.start() if lead else None
+
+
+def _joined(spans: Iterator[_Span]) -> list[_Span]:
+    """Overlapping spans become one, so that no part of either escapes redaction."""
+    joined: list[_Span] = []
+    for span in sorted(spans):
+        if joined and span.start < joined[-1].end:
+            previous = joined[-1]
+            joined[-1] = _Span(previous.start, max(previous.end, span.end), min(previous.row, span.row))
+        else:
+            joined.append(span)
+    return joined
+
+
+def _fingerprint(secret: str) -> str:
+    import hashlib  # loads OpenSSL, which a clean text has no need of
+
+    return hashlib.sha256(secret.encode("utf-8", "surrogatepass")).hexdigest()[:12]
