@@ -13,6 +13,10 @@ from typing import NamedTuple
 compiled: Callable[[str], re.Pattern[str]] = cache(lambda pattern: re.compile(pattern, re.ASCII))
 
 
+# A value is judged by this much of its beginning, so that a long one costs no more than a short one.
+_JUDGED_LENGTH = 120
+
+
 class Rule(NamedTuple):
     kind: str
     triggers: str  # lower case, separated by "|"; they fire in any letter case
@@ -34,9 +38,9 @@ def _has(pattern: str, text: str) -> bool:
 
 _MASKED = r"(?i)x{6}|xxxx[-_/]xxxx|(?<![a-z0-9])(?:your[-_]|redacted|placeholder)|your[a-z]*here"
 _PLACEHOLDER = (
-    r"(?i)^(?:[<\[{(]|\$[{(]|[#%]\{|%\(|<%|\\\$|%[sdrvq]$|%\w+%$|@\w+@$|__\w+__$|your|enc[\[(])"
+    r"(?i)^(?:[<\[{(]|\$[{(]|[#%]\{|%\(|<%|\\\$|(?:%[sdrvq]\W?)+$|%\w+%$|@\w+@$|__\w+__$|your|enc[\[(])"
     r"|^(?-i:\$[A-Z_][A-Z0-9_]*|\$[A-Za-z_]+|\$\d)(?:$|[:/.])|\$\{|\{\{|<[a-z_ -]+>"
-    r"|^[x\W_]*$|xxxx|\*\*\*|\.\.\.|…|••|[-_ ]here$|^(?:change|replace|insert)[-_ ]?(?:me|this|with)"
+    r"|^[x0\W_]*$|xxxx|\*\*\*|\.\.\.|…|••|[-_ ]here$|^(?:change|replace|insert)[-_ ]?(?:me|this|with)"
     r"|redacted|placeholder|^(?:example|dummy|fake|sample)(?:[-_ ]?[a-z]+)?$"
 )
 _LOCATION = (
@@ -57,8 +61,11 @@ _CODE = (
 _WORDS = (
     r"[-&*!@:_]*(?:[A-Z]?[a-z]{2,}|[A-Z]{2,})(?:[-_/:'|]+[A-Za-z][a-z]*|_[A-Z]+|[A-Z][a-z]{2,})*+[A-Z]*[:?]?"
 )
+# Letter case and digits alternate as they do in base64, and not in names or paths.
+_LOOKS_RANDOM = r"(?:[a-z]\d{0,2}[A-Z]+\d|\d[a-z]+[A-Z]).*(?:\d[A-Za-z]|[A-Z]{2}[a-z])"
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred"
 _PARTICIPLE_OR_ADJECTIVE = r"(?i)[a-z]{3,}(?:ed|ing|[ai]ble|tions?|ly|less|ive)"
+_SENTENCE = r"(?i)\b(?:an?|the|is|are|be|to|of|for|in|from|not?|must|your?|enter|see|pass\w+)\b|[:%{]"
 _ORDINARY_WORDS = frozenset(
     """a absent alphanumeric an and any are argon array as ask async at auto await bad basic bcrypt be bearer
     blank bool boolean broken buffer byte bytes can cannot char correct data default do empty enter env
@@ -75,13 +82,19 @@ def _is_stand_in(value: str) -> bool:
     return value.lower() in _ORDINARY_WORDS or _has(_PLACEHOLDER, value)
 
 
+def _text_before(match: re.Match[str]) -> str:
+    return match.string[max(0, match.start() - 24) : match.start()]
+
+
 def _is_unmasked(match: re.Match[str]) -> bool:
     return not _has(_MASKED, match[0])
 
 
 def _is_unmasked_and_not_words(match: re.Match[str]) -> bool:
     """For prefixes so short that a hyphenated name or an identifier may begin with them."""
-    return _is_unmasked(match) and _has(r"[A-Za-z0-9]{16}|(?:[a-z][A-Z0-9]\w*?){3}", match[0][:200])
+    return _is_unmasked(match) and _has(
+        r"[A-Za-z0-9]{16}|(?:[a-z][A-Z0-9]\w*?){3}", match[0][:_JUDGED_LENGTH]
+    )
 
 
 def _is_url_password(match: re.Match[str]) -> bool:
@@ -91,7 +104,7 @@ def _is_url_password(match: re.Match[str]) -> bool:
 
 
 def _is_header_value(match: re.Match[str]) -> bool:
-    value = match["secret"].rstrip(".")
+    value = match["secret"][:_JUDGED_LENGTH].rstrip(".")
     cut_short = match.string.startswith(("…", "*"), match.end())
     return not (
         cut_short
@@ -103,17 +116,16 @@ def _is_header_value(match: re.Match[str]) -> bool:
 
 def _is_literal(value: str, *, quoted: bool, word_counts: bool) -> bool:
     """Whether what follows a secret's name is the secret, rather than prose, code or a stand-in."""
+    value = value[:_JUDGED_LENGTH]
     if len(value) < 4 or _is_stand_in(value) or _is(_TECHNICAL, value):
         return False
-    looks_random = _has(r"(?:[a-z]\d{0,2}[A-Z]+\d|\d[a-z]+[A-Z]).*(?:\d[A-Za-z]|[A-Z]{2}[a-z])", value)
-    if _is(_LOCATION, value) and not looks_random:
-        return False
-    if _is(_CODE, value) and not looks_random and (not quoted or _has(_NAMES_A_SECRET, value)):
+    is_code = _is(_CODE, value) and (not quoted or _has(_NAMES_A_SECRET, value))
+    if (is_code or _is(_LOCATION, value)) and not _has(_LOOKS_RANDOM, value):
         return False
     if not value.isascii() and not _has(r"[A-Za-z0-9]{4}", value):
         return False  # prose in another script
     if " " in value:
-        return word_counts and _ORDINARY_WORDS.isdisjoint(value.lower().split()) and value == value.strip()
+        return word_counts and value == value.strip() and not _has(_SENTENCE, value)
     if value.isdigit():
         return word_counts or len(value) >= 16
     if not _is(_WORDS, value) or _is(r"[a-z]{20,}", value):
@@ -126,8 +138,15 @@ def _is_literal(value: str, *, quoted: bool, word_counts: bool) -> bool:
 
 def _is_assigned_literal(match: re.Match[str], *, word_counts: bool) -> bool:
     value = match["secret"]
+    if value.lower() in match["name"].lower():
+        return False  # ACCESS_KEY=access
     if match["quote"]:
-        return _is_literal(value, quoted=True, word_counts=word_counts)
+        closes_a_prompt = value.startswith((")", ","))  # input("Password: ").strip("\n")
+        return not closes_a_prompt and _is_literal(value, quoted=True, word_counts=word_counts)
+    if match["separator"] == ":" and "@" in value and _has(r"://[\w.-]*$", _text_before(match)):
+        return False  # a user's name in a URL, whose own rule knows where the password ends
+    if match["separator"].endswith(" ") and _is(r"[a-z]+=\w{1,8}", value):
+        return False  # the next field of a log line
     following = match.string[match.end() : match.end() + 40]
     if following.startswith(("...", "…")):
         return False
@@ -143,8 +162,8 @@ def _is_chosen_by_a_person(match: re.Match[str]) -> bool:
 
 
 def _is_issued_by_a_machine(match: re.Match[str]) -> bool:
-    """ "Token" and "secret" have everyday meanings, so a plain word counts only in an evident setting."""
-    before = match.string[max(0, match.start() - 16) : match.start()]
+    """These names have everyday meanings too, so a plain word counts only in an evident setting."""
+    before = _text_before(match)
     if _has(r"(?i)(?:next|page|continuation|sync|fencing|cancel\w*|[bep]os|eo[ft]|pad|unk)[-_ ]?$", before):
         return False
     name = match["name"].lower()
@@ -179,12 +198,13 @@ _CLOSE_NAME = r"""(?:\\?["'`]\]?|\*\*)?"""
 _SEPARATOR = (
     r"(?P<separator>[ \t]{0,40}(?:: ?[&\w]{3,9} = |:=|=>|=(?![=~])|:(?!:)|：)(?:\*\*(?= ))?[ \t]{0,40})"
 )
-_BARE = r"""(?:[^\s"'`,;&)\\]|[,;&)](?=[^\s"'`,;&)\\]{1,20}(?:\s|$))(?![\w.-]{1,20}[=:]))"""
-_BARE_VALUE = rf"{_BARE}{{1,120}}(?<![.\]}}])"
+# An unquoted value ends at punctuation, unless a short tail follows that is no further field: Tr0ub4dor&3.
+_BARE = r"""(?:[^\s"'`,;&)\\]|[,;&)](?![.:])(?=[^\s"'`,;&)\\]{1,20}(?:\s|$))(?![\w.-]{1,20}[=:]))"""
+_BARE_VALUE = rf"{_BARE}{{1,{_JUDGED_LENGTH}}}(?<![.\]}}])"
 _BARE_REST = rf"{_BARE}*(?<![.\]}}])"
 _VALUE = (
     r"""(?:[bru]?(?P<quote>\\?["'`]))?"""
-    rf"(?P<secret>(?(quote)(?:(?!(?P=quote))[^\r\n]){{1,120}}|{_BARE_VALUE}))"
+    rf"(?P<secret>(?(quote)(?:(?!(?P=quote))(?:\\.|[^\r\n]))++|{_BARE_VALUE}))"
 )
 _PASSWORD_NAMES = "password|passwd|passphrase|pwd|_pass|.pass|-pass"
 _TOKEN_NAMES = "token|secret|credential"
@@ -342,8 +362,8 @@ RULES: tuple[Rule, ...] = (
     Rule(
         "Authorization header",
         "authorization",
-        r"""(?i:authorization[\\"'\]]{0,3} ?[:=,]>?[ \t\\"'`]{0,8}(?:bearer|basic|token|bot|apikey|negotiate)) +"""
-        r"(?P<secret>[\w.~+/=-]{6,})",
+        r"""(?i:authorization[\\"'\]]{0,3} ?[:=,]>?[ \t\\"'`]{0,8}"""
+        r"(?:bearer|basic|token|bot|apikey|negotiate)) +(?P<secret>[\w.~+/=-]{6,})",
         _is_header_value,
     ),
     Rule("bearer token", "bearer ", _START + r"Bearer (?P<secret>[\w.~+/=-]{20,})", _is_header_value),
