@@ -185,9 +185,9 @@ def _spelled(text: str, now: int) -> Span | None:
         return _month(int(match[1]), int(match[2]))
     if re.fullmatch(rf"{_MONTH}{_GAP}{_YEAR}|{_YEAR}{_GAP}{_MONTH}", text):
         first = _with_month_name(text)
-        return first and _month(first.year, first.month)
+        return _month(first.year, first.month) if first else None
     day = _spelled_day(text, now)
-    return day and _day(day)
+    return _day(day) if day else None
 
 
 def _with_clock(before: str, clock: re.Match[str], after: str, now: int) -> Span | None:
@@ -205,7 +205,7 @@ def _with_clock(before: str, clock: re.Match[str], after: str, now: int) -> Span
             raise ValueError(hour)
         hour = hour % 12 + (12 if clock["half"] == "p" else 0)
     wall = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
-    return day and _at(datetime.combine(day, wall), zone)
+    return _at(datetime.combine(day, wall), zone) if day else None
 
 
 def _spelled_day(text: str, now: int) -> date | None:

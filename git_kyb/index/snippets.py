@@ -78,10 +78,9 @@ def _window(line: str, matches: list[_Match], width: int) -> tuple[int, int]:
     start = first - (room - (last - first)) // 3
     if start <= 1 or last <= width // 2 or room < 1:
         return 0, _edge(line, width - 1, last)
-    if start + room >= len(line) - 1:
-        return _edge(line, len(line) - (width - 1), first), len(line)
-    start = _edge(line, start, first)
-    return start, _edge(line, start + room, last)
+    start = _edge(line, min(start, len(line) - (width - 1)), first)
+    reaches_the_end = len(line) - start <= width - 1
+    return start, len(line) if reaches_the_end else _edge(line, start + room, last)
 
 
 def _densest(matches: list[_Match], room: int) -> tuple[int, int]:

@@ -14,7 +14,8 @@ from operator import add
 
 LONGEST_TERM = 80
 _LONGEST_REMEMBERED = 120
-_MOST_REMEMBERED = 200_000
+_MOST_TERMS_REMEMBERED = 32
+_MOST_REMEMBERED = 100_000
 _NORMALISED_AT_ONCE = 512
 
 # Only words that say nothing in a technical text either: "not", "all", "up" and "before" do.
@@ -82,7 +83,7 @@ class _Memo(dict[str, tuple[str, ...]]):
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         found = tuple(_document_terms(word))
-        if len(word) <= _LONGEST_REMEMBERED and len(found) <= 32:
+        if len(word) <= _LONGEST_REMEMBERED and len(found) <= _MOST_TERMS_REMEMBERED:
             if len(self) >= _MOST_REMEMBERED:
                 self.clear()
             self[word] = found
@@ -265,7 +266,8 @@ def _plain_character(char: str) -> str:
         return ""
     if category == "Nd":
         return str(unicodedata.digit(char))
-    base, *marks = unicodedata.normalize("NFD", char)
+    decomposed = unicodedata.normalize("NFD", char)
+    base, marks = decomposed[0], decomposed[1:]
     if marks and category[0] == "L" and all(_within(mark, _OPTIONAL_MARKS) for mark in marks):
         return _RESPELLED.get(base, base)
     return char
