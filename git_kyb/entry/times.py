@@ -192,8 +192,8 @@ def _spelled(text: str, now: int) -> Span | None:
 
 def _with_clock(before: str, clock: re.Match[str], after: str, now: int) -> Span | None:
     # Zones are read here because dateutil ignores names it does not know and takes GMT+3 for -03:00.
-    if not before:
-        day, zone = _spelled_day(re.sub(r"^,? (?:on )?", "", after), now), None
+    if not before and (rest := re.fullmatch(r",? (?:on )?(.+)", after)):
+        day, zone = _spelled_day(rest[1], now), None
     elif rest := re.fullmatch(_ZONE, after):
         day = _spelled_day(before + (rest["year"] or "") + (rest["late_year"] or ""), now)
         zone = rest["offset"] or rest["name"]
