@@ -1,0 +1,129 @@
+"""The fields that every entry may have, and the shapes that a field's value can take."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Literal, NamedTuple, TypeAlias
+
+from git_kyb.entry.keys import parse_key
+from git_kyb.entry.text import one_line, paragraphs, quoted
+from git_kyb.entry.times import parse_time
+from git_kyb.errors import InvalidInput
+
+Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
+
+STANDINGS = ("unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted")
+NOT_CURRENT = ("superseded", "retracted")
+
+
+class Field(NamedTuple):
+    name: str
+    help: str
+    shape: Literal["line", "text", "set", "any"] = "line"
+    choices: tuple[str, ...] = ()
+    # Gives a value's spelling on reading. It never fails: a file made by hand must still open.
+    tidy: Callable[[str], str] | None = None
+    # Gives a value's spelling on writing, or refuses it.
+    check: Callable[[str], str] | None = None
+    # Items of a set are words, so that commas may separate them.
+    commas: bool = False
+    # How a value is found: by its words, by its meaning too, or by filters alone.
+    searched: Literal["words", "meaning", "no"] = "no"
+
+    def shaped(self, value: Value) -> Value:
+        """The value in this field's shape and spelling."""
+        if self.shape == "any":
+            return value
+        if self.shape != "set":
+            return self._item(value)
+        items: list[Value] = value if isinstance(value, list) else [value]
+        if self.commas:
+            items = [*",".join(map(self._item, items)).split(",")]
+        return [*sorted({text for item in items if (text := self._item(item))})]
+
+    def checked(self, value: Value) -> Value:
+        if self.shape == "any":
+            return value
+        if isinstance(value, list):
+            return self.shaped([self.checked(item) for item in value])
+        text = self._item(value)
+        if self.choices and text not in self.choices:
+            raise InvalidInput(
+                f"{quoted(text)} is not a valid {self.name}", f"use one of: {', '.join(self.choices)}"
+            )
+        try:
+            return self.check(text) if self.check else text
+        except InvalidInput as error:
+            raise InvalidInput(f"{self.name}: {error.message}", error.hint) from None
+
+    def _item(self, value: Value) -> str:
+        if not isinstance(value, str):
+            wanted = "a list of texts" if self.shape == "set" else "one text"
+            raise InvalidInput(
+                f"{self.name} must be {wanted}", "put quotes around a value that holds brackets or a colon"
+            )
+        text = paragraphs(value).lstrip() if self.shape == "text" else one_line(value)
+        if self.choices:
+            return choice_spelling(text)
+        return self.tidy(text) if self.tidy else text
+
+
+def choice_spelling(text: str) -> str:
+    return text.lower().replace("-", "_").replace(" ", "_")
+
+
+def checked_time(text: str) -> str:
+    return parse_time(text, int(time.time())).text
+
+
+def _tag(text: str) -> str:
+    return text.lower().lstrip("# ")
+
+
+def _anchor(text: str) -> str:
+    anchor = re.sub(r"^(\./+)+", "", text)
+    if not anchor or anchor.startswith("/") or ".." in anchor.partition(":")[0].split("/"):
+        raise InvalidInput(
+            f"{quoted(text)} is not a path inside the repository",
+            "write it from the repository's top, as in src/db.py or src/db.py:connect",
+        )
+    return anchor
+
+
+def _commit_id(text: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{7,64}", text):
+        raise InvalidInput(f"{quoted(text)} is not a commit id", "give the id that `git rev-parse` prints")
+    return text
+
+
+def key_field(name: str, help: str, shape: Literal["line", "set"] = "line") -> Field:
+    return Field(name, help, shape, tidy=str.lower, check=parse_key, commas=True)
+
+
+COMMON_FIELDS = {
+    field.name: field
+    for field in (
+        Field("title", "the statement, in one line"),
+        Field("kind", "what sort of entry this is", tidy=str.lower),
+        Field("standing", "how far it can be believed", choices=STANDINGS),
+        Field("status", "the work state of an incident, task or question", tidy=choice_spelling),
+        Field("tags", "words to filter by", "set", tidy=_tag, commas=True),
+        Field("refs", "URLs, tickets and other sources", "set", searched="words"),
+        Field("basis", "how it came to be known", choices=("observed", "told", "inferred")),
+        Field("when", "the situation in which it applies", "text", searched="meaning"),
+        Field("anchors", "the code it is about: path or path:symbol", "set", check=_anchor, searched="words"),
+        Field(
+            "commits", "the code commits linked to it", "set", tidy=str.lower, check=_commit_id, commas=True
+        ),
+        Field("valid_from", "when it began to hold in the world", check=checked_time),
+        Field("valid_until", "when it last held in the world", check=checked_time),
+        key_field("supersedes", "the entries that it replaces", "set"),
+        key_field("superseded_by", "the entry that replaces it"),
+        Field("reason", "why it has its standing", "text"),
+        Field("statement_hash", "what a tombstone keeps in place of its body"),
+        Field("not_secrets", "fingerprints of texts that only look like secrets", "set"),
+        Field("pin", "where it is always shown", "any"),
+        Field("comments", "timed lines", "set", searched="words"),
+        Field("conflicts", "the candidates of each field on which a merge clashed", "any"),
+    )
+}

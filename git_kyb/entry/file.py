@@ -1,0 +1,34 @@
+"""An entry as a file: Markdown with YAML frontmatter."""
+
+import re
+
+from git_kyb.entry import frontmatter
+from git_kyb.entry.fields import COMMON_FIELDS
+from git_kyb.entry.model import Entry, texts_in
+from git_kyb.entry.text import decode, paragraphs, require_text
+from git_kyb.errors import InvalidInput
+
+_OPENING = re.compile(r"\s*---[ \t]*\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
+_ORDER = {name: position for position, name in enumerate(COMMON_FIELDS)}
+
+
+def render(entry: Entry) -> str:
+    """The one canonical form. It does not depend on the kinds table, which grows between releases."""
+    names = sorted(entry.fields, key=lambda name: (_ORDER.get(name, len(_ORDER)), name))
+    head = frontmatter.dump({name: entry.fields[name] for name in names})
+    return f"---\n{head}---\n" + (f"\n{entry.body}\n" if entry.body else "")
+
+
+def parse(key: str, content: bytes | str) -> Entry:
+    text = paragraphs(decode(content, "the file") if isinstance(content, bytes) else content) + "\n"
+    require_text(text, "the file")
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        raise InvalidInput(
+            "the file has no frontmatter", "start it with the three lines `---`, `title: ...` and `---`"
+        )
+    fields = frontmatter.load(text[opening.end() : closing.start()])
+    require_text("".join(texts_in(fields, names=True)), "the frontmatter")
+    return Entry.of(key, fields, text[closing.end() :])

@@ -1,0 +1,93 @@
+"""The entry: a key, a body and fields, all of them text."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from git_kyb.entry.fields import COMMON_FIELDS, Value
+from git_kyb.entry.keys import digest
+from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
+from git_kyb.entry.text import folded, paragraphs
+from git_kyb.errors import InvalidInput
+
+# A shorter body ("yes", "see the wiki") states nothing without its title.
+_WORDS_OF_A_STATEMENT = 4
+
+
+class Entry(NamedTuple):
+    key: str
+    fields: Mapping[str, Value]
+    body: str
+
+    @classmethod
+    def of(cls, key: str, fields: Mapping[str, Value | None], body: str = "") -> "Entry":
+        """An entry in canonical form, so that equal content compares equal."""
+        kind = next((value for name, value in fields.items() if name.lower() == "kind" and value), "")
+        known = fields_of(str(COMMON_FIELDS["kind"].shaped(kind)) or DEFAULT_KIND)
+        shaped: dict[str, Value] = {"kind": DEFAULT_KIND, "standing": "active"}
+        for name, value in fields.items():
+            field = known.get(name) or known.get(name.lower())
+            if field is None and value is not None:
+                shaped[name] = value
+            elif field and value and (value := field.shaped(value)):
+                shaped[field.name] = value
+        if "title" not in shaped:
+            raise InvalidInput("the entry has no title", "give it one line that states what it says")
+        COMMON_FIELDS["standing"].checked(shaped["standing"])
+        return cls(key, shaped, paragraphs(body))
+
+    def changed(self, fields: Mapping[str, Value | None], body: str | None = None) -> "Entry":
+        """A copy with other values; None removes a field."""
+        return Entry.of(self.key, {**self.fields, **fields}, self.body if body is None else body)
+
+    def text(self, name: str) -> str:
+        value = self.fields.get(name)
+        return value if isinstance(value, str) else ""
+
+    def items(self, name: str) -> list[str]:
+        return list(texts_in(self.fields.get(name, [])))
+
+    @property
+    def title(self) -> str:
+        return self.text("title")
+
+    @property
+    def kind(self) -> str:
+        return self.text("kind")
+
+    @property
+    def standing(self) -> str:
+        return self.text("standing")
+
+    @property
+    def is_retracted(self) -> bool:
+        return self.standing == "retracted"
+
+    @property
+    def extra(self) -> dict[str, Value]:
+        """The fields that this release does not know."""
+        known = fields_of(self.kind)
+        return {name: value for name, value in self.fields.items() if name not in known}
+
+    @property
+    def statement_hash(self) -> str:
+        """Identifies what the entry states, whatever its key, letter case or spacing."""
+        if self.is_retracted and self.text("statement_hash"):
+            return self.text("statement_hash")
+        body = folded(self.body)
+        stands_alone = body.count(" ") + 1 >= _WORDS_OF_A_STATEMENT
+        return digest(body if stands_alone else f"{folded(self.title)}\n{body}", 32)
+
+    def tombstone(self, reason: str) -> "Entry":
+        fields = {"standing": "retracted", "reason": reason, "statement_hash": self.statement_hash}
+        return self.changed({**fields, "conflicts": None}, body="")
+
+
+def texts_in(value: Value, *, names: bool = False) -> Iterator[str]:
+    """Every text in a value, however nested; with `names`, the names of nested fields too."""
+    if isinstance(value, str):
+        yield value
+        return
+    if names and isinstance(value, dict):
+        yield from value
+    for item in value.values() if isinstance(value, dict) else value:
+        yield from texts_in(item, names=names)

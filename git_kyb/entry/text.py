@@ -1,0 +1,74 @@
+"""Users' text: how it is decoded, tidied and compared."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from git_kyb.errors import InvalidInput
+
+_LINE_END = re.compile(r"\r+\n?")
+_LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def encoding_of(data: bytes) -> str:
+    """UTF-8, unless a byte order mark says otherwise."""
+    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
+
+
+def decode(data: bytes, what: str) -> str:
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        place = f" (line {line})" if line > 1 else ""
+        raise _not_utf8(what + place) from None
+
+
+def require_text(text: str, what: str) -> None:
+    """Refuse NUL, and bytes that Python smuggled in as lone surrogates."""
+    if "\0" in text:
+        raise InvalidInput(f"{what} holds a NUL byte, so it is not text", "save it as UTF-8 text")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise _not_utf8(what) from None
+
+
+def _not_utf8(what: str) -> InvalidInput:
+    return InvalidInput(f"{what} is not UTF-8 text", "convert it first, as in: iconv -f latin1 -t utf-8")
+
+
+def paragraphs(text: str) -> str:
+    """Text with Unix line ends and no blank lines around it."""
+    return _LEADING_BLANK_LINES.sub("", _LINE_END.sub("\n", text)).rstrip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def folded(text: str) -> str:
+    """The form in which texts that differ only in letter case or spacing are equal."""
+    return one_line(unicodedata.normalize("NFKC", text).casefold())
+
+
+def quoted(text: str) -> str:
+    """A value for a message, short enough to read."""
+    return repr(text if len(text) <= 200 else text[:200] + "…")
+
+
+def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
+    import difflib
+
+    return difflib.get_close_matches(word, list(known), n=3, cutoff=cutoff)
+
+
+def counted(count: int, singular: str, plural: str | None = None) -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"

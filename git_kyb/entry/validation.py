@@ -1,0 +1,102 @@
+"""What an entry must satisfy to be written."""
+
+import time
+from collections.abc import Iterator
+
+from git_kyb.entry.fields import Value
+from git_kyb.entry.kinds import KINDS, fields_of
+from git_kyb.entry.model import Entry, texts_in
+from git_kyb.entry.text import quoted, require_text
+from git_kyb.entry.times import Span, parse_time
+from git_kyb.errors import InvalidInput, Refused
+
+MAX_TITLE = 300
+MAX_ENTRY_BYTES = 1024 * 1024
+MAX_FIELD_NAME = 100
+
+
+def validated(entry: Entry, before: Entry | None = None) -> Entry:
+    """The entry with its new values checked and spelled out.
+
+    Values that `before` had already are left alone, so that one odd value, made by hand or by a
+    later release, does not block every other edit.
+    """
+    old = before.fields if before and before.kind == entry.kind else {}
+    known = fields_of(entry.kind)
+    require_text(entry.body, "the body")
+    fields: dict[str, Value] = dict(entry.fields)
+    for name, value in entry.fields.items():
+        if old.get(name) == value:
+            continue
+        require_text(name + "".join(texts_in(value, names=True)), f"the field {quoted(name)}")
+        if name in known:
+            fields[name] = known[name].checked(value)
+        elif not all(0 < len(inner) <= MAX_FIELD_NAME for inner in _names({name: value})):
+            raise InvalidInput(
+                f"a field name in {quoted(name)} is empty or too long",
+                f"use 1 to {MAX_FIELD_NAME} characters",
+            )
+    if len(entry.title) > MAX_TITLE and entry.title != old.get("title"):
+        raise Refused(
+            f"the title has {len(entry.title):,} characters; the limit is {MAX_TITLE}",
+            "keep the statement in the title and move the rest to the body",
+            code="limit",
+        )
+    if not old or fields.get("status") != old.get("status"):
+        fields.update(_status(entry))
+    checked = entry._replace(fields=fields)
+    if any(fields.get(name) != old.get(name) for name in ("valid_from", "valid_until")):
+        _check_validity(checked)
+    return checked
+
+
+def check_size(size: int) -> None:
+    if size > MAX_ENTRY_BYTES:
+        raise Refused(
+            "the entry is larger than the limit of 1 MiB",
+            "split it, or keep the bulk in a file and name that in `refs`",
+            code="limit",
+        )
+
+
+def validity(entry: Entry) -> tuple[int | None, int | None]:
+    """The first and the last second at which the entry holds; None where it sets no bound."""
+    begins, ends = (_span(entry.text(name)) for name in ("valid_from", "valid_until"))
+    return begins.start if begins else None, ends.end if ends else None
+
+
+def _span(text: str) -> Span | None:
+    try:
+        return parse_time(text, int(time.time())) if text else None
+    except InvalidInput:
+        return None
+
+
+def _check_validity(entry: Entry) -> None:
+    begins, ends = validity(entry)
+    if begins is not None and ends is not None and ends < begins:
+        raise InvalidInput(
+            f"valid_until ({entry.text('valid_until')}) is before valid_from ({entry.text('valid_from')})",
+            "swap or correct the two",
+        )
+
+
+def _status(entry: Entry) -> dict[str, Value]:
+    kind, status = KINDS.get(entry.kind), entry.text("status")
+    if kind is None or status in kind.statuses or not (status or kind.statuses):
+        return {}
+    if not status:
+        return {"status": kind.statuses[0]}
+    if kind.statuses:
+        hint = f"use one of: {', '.join(kind.statuses)}"
+    else:
+        hint = f"only these kinds have one: {', '.join(row.name for row in KINDS.values() if row.statuses)}"
+    raise InvalidInput(f"{quoted(status)} is not a status of the kind {kind.name}", hint)
+
+
+def _names(value: Value) -> Iterator[str]:
+    if isinstance(value, dict):
+        yield from value
+    if not isinstance(value, str):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _names(item)
