@@ -1,0 +1,96 @@
+"""The one place that starts git."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from git_kyb.errors import KybError
+
+# These aim git at one repository. A hook inherits them, and would write to the wrong store.
+LOCATING_VARIABLES = (
+    "GIT_DIR",
+    "GIT_COMMON_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_QUARANTINE_PATH",
+    "GIT_NAMESPACE",
+    "GIT_PREFIX",
+    "GIT_GRAFT_FILE",
+    "GIT_SHALLOW_FILE",
+    "GIT_CONFIG",
+)
+# Messages are matched in English, and a past answer must not depend on one clone's replace refs.
+_FIXED_ENVIRONMENT = {"LANGUAGE": "en", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+
+
+class GitResult(NamedTuple):
+    status: int
+    output: bytes
+    errors: bytes
+
+    @property
+    def ok(self) -> bool:
+        return self.status == 0
+
+    @property
+    def text(self) -> str:
+        return os.fsdecode(self.output).removesuffix("\n")
+
+    @property
+    def complaint(self) -> str:
+        """What git said on stderr, fit to be shown."""
+        from git_kyb.entry.secrets import redact
+
+        lines = self.errors.decode(errors="replace").splitlines()
+        kept = (line.rstrip() for line in lines if line.strip() and not line.startswith("hint:"))
+        return redact("\n".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in kept))
+
+
+def run_git(
+    git_dir: str | None,
+    arguments: Sequence[str],
+    *,
+    stdin: bytes = b"",
+    check: bool = True,
+    environment: Mapping[str, str | None] | None = None,
+    cwd: str | None = None,
+    timeout: float | None = None,
+) -> GitResult:
+    """Run git on `git_dir`. In `environment`, None unsets a variable."""
+    variables = {
+        **os.environ,
+        **dict.fromkeys(LOCATING_VARIABLES),
+        **_FIXED_ENVIRONMENT,
+        **(environment or {}),
+    }
+    try:
+        process = subprocess.run(
+            ["git", *([f"--git-dir={git_dir}"] if git_dir else []), *arguments],
+            input=stdin,
+            capture_output=True,
+            cwd=cwd,
+            timeout=timeout,
+            env={name: value for name, value in variables.items() if value is not None},
+        )
+        result = GitResult(process.returncode, process.stdout, process.stderr)
+    except subprocess.TimeoutExpired:
+        result = GitResult(1, b"", f"git gave no answer in {timeout:g} seconds".encode())
+    except FileNotFoundError as error:
+        if error.filename != "git":
+            raise
+        raise KybError("git is not on the PATH", "install git 2.31 or later", code="no_git") from None
+    if check and not result.ok:
+        raise failure(result)
+    return result
+
+
+def failure(result: GitResult) -> KybError:
+    return KybError(
+        f"git failed: {result.complaint or f'exit status {result.status}'}",
+        "mend what git reports and try again; `git fsck` checks the repository",
+        code="git",
+    )

@@ -1,0 +1,76 @@
+"""Reading refs, and moving them by compare-and-swap."""
+
+import os
+import time
+from contextlib import suppress
+
+from git_kyb.errors import KybError
+from git_kyb.store.git import failure
+from git_kyb.store.repository import Repository
+
+# Git holds a ref's lock for milliseconds. One that stands unchanged for this long has no owner.
+_STALE_AFTER = 2.0
+# Reftable's one lock covers the user's refs too, so it gets more benefit of the doubt.
+_REFTABLE_STALE_AFTER = 10.0
+_ATTEMPTS = 20
+
+
+def read_refs(repository: Repository, *patterns: str) -> dict[str, str]:
+    listing = repository.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+    if b"ignoring broken ref" in listing.errors:
+        name = listing.complaint.partition("ignoring broken ref ")[2].split()[0]
+        raise KybError(
+            f"the ref {name} is broken",
+            f"its last value ends logs/{name} in the git folder; write that id to the ref's file",
+            code="git",
+        )
+    return dict(line.split(" ") for line in listing.text.splitlines())
+
+
+def read_ref(repository: Repository, name: str) -> str | None:
+    return read_refs(repository, name).get(name)
+
+
+def swap_ref(repository: Repository, name: str, old: str | None, new: str, reason: str) -> bool:
+    """Move a ref that still has the value `old` (None: does not exist). False if it has another."""
+    for _ in range(_ATTEMPTS):
+        moved = repository.git_durably(
+            "update-ref", "--create-reflog", "-m", f"kyb: {reason}", name, new, old or "", check=False
+        )
+        current = new if moved.ok else read_ref(repository, name)
+        if current != old or moved.ok:
+            return current == new
+        if not outlast_lock(repository, name) and b"File exists" not in moved.errors:
+            break
+    raise failure(moved)
+
+
+def outlast_lock(repository: Repository, name: str) -> bool:
+    """Wait for git's lock on a ref, and remove it if its owner was killed. False if there is none."""
+    if repository.config.get("extensions.refStorage") == "reftable":
+        path, limit = (
+            os.path.join(repository.common_dir, "reftable", "tables.list.lock"),
+            _REFTABLE_STALE_AFTER,
+        )
+    else:
+        path, limit = os.path.join(repository.common_dir, f"{name}.lock"), _STALE_AFTER
+    first = _identity(path)
+    if first is None:
+        return False
+    age = max(0.0, time.time() - first[1])
+    deadline = time.monotonic() + limit - age
+    while _identity(path) == first:
+        if time.monotonic() >= deadline:
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+            break
+        time.sleep(0.02)
+    return True
+
+
+def _identity(path: str) -> tuple[int, float] | None:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime

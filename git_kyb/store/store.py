@@ -1,0 +1,115 @@
+"""One memory: a branch in a repository."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property
+
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput, KybError, Refused
+from git_kyb.store import layout
+from git_kyb.store.git import failure
+from git_kyb.store.locks import locked
+from git_kyb.store.objects import FILE_MODE, Node, Objects, open_objects
+from git_kyb.store.plumbing import PlumbingObjects
+from git_kyb.store.refs import read_ref, swap_ref
+from git_kyb.store.repository import Repository
+from git_kyb.store.trees import TreeView
+
+DEFAULT_BRANCH = "kyb-memory"
+_NOT_A_BRANCH_NAME = re.compile(
+    r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"
+)
+_NO_IDENTITY = re.compile(rb"tell me who you are|empty ident name|auto-detect|no (email|name) was given")
+
+
+class Store:
+    def __init__(self, repository: Repository, branch: str = DEFAULT_BRANCH) -> None:
+        if _NOT_A_BRANCH_NAME.search(branch):
+            raise InvalidInput(
+                f"{quoted(branch)} is not a valid branch name", f"run: git config kyb.branch {DEFAULT_BRANCH}"
+            )
+        self.repository = repository
+        self.branch = branch
+        self.ref = f"refs/heads/{branch}"
+
+    @cached_property
+    def objects(self) -> Objects:
+        return open_objects(self.repository)
+
+    def local_tip(self) -> str | None:
+        return read_ref(self.repository, self.ref)
+
+    def tip(self) -> str | None:
+        """The commit that reads answer from."""
+        return self.local_tip()
+
+    def check_format(self, commit: str, where: str | None = None) -> None:
+        names = [f"{commit}:{layout.FORMAT_PATH}", f"{commit}:{layout.ENTRIES_FOLDER}"]
+        number, entries = PlumbingObjects(self.repository).read_named(names)
+        layout.check_format(number, entries is not None, where or f"the branch {self.branch}")
+
+    def writing(self) -> AbstractContextManager[None]:
+        """Writers on this machine take turns. It spares them retries; safety rests on `advance`."""
+        return locked(self.repository, "write")
+
+    def write_files(self, view: TreeView, files: Mapping[str, bytes | None]) -> str:
+        """The id of a tree with these files written or (None) removed."""
+        if not view.file(layout.FORMAT_PATH):
+            missing = {path: content for path, content in layout.ROOT_FILES.items() if not view.file(path)}
+            files = {**missing, **files}
+        written = {path: content for path, content in files.items() if content is not None}
+        blobs = self.objects.write_blobs(list(written.values()))
+        nodes = {path: Node(FILE_MODE, blob) for path, blob in zip(written, blobs, strict=True)}
+        return view.write({path: nodes.get(path) for path in files})
+
+    def commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        environment: Mapping[str, str | None] | None = None,
+    ) -> str:
+        """Git makes the commit, so that the user's identity, dates and signing apply."""
+        signed = self.repository.config.flag("commit.gpgSign")
+        made = self.repository.git_durably(
+            *("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *(["-S"] if signed else [])),
+            *(part for parent in parents for part in ("-p", parent)),
+            tree,
+            stdin=message.encode(errors="replace"),
+            check=False,
+            environment=environment,
+        )
+        if made.ok:
+            return made.text
+        if _NO_IDENTITY.search(made.errors):
+            raise KybError(
+                "git does not know who you are, so nothing was written",
+                'run: git config --global user.name "Your Name";'
+                " git config --global user.email you@example.com",
+                code="no_identity",
+            )
+        if signed:
+            raise KybError(
+                f"the commit could not be signed: {made.complaint}",
+                "commit.gpgSign is on; mend signing until `git commit` works, then try again",
+                code="signing",
+            )
+        raise failure(made)
+
+    def advance(self, old: str | None, new: str, reason: str) -> bool:
+        """Move the branch, if it is still at `old`."""
+        if worktree := self.checked_out_at():
+            raise Refused(
+                f"{self.branch} is checked out in {worktree}, whose next commit would undo this write",
+                "switch that worktree to another branch, or remove it with `git worktree remove`",
+                code="checked_out",
+            )
+        return swap_ref(self.repository, self.ref, old, new, reason)
+
+    def checked_out_at(self) -> str | None:
+        for block in self.repository.git("worktree", "list", "--porcelain").text.split("\n\n"):
+            rows = block.split("\n")
+            if f"branch {self.ref}" in rows and not any(row.startswith("prunable") for row in rows):
+                return rows[0].removeprefix("worktree ")
+        return None
