@@ -1,0 +1,112 @@
+"""BM25 over several snapshots as one corpus, with that corpus's own statistics."""
+
+import math
+import sys
+from array import array
+from collections.abc import Sequence
+from itertools import compress
+from typing import Any, NamedTuple
+
+from git_kyb.index.columns import Column
+from git_kyb.index.docset import DocSet
+from git_kyb.index.postings import COUNT_BITS, MAX_COUNT, read_postings
+from git_kyb.index.snapshot import Snapshot
+
+K1 = 1.2
+B = 0.75
+# Below this many postings, plain Python is done before numpy would have been imported.
+_WORTH_IMPORTING_NUMPY = 250_000
+
+
+class Part(NamedTuple):
+    """One store's share of a search."""
+
+    snapshot: Snapshot
+    corpus: DocSet  # what the statistics count
+    candidates: DocSet  # what may be a hit
+
+
+class Weighed(NamedTuple):
+    """A query's terms in one part, ready to be summed."""
+
+    terms: list[tuple[float, "array[int]"]]  # each term's rarity and postings
+    lengths: "array[int]"
+    mean_length: float
+    candidates: DocSet
+
+
+def weigh(parts: Sequence[Part], terms: Sequence[str]) -> list[Weighed]:
+    indexes = [part.snapshot.index for part in parts]
+    lengths = [Column(index.database, "length", "I").read(index.size) for index in indexes]
+    postings = [[read_postings(index.database, term, index.size) for term in terms] for index in indexes]
+    count_in = _count_with_numpy if _suits_numpy([found for lists in postings for found in lists]) else _count
+    size = sum(len(part.corpus) for part in parts)
+    total_length = sum(sum(compress(own, part.corpus.mask)) for own, part in zip(lengths, parts, strict=True))
+    rarities = []
+    for position in range(len(terms)):
+        holders = sum(count_in(own[position], part.corpus) for own, part in zip(postings, parts, strict=True))
+        rarities.append(math.log(1 + (size - holders + 0.5) / (holders + 0.5)))
+    mean_length = total_length / size if total_length else 1.0
+    return [
+        Weighed(list(zip(rarities, own_postings, strict=True)), own_lengths, mean_length, part.candidates)
+        for own_postings, own_lengths, part in zip(postings, lengths, parts, strict=True)
+    ]
+
+
+def best_scores(weighed: Weighed, limit: int) -> dict[int, float]:
+    """The scores of the best `limit` candidates, and of any that tie with the last."""
+    if _suits_numpy([postings for _, postings in weighed.terms]):
+        scores = all_scores(weighed)
+        return top_of(scores.nonzero()[0], scores[scores > 0], limit)
+    totals: dict[int, float] = {}
+    allowed, lengths = weighed.candidates.mask, weighed.lengths
+    for rarity, postings in weighed.terms:
+        for posting in postings:
+            if allowed[doc := posting >> COUNT_BITS]:
+                gain = _term_score(rarity, posting & MAX_COUNT, lengths[doc], weighed.mean_length)
+                totals[doc] = totals.get(doc, 0.0) + gain
+    least = min(sorted(totals.values(), reverse=True)[:limit], default=0.0)
+    return {doc: score for doc, score in totals.items() if score >= least}
+
+
+def all_scores(weighed: Weighed) -> Any:
+    """An array with every document's score; 0 for those that are no candidates."""
+    import numpy as np
+
+    lengths = np.asarray(weighed.lengths)
+    scores = np.zeros(len(lengths))
+    for rarity, postings in weighed.terms:
+        packed = np.asarray(postings)
+        docs = packed >> COUNT_BITS
+        scores[docs] += _term_score(rarity, packed & MAX_COUNT, lengths[docs], weighed.mean_length)
+    return scores * np.frombuffer(weighed.candidates.mask, np.uint8)
+
+
+def top_of(docs: Any, scores: Any, limit: int) -> dict[int, float]:
+    """From two arrays, the best `limit` and any that tie with the last."""
+    import numpy as np
+
+    if len(docs) > limit:
+        kept = scores >= np.partition(scores, -limit)[-limit]
+        docs, scores = docs[kept], scores[kept]
+    return dict(zip(docs.tolist(), scores.tolist(), strict=True))
+
+
+def _term_score(rarity: float, count: Any, length: Any, mean_length: float) -> Any:
+    """For numbers or arrays alike, so that both ways of summing agree to the last bit."""
+    return rarity * count * (K1 + 1) / (count + K1 * (1 - B + B * length / mean_length))
+
+
+def _suits_numpy(postings: Sequence["array[int]"]) -> bool:
+    return "numpy" in sys.modules or sum(map(len, postings)) > _WORTH_IMPORTING_NUMPY
+
+
+def _count(postings: "array[int]", docs: DocSet) -> int:
+    mask = docs.mask
+    return sum([mask[posting >> COUNT_BITS] for posting in postings])
+
+
+def _count_with_numpy(postings: "array[int]", docs: DocSet) -> int:
+    import numpy as np
+
+    return int(np.count_nonzero(np.frombuffer(docs.mask, np.uint8)[np.asarray(postings) >> COUNT_BITS]))

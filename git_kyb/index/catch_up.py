@@ -1,0 +1,57 @@
+"""Taking new commits into the index. The work is that of those commits alone."""
+
+import json
+from collections.abc import Sequence
+
+from git_kyb.index.columns import Column
+from git_kyb.index.database import Database
+from git_kyb.index.documents import DocumentWriter
+from git_kyb.index.lineage import Lineage
+from git_kyb.index.progress import Progress
+from git_kyb.index.strays import Strays
+from git_kyb.index.timeline import Timeline
+from git_kyb.store.history import Commit
+from git_kyb.store.plumbing import PlumbingObjects
+from git_kyb.store.repository import Repository
+
+_FILES_AT_ONCE = 1000
+
+
+def take_in(
+    database: Database,
+    repository: Repository,
+    commits: Sequence[Commit],
+    old_tip: str | None,
+    size: int,
+    progress: Progress,
+) -> int:
+    """Add commits to an index of `size` documents, and return how many it has then."""
+    strays = Strays(database)
+    touched = [strays.blobs_in(repository, commit) for commit in commits]
+    timeline = Timeline(database, {key for blobs in touched for key in blobs}, size)
+    lineage = Lineage(database, old_tip)
+    rows = []
+    for commit, blobs in zip(commits, touched, strict=True):
+        place = lineage.add(commit.id, commit.parents)
+        times = [timeline.record(key, blob, commit, place) for key, blob in blobs.items()]
+        time = max([commit.time, *filter(None, times)])
+        position = (place.seq, commit.id, place.depth, place.chain, json.dumps(place.clock))
+        rows.append((*position, time, len(commit.parents) > 1, commit.author, *commit.audit))
+    database.execute_many("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    timeline.save()
+
+    live = Column(database, "live")
+    for doc, is_live in timeline.head_changes():
+        live.set(doc, is_live)
+    live.save()
+
+    # Through git rather than pygit2, whose import would cost a read more than all the rest.
+    objects, writer, new = PlumbingObjects(repository), DocumentWriter(database), timeline.new_docs
+    for start in range(0, len(new), _FILES_AT_ONCE):
+        progress("Indexing words", start, len(new))
+        batch = new[start : start + _FILES_AT_ONCE]
+        contents = objects.read_blobs([blob for _, _, blob in batch])
+        writer.add([(*document, content) for document, content in zip(batch, contents, strict=True)])
+    writer.save()
+    progress("Indexing words", len(new), len(new))
+    return size + len(new)

@@ -1,0 +1,53 @@
+"""A set of documents, one byte each: quick in plain Python, and a mask to numpy as it is."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import compress
+
+
+class DocSet:
+    __slots__ = ("mask",)
+
+    def __init__(self, mask: bytes) -> None:
+        self.mask = mask
+
+    @classmethod
+    def of(cls, docs: Iterable[int], size: int) -> "DocSet":
+        mask = bytearray(size)
+        for doc in docs:
+            mask[doc] = 1
+        return cls(bytes(mask))
+
+    @classmethod
+    def where(cls, codes: bytes, wanted: Collection[int]) -> "DocSet":
+        """The documents whose byte in a column is one of `wanted`."""
+        return cls(codes.translate(bytes(code in wanted for code in range(256))))
+
+    def __and__(self, other: "DocSet") -> "DocSet":
+        return self._from_bits(self._bits & other._bits)
+
+    def __or__(self, other: "DocSet") -> "DocSet":
+        return self._from_bits(self._bits | other._bits)
+
+    def __sub__(self, other: "DocSet") -> "DocSet":
+        return self._from_bits(self._bits & ~other._bits)
+
+    def __len__(self) -> int:
+        return self.mask.count(1)
+
+    def __contains__(self, doc: int) -> bool:
+        return doc < len(self.mask) and self.mask[doc] == 1
+
+    def __iter__(self) -> Iterator[int]:
+        if len(self) * 16 > len(self.mask):
+            yield from compress(range(len(self.mask)), self.mask)
+            return
+        doc = -1
+        while (doc := self.mask.find(1, doc + 1)) >= 0:
+            yield doc
+
+    @property
+    def _bits(self) -> int:
+        return int.from_bytes(self.mask, "little")
+
+    def _from_bits(self, bits: int) -> "DocSet":
+        return DocSet(bits.to_bytes(len(self.mask), "little"))

@@ -1,0 +1,50 @@
+"""What of an entry is searched: its weighted terms, its text for the model, and its facets."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from git_kyb.entry.keys import digest, links_in
+from git_kyb.entry.kinds import fields_of
+from git_kyb.entry.model import Entry
+from git_kyb.index.tokens import terms
+
+HEADING_WEIGHT = 3
+# Facets that are worked out from an entry. The NUL keeps them apart from any field.
+LINK_FACET = "\0link"
+STATEMENT_FACET = "\0statement"
+_LONGEST_FACET = 200
+
+
+def searched_fields(entry: Entry, *levels: str) -> Iterator[tuple[str, str]]:
+    """The name and text of each field searched at one of these levels. Unknown ones go by words."""
+    known = fields_of(entry.kind)
+    for name in sorted(entry.fields):
+        if (known[name].searched if name in known else "words") in levels:
+            yield from ((name, text) for text in entry.items(name))
+
+
+def term_counts(entry: Entry) -> Counter[str]:
+    heading = terms(" ".join([entry.title, *entry.items("tags")]))
+    # A key mostly repeats its title, which should not count twice for that.
+    seen = set(heading)
+    heading += [term for term in terms(entry.key) if term not in seen]
+    rest = [entry.body, *(text for _, text in searched_fields(entry, "words", "meaning"))]
+    return Counter(heading * HEADING_WEIGHT + terms(" ".join(rest)))
+
+
+def meaning_text(entry: Entry) -> str:
+    """The title, a line break, and the prose."""
+    prose = [entry.body, *(text for _, text in searched_fields(entry, "meaning"))]
+    return f"{entry.title}\n{' '.join(filter(None, prose))}"
+
+
+def facet_value(text: str) -> str:
+    return text.casefold() if len(text) <= _LONGEST_FACET else digest(text.casefold(), 32)
+
+
+def facets(entry: Entry) -> set[tuple[str, str]]:
+    """The (name, value) pairs by which filters and look-ups find the entry."""
+    found = {(name.casefold(), facet_value(text)) for name in entry.fields for text in entry.items(name)}
+    found.update((LINK_FACET, key) for key in links_in(entry.body))
+    found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))
+    return found

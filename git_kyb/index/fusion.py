@@ -1,0 +1,81 @@
+"""One score from words and meaning."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from git_kyb.index import bm25
+from git_kyb.index.bm25 import Part
+from git_kyb.index.graph import MIN_ENTRIES, open_graph
+from git_kyb.index.matrix import matrix_of, members
+from git_kyb.index.model import Model
+from git_kyb.index.vectors import Vectors
+
+WORDS_WEIGHT = 0.3
+# An English model makes little but noise of other scripts.
+_WORDS_WEIGHT_IN_OTHER_SCRIPTS = 0.9
+# How many each side proposes where not every entry is scored.
+_DEPTH = 400
+
+
+class Fused(NamedTuple):
+    scores: list[dict[int, float]]  # for each part
+    exact: bool
+
+
+def fuse(
+    parts: Sequence[Part],
+    vectors: Sequence[Vectors],
+    model: Model,
+    query: str,
+    terms: Sequence[str],
+    limit: int,
+) -> Fused:
+    direction = model.embed_query(query)
+    words = [bm25.all_scores(weighed) for weighed in bm25.weigh(parts, terms)]
+    best_words = max(scores.max(initial=0.0) for scores in words) or 1.0
+    weight = words_weight(query, model)
+    exact = True
+    found = []
+    for part, own_vectors, scores in zip(parts, vectors, words, strict=True):
+        embedded = own_vectors.embedded()
+        docs = members(part.candidates & embedded)
+        proposed = _proposed(part, own_vectors, docs, scores, direction) if limit <= _DEPTH // 2 else None
+        if proposed is not None:
+            docs, exact = proposed, False
+        cosines = matrix_of(own_vectors, len(direction)).cosines(own_vectors, docs, direction)
+        waiting = members(part.candidates - embedded)
+        found.append((docs, cosines, waiting[scores[waiting] > 0], scores / best_words))
+    # An entry that still waits for its vector is taken to mean as much as its words suggest.
+    best_cosine = max(cosines.max(initial=0.0) for _, cosines, _, _ in found) or 1.0
+    results = []
+    for docs, cosines, waiting, scores in found:
+        docs, cosines = (
+            np.concatenate([docs, waiting]),
+            np.concatenate([cosines, scores[waiting] * best_cosine]),
+        )
+        results.append(bm25.top_of(docs, weight * scores[docs] + (1 - weight) * cosines, limit))
+    return Fused(results, exact)
+
+
+def words_weight(query: str, model: Model) -> float:
+    letters = [character for character in query if character.isalpha()]
+    foreign = sum(not unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
+    share = foreign / len(letters) if letters and not model.is_multilingual else 0.0
+    return WORDS_WEIGHT + share * (_WORDS_WEIGHT_IN_OTHER_SCRIPTS - WORDS_WEIGHT)
+
+
+def _proposed(part: Part, vectors: Vectors, docs: Any, word_scores: Any, direction: Any) -> Any:
+    """The few of `docs` worth scoring, or None where all should be."""
+    is_broad = len(docs) >= MIN_ENTRIES and len(docs) * 2 >= len(part.corpus)
+    graph = open_graph(vectors, len(direction)) if is_broad and part.snapshot.is_present else None
+    nearest = graph.nearest(direction, _DEPTH) if graph else None
+    if graph is None or nearest is None:
+        return None
+    chosen = ~graph.holds(len(word_scores))
+    chosen[nearest[nearest < len(chosen)]] = True
+    matching = docs[word_scores[docs] > 0]
+    chosen[list(bm25.top_of(matching, word_scores[matching], _DEPTH))] = True
+    return docs[chosen[docs]]

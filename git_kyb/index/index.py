@@ -1,0 +1,112 @@
+"""The index of one store: stamped with a tip, caught up on demand, read one generation at a time."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from git_kyb.entry.keys import digest
+from git_kyb.index import columns, documents, lineage, postings, strays, timeline
+from git_kyb.index.columns import Column
+from git_kyb.index.database import Database, IndexDamaged, remove_database
+from git_kyb.index.progress import Progress
+from git_kyb.store.history import walk
+from git_kyb.store.store import DEFAULT_BRANCH, Store
+
+# Raise it with any change to the tables, the terms or the kinds table.
+INDEX_FORMAT = "1"
+_SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, postings, strays, timeline))
+
+
+def index_folder(store: Store) -> str:
+    folder = store.repository.state_path("index")
+    return folder if store.branch == DEFAULT_BRANCH else os.path.join(folder, digest(store.branch, 12))
+
+
+def _words_path(store: Store) -> str:
+    return os.path.join(index_folder(store), "words.sqlite")
+
+
+def discard_words(store: Store) -> None:
+    remove_database(_words_path(store))
+
+
+class Index:
+    """`tip`, `size` and `generation` describe the state that `database` shows until it is closed."""
+
+    def __init__(
+        self,
+        store: Store,
+        current_tip: Callable[[], str | None],
+        progress: Progress,
+        *,
+        on_disk: bool = True,
+        read_only: bool = False,
+    ) -> None:
+        self.store = store
+        self.read_only = read_only or not on_disk
+        wanted = current_tip()
+        # A repository without a memory is left exactly as it was found.
+        path = _words_path(store) if wanted and on_disk else None
+        self.database = Database(store.repository, path, _SCHEMA, read_only=read_only)
+        try:
+            self.database.begin_reading()
+            meta = self._usable_meta()
+            if not meta or meta["tip"] != wanted:
+                with self.database.writing():
+                    # Asked again under the lock, so that a slow reader cannot turn the index back.
+                    self._catch_up(current_tip() if path else wanted, progress)
+                self.database.begin_reading()
+                meta = self.database.meta()
+            self.tip = meta["tip"] or None
+            self.size = int(meta["size"])
+            self.generation = meta["generation"]
+            self.is_shallow = bool(meta["shallow"])
+        except BaseException as error:
+            self.database.close()
+            if isinstance(error, KeyError):
+                raise IndexDamaged("its stamp is incomplete") from error
+            raise
+
+    def close(self) -> None:
+        self.database.close()
+
+    @cached_property
+    def standings(self) -> bytes:
+        return Column(self.database, "standing").read(self.size).tobytes()
+
+    def _usable_meta(self) -> dict[str, str]:
+        meta = self.database.meta()
+        if meta.get("format") != INDEX_FORMAT:
+            return {}
+        cut = set(meta["shallow"].split())
+        return {} if cut and not cut <= self.store.repository.shallow_commits() else meta
+
+    def _catch_up(self, tip: str | None, progress: Progress) -> None:
+        from git_kyb.index.catch_up import take_in
+
+        repository = self.store.repository
+        meta = self._usable_meta()
+        if meta and meta["tip"] == (tip or ""):
+            return
+        old_tip = meta.get("tip") or None
+        commits = []
+        if tip:
+            self.store.check_format(tip)
+            commits = walk(repository, tip, old_tip)
+        if old_tip:
+            # Where clocks were wrong, git may name commits that the old tip already had.
+            commits = [commit for commit in commits if not lineage.find_place(self.database, commit.id)]
+        if not any(old_tip in commit.parents for commit in commits):
+            if tip and old_tip:
+                commits = walk(repository, tip)
+            self.database.clear()
+            old_tip, meta = None, {"size": "0", "shallow": "", "generation": os.urandom(8).hex()}
+        size = take_in(self.database, repository, commits, old_tip, int(meta["size"]), progress)
+        cut = repository.shallow_commits() & {commit.id for commit in commits if not commit.parents}
+        self.database.set_meta(
+            format=INDEX_FORMAT,
+            generation=meta["generation"],
+            tip=tip or "",
+            size=str(size),
+            shallow=" ".join([*meta["shallow"].split(), *cut]),
+        )

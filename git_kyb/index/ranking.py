@@ -1,0 +1,95 @@
+"""Search: from a query and some snapshots to the best documents, in order."""
+
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from typing import Literal, NamedTuple, TypeAlias
+
+from git_kyb.index import bm25
+from git_kyb.index.bm25 import Part
+from git_kyb.index.model_files import ModelChoice, ModelUnavailable
+from git_kyb.index.progress import no_progress
+
+Mode: TypeAlias = Literal["hybrid", "lexical", "partial"]
+
+# A search makes the vectors that it lacks, when they are few.
+_FEW = 100
+_SECONDS_FOR_FEW = 5.0
+_SECONDS_FOR_MANY = 1.0
+
+
+class Ranked(NamedTuple):
+    score: float
+    part: int
+    doc: int
+
+
+class Ranking(NamedTuple):
+    best: list[Ranked]
+    mode: Mode
+    exact: bool = True
+    # How many candidates have no vector yet.
+    waiting: int = 0
+    why_lexical: str | None = None
+
+
+def rank(
+    parts: Sequence[Part],
+    query: str,
+    terms: Sequence[str],
+    limit: int,
+    choice: ModelChoice | None,
+    helped: bool,
+) -> Ranking:
+    """`helped` says that another process will make the vectors if many are missing."""
+    why_lexical = None
+    if choice:
+        try:
+            choice.files()
+            if not any(part.candidates for part in parts):
+                return Ranking([], "hybrid")
+            return _by_words_and_meaning(parts, query, terms, limit, choice, helped)
+        except ModelUnavailable as error:
+            why_lexical = str(error)
+    scores = [bm25.best_scores(weighed, limit) for weighed in bm25.weigh(parts, terms)]
+    return Ranking(_in_order(parts, scores, limit), "lexical", why_lexical=why_lexical)
+
+
+def _by_words_and_meaning(
+    parts: Sequence[Part], query: str, terms: Sequence[str], limit: int, choice: ModelChoice, helped: bool
+) -> Ranking:
+    from git_kyb.index.fusion import fuse
+    from git_kyb.index.model import load_model
+    from git_kyb.index.vectors import Vectors
+
+    model = load_model(choice)
+    with ExitStack() as stack:
+        vectors = [
+            stack.enter_context(closing(Vectors(part.snapshot.index, model.identity))) for part in parts
+        ]
+
+        def waiting() -> int:
+            return sum(
+                len(part.candidates - own.embedded()) for part, own in zip(parts, vectors, strict=True)
+            )
+
+        if missing := waiting():
+            allowance = _SECONDS_FOR_FEW if missing <= _FEW else 0 if helped else _SECONDS_FOR_MANY
+            deadline = time.monotonic() + allowance
+            for part, own in zip(parts, vectors, strict=True):
+                own.embed(model, part.candidates, no_progress, lambda: time.monotonic() < deadline)
+            missing = waiting()
+        fused = fuse(parts, vectors, model, query, terms, limit)
+    return Ranking(
+        _in_order(parts, fused.scores, limit), "partial" if missing else "hybrid", fused.exact, missing
+    )
+
+
+def _in_order(parts: Sequence[Part], scores: Sequence[dict[int, float]], limit: int) -> list[Ranked]:
+    """Ties break by key; among versions of one key, the later content comes first."""
+    rows = [
+        (-own[doc], key, number, -doc)
+        for number, own in enumerate(scores)
+        for doc, key in parts[number].snapshot.keys(list(own)).items()
+    ]
+    return [Ranked(-score, number, -doc) for score, _, number, doc in sorted(rows)[:limit]]

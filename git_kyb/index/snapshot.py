@@ -1,0 +1,135 @@
+"""A store as it stood at one moment. It is chosen before a word is matched."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from git_kyb.entry.model import Entry
+from git_kyb.errors import InvalidInput
+from git_kyb.index.columns import Column
+from git_kyb.index.docset import DocSet
+from git_kyb.index.documents import STANDING_CODES, read_entries
+from git_kyb.index.index import Index
+from git_kyb.index.lineage import find_place
+
+_PRESENT = "1"
+_VERSIONS = (
+    "SELECT key, doc, id, v.time, depth, author, op, agent, reason{} FROM versions v JOIN commits USING (seq)"
+)
+
+
+class Version(NamedTuple):
+    key: str
+    doc: int | None  # None where the file was deleted
+    id: str
+    time: int
+    depth: int
+    author: str
+    op: str
+    agent: str | None
+    reason: str | None
+
+
+class Snapshot:
+    """The versions that meet `condition`; of each key, the last of them holds."""
+
+    def __init__(self, index: Index, condition: str = _PRESENT) -> None:
+        self.index = index
+        self.condition = condition
+        self._database = index.database
+
+    @classmethod
+    def at_time(cls, index: Index, time: int) -> "Snapshot":
+        return cls(index, f"v.time <= {time:d}")
+
+    @classmethod
+    def at_commit(cls, index: Index, commit: str) -> "Snapshot | None":
+        place = find_place(index.database, commit)
+        if place is None or commit == index.tip:
+            return place and cls(index)
+        limits = " ".join(f"WHEN {chain:d} THEN {seq:d}" for chain, seq in enumerate(place.clock))
+        return cls(index, f"v.seq <= CASE v.chain {limits} ELSE 0 END")
+
+    @property
+    def is_present(self) -> bool:
+        return self.condition == _PRESENT
+
+    @cached_property
+    def docs(self) -> DocSet:
+        """One document for each key that has a file."""
+        if self.is_present:
+            return DocSet(Column(self._database, "live").read(self.index.size).tobytes())
+        return self._selected(f"SELECT doc, max(rank) FROM versions v WHERE {self.condition} GROUP BY key")
+
+    @cached_property
+    def all_docs(self) -> DocSet:
+        """Every content that any key had up to this moment."""
+        if self.is_present:
+            return DocSet(b"\1" * self.index.size)
+        return self._selected(f"SELECT doc FROM versions v WHERE {self.condition}")
+
+    def with_standing(self, standings: Collection[str]) -> DocSet:
+        return DocSet.where(self.index.standings, {STANDING_CODES[name] for name in standings})
+
+    def with_facet(self, name: str, values: Sequence[str] | None = None) -> DocSet:
+        """The documents, of any time, in which a field has one of these values, or any value."""
+        if values is None:
+            return self._selected("SELECT doc FROM facets WHERE name = ?", name)
+        query = "SELECT doc FROM facets WHERE name = ? AND value = ?"
+        found = (doc for value in values for doc in self._database.column(query, name, value))
+        return DocSet.of(found, self.index.size)
+
+    def invalid_at(self, time: int) -> DocSet:
+        return self._selected(
+            "SELECT doc FROM docs INDEXED BY docs_with_validity"
+            " WHERE (valid_from IS NOT NULL OR valid_until IS NOT NULL)"
+            " AND (valid_from > ? OR valid_until < ?)",
+            time,
+            time,
+        )
+
+    def written_between(self, since: "Snapshot", until: "Snapshot") -> DocSet:
+        """The documents of the versions that `until` has and `since` lacks."""
+        if not (since.index is until.index is self.index):
+            raise InvalidInput(
+                "the range names a version that the memory branch does not reach", "give two times instead"
+            )
+        return self._selected(
+            f"SELECT doc FROM versions v WHERE {until.condition} AND NOT ({since.condition})"
+        )
+
+    def history(self, key: str, limit: int = -1) -> list[Version]:
+        """A key's versions, newest first."""
+        query = f"{_VERSIONS.format('')} WHERE key = ? AND {self.condition} ORDER BY rank DESC LIMIT ?"
+        return [Version(*row) for row in self._database.execute(query, key, limit)]
+
+    def version(self, key: str) -> Version | None:
+        return next(iter(self.history(key, 1)), None)
+
+    def versions(self, docs: Sequence[int]) -> dict[int, Version]:
+        """The last version that held each document."""
+        query = f"{_VERSIONS.format(', max(rank)')} WHERE doc IN (?) AND {self.condition} GROUP BY doc"
+        return {row[1]: Version(*row[:-1]) for row in self._database.rows_for(query, docs)}
+
+    def entries(self, docs: Sequence[int]) -> Iterator[tuple[int, Entry]]:
+        return read_entries(self._database, docs)
+
+    def entry(self, version: Version | None) -> Entry | None:
+        """None if there is no file, or it cannot be read."""
+        docs = [version.doc] if version and version.doc is not None else []
+        return next((entry for _, entry in self.entries(docs)), None)
+
+    def file(self, doc: int) -> tuple[str, str | None]:
+        """A document's blob, and what is wrong with it, if anything."""
+        blob, problem = self._database.execute("SELECT blob, problem FROM docs WHERE doc = ?", doc).fetchone()
+        return blob, problem
+
+    def keys(self, docs: Sequence[int]) -> dict[int, str]:
+        return dict(self._database.rows_for("SELECT doc, key FROM docs WHERE doc IN (?)", docs))
+
+    def every_key(self) -> list[str]:
+        return self._database.column(f"SELECT DISTINCT key FROM versions v WHERE {self.condition}")
+
+    def _selected(self, query: str, *values: object) -> DocSet:
+        docs = self._database.column(query, *values)
+        return DocSet.of((doc for doc in docs if doc is not None), self.index.size)
