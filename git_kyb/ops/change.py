@@ -1,0 +1,226 @@
+"""Changing one entry: `add`, `edit` and `retract`."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias, Unpack
+
+from git_kyb.entry import file
+from git_kyb.entry.keys import key_from_title
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import quoted
+from git_kyb.entry.times import iso
+from git_kyb.errors import Conflict, InvalidInput, NotFound
+from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.field_options import AllowSecret, FieldOptions, with_options
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.moments import find_version
+from git_kyb.ops.operation import operation
+from git_kyb.ops.parameters import Arg
+from git_kyb.ops.results import Result
+from git_kyb.ops.rules import Leave, retracted_error
+from git_kyb.ops.show import Key
+from git_kyb.ops.write_path import Draft, write
+
+Expect: TypeAlias = Annotated[
+    str | None, Arg("Write only if the entry is still as it was in this version.", metavar="VERSION")
+]
+Scope: TypeAlias = Annotated[str | None, Arg("Where to write.")]
+# What others have said and done about an entry outlives a new wording of it.
+_KEPT_ON_REPLACE = (
+    "standing",
+    "reason",
+    "comments",
+    "commits",
+    "pin",
+    "supersedes",
+    "superseded_by",
+    "not_secrets",
+)
+
+
+@dataclass
+class Written(Result):
+    key: str
+    scope: str
+    version: str
+    # False where the entry was like this already, and no commit was made.
+    changed: bool
+    op: str
+    standing: str
+    hints: list[str]
+
+
+@operation
+def add(
+    memory: Memory,
+    title: Annotated[str, Arg("The statement, in one line.", metavar="TITLE")],
+    *,
+    key: Annotated[str | None, Arg("The entry's name; by default made from the title.")] = None,
+    scope: Scope = None,
+    replace: Annotated[bool, Arg("Overwrite the entry that has this key.")] = False,
+    revive: Annotated[bool, Arg("Bring back what was retracted.")] = False,
+    allow_secret: AllowSecret = False,
+    **options: Unpack[FieldOptions],
+) -> Written:
+    """Record something worth remembering.
+
+    Writing the same entry again changes nothing. Other content under a key that is taken is a
+    conflict, unless --replace is given.
+
+    Example:
+        git kyb add "Retries stop after two tries" -m "A third doubles the load." --tag http
+        git kyb add "How to rotate the keys" --key key-rotation --kind flow -F steps.md
+    """
+    named, key = memory.address(key_from_title(title) if key is None else key)
+    fresh = Entry.of(key, {"title": title})
+
+    def entry_for(draft: Draft) -> Entry:
+        before = draft.get(fresh.key, broken_as_none=replace)
+        if before is None or before.is_retracted:
+            return with_options(fresh, options)
+        kept = {name: before.fields.get(name) for name in _KEPT_ON_REPLACE}
+        entry = with_options(fresh.changed({**before.extra, **kept}), options)
+        if not replace and draft.checked(entry) != before:
+            raise Conflict(
+                f"the key {fresh.key} is taken by {quoted(before.title)}",
+                f"change it with `git kyb edit {fresh.key}`,"
+                " overwrite it with --replace, or choose another --key",
+                code="exists",
+                details={"version": current_version(draft, fresh.key)},
+            )
+        return entry
+
+    return write_one(
+        memory, memory.scope(named or scope), "add", entry_for, leave=Leave(allow_secret, revive)
+    )
+
+
+@operation
+def edit(
+    memory: Memory,
+    key: Key,
+    *,
+    title: Annotated[str | None, Arg("A new title. The key stays.")] = None,
+    expect: Expect = None,
+    reason: Annotated[str | None, Arg("Why it changes, for the log.", metavar="TEXT")] = None,
+    allow_secret: AllowSecret = False,
+    content: str | bytes | None = None,
+    **options: Unpack[FieldOptions],
+) -> Written:
+    """Change some fields of an entry and leave the rest. With no option, open it in git's editor.
+
+    Example:
+        git kyb edit retry-limit -m "Three tries since the new balancer." --reason "balancer swap"
+        git kyb edit retry-limit --tag http --unset basis --expect 3f2a9c1e
+    """
+
+    def edited(draft: Draft, key: str) -> Entry:
+        before = draft.get(key, broken_as_none=content is not None)
+        if before and before.is_retracted:
+            raise retracted_error(before)
+        entry = existing(draft, key) if content is None else file.parse(key, content)
+        return with_options(entry if title is None else entry.changed({"title": title}), options)
+
+    return change_one(memory, key, "edit", edited, expect=expect, reason=reason, leave=Leave(allow_secret))
+
+
+@operation
+def retract(
+    memory: Memory,
+    key: Key,
+    *,
+    reason: Annotated[str, Arg("Why it is wrong. Readers see this in its place.", metavar="TEXT")],
+    expect: Expect = None,
+    allow_secret: AllowSecret = False,
+) -> Written:
+    """Withdraw an entry. A tombstone with the reason takes its place; its past stays in the history.
+
+    Example:
+        git kyb retract retry-limit --reason "The client no longer retries."
+    """
+
+    def tombstone(draft: Draft, key: str) -> Entry:
+        before = existing(draft, key)
+        return before if before.is_retracted else before.tombstone(reason)
+
+    return change_one(
+        memory, key, "retract", tombstone, expect=expect, reason=reason, leave=Leave(allow_secret)
+    )
+
+
+def change_one(
+    memory: Memory,
+    address: str,
+    op: str,
+    entry_for: Callable[[Draft, str], Entry],
+    *,
+    expect: str | None = None,
+    reason: str | None = None,
+    leave: Leave | None = None,
+) -> Written:
+    """Rewrite an existing entry, in the scope where it lives."""
+    located = Corpus(memory).locate(address)
+
+    def checked_entry(draft: Draft) -> Entry:
+        if expect is not None:
+            check_expected(draft, located.version.key, expect)
+        return entry_for(draft, located.version.key)
+
+    return write_one(memory, located.scope, op, checked_entry, reason=reason, leave=leave)
+
+
+def write_one(
+    memory: Memory,
+    scope: str,
+    op: str,
+    entry_for: Callable[[Draft], Entry],
+    *,
+    reason: str | None = None,
+    leave: Leave | None = None,
+) -> Written:
+    def plan(draft: Draft) -> Written:
+        entry = entry_for(draft)
+        changed = draft.put(entry)
+        standing = existing(draft, entry.key).standing
+        return Written(entry.key, scope, current_version(draft, entry.key), changed, op, standing, [])
+
+    written, version = write(memory, scope, op, plan, reason=reason, leave=leave)
+    written.version = version or written.version
+    return written
+
+
+def existing(draft: Draft, key: str) -> Entry:
+    entry = draft.get(key)
+    if entry is None:
+        raise NotFound(
+            f"there is no entry {key} in the scope {draft.scope}", "`git kyb list` shows the entries"
+        )
+    return entry
+
+
+def current_version(draft: Draft, key: str) -> str:
+    version = draft.snapshot.version(key)
+    return version.id if version else ""
+
+
+def check_expected(draft: Draft, key: str, expect: str) -> None:
+    """Any version will do in which the entry had the content that it has now."""
+    if not re.fullmatch(r"[0-9a-fA-F]{4,64}", expect.strip()):
+        raise InvalidInput(
+            f"{quoted(expect)} is not a version", f"`git kyb show {key}` prints the current one"
+        )
+    moment = find_version(draft.memory, expect)
+    then = (
+        moment.snapshot(draft.memory, draft.scope).version(key)
+        if moment and moment.scope == draft.scope
+        else None
+    )
+    now = draft.snapshot.version(key)
+    if now and (then is None or then.doc != now.doc):
+        raise Conflict(
+            f"{key} is not as it was in {expect.strip()[:8]}: its current version is {now.id},"
+            f" by {now.author} at {iso(now.time)}",
+            f"read it with `git kyb show {key}`, then write again with --expect {now.id[:12]}",
+            details={"version": now.id},
+        )

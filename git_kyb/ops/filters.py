@@ -1,0 +1,125 @@
+"""The filters that every listing takes, and the documents that they leave."""
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, TypeAlias, TypedDict
+
+from git_kyb.entry.fields import COMMON_FIELDS, NOT_CURRENT, STANDINGS
+from git_kyb.entry.kinds import KINDS, known_kind
+from git_kyb.entry.text import counted, quoted, require_text
+from git_kyb.errors import InvalidInput
+from git_kyb.index.bm25 import Part
+from git_kyb.index.docset import DocSet
+from git_kyb.index.document import facet_value
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.moments import Moment, find_moment
+from git_kyb.ops.parameters import Arg, listed
+
+AsOf: TypeAlias = Annotated[
+    str | None,
+    Arg(
+        "Answer as the memory stood at a time, a version of it, or a revision of the code.", metavar="MOMENT"
+    ),
+]
+
+
+class Filters(TypedDict, total=False):
+    kinds: Annotated[Sequence[str], Arg("Only this kind. Repeat for any of several.", "--kind", "KIND")]
+    tags: Annotated[Sequence[str], Arg("Only entries with this tag. Repeat to need several.", "--tag", "TAG")]
+    scope: Annotated[str | None, Arg("Only the entries of this scope.")]
+    where: Annotated[
+        Mapping[str, str | Sequence[str]], Arg("Only where a field has this value; an empty one means unset.")
+    ]
+    all: Annotated[bool, Arg("Include retracted, superseded and no longer valid entries.")]
+    as_of: AsOf
+    changed: Annotated[
+        str | None, Arg("Only entries written after moment A, up to B or now.", metavar="A..B")
+    ]
+
+
+class Selection:
+    """The snapshots that the filters choose, and in each the documents that pass."""
+
+    def __init__(self, memory: Memory, filters: Filters, *, history: bool = False) -> None:
+        if unknown := filters.keys() - Filters.__annotations__.keys():
+            raise TypeError(f"unknown filter: {', '.join(sorted(unknown))}")
+        self._memory = memory
+        self._filters = filters
+        self._history = history
+        self._scope = memory.scope(filters["scope"]) if filters.get("scope") else None
+        self._range = _range(memory, filters.get("changed"))
+        ends_at = self._range[1] if self._range and filters.get("as_of") is None else None
+        self.corpus = Corpus(memory, ends_at or find_moment(memory, filters.get("as_of")))
+        self._conditions = list(self._field_conditions())
+        self.parts = {scope: self._part(scope, snapshot) for scope, snapshot in self.corpus.snapshots.items()}
+
+    def _part(self, scope: str, snapshot: Snapshot) -> Part:
+        readable = snapshot.with_standing(STANDINGS)
+        if broken := len(snapshot.docs - readable):
+            self._memory.notice(f"{counted(broken, 'file')} cannot be read; see `git kyb doctor`")
+        docs = (snapshot.all_docs if self._history else snapshot.docs) & readable
+        # A tombstone states nothing, so it does not bear on what a word is worth.
+        corpus = docs - snapshot.with_standing(["retracted"])
+        if self._scope not in (None, scope):
+            return Part(snapshot, corpus, docs - docs)
+        if not self._filters.get("all"):
+            if not any(name == "standing" for name, _ in self._conditions):
+                docs -= snapshot.with_standing(NOT_CURRENT)
+            if not self._history:
+                docs -= snapshot.invalid_at(self.corpus.moment.time or int(time.time()))
+        for name, values in self._conditions:
+            docs &= _matching(snapshot, name, values, docs)
+        if self._range:
+            since, until = (moment.snapshot(self._memory, scope) for moment in self._range)
+            docs &= snapshot.written_between(since, until)
+        return Part(snapshot, corpus, docs)
+
+    def _field_conditions(self) -> Iterator[tuple[str, list[str]]]:
+        """Each must hold, with any one of its values."""
+        where = [
+            (name.strip().casefold(), listed(values))
+            for name, values in self._filters.get("where", {}).items()
+        ]
+        kinds = [kind for text in listed(self._filters.get("kinds")) for kind in text.split(",")]
+        tags = COMMON_FIELDS["tags"].shaped([*listed(self._filters.get("tags"))])
+        for name, values in [
+            *where,
+            *([("kind", kinds)] if kinds else []),
+            *(("tags", [str(tag)]) for tag in tags),
+        ]:
+            require_text("".join([name, *values]), "a filter")
+            yield name, [self._spelling(name, value) for value in values]
+
+    def _spelling(self, name: str, value: str) -> str:
+        own = (field for kind in KINDS.values() for field in kind.fields if field.name == name)
+        field = COMMON_FIELDS.get(name) or next(own, None)
+        if field and field.shape == "line" and value:
+            value = str(field.checked(value) if field.choices else field.shaped(value))
+        snapshots = self.corpus.snapshots.values()
+        if (
+            name == "kind"
+            and value not in KINDS
+            and not any(own.with_facet(name, [value]) for own in snapshots)
+        ):
+            known_kind(value)
+        return facet_value(value.strip())
+
+
+def _matching(snapshot: Snapshot, name: str, values: Sequence[str], docs: DocSet) -> DocSet:
+    found = snapshot.with_facet(name, values)
+    return found | (docs - snapshot.with_facet(name)) if "" in values else found
+
+
+def _range(memory: Memory, text: str | None) -> tuple[Moment, Moment] | None:
+    if text is None:
+        return None
+    since, _, until = text.partition("..")
+    if not text.strip(". ") or until.startswith("."):
+        raise InvalidInput(f"{quoted(text)} is not a range", "write A..B, or A.. for all since A")
+    begin = find_moment(memory, since) if since.strip() else Moment(time=-1)
+    end = find_moment(memory, until.strip() or None)
+    if end.time is not None and (begin.time is None or end.time < begin.time):
+        raise InvalidInput(f"the range {quoted(text)} ends before it starts", "put the earlier moment first")
+    return begin, end

@@ -1,0 +1,126 @@
+"""How the memory came to be as it is: `log` and `diff`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from git_kyb.entry.file import render
+from git_kyb.entry.model import Entry
+from git_kyb.entry.times import iso
+from git_kyb.index import journal
+from git_kyb.ops.corpus import Corpus, Located
+from git_kyb.ops.listing import check_limit
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.moments import find_moment
+from git_kyb.ops.operation import operation
+from git_kyb.ops.parameters import Arg
+from git_kyb.ops.results import Result
+from git_kyb.ops.show import Key
+
+
+@dataclass
+class LogRecord:
+    version: str
+    scope: str
+    op: str
+    keys: list[str]
+    author: str
+    agent: str | None
+    time: str
+    reason: str | None
+
+
+@dataclass
+class Log(Result):
+    versions: list[LogRecord]
+    tips: dict[str, str | None]
+
+
+@dataclass
+class Difference(Result):
+    key: str
+    scope: str
+    # None where the entry did not exist.
+    old_version: str | None
+    new_version: str | None
+    fields: list[str]
+    diff: str
+
+
+@operation
+def log(
+    memory: Memory,
+    key: Annotated[str | None, Arg("Only the versions of this entry.", metavar="KEY")] = None,
+    *,
+    limit: Annotated[int | None, Arg("Show at most this many.", "-n --limit", "N")] = None,
+) -> Log:
+    """Show each change to the memory, or to one entry, newest first: who made it, when and why.
+
+    Example:
+        git kyb log retry-limit
+    """
+    check_limit(limit)
+    corpus = Corpus(memory)
+    if key is None:
+        changes = [
+            (scope, one) for scope in memory.stores for one in journal.changes(memory.index(scope), limit)
+        ]
+        changes.sort(key=lambda pair: -pair[1].time)
+    else:
+        scope, snapshot, last = corpus.locate(key, deleted=True)
+        changes = [
+            (scope, change._replace(time=version.time))
+            for version in snapshot.history(last.key, limit or -1)
+            if (change := journal.change(snapshot.index, version.id))
+        ]
+    records = [
+        LogRecord(one.id, scope, one.op, one.keys, one.author, one.agent, iso(one.time), one.reason)
+        for scope, one in changes[:limit]
+    ]
+    return Log(records, corpus.tips)
+
+
+@operation
+def diff(
+    memory: Memory,
+    key: Key,
+    old: Annotated[
+        str | None, Arg("The earlier moment; by default the version before the last.", metavar="A")
+    ] = None,
+    new: Annotated[str | None, Arg("The later moment; by default now.", metavar="B")] = None,
+) -> Difference:
+    """Show how an entry changed between two moments, each a version, a time or a code revision.
+
+    Example:
+        git kyb diff retry-limit
+        git kyb diff retry-limit v1.2 v1.3
+    """
+    scope, _, last = Corpus(memory).locate(key, deleted=True)
+    later = find_moment(memory, new).snapshot(memory, scope)
+    earlier = later if old is None else find_moment(memory, old).snapshot(memory, scope)
+    after = later.version(last.key)
+    before = next(iter(later.history(last.key, 2)[1:]), None) if old is None else earlier.version(last.key)
+    first, second = (
+        Located(scope, snapshot, version).entry() if version and version.doc is not None else None
+        for snapshot, version in ((earlier, before), (later, after))
+    )
+    names = [f"{last.key}@{version.id[:8]}" if version else "/dev/null" for version in (before, after)]
+    return Difference(
+        last.key,
+        scope,
+        before.id if before and first else None,
+        after.id if after and second else None,
+        changed_fields(first, second),
+        unified_diff(first, second, *names),
+    )
+
+
+def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
+    old, new = ({**entry.fields, "body": entry.body or None} if entry else {} for entry in (first, second))
+    return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+
+
+def unified_diff(first: Entry | None, second: Entry | None, old_name: str, new_name: str) -> str:
+    import difflib
+
+    old, new = (render(entry).split("\n")[:-1] if entry else [] for entry in (first, second))
+    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))

@@ -1,0 +1,139 @@
+"""Entries as rows: `list`, and the shape that every other listing shares."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, NamedTuple, Unpack
+
+from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.model import Entry
+from git_kyb.entry.times import iso
+from git_kyb.errors import InvalidInput
+from git_kyb.index.document import searched_fields
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.index.snippets import Snippet, marks, snippet
+from git_kyb.ops.filters import Filters, Selection
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.operation import operation
+from git_kyb.ops.parameters import Arg
+from git_kyb.ops.results import Result
+
+
+@dataclass
+class Row:
+    """An entry in brief. `marks` and `title_marks` are the [start, end) of the matched words."""
+
+    key: str
+    title: str
+    kind: str
+    standing: str
+    status: str | None
+    tags: list[str]
+    scope: str
+    version: str
+    author: str
+    time: str
+    # False for a version that a later one has replaced.
+    current: bool
+    snippet: str
+    marks: list[tuple[int, int]]
+    title_marks: list[tuple[int, int]]
+
+
+@dataclass
+class Listing(Result):
+    entries: list[Row]
+    total: int
+    tips: dict[str, str | None]
+
+
+class Found(NamedTuple):
+    scope: str
+    snapshot: Snapshot
+    version: Version
+    entry: Entry
+
+
+@operation
+def list_entries(
+    memory: Memory,
+    *,
+    limit: Annotated[int | None, Arg("List at most this many.", "-n --limit", "N")] = None,
+    **filters: Unpack[Filters],
+) -> Listing:
+    """List the entries that pass the filters, the last changed first.
+
+    Example:
+        git kyb list --kind lesson --tag deploy
+        git kyb list --changed v1.2..v1.3
+    """
+    check_limit(limit)
+    selection = Selection(memory, filters)
+    total = sum(len(part.candidates) for part in selection.parts.values())
+    return Listing([row_of(found) for found in newest_first(selection, limit)], total, selection.corpus.tips)
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and not 0 < limit < 2**31:
+        raise InvalidInput(f"cannot give {limit} results", "give -n a number from 1 up")
+
+
+def newest_first(selection: Selection, limit: int | None = None) -> list[Found]:
+    versions = [
+        (scope, version)
+        for scope, part in selection.parts.items()
+        for version in part.snapshot.versions(list(part.candidates)).values()
+    ]
+    versions.sort(key=lambda pair: (-pair[1].time, -pair[1].depth, pair[1].key))
+    return list(load(selection, versions[:limit]))
+
+
+def load(selection: Selection, versions: Sequence[tuple[str, Version]]) -> Iterator[Found]:
+    entries = {
+        scope: dict(snapshot.entries([version.doc or 0 for own, version in versions if own == scope]))
+        for scope, snapshot in selection.corpus.snapshots.items()
+    }
+    for scope, version in versions:
+        yield Found(scope, selection.corpus.snapshots[scope], version, entries[scope][version.doc or 0])
+
+
+def row_of(found: Found, terms: Collection[str] = ()) -> Row:
+    entry, version, snapshot = found.entry, found.version, found.snapshot
+    is_current = version.doc is not None and version.doc in snapshot.docs
+    standing = entry.standing
+    # An old version of what has since been withdrawn must not pass for standing.
+    if (
+        not is_current
+        and (last := snapshot.entry(snapshot.version(entry.key)))
+        and last.standing in NOT_CURRENT
+    ):
+        standing = last.standing
+    excerpt = _excerpt(entry, terms)
+    return Row(
+        key=entry.key,
+        title=entry.title,
+        kind=entry.kind,
+        standing=standing,
+        status=entry.text("status") or None,
+        tags=entry.items("tags"),
+        scope=found.scope,
+        version=version.id,
+        author=version.author,
+        time=iso(version.time),
+        current=is_current,
+        snippet=excerpt.text,
+        marks=excerpt.marks,
+        title_marks=marks(entry.title, terms) if terms else [],
+    )
+
+
+def _excerpt(entry: Entry, terms: Collection[str]) -> Snippet:
+    """From the body, unless the query's words stand only in a field, which is then named."""
+    best = snippet(entry.text("reason") if entry.is_retracted else entry.body, terms)
+    if terms and not best.marks:
+        for name, text in searched_fields(entry, "words", "meaning"):
+            if (other := snippet(text, terms)).marks:
+                shift = len(name) + 2
+                return Snippet(
+                    f"{name}: {other.text}", [(start + shift, end + shift) for start, end in other.marks]
+                )
+    return best

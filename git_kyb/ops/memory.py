@@ -1,0 +1,110 @@
+"""The memory that operations work on: the stores in scope, and who is asking."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+
+from git_kyb.entry.keys import parse_key
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput
+from git_kyb.index.index import Index
+from git_kyb.index.progress import Progress, no_progress
+from git_kyb.ops.agents import agent_from_environment
+from git_kyb.store.repository import Repository
+from git_kyb.store.store import DEFAULT_BRANCH, Store
+
+REPO = "repo"
+
+
+class Memory:
+    """The memory of one repository. Each operation sees what others have written before it began.
+
+    Opening one is cheap and holds nothing open, so give each thread its own.
+    """
+
+    def __init__(
+        self, repository: Repository, agent: str | None = None, progress: Progress = no_progress
+    ) -> None:
+        self.repository = repository
+        self.agent = agent
+        self.progress = progress
+        # Whether a background process will make the vectors that a search finds missing.
+        self.has_helper = False
+        self.notices: list[str] = []
+        self.is_busy = False
+        self._read_only = False
+        self._stores: dict[str, Store] = {}
+        self._indexes: dict[str, Index] = {}
+        self._opened = ExitStack()
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        agent: str | None = None,
+        progress: Progress = no_progress,
+    ) -> "Memory":
+        """The memory of the repository around `path`, by default the current folder."""
+        repository = Repository.discover(None if path is None else os.fspath(path))
+        return cls(repository, agent or agent_from_environment(), progress)
+
+    @contextmanager
+    def in_use(self, *, read_only_index: bool = False) -> Iterator[None]:
+        """The span of one operation, after which nothing that was read is taken for current."""
+        self.is_busy, self._read_only = True, read_only_index
+        try:
+            yield
+        finally:
+            self.is_busy = False
+            self.close_indexes()
+            self.reload()
+
+    def reload(self) -> None:
+        self._stores = {}
+        self.repository.reload_config()
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+
+    @property
+    def stores(self) -> dict[str, Store]:
+        """By scope, nearest first."""
+        if not self._stores:
+            self._stores = {
+                REPO: Store(self.repository, self.repository.config.get("kyb.branch") or DEFAULT_BRANCH)
+            }
+        return self._stores
+
+    def scope(self, name: str | None) -> str:
+        """A scope as the user named it; by default the one that new entries go to."""
+        scope = (name or REPO).strip().lower()
+        if scope not in self.stores:
+            raise InvalidInput(
+                f"{quoted(scope)} is not a scope here", f"use one of: {', '.join(self.stores)}"
+            )
+        return scope
+
+    def address(self, text: str) -> tuple[str | None, str]:
+        """The scope, if one is named, and the key of `KEY` or `SCOPE/KEY`."""
+        scope, slash, key = text.partition("/")
+        if slash and scope.strip().lower() in self.stores:
+            return self.scope(scope), parse_key(key)
+        return None, parse_key(text)
+
+    def index(self, scope: str) -> Index:
+        if scope not in self._indexes:
+            store = self.stores[scope]
+            index = Index(store, store.tip, self.progress, read_only=self._read_only)
+            self._indexes[scope] = self._opened.enter_context(closing(index))
+        return self._indexes[scope]
+
+    def index_of_commit(self, scope: str, commit: str) -> Index:
+        """A throwaway index, for a memory commit that the branch does not reach."""
+        index = Index(self.stores[scope], lambda: commit, self.progress, on_disk=False)
+        return self._opened.enter_context(closing(index))
+
+    def close_indexes(self) -> None:
+        self._indexes.clear()
+        self._opened.close()

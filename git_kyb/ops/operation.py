@@ -1,0 +1,84 @@
+"""What happens around every operation: rights, notices, and recovery from a damaged index."""
+
+import sqlite3
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from git_kyb.errors import KybError, Refused
+from git_kyb.index.database import IndexDamaged, cannot_write
+from git_kyb.index.index import discard_words
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.results import Result
+from git_kyb.ops.table import OPERATIONS
+
+Arguments = ParamSpec("Arguments")
+Returned = TypeVar("Returned", bound=Result)
+Outcome = TypeVar("Outcome")
+
+INDEX_ERRORS = (sqlite3.DatabaseError, IndexDamaged)
+_BY_TARGET = {row.target: row for row in OPERATIONS.values()}
+
+
+def operation(
+    function: Callable[Concatenate[Memory, Arguments], Returned],
+) -> Callable[Concatenate[Memory, Arguments], Returned]:
+    row = _BY_TARGET[f"{function.__module__.rpartition('.')[2]}:{function.__name__}"]
+
+    @wraps(function)
+    def run(memory: Memory, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
+        if not row.for_agents:
+            require_person(memory, f"run `git kyb {row.name}`")
+        if memory.is_busy:
+            return function(memory, *args, **kwargs)
+        memory.notices = []
+        result = with_sound_index(memory, lambda: function(memory, *args, **kwargs))
+        result.notices = memory.notices
+        return result
+
+    return run
+
+
+def require_person(memory: Memory, action: str) -> None:
+    if memory.agent:
+        raise Refused(f"an agent ({memory.agent}) may not {action}", "ask a person to do it")
+
+
+def with_sound_index(memory: Memory, work: Callable[[], Outcome]) -> Outcome:
+    """Run `work` again for as long as there is a remedy left for what the index does wrong."""
+    remedies = [_discard_vectors, _discard_words]
+    read_only = False
+    while True:
+        try:
+            with memory.in_use(read_only_index=read_only):
+                return work()
+        except INDEX_ERRORS as error:
+            if cannot_write(error) and not read_only:
+                read_only = True
+            elif remedies:
+                remedies.pop()(memory)
+                memory.notice("the index was damaged and has been rebuilt")
+            else:
+                folder = memory.repository.state_path("index")
+                raise KybError(
+                    f"the index cannot be used: {error}",
+                    f"delete {folder}; it is rebuilt from git",
+                    code="index",
+                ) from error
+        except OSError as error:
+            place = f" ({error.filename})" if error.filename else ""
+            raise KybError(
+                f"{error.strerror or error}{place}", "mend that and try again", code="io"
+            ) from error
+
+
+def _discard_words(memory: Memory) -> None:
+    for store in memory.stores.values():
+        discard_words(store)
+
+
+def _discard_vectors(memory: Memory) -> None:
+    from git_kyb.index.vectors import discard_vectors
+
+    for store in memory.stores.values():
+        discard_vectors(store)

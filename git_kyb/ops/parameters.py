@@ -1,0 +1,61 @@
+"""An operation's arguments, read from its signature, for every face to offer in its own way."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, Union, get_args, get_origin
+
+Shape: TypeAlias = Literal["text", "number", "flag", "list", "pairs", "stream"]
+_SHAPES: dict[object, Shape] = {
+    str: "text",
+    int: "number",
+    bool: "flag",
+    Sequence: "list",
+    Mapping: "pairs",
+    bytes: "stream",
+}
+
+
+class Arg(NamedTuple):
+    """Describes an argument inside `Annotated`. One without it is for Python callers alone."""
+
+    help: str
+    flags: str = ""  # on the command line; by default the argument's own name
+    metavar: str = ""
+
+
+class Parameter(NamedTuple):
+    name: str
+    shape: Shape
+    arg: Arg
+    positional: bool
+    required: bool
+
+
+def parameters(function: Callable[..., Any]) -> list[Parameter]:
+    found = []
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            shared = get_args(parameter.annotation)[0].__annotations__
+            described = [(name, annotation, False, False) for name, annotation in shared.items()]
+        else:
+            positional = parameter.kind is not parameter.KEYWORD_ONLY
+            described = [
+                (parameter.name, parameter.annotation, positional, parameter.default is parameter.empty)
+            ]
+        for name, annotation, positional, required in described:
+            if get_origin(annotation) is Annotated:
+                kind, arg = get_args(annotation)
+                found.append(Parameter(name, _shape(kind), arg, positional, required))
+    return found
+
+
+def _shape(kind: Any) -> Shape:
+    if get_origin(kind) in (Union, UnionType):
+        kind = next(option for option in get_args(kind) if option is not NoneType)
+    return _SHAPES[get_origin(kind) or kind]
+
+
+def listed(values: Iterable[str] | None) -> list[str]:
+    """A list argument. To the type checker one text is a sequence of texts too, so it counts as one."""
+    return [values] if isinstance(values, str) else list(values or ())

@@ -1,0 +1,40 @@
+"""What operations return, and its one spelling as JSON."""
+
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any
+
+from git_kyb.entry.model import Entry
+from git_kyb.entry.record import to_record
+from git_kyb.errors import KybError
+
+
+@dataclass(kw_only=True)
+class Result:
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def has_problems(self) -> bool:
+        """Whether the work was done but found something wrong, which a command reports with exit code 1."""
+        return False
+
+
+def to_json(value: Any) -> Any:
+    """A result as plain data. An entry's fields stand beside those of the result that holds it."""
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, dict):
+        return {name: to_json(item) for name, item in value.items()}
+    if not is_dataclass(value):
+        return [to_json(item) for item in value]
+    data: dict[str, Any] = {}
+    for name in sorted((member.name for member in fields(value)), key=lambda name: name == "notices"):
+        item = getattr(value, name)
+        data.update(to_record(item, complete=True) if isinstance(item, Entry) else {name: to_json(item)})
+    return data
+
+
+def error_json(error: KybError) -> dict[str, Any]:
+    """An error as plain data. Its message may quote the input, so it is cleared of secrets."""
+    from git_kyb.entry.secrets import redact
+
+    return {"code": error.code, "message": redact(error.message), "hint": redact(error.hint), **error.details}

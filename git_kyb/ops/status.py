@@ -1,0 +1,36 @@
+"""The state of the memory at a glance."""
+
+from dataclasses import dataclass
+
+from git_kyb.entry.fields import STANDINGS
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.indexing import IndexState, index_state
+from git_kyb.ops.memory import REPO, Memory
+from git_kyb.ops.operation import operation
+
+
+@dataclass
+class Status(IndexState):
+    branch: str
+    standings: dict[str, int]
+    # Files on the branch that cannot be read.
+    broken: int
+    agent: str | None
+
+
+@operation
+def status(memory: Memory) -> Status:
+    """Show how many entries there are, and whether search can find them by meaning.
+
+    Example:
+        git kyb status
+    """
+    snapshots = [Snapshot(memory.index(scope)) for scope in memory.stores]
+    counts = {name: sum(len(own.docs & own.with_standing([name])) for own in snapshots) for name in STANDINGS}
+    return Status(
+        **vars(index_state(memory)),
+        branch=memory.stores[REPO].branch,
+        standings={name: count for name, count in counts.items() if count},
+        broken=sum(len(own.docs) for own in snapshots) - sum(counts.values()),
+        agent=memory.agent,
+    )

@@ -1,0 +1,162 @@
+"""The one way in which entries change: plan, check each entry, make one commit, move the ref."""
+
+import random
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
+
+from git_kyb.entry import file
+from git_kyb.entry.model import Entry
+from git_kyb.entry.secrets import find_secrets
+from git_kyb.entry.text import require_text
+from git_kyb.entry.validation import check_size
+from git_kyb.errors import Conflict, KybError
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.index.strays import Strays
+from git_kyb.ops.corpus import broken_entry
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.operation import INDEX_ERRORS
+from git_kyb.ops.rules import Leave, Proposal, apply_rules, refuse_secret
+from git_kyb.store.layout import FORMAT_PATH, entry_path
+from git_kyb.store.message import Audit, compose
+from git_kyb.store.trees import TreeView
+
+Planned = TypeVar("Planned")
+_ATTEMPTS = 50
+
+
+class Draft:
+    """The changes of one operation to one store. What it reads comes from git, not from the index."""
+
+    def __init__(self, memory: Memory, scope: str, leave: Leave) -> None:
+        self.memory = memory
+        self.scope = scope
+        self.snapshot = Snapshot(memory.index(scope))
+        self.base = self.snapshot.index.tip
+        self.store = memory.stores[scope]
+        self.view = TreeView(self.store.objects, self.base)
+        self.files: dict[str, bytes | None] = {}
+        self.keys: list[str] = []
+        self._leave = leave
+        self._strays = Strays(self.snapshot.index.database)
+        self._entries: dict[str, Entry | KybError | None] = {}
+
+    def load(self, keys: Iterable[str]) -> None:
+        """Read many entries at once, ahead of `get`."""
+        blobs = {}
+        for key in keys:
+            if key not in self._entries:
+                self._entries[key] = None
+                if (path := self.path_of(key)) and (node := self.view.file(path)):
+                    blobs[key] = node.id
+        for key, content in zip(blobs, self.store.objects.read_blobs(list(blobs.values())), strict=True):
+            try:
+                self._entries[key] = file.parse(key, content)
+            except KybError as error:
+                self._entries[key] = broken_entry(key, error.message)
+
+    def path_of(self, key: str) -> str | None:
+        return next(filter(self.view.file, self._strays.paths_of(key)), None)
+
+    def get(self, key: str, *, broken_as_none: bool = False) -> Entry | None:
+        self.load([key])
+        entry = self._entries[key]
+        if not isinstance(entry, KybError):
+            return entry
+        if broken_as_none:
+            return None
+        raise entry
+
+    def checked(self, entry: Entry) -> Entry:
+        """The entry as it would be written; an error if it would be refused."""
+        return apply_rules(
+            Proposal(self.memory, self._leave, self.get(entry.key, broken_as_none=True), entry)
+        )
+
+    def put(self, entry: Entry) -> bool:
+        """Write an entry, if the rules allow it. False if it is there already."""
+        check_size(len(entry.body))
+        entry = self.checked(entry)
+        if entry == self._entries[entry.key]:
+            return False
+        content = file.render(entry).encode()
+        check_size(len(content))
+        self._set(entry.key, entry, content)
+        return True
+
+    def put_in_place(self, key: str) -> None:
+        """Move a misplaced file to its path, as it is."""
+        if node := self.view.file(self.path_of(key) or entry_path(key)):
+            self._set(key, self.get(key, broken_as_none=True), self.store.objects.read_blobs([node.id])[0])
+
+    def _set(self, key: str, entry: Entry | None, content: bytes | None) -> None:
+        if entry_path(key) not in self.files:
+            self.keys.append(key)
+        if old_path := self.path_of(key):
+            self.files[old_path] = None
+        self.files[entry_path(key)] = content
+        self._entries[key] = entry
+
+
+class Receipt(NamedTuple, Generic[Planned]):
+    planned: Planned
+    # None where nothing had to change.
+    version: str | None
+
+
+def write(
+    memory: Memory,
+    scope: str,
+    op: str,
+    plan: Callable[[Draft], Planned],
+    *,
+    reason: str | None = None,
+    leave: Leave | None = None,
+    dry_run: bool = False,
+    create: bool = False,
+    environment: Mapping[str, str | None] | None = None,
+) -> Receipt[Planned]:
+    """Run `plan` on the current state and commit its changes; on a lost race, run it again.
+
+    With `create`, a store that does not exist yet is made even if the plan changes nothing.
+    """
+    leave = leave or Leave()
+    audit = Audit(op, memory.agent, reason)
+    _check_audit(memory, audit, leave)
+    if dry_run:
+        return Receipt(plan(Draft(memory, scope, leave)), None)
+    store = memory.stores[scope]
+    # Loaded before the lock is taken, since others may be waiting for it.
+    store.objects  # noqa: B018
+    for attempt in range(_ATTEMPTS):
+        with store.writing():
+            memory.close_indexes()
+            draft = Draft(memory, scope, leave)
+            planned = plan(draft)
+            if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
+                return Receipt(planned, None)
+            tree = store.write_files(draft.view, draft.files)
+            message = compose(audit, sorted(draft.keys))
+            version = store.commit(tree, [draft.base] if draft.base else [], message, environment)
+            landed = store.advance(draft.base, version, op)
+        if landed:
+            refresh_index(memory, scope)
+            return Receipt(planned, version)
+        time.sleep(random.uniform(0, 0.005 * attempt))
+    raise Conflict(f"{store.branch} keeps moving, so nothing was written", "try again in a moment")
+
+
+def refresh_index(memory: Memory, scope: str) -> None:
+    """Spare the next read the work. The write has landed, so nothing here may fail it."""
+    memory.close_indexes()
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        memory.index(scope)
+
+
+def _check_audit(memory: Memory, audit: Audit, leave: Leave) -> None:
+    for name, text in (("reason", audit.reason or ""), ("agent", audit.agent or "")):
+        require_text(text, f"the {name}")
+        check_size(len(text))
+        for finding in find_secrets(text):
+            refuse_secret(memory, leave, name, finding)
