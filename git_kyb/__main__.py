@@ -1,0 +1,3 @@
+from git_kyb.cli.start import main
+
+main()

@@ -1,0 +1,87 @@
+"""Commands that do more at the terminal than pass their options on."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from git_kyb.cli.inputs import read_input
+from git_kyb.cli.output import write
+from git_kyb.cli.session import Session
+from git_kyb.cli.style import disarmed
+
+Call = Callable[..., Any]
+# These say how to write, not what.
+_NOT_CHANGES = {"key", "expect", "reason", "allow_secret"}
+
+
+def add(session: Session, call: Call, arguments: dict[str, Any], in_editor: bool) -> Any:
+    if not in_editor:
+        return call(session.memory, **arguments)
+    from git_kyb.cli.editor import edited
+    from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, known_kind
+    from git_kyb.entry.text import decode
+
+    start = arguments.get("body") or KINDS[known_kind(arguments.get("kind", DEFAULT_KIND))].template
+    with edited(session.memory, "new", f"{start}\n", "give it to `git kyb add` with -F") as text:
+        return call(session.memory, **{**arguments, "body": decode(text, "the body")})
+
+
+def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | None) -> Any:
+    memory = session.memory
+    if source is not None:
+        return call(memory, content=read_input(source, is_entry=True), **arguments)
+    if arguments.keys() - _NOT_CHANGES:
+        return call(memory, **arguments)
+    from git_kyb.cli.editor import edited
+    from git_kyb.ops.plumbing import cat_entry as read_file
+
+    now = read_file(memory, arguments["key"]).entries[0]
+    retry = f"mend it, then run `git kyb edit {now.key} --from` with that path"
+    with edited(memory, now.key, now.content or "", retry) as content:
+        return call(memory, content=content, **{"expect": now.version, **arguments})
+
+
+def search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
+    memory = session.memory
+    result = call(memory, **arguments)
+    if memory.has_helper and any(result.tips.values()):
+        session.host.keep_warm(memory.repository.common_dir, by_meaning=result.mode != "lexical")
+    if not result.hits and any(result.tips.values()) and not session.as_json:
+        result.notices.append("no entry matches")
+    return result
+
+
+def ls_entries(session: Session, call: Call, arguments: dict[str, Any], nul: bool) -> Any:
+    result = call(session.memory, **arguments)
+    if session.as_json:
+        return result
+    session.leave(result, "".join(key + ("\0" if nul else "\n") for key in result.keys))
+    return None
+
+
+def cat_entry(session: Session, call: Call, arguments: dict[str, Any], batch: bool) -> Any:
+    if not batch:
+        return call(session.memory, **arguments)
+    if session.as_json:
+        return call(session.memory, batch=_keys(read_input("-")), **arguments)
+    # Whatever has arrived is answered at once, so that a program can hold a conversation with it.
+    unfinished = b""
+    while True:
+        arrived = os.read(0, 1 << 16)
+        lines, _, unfinished = (unfinished + (arrived or b"\n")).replace(b"\0", b"\n").rpartition(b"\n")
+        if keys := _keys(lines):
+            text = "".join(map(_batch_record, call(session.memory, batch=keys, **arguments).entries))
+            write(1, disarmed(text) if session.terminal.is_tty else text)
+        if not arrived:
+            return None
+
+
+def _keys(data: bytes) -> list[str]:
+    lines = data.decode("utf-8-sig", errors="replace").replace("\0", "\n").split("\n")
+    return [line.strip() for line in lines if line.strip()]
+
+
+def _batch_record(file: Any) -> str:
+    if file.content is None:
+        return f"{file.key} missing\n"
+    return f"{file.key} {file.version} {len(file.content.encode(errors='surrogateescape'))}\n{file.content}\n"

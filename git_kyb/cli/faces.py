@@ -1,0 +1,77 @@
+"""What the command line adds to each operation: how its result reads, and any options of its own."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+from git_kyb.cli import drivers, render_entries, render_state
+from git_kyb.cli.session import Session
+from git_kyb.cli.style import Style, disarmed
+
+
+class Face(NamedTuple):
+    render: Callable[[Any, Style], Iterable[str]] | None = None
+    paged: bool = False
+    # For output that programs read: it goes out as it is, unless it would land on a terminal.
+    raw: Callable[[Any], str] | None = None
+    options: Sequence[click.Option] = ()
+    # Calls the operation in the command's stead, and returns its result or None.
+    drive: Callable[..., Any] | None = None
+
+    def present(self, session: Session, result: Any) -> None:
+        if self.raw and not session.as_json:
+            text = self.raw(result)
+            session.leave(result, disarmed(text) if session.terminal.is_tty else text)
+        else:
+            session.present(result, self.render or (lambda result, style: ()), paged=self.paged)
+
+
+def _flag(*names: str, help: str) -> click.Option:
+    return click.Option(names, is_flag=True, help=help)
+
+
+_WRITE = Face(render_entries.written)
+_IMPORT = Face(render_state.imported)
+
+FACES = {
+    "add": _WRITE._replace(
+        drive=drivers.add,
+        options=[
+            _flag(
+                "-e", "--edit", "in_editor", help="Write the body in git's editor, from the kind's template."
+            )
+        ],
+    ),
+    "edit": _WRITE._replace(
+        drive=drivers.edit,
+        options=[
+            click.Option(
+                ["--from", "source"],
+                type=click.Path(),
+                metavar="FILE",
+                help="Take the whole entry from a file.",
+            )
+        ],
+    ),
+    "retract": _WRITE,
+    "search": Face(render_entries.hits, paged=True, drive=drivers.search),
+    "list": Face(render_entries.listing, paged=True),
+    "show": Face(render_entries.shown, paged=True),
+    "log": Face(render_entries.log, paged=True),
+    "diff": Face(render_entries.difference, paged=True),
+    "import": _IMPORT,
+    "export": Face(raw=render_state.exported),
+    "init": Face(render_state.initialised),
+    "status": Face(render_state.status),
+    "index": Face(render_state.index_state),
+    "doctor": Face(render_state.diagnosis),
+    "ls-entries": Face(drive=drivers.ls_entries, options=[_flag("-z", "nul", help="End each key with NUL.")]),
+    "cat-entry": Face(
+        raw=lambda result: result.entries[0].content,
+        drive=drivers.cat_entry,
+        options=[_flag("--batch", help="Answer the keys on standard input.")],
+    ),
+    "write-entries": _IMPORT,
+    "schema": Face(render_state.schema, paged=True),
+}

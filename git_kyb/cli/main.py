@@ -1,0 +1,125 @@
+"""The `git kyb` command group."""
+
+from itertools import groupby, takewhile
+
+import click
+
+from git_kyb import __version__
+from git_kyb.cli.commands import build_command
+from git_kyb.cli.output import Answer, Terminal
+from git_kyb.cli.session import Host, OwnProcess, Session
+from git_kyb.entry.text import closest, quoted
+from git_kyb.errors import InvalidInput, KybError
+from git_kyb.ops.table import OPERATIONS
+
+_HELP = """A team's memory, kept in its own git repository.
+
+\b
+Example:
+    git kyb init
+    git kyb add "Retries stop after two tries" -m "A third doubles the load."
+    git kyb search "how often do we retry"
+"""
+_EPILOG = "`git kyb COMMAND -h` explains a command; `git kyb --help` opens the manual."
+# Commands of the command line alone, which are no operations.
+_OWN_COMMANDS = {"completion": "Print the completion script for a shell", "help": "Explain a command"}
+# What people type who know other tools.
+_SYNONYMS = {
+    **dict.fromkeys(("rm", "remove", "delete", "forget"), "retract"),
+    **dict.fromkeys(("find", "grep", "query", "recall"), "search"),
+    **dict.fromkeys(("new", "create", "remember"), "add"),
+    "ls": "list",
+    "get": "show",
+    "history": "log",
+    "update": "edit",
+    "reindex": "index",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*OPERATIONS, *_OWN_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name == "completion":
+            from git_kyb.cli.completion import completion
+
+            return completion
+        if cmd_name == "help":
+            return _help
+        return build_command(OPERATIONS[cmd_name]) if cmd_name in OPERATIONS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        known = self.list_commands(ctx)
+        if args[0] not in known and not ctx.resilient_parsing:
+            typed = args[0].lower()
+            similar = [_SYNONYMS[typed]] if typed in _SYNONYMS else closest(typed, known)[:2]
+            hint = f"did you mean {' or '.join(similar)}?" if similar else "`git kyb -h` lists the commands"
+            raise InvalidInput(f"{quoted(args[0])} is not a git kyb command", hint, code="usage")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        rows = [(row.group, row.name, row.summary) for row in OPERATIONS.values()]
+        rows += [("Other", name, summary) for name, summary in _OWN_COMMANDS.items()]
+        width = max(len(name) for _, name, _ in rows)
+        for group, members in groupby(rows, key=lambda row: row[0]):
+            with formatter.section(group):
+                formatter.write_dl([(name.ljust(width), summary) for _, name, summary in members])
+
+
+@click.group(
+    "git kyb",
+    cls=Commands,
+    help=_HELP,
+    epilog=_EPILOG,
+    invoke_without_command=True,
+    subcommand_metavar="COMMAND [ARGUMENTS]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.version_option(__version__, "--version", message="git kyb %(version)s")
+@click.pass_context
+def cli(ctx: click.Context) -> None:
+    if ctx.invoked_subcommand is None:
+        click.echo(ctx.get_help())
+
+
+@click.command("help", short_help=_OWN_COMMANDS["help"])
+@click.argument("command", required=False)
+@click.pass_context
+def _help(ctx: click.Context, command: str | None) -> None:
+    """Explain a command.
+
+    \b
+    Example:
+        git kyb help search
+    """
+    root = ctx.find_root()
+    found = cli.resolve_command(root, [command])[1] if command else None
+    click.echo(click.Context(found, root, command).get_help() if found else root.get_help())
+
+
+def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> Answer:
+    """Run a command line and return what it has to say. Only help texts and prompts are printed here."""
+    own = OwnProcess()
+    session = Session(terminal, host or own)
+    # Known before parsing, so that a usage error is JSON too.
+    session.as_json = "--json" in takewhile(lambda argument: argument != "--", arguments)
+    try:
+        cli.main(arguments, "git kyb", "_GIT_KYB_COMPLETE", standalone_mode=False, obj=session)
+    except KybError as error:
+        session.fail(error)
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        hint = f"`{context.command_path if context else 'git kyb'} -h` shows how to use it"
+        if isinstance(error, click.NoSuchOption) and not error.possibilities:
+            hint += "; put -- before a text that starts with a dash"
+        session.fail(InvalidInput(error.format_message(), hint, code="usage"))
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except SystemExit as ending:
+        return Answer(status=ending.code if isinstance(ending.code, int) else 1)
+    finally:
+        own.end_bar()
+    return session.answer

@@ -1,0 +1,125 @@
+"""How the state of the memory, and work on much of it at once, read in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from git_kyb.cli.render_entries import SHORT
+from git_kyb.entry.text import counted
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.ops.doctor import Diagnosis
+    from git_kyb.ops.indexing import IndexState
+    from git_kyb.ops.plumbing import FieldSchema, Schema
+    from git_kyb.ops.setup import Initialised
+    from git_kyb.ops.status import Status
+    from git_kyb.ops.transfer import Exported, Imported
+
+
+def entries(count: int) -> str:
+    return counted(count, "entry", "entries")
+
+
+def initialised(result: Initialised, style: Style) -> Iterator[str]:
+    branch = style(result.branch, "key")
+    yield (
+        f"Started a memory on the branch {branch}."
+        if result.created
+        else f"The memory on {branch} has {entries(result.entries)}."
+    )
+    yield f"Search goes {_search(result, brief=bool(result.notices))}."
+    if not result.entries:
+        yield 'Next: git kyb add "What you learned" -m "Why it matters"'
+
+
+def index_state(result: IndexState, style: Style) -> Iterator[str]:
+    yield f"Indexed {entries(result.entries)}. Search goes {_search(result, brief=True)}."
+
+
+def status(result: Status, style: Style) -> Iterator[str]:
+    tip = result.tips["repo"]
+    counts = [f"{count:,} {standing}" for standing, count in result.standings.items()]
+    if result.broken:
+        counts.append(style(f"{result.broken:,} unreadable (see `git kyb doctor`)", "bad"))
+    rows = [
+        (
+            "Branch",
+            f"{result.branch} at {tip[:SHORT]}"
+            if tip
+            else f"{result.branch}, not started; run `git kyb init`",
+        ),
+        ("Entries", ", ".join(counts) or "none"),
+        ("Search", _search(result)),
+        *([("Agent", result.agent)] if result.agent else []),
+    ]
+    yield from table(rows, style)
+
+
+def table(rows: Sequence[tuple[str, str]], style: Style) -> Iterator[str]:
+    width = max(len(name) for name, _ in rows) + 2
+    return (style((name + ":" if name else "").ljust(width), "faint") + text for name, text in rows)
+
+
+def _search(state: IndexState, *, brief: bool = False) -> str:
+    if state.model is None:
+        return "by words alone, as kyb.model says"
+    if state.model_problem:
+        return "by words alone" + ("" if brief else f": {state.model_problem}")
+    waiting = state.entries - state.vectors
+    backlog = f"; {entries(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
+    return f"by words and by meaning ({state.model}){backlog}"
+
+
+def imported(result: Imported, style: Style) -> Iterator[str]:
+    for skipped in result.skipped:
+        place = f"{skipped.place} ({skipped.key})" if skipped.key else skipped.place
+        yield f"{style('skipped', 'bad')} {place}: {skipped.cause}"
+    yield from (
+        style(f"hint: {hint}", "faint")
+        for hint in list(dict.fromkeys(one.hint for one in result.skipped))[:5]
+    )
+    counts = {"created": result.created, "updated": result.updated, "unchanged": result.unchanged}
+    counts.update({"skipped": len(result.skipped)} if result.skipped else {})
+    where = [result.scope, "dry run" if result.dry_run else (result.version or "")[:SHORT]]
+    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    yield f"{summary} ({', '.join(filter(None, where))})"
+
+
+def exported(result: Exported) -> str:
+    return (
+        result.content
+        if result.content is not None
+        else f"Exported {entries(result.count)} to {result.path}\n"
+    )
+
+
+def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
+    for problem in result.problems:
+        label = style("fixed", "good") if problem.fixed else style(problem.code, "bad")
+        yield f"{label}: {problem.place}: {problem.message}"
+        if not problem.fixed:
+            yield style(f"    {problem.hint}", "faint")
+    left = sum(not problem.fixed for problem in result.problems)
+    yield f"Checked {entries(result.entries)}: {counted(left, 'problem') if left else 'no problems'}."
+
+
+def schema(result: Schema, style: Style) -> Iterator[str]:
+    yield style(f"Fields (format {result.format})", "title")
+    yield from (_field(field, "  ") for field in result.fields)
+    yield ""
+    yield style("Kinds", "title")
+    for kind in result.kinds:
+        yield f"  {kind.name:<18}{kind.help}"
+        if kind.statuses:
+            yield f"    {'status':<16}{', '.join(kind.statuses)}"
+        yield from (_field(field, "    ") for field in kind.fields)
+    yield ""
+    yield style("Limits", "title")
+    yield from (f"  {name:<18}{limit:,}" for name, limit in result.limits.items())
+
+
+def _field(field: FieldSchema, indent: str) -> str:
+    detail = f": {', '.join(field.choices)}" if field.choices else " (a list)" if field.shape == "set" else ""
+    return f"{indent + field.name:<20}{field.help}{detail}"

@@ -1,0 +1,128 @@
+"""One run of a command: the memory it opens, where it runs, and the answer it leaves."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Protocol
+
+import click
+
+from git_kyb.cli import warm_client
+from git_kyb.cli.output import Answer, Terminal
+from git_kyb.errors import KybError
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.ops.memory import Memory
+    from git_kyb.ops.results import Result
+
+_WORTH_A_BAR = 200
+
+
+class Host(Protocol):
+    """The process that a command runs in: the user's own, or the warm one."""
+
+    def admit(self, wants_warm: bool) -> None: ...
+
+    def progress(self, label: str, done: int, total: int) -> None: ...
+
+    def keep_warm(self, repository: str, by_meaning: bool) -> None: ...
+
+
+class OwnProcess:
+    def __init__(self) -> None:
+        self._bars = ExitStack()
+        self._bar: Any = None
+
+    def admit(self, wants_warm: bool) -> None:
+        pass
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        if not (sys.stderr and sys.stderr.isatty()):
+            return
+        if self._bar and self._bar.label != label:
+            self.end_bar()
+        if total == 0 and label.endswith("…"):
+            click.echo(label, err=True)
+        elif not self._bar and total - done >= _WORTH_A_BAR:
+            self._bar = self._bars.enter_context(
+                click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
+            )
+        if self._bar:
+            self._bar.update(done - self._bar.pos)
+            if done >= total:
+                self.end_bar()
+
+    def end_bar(self) -> None:
+        self._bars.close()
+        self._bar = None
+
+    def keep_warm(self, repository: str, by_meaning: bool) -> None:
+        from git_kyb.cli.warm_start import start
+
+        start(warm_up=by_meaning)
+
+
+class Session:
+    def __init__(self, terminal: Terminal, host: Host) -> None:
+        self.terminal = terminal
+        self.host = host
+        self.as_json = False
+        self.colour: bool | None = None
+        self.answer = Answer()
+
+    @cached_property
+    def memory(self) -> "Memory":
+        from git_kyb.cli.style import pager_command, wants_colour
+        from git_kyb.ops.memory import Memory
+
+        memory = Memory.open(progress=self.host.progress)
+        config = memory.repository.config
+        memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
+        self.host.admit(memory.has_helper)
+        self._pager = pager_command(config, self.terminal)
+        if self.colour is None:
+            self.colour = wants_colour(config, self.terminal)
+        return memory
+
+    def present(
+        self, result: "Result", render: Callable[[Any, "Style"], Iterable[str]], *, paged: bool
+    ) -> None:
+        from git_kyb.cli.style import Style
+        from git_kyb.ops.results import to_json
+
+        if self.as_json:
+            text = _json_line(to_json(result))
+        else:
+            style = Style(self.terminal, bool(self.colour))
+            text = style.finish("".join(f"{line}\n" for line in render(result, style)))
+        self.leave(result, text, self._pager if paged and not self.as_json else None)
+
+    def leave(self, result: "Result", text: str, pager: str | None = None) -> None:
+        notices = "".join(_labelled("note", notice) for notice in result.notices)
+        self.answer = Answer(text, notices, 1 if result.has_problems else 0, pager)
+
+    def fail(self, error: KybError) -> None:
+        from git_kyb.ops.results import error_json
+
+        told = error_json(error)
+        if self.as_json:
+            self.answer = Answer(_json_line({"error": told}), "", error.exit_code)
+        else:
+            self.answer = Answer(
+                "", _labelled("error", told["message"]) + _labelled("hint", told["hint"]), error.exit_code
+            )
+
+
+def _json_line(data: object) -> str:
+    from git_kyb.cli.style import disarmed_json
+
+    return disarmed_json(json.dumps(data, ensure_ascii=False)) + "\n"
+
+
+def _labelled(label: str, text: str) -> str:
+    from git_kyb.cli.style import disarmed
+
+    return f"{label}: " + disarmed(text.replace("\0", "")).replace("\n", "\n    ") + "\n"

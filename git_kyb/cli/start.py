@@ -1,0 +1,27 @@
+"""The entry point. It offers a read to the warm process before anything heavy is imported."""
+
+import os
+import sys
+
+from git_kyb.cli import output, warm_client
+
+_INTERRUPTED = 130
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    try:
+        terminal = output.this_terminal()
+        answer = warm_client.ask(arguments, terminal)
+        if answer is None:
+            from git_kyb.cli.main import run
+
+            answer = run(arguments, terminal)
+        status = answer.deliver()
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        status = output.PIPE_CLOSED
+    output.flush_quietly()
+    # Unloading the model and the libraries would take longer than many a whole command.
+    os._exit(status)

@@ -1,0 +1,72 @@
+"""Colour and the pager, decided as git decides them; and users' text kept from driving the terminal."""
+
+import os
+import re
+import time
+
+from git_kyb.cli.output import Terminal
+from git_kyb.store.config import BOOLEANS, Config
+
+_CODES = {
+    "key": "33",
+    "title": "1",
+    "faint": "2",
+    "match": "1;31",
+    "good": "32",
+    "warning": "35",
+    "bad": "31",
+    "hunk": "36",
+}
+# Entries cannot hold a NUL, so it can stand for our own escapes until all others have been disarmed.
+_OUR_ESCAPE = "\0"
+_CONTROL = re.compile("[\x01-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def disarmed(text: str) -> str:
+    """Text in which each control character is spelled out."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def disarmed_json(text: str) -> str:
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+class Style:
+    def __init__(self, terminal: Terminal, colour: bool) -> None:
+        self.terminal = terminal
+        self.colour = colour
+        self.now = int(time.time())
+
+    def __call__(self, text: str, role: str) -> str:
+        return f"{_OUR_ESCAPE}[{_CODES[role]}m{text}{_OUR_ESCAPE}[m" if self.colour and text else text
+
+    def finish(self, text: str) -> str:
+        return disarmed(text).replace(_OUR_ESCAPE, "\x1b" if self.colour else "")
+
+    def ago(self, iso_time: str) -> str:
+        from git_kyb.entry.times import iso_seconds, relative
+
+        return relative(iso_seconds(iso_time), self.now)
+
+
+def wants_colour(config: Config, terminal: Terminal) -> bool:
+    setting = (config.get("color.kyb") or config.get("color.ui") or "auto").lower()
+    if setting == "always":
+        return True
+    if setting == "never" or BOOLEANS.get(setting) is False or os.environ.get("NO_COLOR"):
+        return False
+    reaches_screen = terminal.is_tty or bool(os.environ.get("GIT_PAGER_IN_USE"))
+    return reaches_screen and os.environ.get("TERM", "dumb") != "dumb"
+
+
+def pager_command(config: Config, terminal: Terminal) -> str | None:
+    own = config.get("pager.kyb")
+    if not terminal.is_tty or (own is not None and BOOLEANS.get(own.lower()) is False):
+        return None
+    choices = (os.environ.get("GIT_PAGER"), config.get("core.pager"), os.environ.get("PAGER"))
+    pager = next((choice for choice in choices if choice is not None), None)
+    if pager is None:
+        import shutil
+
+        pager = "less" if shutil.which("less") else ""
+    return pager if pager not in ("", "cat") else None

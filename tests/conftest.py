@@ -1,0 +1,85 @@
+"""Every test runs with a home of its own, no model and no warm process, unless it asks for them."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from git_kyb.index.model_files import cache_folder
+from git_kyb.ops.agents import KNOWN_AGENTS
+from tests.support import Repo
+
+# The user's own cache, so that the model is downloaded once and not in every run.
+MODEL_CACHE = cache_folder()
+GIT_CONFIG = """\
+[user]
+    name = Tester
+    email = tester@example.com
+[init]
+    defaultBranch = main
+[core]
+    fsync = none
+[protocol "file"]
+    allow = always
+"""
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("home")
+    (folder / ".gitconfig").write_text(GIT_CONFIG)
+    personal = ("NO_COLOR", "PAGER", "EDITOR", "VISUAL", "EMAIL", "PYTHONDONTWRITEBYTECODE", *KNOWN_AGENTS)
+    for name in list(os.environ):
+        if name in personal or (name.startswith(("GIT_", "KYB_", "XDG_")) and not name.startswith("GIT_SSL")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("KYB_WARM", "0")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    return folder
+
+
+@pytest.fixture
+def repo(home, git_repo):
+    """A repository with no commits yet, from pytest-git."""
+    return Repo(git_repo.workspace)
+
+
+@pytest.fixture
+def memory(repo):
+    return repo.memory
+
+
+@pytest.fixture(scope="session")
+def model_cache(tmp_path_factory):
+    """The folder that holds the real default model."""
+    scratch = Repo.create(tmp_path_factory.mktemp("download"))
+    state = scratch.json("index", env={"KYB_MODEL_CACHE": MODEL_CACHE, "GIT_CONFIG_GLOBAL": os.devnull})
+    assert state["model_problem"] is None
+    return Path(MODEL_CACHE)
+
+
+@pytest.fixture
+def model(model_cache, home, monkeypatch):
+    """Makes searches hybrid. Tests that damage the model must work on a copy."""
+    monkeypatch.setenv("KYB_MODEL_CACHE", str(model_cache))
+    return model_cache
+
+
+@pytest.fixture
+def at(monkeypatch):
+    """`at("2026-01-05T10:00:00Z")` dates the commits that follow."""
+
+    def set_clock(moment):
+        for role in ("AUTHOR", "COMMITTER"):
+            monkeypatch.setenv(f"GIT_{role}_DATE", moment if isinstance(moment, str) else f"@{moment} +0000")
+
+    return set_clock
