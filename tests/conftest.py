@@ -11,6 +11,7 @@ from git_kyb.index.model_files import cache_folder
 from git_kyb.ops.agents import KNOWN_AGENTS
 from tests.support import Repo
 
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 # The user's own cache, so that the model is downloaded once and not in every run.
 MODEL_CACHE = cache_folder()
 GIT_CONFIG = """\
@@ -43,7 +44,6 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("KYB_WARM", "0")
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     return folder
 
 

@@ -1,0 +1,98 @@
+"""What the benchmarks share: stores of real text, and timing against a yardstick in the same run."""
+
+import argparse
+import compileall
+import gzip
+import itertools
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import git_kyb
+from tests.support import Repo
+
+BARE_PYTHON = (sys.executable, "-c", "pass")
+ENGLISH_SETS = ("hadoop-dups", "stackfaq", "qmsum-meetings", "xquad-en")
+
+
+def options(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", type=Path, help="the folder that holds the retrieval sets")
+    parser.add_argument("--keep", type=Path, help="build the stores here and reuse them next time")
+    parser.add_argument("--runs", type=int, default=21)
+    return parser.parse_args()
+
+
+@contextmanager
+def workspace(keep):
+    """A folder for stores, with git's default settings and a warm process of its own."""
+    with tempfile.TemporaryDirectory(prefix="kyb") as scratch:
+        for name in ("PYTHONDONTWRITEBYTECODE", "KYB_WARM", "KYB_AGENT"):
+            os.environ.pop(name, None)
+        settings = Path(scratch, "gitconfig")
+        settings.write_text("[user]\nname = Bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n")
+        os.environ.update(
+            XDG_RUNTIME_DIR=scratch,
+            GIT_CONFIG_GLOBAL=str(settings),
+            PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        )
+        compileall.compile_dir(Path(git_kyb.__file__).parent, quiet=1)
+        yield Path(keep or scratch).resolve()
+
+
+def documents(folder):
+    with gzip.open(folder / "corpus.jsonl.gz", "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def queries(folder):
+    return [json.loads(line) for line in (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def entry_of(document, number):
+    title = document["title"] or " ".join(document["text"].split()[:8])
+    return {"key": f"doc-{number}", "title": title[:300], "body": document["text"]}
+
+
+def store(folder, data, size):
+    """A memory of `size` entries. Past the 5,302 English texts, they repeat under numbered titles."""
+    path = folder / f"store-{size}"
+    if path.exists():
+        return Repo(path)
+    texts = [document for name in ENGLISH_SETS for document in documents(data / name)]
+    entries = [entry_of(text, number) for number, text in zip(range(size), itertools.cycle(texts))]
+    for number, entry in enumerate(entries[len(texts) :], len(texts)):
+        entry["title"] = f"{entry['title'][:280]} ({number})"
+    repo = Repo.create(path)
+    git_kyb.write_entries(repo.memory, entries, allow_secret=True)
+    return repo
+
+
+def seconds(repo, command, env=None):
+    began = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    subprocess.run(
+        command, cwd=repo.path, check=True, stdout=quiet, stderr=quiet, env={**os.environ, **(env or {})}
+    )
+    return time.perf_counter() - began
+
+
+def medians(runs, **jobs):
+    """Each job's median. The jobs take turns, so that a busy moment slows them all alike."""
+    times = {name: [] for name in jobs}
+    for run in range(runs + 1):
+        for name, job in jobs.items():
+            times[name].append(job(run))
+    return {name: statistics.median(taken[1:]) for name, taken in times.items()}
+
+
+def report(work, taken, yardstick, limit, unit="bare Python"):
+    ratio = taken / yardstick
+    verdict = "" if limit is None else f"  (at most {limit}x: {'met' if ratio <= limit else 'MISSED'})"
+    print(f"{work:<52}{taken * 1000:8.1f} ms {ratio:6.2f}x {unit}{verdict}", flush=True)
