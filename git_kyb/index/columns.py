@@ -2,7 +2,7 @@
 
 from array import array
 
-from git_kyb.index.database import Database, IndexDamaged
+from git_kyb.index.database import Database, sealed, unsealed
 
 SCHEMA = "CREATE TABLE columns (name TEXT, page INTEGER, data BLOB, PRIMARY KEY (name, page));"
 _PAGE = 4096
@@ -31,7 +31,7 @@ class Column:
         self._changed[page][offset] = value
 
     def save(self) -> None:
-        rows = [(self._name, page, values.tobytes()) for page, values in self._changed.items()]
+        rows = [(self._name, page, sealed(values.tobytes())) for page, values in self._changed.items()]
         self._database.execute_many("INSERT OR REPLACE INTO columns VALUES (?, ?, ?)", rows)
         self._changed.clear()
 
@@ -39,8 +39,4 @@ class Column:
         return array(self._typecode, [0]) * count
 
     def _unpacked(self, data: bytes) -> "array[int]":
-        values = array(self._typecode)
-        if not isinstance(data, bytes) or len(data) != _PAGE * values.itemsize:
-            raise IndexDamaged(f"a page of the column {self._name} has the wrong size")
-        values.frombytes(data)
-        return values
+        return array(self._typecode, unsealed(data, f"a page of the column {self._name}"))

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import time
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -13,6 +14,8 @@ from git_kyb.store.repository import Repository
 _BUSY_SECONDS = 900.0
 _ROWS_A_QUERY = 900
 _CANNOT_WRITE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
+# Damaged files that this process could not remove, each with the time of its last change.
+_condemned: set[tuple[str, int]] = set()
 
 
 class IndexDamaged(Exception):
@@ -21,6 +24,17 @@ class IndexDamaged(Exception):
 
 def cannot_write(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(_CANNOT_WRITE)
+
+
+def sealed(data: bytes) -> bytes:
+    """With a checksum at the end: SQLite notices damage to its own structure, but not to a value."""
+    return data + zlib.crc32(data).to_bytes(4, "little")
+
+
+def unsealed(stored: object, what: str) -> bytes:
+    if not isinstance(stored, bytes) or sealed(data := stored[:-4]) != stored:
+        raise IndexDamaged(f"{what} is missing or garbled")
+    return data
 
 
 class Database:
@@ -32,7 +46,7 @@ class Database:
         self._schema = "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;" + schema
         writable = None if path is None or read_only else _open_for_writing(repository, path)
         self.is_saved = writable is not None
-        self._is_borrowed = not writable and path is not None and os.access(path, os.R_OK)
+        self._is_borrowed = not writable and path is not None and _can_borrow(path)
         if writable:
             self._connection = writable
         elif self._is_borrowed and path:
@@ -105,10 +119,21 @@ def remove_database(path: str) -> None:
     for suffix in ("", "-wal", "-shm"):
         with suppress(OSError):
             os.unlink(path + suffix)
+    with suppress(OSError):
+        _condemned.add((path, os.stat(path).st_mtime_ns))
+
+
+def _can_borrow(path: str) -> bool:
+    try:
+        return os.access(path, os.R_OK) and (path, os.stat(path).st_mtime_ns) not in _condemned
+    except OSError:
+        return False
 
 
 def _connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
-    return sqlite3.connect(target, timeout=_BUSY_SECONDS, isolation_level=None, uri=uri)
+    connection = sqlite3.connect(target, timeout=_BUSY_SECONDS, isolation_level=None, uri=uri)
+    connection.create_function("crc32", 2, zlib.crc32, deterministic=True)
+    return connection
 
 
 def _open_for_writing(repository: Repository, path: str) -> sqlite3.Connection | None:

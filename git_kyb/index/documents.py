@@ -10,13 +10,13 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.validation import validity
 from git_kyb.errors import KybError
 from git_kyb.index.columns import Column
-from git_kyb.index.database import Database, IndexDamaged
+from git_kyb.index.database import Database, sealed, unsealed
 from git_kyb.index.postings import PostingsWriter
 
 SCHEMA = """
 CREATE TABLE docs (
     doc INTEGER PRIMARY KEY, key TEXT, blob TEXT, text_hash TEXT,
-    valid_from INTEGER, valid_until INTEGER, problem TEXT, fields TEXT, body TEXT
+    valid_from INTEGER, valid_until INTEGER, problem TEXT, content BLOB
 );
 CREATE INDEX docs_with_validity ON docs (valid_from, valid_until)
     WHERE valid_from IS NOT NULL OR valid_until IS NOT NULL;
@@ -44,7 +44,7 @@ class DocumentWriter:
             try:
                 entry = file.parse(key, content)
             except KybError as error:
-                rows.append((doc, key, blob, None, None, None, error.message, None, None))
+                rows.append((doc, key, blob, None, None, None, error.message, None))
                 continue
             counts = document.term_counts(entry)
             self._postings.add(doc, counts)
@@ -52,9 +52,9 @@ class DocumentWriter:
             self._standings.set(doc, STANDING_CODES[entry.standing])
             facets += ((name, value, doc) for name, value in document.facets(entry))
             text_hash = digest(document.meaning_text(entry), 32)
-            fields = json.dumps(entry.fields, ensure_ascii=False)
-            rows.append((doc, key, blob, text_hash, *validity(entry), None, fields, entry.body))
-        self._database.execute_many("INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            stored = sealed(f"{json.dumps(entry.fields)}\n{entry.body}".encode())
+            rows.append((doc, key, blob, text_hash, *validity(entry), None, stored))
+        self._database.execute_many("INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
         self._database.execute_many("INSERT INTO facets VALUES (?, ?, ?)", sorted(facets))
 
     def save(self) -> None:
@@ -65,10 +65,7 @@ class DocumentWriter:
 
 def read_entries(database: Database, docs: Sequence[int]) -> Iterator[tuple[int, Entry]]:
     """The entries of those documents that could be read."""
-    query = "SELECT doc, key, fields, body FROM docs WHERE doc IN (?) AND problem IS NULL"
-    for doc, key, fields, body in database.rows_for(query, docs):
-        try:
-            entry = Entry(key, json.loads(fields), body)
-        except (TypeError, ValueError):
-            raise IndexDamaged(f"the fields of {key} are garbled") from None
-        yield doc, entry
+    query = "SELECT doc, key, content FROM docs WHERE doc IN (?) AND problem IS NULL"
+    for doc, key, stored in database.rows_for(query, docs):
+        fields, _, body = unsealed(stored, "an entry").decode().partition("\n")
+        yield doc, Entry(key, json.loads(fields), body)

@@ -6,7 +6,6 @@ It may lag behind: whatever it does not hold is scanned, so it is only ever a ma
 import glob
 import os
 import threading
-import zlib
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +15,7 @@ from numpy.typing import NDArray
 from git_kyb.index.docset import DocSet
 from git_kyb.index.matrix import matrix_of, members
 from git_kyb.index.model import MAX_CHUNKS
+from git_kyb.index.model_files import checksum
 from git_kyb.index.progress import KeepGoing, Progress
 from git_kyb.index.vectors import Vectors
 
@@ -104,20 +104,12 @@ def _file_name(vectors: Vectors) -> str | None:
     return max(glob.glob(f"{glob.escape(vectors.stem)}-{vectors.index.generation}-*.hnsw"), default=None)
 
 
-def _checksum(path: str) -> str:
-    checksum = 0
-    with open(path, "rb") as file:
-        while block := file.read(1 << 20):
-            checksum = zlib.crc32(block, checksum)
-    return f"{checksum:08x}"
-
-
 def _load(path: str, dimensions: int) -> Any:
     import hnswlib
 
     # hnswlib trusts its file, and a garbled one would crash the process.
     with suppress(OSError, RuntimeError):
-        if path.endswith(f"-{_checksum(path)}.hnsw"):
+        if path.endswith(f"-{checksum(path)}.hnsw"):
             hnsw = hnswlib.Index("cosine", dimensions)
             hnsw.load_index(path)
             return hnsw
@@ -129,7 +121,7 @@ def _save(vectors: Vectors, hnsw: Any) -> None:
     scratch = f"{vectors.stem}-{os.getpid()}.partial"
     with suppress(OSError):
         hnsw.save_index(scratch)
-        name = f"{vectors.stem}-{vectors.index.generation}-{_checksum(scratch)}.hnsw"
+        name = f"{vectors.stem}-{vectors.index.generation}-{checksum(scratch)}.hnsw"
         os.replace(scratch, name)
         for older in glob.glob(f"{glob.escape(vectors.stem)}-*"):
             if older != name:

@@ -13,7 +13,7 @@ from git_kyb.store.history import walk
 from git_kyb.store.store import DEFAULT_BRANCH, Store
 
 # Raise it with any change to the tables, the terms or the kinds table.
-INDEX_FORMAT = "1"
+INDEX_FORMAT = "2"
 _SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, postings, strays, timeline))
 
 

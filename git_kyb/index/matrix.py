@@ -12,7 +12,7 @@ from git_kyb.index.vectors import Vectors
 
 _STORES_KEPT = 8
 _ROWS_AT_ONCE = 2048
-_matrices: OrderedDict[tuple[str, str], "Matrix"] = OrderedDict()
+_matrices: OrderedDict[tuple[str, str, str | None], "Matrix"] = OrderedDict()
 _lock = threading.RLock()
 
 
@@ -21,7 +21,9 @@ def members(docs: DocSet) -> NDArray[np.intp]:
 
 
 def matrix_of(vectors: Vectors, dimensions: int) -> "Matrix":
-    name = (vectors.stem, vectors.index.generation)
+    index = vectors.index
+    # An index that was caught up in memory alone may number the same documents otherwise next time.
+    name = (vectors.stem, index.generation, None if index.database.is_saved else index.tip)
     with _lock:
         matrix = _matrices.pop(name, None) or Matrix(dimensions)
         _matrices[name] = matrix
@@ -73,7 +75,7 @@ class Matrix:
 
     def _load(self, vectors: Vectors, docs: NDArray[np.intp]) -> None:
         dimensions = self._rows.shape[1]
-        packed = vectors.read(docs.tolist(), dimensions)
+        packed = vectors.read(docs.tolist())
         counts = np.array([len(data) // dimensions for data in packed])
         new = np.frombuffer(b"".join(packed), np.int8).reshape(-1, dimensions)
         end = self._used + len(new)

@@ -43,6 +43,7 @@ def load_model(choice: ModelChoice) -> Model:
     files = choice.files()
     with _loading:
         if files.identity not in _loaded:
+            choice.check_contents()
             try:
                 model = Model(files)
             # onnxruntime and tokenizers raise bare exceptions for a garbled file.

@@ -9,12 +9,14 @@ from typing import Any
 
 from git_kyb.index.model import fastembed_description
 from git_kyb.index.model_files import (
+    CHECKSUMS,
     MANIFEST,
     TOKENIZER_FILES,
     WEIGHT_FILES,
     ModelChoice,
     ModelUnavailable,
     cache_folder,
+    checksum,
 )
 
 _OPTIONAL_FILES = ("config.json", "special_tokens_map.json")
@@ -28,8 +30,9 @@ def download(choice: ModelChoice) -> None:
         with tempfile.TemporaryDirectory(prefix=".download-", dir=cache_folder()) as scratch:
             folder = os.path.join(scratch, "model")
             names = _fetch(choice.name, folder)
-            with open(os.path.join(folder, MANIFEST), "w", encoding="utf-8") as file:
-                json.dump({name: os.path.getsize(os.path.join(folder, name)) for name in names}, file)
+            for record, measure in ((MANIFEST, os.path.getsize), (CHECKSUMS, checksum)):
+                with open(os.path.join(folder, record), "w", encoding="utf-8") as file:
+                    json.dump({name: measure(os.path.join(folder, name)) for name in names}, file)
             shutil.rmtree(os.path.join(folder, ".cache"), ignore_errors=True)
             shutil.rmtree(choice.folder, ignore_errors=True)
             _move_into_place(folder, choice.folder)

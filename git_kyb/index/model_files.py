@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import zlib
 from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
@@ -10,6 +11,7 @@ from git_kyb.store.repository import Repository
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MANIFEST = "kyb-manifest.json"
+CHECKSUMS = "kyb-checksums.json"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_optimized.onnx", "model.onnx")
 _OFF = ("", "none", "off", "false")
@@ -46,6 +48,19 @@ class ModelChoice(NamedTuple):
         weights = next((name for name in sizes if name.endswith((".onnx", ".safetensors"))), "")
         return ModelFiles(self.name, self.folder, weights, digest(json.dumps([self.name, sizes]), 16))
 
+    def check_contents(self) -> None:
+        """Weights with garbled numbers load without complaint. This reads them all, so it is for loading."""
+        path = os.path.join(self.folder, CHECKSUMS)
+        if self.is_local or not os.path.exists(path):
+            return
+        try:
+            with open(path, encoding="utf-8") as file:
+                for name, expected in json.load(file).items():
+                    if checksum(os.path.join(self.folder, name)) != expected:
+                        raise self.damaged(f"{name} is garbled")
+        except (OSError, ValueError, AttributeError):
+            raise self.damaged("its checksums cannot be read") from None
+
     def damaged(self, cause: str) -> ModelUnavailable:
         cure = (
             "mend the folder or change kyb.model" if self.is_local else "`git kyb index` downloads it again"
@@ -70,6 +85,14 @@ class ModelChoice(NamedTuple):
             )
         found = {name: os.stat(os.path.join(self.folder, name)) for name in (weights[0], *TOKENIZER_FILES)}
         return {name: [status.st_size, status.st_mtime_ns] for name, status in found.items()}
+
+
+def checksum(path: str) -> str:
+    total = 0
+    with open(path, "rb") as file:
+        while block := file.read(1 << 20):
+            total = zlib.crc32(block, total)
+    return f"{total:08x}"
 
 
 def cache_folder() -> str:

@@ -1,5 +1,6 @@
 """For each term, the documents that hold it: packed numbers, `document << 8 | count`."""
 
+import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Mapping
@@ -7,7 +8,7 @@ from collections.abc import Mapping
 from git_kyb.index.database import Database, IndexDamaged
 
 SCHEMA = """
-CREATE TABLE postings (term TEXT, block INTEGER, data BLOB);
+CREATE TABLE postings (term TEXT, block INTEGER, checksum INTEGER, data BLOB);
 CREATE UNIQUE INDEX postings_by_term ON postings (term, block);
 """
 COUNT_BITS = 8
@@ -36,9 +37,12 @@ class PostingsWriter:
 
     def save(self) -> None:
         self._database.execute_many(
-            "INSERT INTO postings VALUES (?, ?, ?)"
-            " ON CONFLICT (term, block) DO UPDATE SET data = CAST(data || excluded.data AS BLOB)",
-            ((term, self._block, self._pending[term].tobytes()) for term in sorted(self._pending)),
+            "INSERT INTO postings VALUES (?, ?, ?, ?) ON CONFLICT (term, block) DO UPDATE"
+            " SET data = CAST(data || excluded.data AS BLOB), checksum = crc32(excluded.data, checksum)",
+            (
+                (term, self._block, zlib.crc32(new), new.tobytes())
+                for term, new in sorted(self._pending.items())
+            ),
         )
         self._pending.clear()
         self._count = 0
@@ -46,12 +50,11 @@ class PostingsWriter:
 
 def read_postings(database: Database, term: str, size: int) -> "array[int]":
     postings = array("I")
-    try:
-        postings.frombytes(
-            b"".join(database.column("SELECT data FROM postings WHERE term = ? ORDER BY block", term))
-        )
-    except (TypeError, ValueError):
-        raise IndexDamaged("a list of postings is cut short") from None
+    query = "SELECT checksum, data FROM postings WHERE term = ? ORDER BY block"
+    for checksum, data in database.execute(query, term):
+        if not isinstance(data, bytes) or zlib.crc32(data) != checksum:
+            raise IndexDamaged("a list of postings is garbled")
+        postings.frombytes(data)
     if postings and postings[-1] >> COUNT_BITS >= size:
         raise IndexDamaged("a list of postings names an unknown document")
     return postings

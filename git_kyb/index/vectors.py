@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from git_kyb.index import columns
 from git_kyb.index.columns import Column
-from git_kyb.index.database import Database, IndexDamaged
+from git_kyb.index.database import Database, remove_database, sealed, unsealed
 from git_kyb.index.docset import DocSet
 from git_kyb.index.document import meaning_text
 from git_kyb.index.documents import read_entries
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from git_kyb.index.model import Model
 
 # Raise it with any change to chunks or to how a vector is packed.
-_VECTOR_FORMAT = 1
+_VECTOR_FORMAT = 2
 _SCHEMA = f"CREATE TABLE vectors (text_hash TEXT PRIMARY KEY, data BLOB); {columns.SCHEMA}"
 _PREFIX = "vectors-"
 # What a kill can undo.
@@ -32,7 +32,7 @@ def discard_vectors(store: Store, keep: str | None = None) -> None:
     with suppress(OSError):
         for name in os.listdir(folder):
             if name.startswith(_PREFIX) and not (keep and os.path.join(folder, name).startswith(keep)):
-                os.unlink(os.path.join(folder, name))
+                remove_database(os.path.join(folder, name))
 
 
 class Vectors:
@@ -74,22 +74,19 @@ class Vectors:
                     if not keep_going():
                         self._save(finished, made)
                         return False
-                    made[hashes[doc]] = model.embed_text(meaning_text(entry)).tobytes()
+                    made[hashes[doc]] = sealed(model.embed_text(meaning_text(entry)).tobytes())
                     known.add(hashes[doc])
                 finished.append(doc)
             self._save(finished, made)
         progress("Making vectors", len(missing), len(missing))
         return True
 
-    def read(self, docs: Sequence[int], dimensions: int) -> list[bytes]:
+    def read(self, docs: Sequence[int]) -> list[bytes]:
         """The packed chunk vectors of embedded documents."""
         hashes = self._hashes(docs)
         query = "SELECT text_hash, data FROM vectors WHERE text_hash IN (?)"
         found = dict(self.database.rows_for(query, list(hashes.values())))
-        packed = [found.get(hashes[doc], b"") for doc in docs]
-        if not all(isinstance(data, bytes) and data and len(data) % dimensions == 0 for data in packed):
-            raise IndexDamaged("a vector is missing or cut short")
-        return packed
+        return [unsealed(found.get(hashes[doc]), "a vector") for doc in docs]
 
     def _hashes(self, docs: Sequence[int]) -> dict[int, str]:
         return dict(self.index.database.rows_for("SELECT doc, text_hash FROM docs WHERE doc IN (?)", docs))
