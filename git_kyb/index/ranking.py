@@ -86,10 +86,11 @@ def _by_words_and_meaning(
 
 
 def _in_order(parts: Sequence[Part], scores: Sequence[dict[int, float]], limit: int) -> list[Ranked]:
-    """Ties break by key; among versions of one key, the later content comes first."""
+    """Ties break by key; among versions of one key, the later comes first."""
+    # Never by document number, which depends on the order in which commits were taken in.
     rows = [
-        (-own[doc], key, number, -doc)
+        (-own[doc], version.key, number, -version.time, -version.depth, version.id, doc)
         for number, own in enumerate(scores)
-        for doc, key in parts[number].snapshot.keys(list(own)).items()
+        for doc, version in parts[number].snapshot.versions(list(own)).items()
     ]
-    return [Ranked(-score, number, -doc) for score, _, number, doc in sorted(rows)[:limit]]
+    return [Ranked(-score, number, doc) for score, _, number, *_, doc in sorted(rows)[:limit]]
