@@ -17,6 +17,8 @@ from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
 
+_KEYS_NAMED = 10
+
 
 @dataclass
 class Row:
@@ -69,7 +71,22 @@ def list_entries(
     check_limit(limit)
     selection = Selection(memory, filters)
     total = sum(len(part.candidates) for part in selection.parts.values())
-    return Listing([row_of(found) for found in newest_first(selection, limit)], total, selection.corpus.tips)
+    listed = newest_first(selection, limit)
+    say_what_was_withdrawn(memory, listed)
+    return Listing([row_of(found) for found in listed], total, selection.corpus.tips)
+
+
+def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:
+    """An answer about the past shows the standing of that time, which must not pass for today's."""
+    withdrawn: set[str] = set()
+    for scope in {found.scope for found in answer if not found.snapshot.is_present}:
+        present = Snapshot(memory.index(scope))
+        gone = present.keys(list(present.docs & present.with_standing(NOT_CURRENT))).values()
+        shown = (found.entry for found in answer if found.scope == scope)
+        withdrawn |= {entry.key for entry in shown if entry.standing not in NOT_CURRENT} & set(gone)
+    if keys := sorted(withdrawn):
+        more = f" and {len(keys) - _KEYS_NAMED:,} more" if len(keys) > _KEYS_NAMED else ""
+        memory.notice(f"retracted or superseded since then: {', '.join(keys[:_KEYS_NAMED])}{more}")
 
 
 def check_limit(limit: int | None) -> None:

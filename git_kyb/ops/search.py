@@ -9,7 +9,7 @@ from git_kyb.index.model_files import chosen_model
 from git_kyb.index.ranking import Mode, rank
 from git_kyb.index.tokens import query_terms
 from git_kyb.ops.filters import Filters, Selection
-from git_kyb.ops.listing import Row, check_limit, load, row_of
+from git_kyb.ops.listing import Row, check_limit, load, row_of, say_what_was_withdrawn
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
@@ -67,9 +67,9 @@ def search(
         part.snapshot.versions([ranked.doc for ranked in ranking.best if ranked.part == number])
         for number, part in enumerate(parts)
     ]
-    found = load(
-        selection, [(scopes[ranked.part], versions[ranked.part][ranked.doc]) for ranked in ranking.best]
-    )
+    best = [(scopes[ranked.part], versions[ranked.part][ranked.doc]) for ranked in ranking.best]
+    found = list(load(selection, best))
+    say_what_was_withdrawn(memory, found)
     hits = [
         Hit(**vars(row_of(one, terms)), score=round(ranked.score, 6))
         for one, ranked in zip(found, ranking.best, strict=True)
