@@ -17,9 +17,9 @@ _CODES = {
     "bad": "31",
     "hunk": "36",
 }
-# Entries cannot hold a NUL, so it can stand for our own escapes until all others have been disarmed.
-_OUR_ESCAPE = "\0"
-_CONTROL = re.compile("[\x01-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Stands for our own escapes until all others have been disarmed. Random, so that no text can hold it.
+_OUR_ESCAPE = f"\0{os.urandom(8).hex()}"
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def disarmed(text: str) -> str:
@@ -41,7 +41,7 @@ class Style:
         return f"{_OUR_ESCAPE}[{_CODES[role]}m{text}{_OUR_ESCAPE}[m" if self.colour and text else text
 
     def finish(self, text: str) -> str:
-        return disarmed(text).replace(_OUR_ESCAPE, "\x1b" if self.colour else "")
+        return "\x1b".join(map(disarmed, text.split(_OUR_ESCAPE)))
 
     def ago(self, iso_time: str) -> str:
         from git_kyb.entry.times import iso_seconds, relative
