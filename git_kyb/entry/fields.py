@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 from git_kyb.entry.keys import parse_key
-from git_kyb.entry.text import one_line, paragraphs, quoted
+from git_kyb.entry.text import one_line, paragraphs, quoted, secret_kind
 from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
 
@@ -63,9 +63,10 @@ class Field(NamedTuple):
                 f"{self.name} must be {wanted}", "put quotes around a value that holds brackets or a colon"
             )
         text = paragraphs(value).lstrip() if self.shape == "text" else one_line(value)
-        if self.choices:
-            return choice_spelling(text)
-        return self.tidy(text) if self.tidy else text
+        tidy = choice_spelling if self.choices else self.tidy
+        spelled = tidy(text) if tidy else text
+        # In lower case a token would no longer be recognised, though it could be recovered.
+        return text if spelled != text and secret_kind(text) else spelled
 
 
 def choice_spelling(text: str) -> str:

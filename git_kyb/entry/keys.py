@@ -4,8 +4,8 @@ import hashlib
 import re
 import unicodedata
 
-from git_kyb.entry.text import quoted
-from git_kyb.errors import InvalidInput
+from git_kyb.entry.text import quoted, secret_kind
+from git_kyb.errors import InvalidInput, Refused
 
 MAX_KEY = 100
 _MAX_SLUG = 60
@@ -19,6 +19,13 @@ def is_key(text: str) -> bool:
 
 def parse_key(text: str) -> str:
     key = text.strip().casefold()
+    # Folded, or offered as a slug below, a token would no longer be recognised.
+    if (key != text or not is_key(key)) and (kind := secret_kind(text)):
+        raise Refused(
+            f"the key holds what looks like a secret ({kind})",
+            "choose another key, of a-z, 0-9 and inner dashes",
+            code="secret",
+        )
     if not is_key(key):
         raise InvalidInput(
             f"{quoted(text)} is not a valid key",

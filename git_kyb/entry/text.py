@@ -7,8 +7,9 @@ from collections.abc import Iterable
 
 from git_kyb.errors import InvalidInput
 
-_LINE_END = re.compile(r"\r+\n?")
+_LINE_END = re.compile(r"\r\r?\n|\r")
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
+_SHORTEST_TOKEN = 16
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -60,8 +61,20 @@ def folded(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """A value for a message, short enough to read."""
+    """A value for a message, short enough to read. Secrets go first: cut or escaped, they would pass."""
+    from git_kyb.entry.secrets import redact
+
+    text = redact(text)
     return repr(text if len(text) <= 200 else text[:200] + "…")
+
+
+def secret_kind(text: str) -> str | None:
+    """What sort of secret a word holds, if any. Short words are spared the cost of loading the rules."""
+    if len(text) < _SHORTEST_TOKEN:
+        return None
+    from git_kyb.entry.secrets import find_secrets
+
+    return next((finding.kind for finding in find_secrets(text)), None)
 
 
 def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:

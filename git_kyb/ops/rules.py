@@ -67,16 +67,17 @@ def retracted_error(tombstone: Entry) -> Refused:
 def _no_secrets(proposal: Proposal) -> Entry:
     """What the entry held already is in the history anyway, and must not block its own removal."""
     before, after = proposal.before, proposal.after
-    if after.items("not_secrets") != (before.items("not_secrets") if before else []) and after.items(
-        "not_secrets"
-    ):
+    declared = before.items("not_secrets") if before else []
+    if not set(after.items("not_secrets")) <= set(declared):
         require_person(proposal.memory, "declare that a text is no secret")
     found = list(secrets_in(after))
     known = {finding.fingerprint for _, finding in secrets_in(before)} if before and found else set()
     new = [(name, finding) for name, finding in found if finding.fingerprint not in known]
     if not new:
         return after
-    refuse_secret(proposal.memory, proposal.leave, *new[0])
+    for name, finding in new:
+        if finding.fingerprint not in declared:
+            refuse_secret(proposal.memory, proposal.leave, name, finding)
     return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
 
 
@@ -116,8 +117,9 @@ def refuse_secret(memory: Memory, leave: Leave, field: str, finding: Finding) ->
 
 
 _RULES: tuple[Callable[[Proposal], Entry], ...] = (
+    # First, so that a secret in the wrong field is called a secret and not just a bad value.
+    _no_secrets,
     _valid,
     _tombstones_stay,
     _tombstones_are_bare,
-    _no_secrets,
 )
