@@ -33,7 +33,7 @@ def entry_path(key: str) -> str:
 def key_at(path: str) -> str | None:
     """The key of the entry that a file holds, also when it is misplaced; None if it holds none."""
     stem, _, ending = path.rpartition("/")[2].rpartition(".")
-    if ending.lower() != "md" or not stem or path == README_PATH or path.startswith("."):
+    if ending.lower() != "md" or not stem or path == README_PATH or "/." in f"/{path}":
         return None
     return stem if is_key(stem) else key_from_title(stem)
 

@@ -40,7 +40,9 @@ def swap_ref(repository: Repository, name: str, old: str | None, new: str, reaso
         current = new if moved.ok else read_ref(repository, name)
         if current != old or moved.ok:
             return current == new
-        if not outlast_lock(repository, name) and b"File exists" not in moved.errors:
+        # Where HEAD names the branch, as it may in a bare repository, git locks HEAD too.
+        held = "HEAD" if b"/HEAD.lock'" in moved.errors else name
+        if not outlast_lock(repository, held) and b"File exists" not in moved.errors:
             break
     raise failure(moved)
 
