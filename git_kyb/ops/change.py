@@ -1,14 +1,15 @@
 """Changing one entry: `add`, `edit` and `retract`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated, TypeAlias, Unpack
 
 from git_kyb.entry import file
 from git_kyb.entry.keys import key_from_title
+from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
+from git_kyb.entry.text import closest, quoted
 from git_kyb.entry.times import iso
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.ops.corpus import Corpus
@@ -78,7 +79,7 @@ def add(
     def entry_for(draft: Draft) -> Entry:
         before = draft.get(fresh.key, broken_as_none=replace)
         if before is None or before.is_retracted:
-            return with_options(fresh, options)
+            return with_options(fresh.changed(before.extra if before else {}), options)
         kept = {name: before.fields.get(name) for name in _KEPT_ON_REPLACE}
         entry = with_options(fresh.changed({**before.extra, **kept}), options)
         if not replace and draft.checked(entry) != before:
@@ -181,13 +182,22 @@ def write_one(
 ) -> Written:
     def plan(draft: Draft) -> Written:
         entry = entry_for(draft)
+        hints = list(_mistyped_fields(draft.get(entry.key, broken_as_none=True), entry))
         changed = draft.put(entry)
         standing = existing(draft, entry.key).standing
-        return Written(entry.key, scope, current_version(draft, entry.key), changed, op, standing, [])
+        return Written(entry.key, scope, current_version(draft, entry.key), changed, op, standing, hints)
 
     written, version = write(memory, scope, op, plan, reason=reason, leave=leave)
     written.version = version or written.version
     return written
+
+
+def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
+    """Any name is allowed, so a slip in a known one would otherwise pass unseen."""
+    for name in after.extra:
+        is_new = before is None or name not in before.fields
+        if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
+            yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
 
 
 def existing(draft: Draft, key: str) -> Entry:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, TypeAlias, TypedDict
 
 from git_kyb.entry.fields import COMMON_FIELDS, Value
-from git_kyb.entry.kinds import fields_of, known_kind
+from git_kyb.entry.kinds import KINDS, fields_of, known_kind
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import as_value
 from git_kyb.entry.text import quoted
@@ -32,7 +32,7 @@ def with_options(entry: Entry, options: FieldOptions) -> Entry:
     if unknown := options.keys() - FieldOptions.__annotations__.keys():
         raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
     if kind := options.get("kind"):
-        entry = entry.changed({"kind": known_kind(kind)})
+        entry = _as_kind(entry, kind)
     changes: dict[str, Value | None] = {
         _field_name(entry, name): None for name in listed(options.get("unset"))
     }
@@ -49,6 +49,14 @@ def with_options(entry: Entry, options: FieldOptions) -> Entry:
             "anchors": [*entry.items("anchors"), *listed(options.get("anchors"))],
         }
     )
+
+
+def _as_kind(entry: Entry, name: str) -> Entry:
+    """A status that the new kind does not have goes with the old kind."""
+    if name.strip().lower() == entry.kind:
+        return entry
+    kind, status = KINDS[known_kind(name)], entry.text("status")
+    return entry.changed({"kind": kind.name, "status": status if status in kind.statuses else None})
 
 
 def _field_name(entry: Entry, name: str) -> str:
