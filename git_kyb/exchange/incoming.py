@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import from_record, has_key
-from git_kyb.errors import KybError
+from git_kyb.errors import InvalidInput, KybError
 
 
 class Incoming(NamedTuple):
@@ -15,7 +15,9 @@ class Incoming(NamedTuple):
     has_own_key: bool = True
 
 
-def incoming(place: str, record: Mapping[str, object]) -> Incoming:
+def incoming(place: str, record: object) -> Incoming:
+    if not isinstance(record, Mapping):
+        return Incoming(place, InvalidInput("not an object with fields", "give it a title, at least"))
     try:
         return Incoming(place, from_record(record), has_key(record))
     except KybError as error:

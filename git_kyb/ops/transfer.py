@@ -207,10 +207,11 @@ def _unless_edited_here(draft: Draft, entry: Entry) -> bool:
     imported = [version for version in versions if version.op == "import"]
     if imported[:1] == versions[:1]:
         return True
-    if imported and draft.snapshot.entry(imported[0]) == validated(entry):
-        return False
     if not imported:
         return _never(draft, entry)
+    brought = draft.snapshot.entry(imported[0])
+    if brought and brought == validated(entry.changed({"not_secrets": brought.fields.get("not_secrets")})):
+        return False
     draft.checked(entry)
     raise Conflict("it was changed both here and in the source", "take the source's text with --replace")
 
