@@ -5,9 +5,11 @@ from typing import Annotated
 
 from git_kyb.entry.file import render
 from git_kyb.entry.model import Entry
+from git_kyb.entry.text import paragraphs
 from git_kyb.entry.times import iso
 from git_kyb.index import journal
-from git_kyb.ops.corpus import Corpus, Located
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.listing import check_limit
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import find_moment
@@ -99,19 +101,26 @@ def diff(
     earlier = later if old is None else find_moment(memory, old).snapshot(memory, scope)
     after = later.version(last.key)
     before = next(iter(later.history(last.key, 2)[1:]), None) if old is None else earlier.version(last.key)
-    first, second = (
-        Located(scope, snapshot, version).entry() if version and version.doc is not None else None
-        for snapshot, version in ((earlier, before), (later, after))
-    )
+    (first, old_text), (second, new_text) = _read(earlier, before), _read(later, after)
     names = [f"{last.key}@{version.id[:8]}" if version else "/dev/null" for version in (before, after)]
     return Difference(
         last.key,
         scope,
-        before.id if before and first else None,
-        after.id if after and second else None,
+        before.id if before and before.doc is not None else None,
+        after.id if after and after.doc is not None else None,
         changed_fields(first, second),
-        unified_diff(first, second, *names),
+        unified_diff(old_text, new_text, *names),
     )
+
+
+def _read(snapshot: Snapshot, version: Version | None) -> tuple[Entry | None, str]:
+    """An entry and its text. A broken file has only text, which is what its mender needs to see."""
+    if version is None or version.doc is None:
+        return None, ""
+    if entry := snapshot.entry(version):
+        return entry, render(entry)
+    [content] = snapshot.index.store.objects.read_blobs([snapshot.file(version.doc)[0]])
+    return None, paragraphs(content.decode(errors="replace")) + "\n"
 
 
 def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
@@ -119,8 +128,8 @@ def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
 
 
-def unified_diff(first: Entry | None, second: Entry | None, old_name: str, new_name: str) -> str:
+def unified_diff(old_text: str, new_text: str, old_name: str, new_name: str) -> str:
     import difflib
 
-    old, new = (render(entry).split("\n")[:-1] if entry else [] for entry in (first, second))
+    old, new = (text.split("\n")[:-1] for text in (old_text, new_text))
     return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
