@@ -55,7 +55,11 @@ class Commands(click.Group):
         known = self.list_commands(ctx)
         if args[0] not in known and not ctx.resilient_parsing:
             typed = args[0].lower()
-            similar = [_SYNONYMS[typed]] if typed in _SYNONYMS else closest(typed, known)[:2]
+            similar = (
+                [_SYNONYMS[typed]]
+                if typed in _SYNONYMS
+                else (closest(typed, known, 0.8) or closest(typed, known))[:2]
+            )
             hint = f"did you mean {' or '.join(similar)}?" if similar else "`git kyb -h` lists the commands"
             raise InvalidInput(f"{quoted(args[0])} is not a git kyb command", hint, code="usage")
         return super().resolve_command(ctx, args)

@@ -55,6 +55,8 @@ def wants_colour(config: Config, terminal: Terminal) -> bool:
         return True
     if setting == "never" or BOOLEANS.get(setting) is False or os.environ.get("NO_COLOR"):
         return False
+    if pager_command(config, terminal) and not config.flag("color.pager", True):
+        return False
     reaches_screen = terminal.is_tty or bool(os.environ.get("GIT_PAGER_IN_USE"))
     return reaches_screen and os.environ.get("TERM", "dumb") != "dumb"
 

@@ -10,6 +10,7 @@ from git_kyb.entry import file
 from git_kyb.entry.keys import digest, with_suffix
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import redact
+from git_kyb.entry.text import folded
 from git_kyb.entry.validation import validated
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound
 from git_kyb.exchange import jsonl
@@ -187,6 +188,10 @@ def _write_item(draft: Draft, item: Incoming, overwrite: Overwrite | None, resul
         raise item.entry
     entry = item.entry
     before = draft.get(entry.key, broken_as_none=overwrite is None)
+    # "C++ tips" and "C# tips" make the same key, and are not the same entry.
+    if before and not item.has_own_key and not _ever_had_title(draft, before, entry.title):
+        entry = entry._replace(key=with_suffix(entry.key, digest(entry.title, 6)))
+        before = draft.get(entry.key, broken_as_none=overwrite is None)
     is_wanted = before is None or overwrite is None or (entry != before and overwrite(draft, entry))
     if not (is_wanted and draft.put(entry)):
         result.unchanged += 1
@@ -194,6 +199,14 @@ def _write_item(draft: Draft, item: Incoming, overwrite: Overwrite | None, resul
         result.updated += 1
     else:
         result.created += 1
+
+
+def _ever_had_title(draft: Draft, entry: Entry, title: str) -> bool:
+    if folded(entry.title) == folded(title):
+        return True
+    return any(
+        old and old.title == title for old in map(draft.snapshot.entry, draft.snapshot.history(entry.key))
+    )
 
 
 def _never(draft: Draft, entry: Entry) -> bool:

@@ -19,9 +19,9 @@ def pool(memory):
 
 
 def test_a_misplaced_file_is_found_and_fix_moves_it_as_it_is(repo, memory):
-    repo.commit_by_hand({"docs/My Cache.md": titled("Cache"), "FORMAT": None})
+    repo.commit_by_hand({"notes/My Cache.md": titled("Cache"), "FORMAT": None})
     assert git_kyb.show(memory, "my-cache").entry.title == "Cache"
-    expected = [("misplaced", "docs/My Cache.md"), ("no_format", "FORMAT")]
+    expected = [("misplaced", "notes/My Cache.md"), ("no_format", "FORMAT")]
     assert problems(memory) == [(*problem, False) for problem in expected]
     assert problems(memory, fix=True) == [(*problem, True) for problem in expected]
     assert problems(memory) == []

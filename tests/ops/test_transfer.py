@@ -96,3 +96,10 @@ def test_a_path_that_cannot_be_used_is_a_clear_error(memory, tmp_path):
         git_kyb.import_entries(memory, str(tmp_path))
     with pytest.raises(git_kyb.KybError, match="cannot write"):
         git_kyb.export_entries(memory, output=str(tmp_path / "none/out"))
+
+
+def test_titles_that_make_the_same_key_do_not_overwrite_each_other(memory, tmp_path):
+    for name, title in (("first", "C++ tips"), ("second", "C# tips"), ("again", "C# tips")):
+        (tmp_path / name).write_text(f'{{"title": "{title}"}}')
+        git_kyb.import_entries(memory, str(tmp_path / name))
+    assert sorted(row.title for row in git_kyb.list_entries(memory).entries) == ["C# tips", "C++ tips"]
