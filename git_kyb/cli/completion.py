@@ -1,16 +1,198 @@
-"""Shell completion."""
+"""Shell completion: the scripts, and the candidates that they ask for.
 
-from collections.abc import Callable
+Every command imports this module, so what only completion needs is imported where it is used.
+"""
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, TypeAlias
 
 import click
 
+from git_kyb.cli.output import Answer
+from git_kyb.cli.session import Session
 from git_kyb.ops.parameters import Parameter
 
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
-def completer(parameter: Parameter) -> Callable[[click.Context, click.Parameter, str], list[str]] | None:
-    return None
+    from git_kyb.ops.memory import Memory
+
+# From what has been typed to the values that may be meant, each with a description.
+Source: TypeAlias = Callable[[str], dict[str, str]]
+Completer: TypeAlias = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
+
+SCRIPTS = {"bash": "git-kyb.bash", "zsh": "_git-kyb", "fish": "git-kyb.fish"}
+# In a wheel, and in a checkout.
+_SCRIPT_FOLDERS = ("completion_scripts", "../../install/completion")
+_PATIENCE_SECONDS = 2.0
+_ENTRIES_READ_FOR_TAGS = 2000
 
 
-@click.command("completion")
-def completion() -> None:
-    pass
+def completer(parameter: Parameter) -> Completer | None:
+    """Chosen by the placeholder in the help, so that a new command completes with no word here."""
+    placeholder = re.split(r"\W", parameter.arg.metavar or parameter.name.upper())[0]
+    if placeholder in ("PATH", "FILE"):
+        return click.Path().shell_complete
+    source = _assignments if parameter.shape == "pairs" else _SOURCES.get(placeholder)
+    if source is None:
+        return None
+
+    def complete(context: click.Context, option: click.Parameter, typed: str) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        return [
+            CompletionItem(value, help=about)
+            for value, about in source(typed).items()
+            if value.startswith(typed)
+        ]
+
+    return complete
+
+
+def _from_memory(read: Callable[["Memory", str], Iterable[str]]) -> Source:
+    """Nothing, where the memory cannot be read, or only after a wait for its index."""
+
+    def source(typed: str) -> dict[str, str]:
+        from threading import Thread
+
+        from git_kyb.ops.memory import Memory
+
+        found: list[str] = []
+
+        def work() -> None:
+            with suppress(Exception):
+                found.extend(sorted(read(Memory.open(), typed)))
+
+        reader = Thread(target=work, daemon=True)
+        reader.start()
+        reader.join(_PATIENCE_SECONDS)
+        return dict.fromkeys(found[:], "")
+
+    return source
+
+
+def _keys(memory: "Memory", typed: str) -> Iterable[str]:
+    """From git's trees, which need no index."""
+    from git_kyb.store.history import files_in
+    from git_kyb.store.layout import key_at
+
+    for scope, store in memory.stores.items():
+        prefix = f"{scope}/" if "/" in typed else ""
+        if tip := store.tip():
+            yield from (prefix + key for path in files_in(store.repository, tip) if (key := key_at(path)))
+
+
+def _tags(memory: "Memory", typed: str) -> Iterable[str]:
+    from git_kyb.ops.listing import list_entries
+
+    return {tag for row in list_entries(memory, limit=_ENTRIES_READ_FOR_TAGS).entries for tag in row.tags}
+
+
+def _scopes(memory: "Memory", typed: str) -> Iterable[str]:
+    return memory.stores
+
+
+def _code_tags(memory: "Memory", typed: str) -> Iterable[str]:
+    start, dots, _ = typed.rpartition("..")
+    names = memory.repository.git("for-each-ref", "--format=%(refname:lstrip=2)", "refs/tags").text
+    return [start + dots + name for name in names.split()]
+
+
+def _kinds(typed: str) -> dict[str, str]:
+    from git_kyb.entry.kinds import KINDS
+
+    return {kind.name: kind.help for kind in KINDS.values()}
+
+
+def _formats(typed: str) -> dict[str, str]:
+    from git_kyb.exchange.formats import FORMATS
+
+    return dict.fromkeys(FORMATS, "")
+
+
+def _fields(typed: str) -> dict[str, str]:
+    from git_kyb.entry.kinds import KINDS, fields_of
+
+    return {name: field.help for kind in KINDS for name, field in fields_of(kind).items()}
+
+
+def _assignments(typed: str) -> dict[str, str]:
+    from git_kyb.entry.kinds import KINDS, fields_of
+
+    name, equals, _ = typed.partition("=")
+    if not equals:
+        return {f"{field}=": about for field, about in _fields(typed).items()}
+    values = [value for kind in KINDS if name in fields_of(kind) for value in fields_of(kind)[name].choices]
+    if name == "kind":
+        values += KINDS
+    if name == "status":
+        values += (status for kind in KINDS.values() for status in kind.statuses)
+    return {f"{name}={value}": "" for value in values}
+
+
+_SOURCES: dict[str, Source] = {
+    "KEY": _from_memory(_keys),
+    "TAG": _from_memory(_tags),
+    "SCOPE": _from_memory(_scopes),
+    **dict.fromkeys(("MOMENT", "A", "B"), _from_memory(_code_tags)),
+    "KIND": _kinds,
+    "FORMAT": _formats,
+    "FIELD": _fields,
+}
+
+
+def _candidates(root: click.Command, words: Sequence[str]) -> str:
+    """For the last of `words`, which still has its quotes: `files`, or `values` and a line for each.
+
+    A line is the whole word, a tab, and a description.
+    """
+    from click.shell_completion import ShellComplete, split_arg_string
+
+    *before, last = words or [""]
+    typed = "".join(split_arg_string(last))
+    if before == ["help"]:
+        before = []
+    items = ShellComplete(root, {}, "git kyb", "").get_completions(before, typed)
+    if any(item.type == "file" for item in items):
+        return "files\n"
+    option = "".join(typed.partition("=")[:2]) if typed.startswith("--") and "=" in typed else ""
+    lines = (f"{option}{item.value}\t{item.help or ''}\n" for item in items if item.value.isprintable())
+    return "values\n" + "".join(lines)
+
+
+def _script(shell: str) -> str:
+    paths = (os.path.join(os.path.dirname(__file__), folder, SCRIPTS[shell]) for folder in _SCRIPT_FOLDERS)
+    with open(next(filter(os.path.exists, paths)), encoding="utf-8") as file:
+        return file.read()
+
+
+@click.command("completion", short_help="Print the completion script for a shell")
+@click.argument("shell", type=click.Choice(list(SCRIPTS)), metavar="SHELL")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+# How the scripts ask for candidates.
+@click.option("--word", "words", multiple=True, hidden=True)
+@click.pass_context
+def completion(context: click.Context, shell: str, as_json: bool, words: tuple[str, ...]) -> None:
+    """Print the completion script for bash, zsh or fish.
+
+    It completes both `git kyb` and `git-kyb`. Load it from the shell's start-up file; in zsh, after
+    compinit.
+
+    \b
+    Example:
+        source <(git kyb completion bash)
+        source <(git kyb completion zsh)
+        git kyb completion fish | source
+    """
+    session = context.find_object(Session)
+    assert session is not None
+    if words:
+        session.answer = Answer(_candidates(context.find_root().command, words))
+    elif as_json:
+        session.answer = Answer(json.dumps({"shell": shell, "script": _script(shell), "notices": []}) + "\n")
+    else:
+        session.answer = Answer(_script(shell))

@@ -1,0 +1,65 @@
+"""The `console` blocks of the README and the topic pages, run against the product.
+
+A page's commands run in order, in sh, in one new repository, ten seconds apart by git's clock.
+With UPDATE_EXAMPLES=1, an output that differs is written into the page.
+"""
+
+import os
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).parents[2]
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "man").glob("*.md"))]
+BLOCK = re.compile(r"^```console\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# A command, with the lines that a backslash joins to it, and its output.
+EXAMPLE = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+VARYING = {
+    r"\b[0-9a-f]{8,40}\b": "ID",
+    r"\b\d+ \w+(?:, \d+ \w+)? ago\b|\bjust now\b": "AGO",
+    r"\d{4}-\d\d-\d\dT[\d:]+(?:Z|[+-][\d:]+)": "TIME",
+    r"[ \t]+\n": "\n",
+}
+# The benchmarks print other figures on every run.
+RUNNABLE = [page for page in PAGES if BLOCK.search(page.read_text()) and page.name != "performance.md"]
+
+
+def loosely(output):
+    for pattern, stand_in in VARYING.items():
+        output = re.sub(pattern, stand_in, output)
+    return output
+
+
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_the_examples_print_what_the_page_shows(page, repo, model, at):
+    clock = iter(range(int(time.time()) - 1800, int(time.time()), 10))
+    repo.git("config", "user.name", "you")
+    repo.git("config", "user.email", "you@example.com")
+
+    def run(example):
+        command, shown = example.groups()
+        at(next(clock))
+        printed = repo.run("sh", "-c", f"exec 2>&1\n{command}", status=None).stdout
+        return example[0] if loosely(printed) == loosely(shown) else f"$ {command}\n{printed}"
+
+    text = page.read_text()
+    actual = BLOCK.sub(lambda block: EXAMPLE.sub(run, block[0].removesuffix("```")) + "```", text)
+    if os.environ.get("UPDATE_EXAMPLES"):
+        page.write_text(actual)
+    assert page.read_text() == actual, "if the new output is right, run this test with UPDATE_EXAMPLES=1"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\(([^):#]+)[#)]", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_setting_is_documented():
+    source = "".join(path.read_text() for path in (CHECKOUT / "git_kyb").rglob("*.py"))
+    settings = set(re.findall(r'"(kyb\.[a-zA-Z]+|KYB_[A-Z_]+)"', source))
+    page = (CHECKOUT / "man" / "settings.md").read_text()
+    assert "kyb.model" in settings
+    assert sorted(name for name in settings if f"`{name}`" not in page) == []
