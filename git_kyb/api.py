@@ -9,11 +9,16 @@ from git_kyb.ops.indexing import IndexState, update_index
 from git_kyb.ops.listing import Listing, Row, list_entries
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.plumbing import EntryFile, EntryFiles, Keys, Schema, cat_entry, ls_entries, schema
+from git_kyb.ops.resolve import resolve
 from git_kyb.ops.results import Result, to_json
+from git_kyb.ops.scrub import Erased, scrub
 from git_kyb.ops.search import Hit, SearchResult, search
-from git_kyb.ops.setup import Initialised, init
+from git_kyb.ops.setup import Initialised, Uninstalled, init, uninstall
+from git_kyb.ops.sharing_state import Hook, Sharing
 from git_kyb.ops.show import Shown, show
+from git_kyb.ops.sides import Side
 from git_kyb.ops.status import Status, status
+from git_kyb.ops.sync import Synced, sync
 from git_kyb.ops.transfer import Exported, Imported, Skipped, export_entries, import_entries, write_entries
 
 __all__ = [
@@ -23,8 +28,10 @@ __all__ = [
     "Entry",
     "EntryFile",
     "EntryFiles",
+    "Erased",
     "Exported",
     "Hit",
+    "Hook",
     "Imported",
     "IndexState",
     "Initialised",
@@ -42,9 +49,13 @@ __all__ = [
     "Row",
     "Schema",
     "SearchResult",
+    "Sharing",
     "Shown",
+    "Side",
     "Skipped",
     "Status",
+    "Synced",
+    "Uninstalled",
     "Written",
     "add",
     "cat_entry",
@@ -57,12 +68,16 @@ __all__ = [
     "list_entries",
     "log",
     "ls_entries",
+    "resolve",
     "retract",
     "schema",
+    "scrub",
     "search",
     "show",
     "status",
+    "sync",
     "to_json",
+    "uninstall",
     "update_index",
     "write_entries",
 ]

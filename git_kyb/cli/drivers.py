@@ -41,6 +41,23 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
         return call(memory, content=content, **{"expect": now.version, **arguments})
 
 
+def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str | None) -> Any:
+    memory = session.memory
+    if source is not None:
+        return call(memory, content=read_input(source, is_entry=True), **arguments)
+    from git_kyb.ops.show import show
+
+    now = None if arguments.keys() - _NOT_CHANGES else show(memory, arguments["key"])
+    if not (now and now.sides):
+        return call(memory, **arguments)
+    from git_kyb.cli.editor import edited
+    from git_kyb.ops.resolve import with_markers
+
+    retry = f"mend it, then run `git kyb resolve {now.entry.key} --from` with that path"
+    with edited(memory, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
+        return call(memory, content=content, **{"expect": now.version, **arguments})
+
+
 def search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     memory = session.memory
     result = call(memory, **arguments)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from git_kyb.cli import drivers, render_entries, render_state
+from git_kyb.cli import drivers, render_entries, render_sharing, render_state
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style, disarmed
 
@@ -32,6 +32,9 @@ def _flag(*names: str, help: str) -> click.Option:
 
 
 _WRITE = Face(render_entries.written)
+_FROM_FILE = click.Option(
+    ["--from", "source"], type=click.Path(), metavar="FILE", help="Take the whole entry from a file."
+)
 _IMPORT = Face(render_state.imported)
 
 FACES = {
@@ -43,23 +46,17 @@ FACES = {
             )
         ],
     ),
-    "edit": _WRITE._replace(
-        drive=drivers.edit,
-        options=[
-            click.Option(
-                ["--from", "source"],
-                type=click.Path(),
-                metavar="FILE",
-                help="Take the whole entry from a file.",
-            )
-        ],
-    ),
+    "edit": _WRITE._replace(drive=drivers.edit, options=[_FROM_FILE]),
     "retract": _WRITE,
     "search": Face(render_entries.hits, paged=True, drive=drivers.search),
     "list": Face(render_entries.listing, paged=True),
     "show": Face(render_entries.shown, paged=True),
     "log": Face(render_entries.log, paged=True),
     "diff": Face(render_entries.difference, paged=True),
+    "sync": Face(render_sharing.synced),
+    "resolve": _WRITE._replace(drive=drivers.resolve, options=[_FROM_FILE]),
+    "scrub": Face(render_sharing.erased),
+    "uninstall": Face(render_sharing.uninstalled),
     "import": _IMPORT,
     "export": Face(raw=render_state.exported),
     "init": Face(render_state.initialised),

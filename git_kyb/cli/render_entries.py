@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
 SHORT = 8
 _KEY_COLUMN = 36
-_DONE = {"add": "Added", "edit": "Edited", "retract": "Retracted"}
-_IN_THE_HEADING = ("title", "kind", "standing", "status", "statement_hash")
+_DONE = {"add": "Added", "edit": "Edited", "retract": "Retracted", "resolve": "Resolved"}
+_IN_THE_HEADING = ("title", "kind", "standing", "status", "statement_hash", "conflicts")
 _DIFF_ROLES = {"+": "good", "-": "bad", "@": "hunk"}
 
 
@@ -97,9 +97,20 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
     yield ""
     # Indented, so that no text can pose as one of the lines above.
     yield f"    {style(entry.title, 'title')}"
-    if entry.body:
+    if entry.body and "body" not in entry.conflicts:
         yield ""
-        yield from (f"    {line}".rstrip() for line in entry.body.split("\n"))
+        yield from _indented(entry.body.split("\n"))
+    for side in result.sides:
+        whose = f"{side.author}, {style.ago(side.time)}{', written here' if side.ours else ''}"
+        yield from ("", style(f"Side {side.number}", "warning") + style(f" ({whose})", "faint"))
+        for name, value in side.values.items():
+            yield from _indented(field_lines(name, value if name == "body" else {name: value}))
+    if result.sides:
+        yield from ("", style(f"hint: `git kyb resolve {entry.key} --side N` keeps one side", "faint"))
+
+
+def _indented(lines: Sequence[str]) -> Iterator[str]:
+    return (f"    {line}".rstrip() for line in lines)
 
 
 def field_lines(name: str, value: Value) -> list[str]:

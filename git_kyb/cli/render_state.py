@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from git_kyb.cli.render_entries import SHORT
+from git_kyb.cli.render_sharing import lines_to_add, sharing_rows
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
@@ -30,6 +31,12 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
         else f"The memory on {branch} has {entries(result.entries)}."
     )
     yield f"Search goes {_search(result, brief=bool(result.notices))}."
+    sharing = result.sharing
+    if sharing.remote and not sharing.published:
+        yield f"Nothing is shared yet; `git kyb sync --publish` sends the memory to {sharing.remote}."
+    elif sharing.remote and all(hook.runs for hook in sharing.hooks):
+        yield f"Each `git push` now shares it through {sharing.remote}."
+    yield from lines_to_add(sharing, style)
     if not result.entries:
         yield 'Next: git kyb add "What you learned" -m "Why it matters"'
 
@@ -52,9 +59,11 @@ def status(result: Status, style: Style) -> Iterator[str]:
         ),
         ("Entries", ", ".join(counts) or "none"),
         ("Search", _search(result)),
+        *sharing_rows(result.sharing, style),
         *([("Agent", result.agent)] if result.agent else []),
     ]
     yield from table(rows, style)
+    yield from lines_to_add(result.sharing, style)
 
 
 def table(rows: Sequence[tuple[str, str]], style: Style) -> Iterator[str]:

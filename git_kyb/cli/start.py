@@ -13,6 +13,10 @@ def main() -> None:
     try:
         terminal = output.this_terminal()
         answer = warm_client.ask(arguments, terminal)
+        if arguments[:1] == ["hook"]:
+            from git_kyb.cli.hook_entry import run_hook
+
+            answer = run_hook(arguments[1:])
         if answer is None:
             from git_kyb.cli.main import run
 

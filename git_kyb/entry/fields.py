@@ -14,6 +14,10 @@ Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 
 STANDINGS = ("unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted")
 NOT_CURRENT = ("superseded", "retracted")
+# Fields that record what was said and done about an entry, as against what it states.
+BOOKKEEPING = frozenset(
+    ("standing", "reason", "comments", "commits", "pin", "supersedes", "superseded_by", "not_secrets")
+)
 
 
 class Field(NamedTuple):
@@ -125,6 +129,6 @@ COMMON_FIELDS = {
         Field("not_secrets", "fingerprints of texts that only look like secrets", "set"),
         Field("pin", "where it is always shown", "any"),
         Field("comments", "timed lines", "set", searched="words"),
-        Field("conflicts", "the candidates of each field on which a merge clashed", "any"),
+        Field("conflicts", "the candidates of each field on which a merge clashed", "any", searched="words"),
     )
 }

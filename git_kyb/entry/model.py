@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from git_kyb.entry.fields import COMMON_FIELDS, Value
+from git_kyb.entry.fields import BOOKKEEPING, COMMON_FIELDS, NOT_CURRENT, Value
 from git_kyb.entry.keys import digest
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
 from git_kyb.entry.text import folded, paragraphs
@@ -56,7 +56,25 @@ class Entry(NamedTuple):
 
     @property
     def standing(self) -> str:
-        return self.text("standing")
+        """As readers see it. The field keeps the standing that a resolved clash returns to."""
+        stated = self.text("standing")
+        return "disputed" if self.conflicts and stated not in NOT_CURRENT else stated
+
+    @property
+    def conflicts(self) -> dict[str, list[Value]]:
+        """The candidates of each field on which a merge clashed."""
+        found = self.fields.get("conflicts")
+        clashes = found.items() if isinstance(found, dict) else ()
+        return {name: values for name, values in clashes if isinstance(values, list) and values}
+
+    @property
+    def wording(self) -> tuple[str, dict[str, Value]]:
+        """What a reviewer vouches for: all but the notes that are kept about the entry."""
+        return self.body, {name: value for name, value in self.fields.items() if name not in BOOKKEEPING}
+
+    def value(self, name: str) -> Value | None:
+        """A field, or the body under that name."""
+        return (self.body or None) if name == "body" else self.fields.get(name)
 
     @property
     def is_retracted(self) -> bool:

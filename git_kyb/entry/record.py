@@ -11,7 +11,9 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 
 # `show` prints these beside the entry; they come from git, so reading ignores them.
-_DERIVED = frozenset(("scope", "version", "author", "agent", "time", "tips", "notices", "hints", "derived"))
+_DERIVED = frozenset(
+    ("scope", "version", "author", "agent", "time", "tips", "notices", "hints", "sides", "derived")
+)
 _STRUCTURE = frozenset(("key", "body", "extra"))
 
 
@@ -22,6 +24,8 @@ def to_record(entry: Entry, *, complete: bool = False) -> dict[str, object]:
         if complete or name in entry.fields:
             record[name] = entry.fields.get(name, [] if field.shape == "set" else None)
     record["body"] = entry.body
+    if complete:
+        record["standing"] = entry.standing
     if complete or entry.extra:
         record["extra"] = entry.extra
     return record

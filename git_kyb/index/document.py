@@ -44,7 +44,8 @@ def facet_value(text: str) -> str:
 
 def facets(entry: Entry) -> set[tuple[str, str]]:
     """The (name, value) pairs by which filters and look-ups find the entry."""
-    found = {(name.casefold(), facet_value(text)) for name in entry.fields for text in entry.items(name)}
+    texts = {name: entry.items(name) for name in entry.fields} | {"standing": [entry.standing]}
+    found = {(name.casefold(), facet_value(text)) for name, own in texts.items() for text in own}
     found.update((LINK_FACET, key) for key in links_in(entry.body))
     found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))
     return found

@@ -10,10 +10,11 @@ from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
 from git_kyb.index.progress import Progress
 from git_kyb.store.history import walk
-from git_kyb.store.store import DEFAULT_BRANCH, Store
+from git_kyb.store.layout import DEFAULT_BRANCH
+from git_kyb.store.store import Store
 
 # Raise it with any change to the tables, the terms or the kinds table.
-INDEX_FORMAT = "2"
+INDEX_FORMAT = "3"
 _SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, postings, strays, timeline))
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, TypeAlias, Unpack
 
 from git_kyb.entry import file
+from git_kyb.entry.fields import BOOKKEEPING
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
@@ -27,17 +28,6 @@ Expect: TypeAlias = Annotated[
     str | None, Arg("Write only if the entry is still as it was in this version.", metavar="VERSION")
 ]
 Scope: TypeAlias = Annotated[str | None, Arg("Where to write.")]
-# What others have said and done about an entry outlives a new wording of it.
-_KEPT_ON_REPLACE = (
-    "standing",
-    "reason",
-    "comments",
-    "commits",
-    "pin",
-    "supersedes",
-    "superseded_by",
-    "not_secrets",
-)
 
 
 @dataclass
@@ -80,7 +70,8 @@ def add(
         before = draft.get(fresh.key, broken_as_none=replace)
         if before is None or before.is_retracted:
             return with_options(fresh.changed(before.extra if before else {}), options)
-        kept = {name: before.fields.get(name) for name in _KEPT_ON_REPLACE}
+        # What others have said and done about an entry outlives a new wording of it.
+        kept = {name: before.fields.get(name) for name in BOOKKEEPING}
         entry = with_options(fresh.changed({**before.extra, **kept}), options)
         if not replace and draft.checked(entry) != before:
             raise Conflict(

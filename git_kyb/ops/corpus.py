@@ -6,6 +6,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound
 from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.ops.freshness import caveats
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import Moment
 
@@ -29,7 +30,14 @@ class Corpus:
         self.memory = memory
         self.moment = moment or Moment()
         self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
-        if not any(self.tips.values()):
+        told = [
+            caveat
+            for scope, store in memory.stores.items()
+            for caveat in caveats(store, memory.index(scope).is_shallow)
+        ]
+        for caveat in told if memory.is_reading else ():
+            memory.notice(caveat)
+        if not any(self.tips.values()) and not told:
             memory.notice("this repository has no memory yet; `git kyb init` or `git kyb add` starts one")
 
     @property

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
 
+from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import redact
 from git_kyb.entry.times import iso
@@ -21,7 +22,6 @@ from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
-from git_kyb.ops.rules import secrets_in
 from git_kyb.ops.write_path import Draft, write
 from git_kyb.store import layout
 from git_kyb.store.history import files_in

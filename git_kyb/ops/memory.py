@@ -11,9 +11,10 @@ from git_kyb.index.index import Index
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.ops.agents import agent_from_environment
 from git_kyb.store.repository import Repository
-from git_kyb.store.store import DEFAULT_BRANCH, Store
+from git_kyb.store.store import Store
 
 REPO = "repo"
+MAILBOX = "mailbox"
 
 
 class Memory:
@@ -32,6 +33,8 @@ class Memory:
         self.has_helper = False
         self.notices: list[str] = []
         self.is_busy = False
+        # Whether the operation under way only reads, so that its answer may be incomplete.
+        self.is_reading = False
         self._read_only = False
         self._stores: dict[str, Store] = {}
         self._indexes: dict[str, Index] = {}
@@ -72,9 +75,7 @@ class Memory:
     def stores(self) -> dict[str, Store]:
         """By scope, nearest first."""
         if not self._stores:
-            self._stores = {
-                REPO: Store(self.repository, self.repository.config.get("kyb.branch") or DEFAULT_BRANCH)
-            }
+            self._stores = {REPO: Store.of(self.repository)}
         return self._stores
 
     def scope(self, name: str | None) -> str:

@@ -1,5 +1,6 @@
 """What happens around every operation: rights, notices, and recovery from a damaged index."""
 
+import os
 import sqlite3
 from collections.abc import Callable
 from functools import wraps
@@ -8,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 from git_kyb.errors import KybError, Refused
 from git_kyb.index.database import IndexDamaged, cannot_write
 from git_kyb.index.index import discard_words
-from git_kyb.ops.memory import Memory
+from git_kyb.ops.memory import MAILBOX, Memory
 from git_kyb.ops.results import Result
 from git_kyb.ops.table import OPERATIONS
 
@@ -31,12 +32,21 @@ def operation(
             require_person(memory, f"run `git kyb {row.name}`")
         if memory.is_busy:
             return function(memory, *args, **kwargs)
-        memory.notices = []
+        memory.notices, memory.is_reading = [], not row.writes
         result = with_sound_index(memory, lambda: function(memory, *args, **kwargs))
-        result.notices = memory.notices
+        result.notices = [*_news(memory), *memory.notices]
         return result
 
     return run
+
+
+def _news(memory: Memory) -> list[str]:
+    """What background work has left to be said. It waits for a person."""
+    if memory.agent or not os.path.exists(memory.repository.state_path(MAILBOX)):
+        return []
+    from git_kyb.ops import mailbox
+
+    return mailbox.collect(memory.repository)
 
 
 def require_person(memory: Memory, action: str) -> None:

@@ -1,13 +1,14 @@
 """The rules of the write path. Each sees an entry before and after, and refuses or amends it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
+from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import Finding, find_secrets
+from git_kyb.entry.secrets import Finding
 from git_kyb.entry.text import quoted
 from git_kyb.entry.validation import validated
-from git_kyb.errors import InvalidInput, Refused
+from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import require_person
 
@@ -17,6 +18,7 @@ class Leave(NamedTuple):
 
     secrets: bool = False
     revive: bool = False
+    resolve: bool = False
 
 
 class Proposal(NamedTuple):
@@ -56,6 +58,20 @@ def _tombstones_stay(proposal: Proposal) -> Entry:
     return proposal.after
 
 
+def _clashes_stay(proposal: Proposal) -> Entry:
+    """A new value beside the candidates would be a third side, not a settlement."""
+    before, after = proposal.before, proposal.after
+    if not (before and before.conflicts) or after.is_retracted or proposal.leave.resolve:
+        return after
+    if any(after.value(name) != before.value(name) for name in ("conflicts", *before.conflicts)):
+        raise Conflict(
+            f"{before.key} has a clash in: {', '.join(before.conflicts)}",
+            f"settle it first with `git kyb resolve {before.key}`",
+            code="disputed",
+        )
+    return after
+
+
 def retracted_error(tombstone: Entry) -> Refused:
     return Refused(
         f"{tombstone.key} was retracted: {tombstone.text('reason')}",
@@ -81,30 +97,6 @@ def _no_secrets(proposal: Proposal) -> Entry:
     return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
 
 
-def secrets_in(entry: Entry) -> Iterator[tuple[str, Finding]]:
-    """Each secret that no person has declared harmless, with the name of its field."""
-    allowed = entry.items("not_secrets")
-    texts = [("body", entry.body)]
-    for name, value in entry.fields.items():
-        texts += ((name, text) for text in _with_names(name, value))
-    for name, text in [*texts, ("key", entry.key)]:
-        yield from ((name, finding) for finding in find_secrets(text) if finding.fingerprint not in allowed)
-
-
-def _with_names(name: str, value: object) -> Iterator[str]:
-    """Each text behind its field's name, since `password: ...` is a secret only as a pair."""
-    if isinstance(value, dict):
-        yield name
-        for inner, item in value.items():
-            yield from _with_names(inner, item)
-    elif isinstance(value, list):
-        yield name
-        for item in value:
-            yield from _with_names(name, item)
-    else:
-        yield f"{name}: {value}"
-
-
 def refuse_secret(memory: Memory, leave: Leave, field: str, finding: Finding) -> None:
     if leave.secrets:
         require_person(memory, "declare that a text is no secret")
@@ -120,6 +112,7 @@ _RULES: tuple[Callable[[Proposal], Entry], ...] = (
     # First, so that a secret in the wrong field is called a secret and not just a bad value.
     _no_secrets,
     _valid,
+    _clashes_stay,
     _tombstones_stay,
     _tombstones_are_bare,
 )

@@ -1,35 +1,146 @@
-"""Setting a repository up."""
+"""Setting a repository up, and leaving it as it was."""
 
+import os
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
+from git_kyb.capture import hook_install
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput, KybError
 from git_kyb.ops.indexing import IndexState, index_state, update_index
 from git_kyb.ops.memory import REPO, Memory
-from git_kyb.ops.operation import operation
+from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
+from git_kyb.ops.results import Result
+from git_kyb.ops.sharing_state import Sharing, sharing_state
 from git_kyb.ops.write_path import write
+from git_kyb.store import binding
+from git_kyb.store.git import without_credentials
+from git_kyb.store.intake import take_in_fetched
+from git_kyb.store.locks import locked
+from git_kyb.store.remote import Remote, remote_names, usual_remote
+from git_kyb.store.settings import OwnSettings
+from git_kyb.store.transport import Transport
+
+_OWN_REMOTE = "kyb"
+# Local state that is of no use without the hooks. The memory, private entries and drafts stay.
+_DISPOSABLE = ("index", "queue", "queue.taken", "worker", "mailbox", "last-failure")
 
 
 @dataclass
 class Initialised(IndexState):
     branch: str
-    # False where the branch was there already.
+    # False where the memory was there already, here or on the remote.
     created: bool
+    sharing: Sharing
+
+
+@dataclass
+class Uninstalled(Result):
+    branch: str
+    # What could not be taken out without losing someone's work.
+    left: list[str]
 
 
 @operation
 def init(
     memory: Memory,
     *,
+    remote: Annotated[str | None, Arg("Keep the memory on this remote: a name or a URL.")] = None,
+    no_hooks: Annotated[bool, Arg("Install no hooks; share with `git kyb sync` alone.")] = False,
     no_model: Annotated[bool, Arg("Do not download the model or make vectors now.")] = False,
 ) -> Initialised:
-    """Make the memory branch, download the model (21 MiB, once a machine) and build the index.
+    """Fetch or start the memory, install the hooks, download the model (21 MiB) and build the index.
 
-    It is safe to repeat. The work tree, git's index and HEAD are not touched.
+    It is safe to repeat, and publishes nothing. The work tree, git's index and HEAD are not
+    touched, and hooks that are there go on running.
 
     Example:
         git kyb init
+        git kyb init --remote git@example.com:team/memory.git
     """
-    _, version = write(memory, REPO, "init", lambda draft: None, create=True)
+    repository = memory.repository
+    with locked(repository, "setup"):
+        memory.reload()
+        settings = OwnSettings(repository)
+        if remote is not None:
+            require_person(memory, "choose where the memory is shared")
+            settings.set("kyb.remote", _remote_named(memory, settings, remote.strip()))
+            memory.reload()
+        store = memory.stores[REPO]
+        code_remote = _fetch(memory, settings, store.remote) if store.remote else None
+        _, version = write(memory, REPO, "init", lambda draft: None, create=True)
+        try:
+            marker_id = binding.read_own(store).id
+        except binding.Unbound:
+            marker_id = os.urandom(16).hex()
+        binding.save(store, binding.describe(store, marker_id, code_remote))
+        settings.set(binding.SETTING, marker_id)
+        if not no_hooks:
+            hook_install.install(repository)
     state = index_state(memory) if no_model else update_index(memory)
-    return Initialised(**vars(state), branch=memory.stores[REPO].branch, created=version is not None)
+    return Initialised(
+        **vars(state), branch=store.branch, created=version is not None, sharing=sharing_state(memory)
+    )
+
+
+@operation
+def uninstall(memory: Memory) -> Uninstalled:
+    """Take out the hooks, the settings and the index that `init` put in. The memory stays.
+
+    Example:
+        git kyb uninstall
+    """
+    repository, store = memory.repository, memory.stores[REPO]
+    if not os.path.isdir(repository.state_path()):
+        return Uninstalled(store.branch, hook_install.uninstall(repository))
+    with locked(repository, "setup"):
+        # What was only fetched would be out of sight once its remote is forgotten.
+        with suppress(KybError), store.writing():
+            take_in_fetched(store)
+        left = hook_install.uninstall(repository)
+        OwnSettings(repository).take_back()
+        if repository.config.get(binding.SETTING):
+            repository.git("config", "--local", "--unset-all", binding.SETTING, check=False)
+        for name in (binding.MARKER, *_DISPOSABLE):
+            shutil.rmtree(repository.state_path(name), ignore_errors=True)
+            repository.write_state(name, None)
+    return Uninstalled(store.branch, left)
+
+
+def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:
+    """The name of the remote that `--remote` means, which is added if it is a new URL."""
+    repository = memory.repository
+    names = remote_names(repository)
+    if text in names:
+        return text
+    if text.startswith("-") or not (":" in text or os.path.isdir(text)):
+        known = f"one of {', '.join(names)}, or " if names else ""
+        raise InvalidInput(f"{quoted(without_credentials(text))} is no remote", f"give {known}a URL")
+    url = os.path.abspath(text) if os.path.isdir(text) else without_credentials(text)
+    if url != text and not os.path.isdir(text):
+        memory.notice("the credential in that URL was not stored; let a git credential helper supply it")
+    for name in names:
+        if without_credentials(repository.config.get(f"remote.{name}.url") or "") == url:
+            return name
+    settings.set(f"remote.{_OWN_REMOTE}.url", url)
+    return _OWN_REMOTE
+
+
+def _fetch(memory: Memory, settings: OwnSettings, remote: Remote) -> str:
+    """Bring the memory before one is started here. Returns the remote that the code is pushed to."""
+    usual = usual_remote(memory.repository) or remote.name
+    if not remote.is_in_plain_fetch and remote.exists and memory.repository.work_tree:
+        # A pattern, because a refspec for one missing branch would make every `git fetch` fail.
+        settings.add(f"remote.{remote.name}.fetch", f"+{remote.ref}*:{remote.tracking_ref}*")
+    try:
+        transport = Transport(remote)
+        transport.fetch()
+        # A remote that holds code is not the memory's own, and a push to another is a push to a fork.
+        holds_code = remote.name == usual or bool(transport.list_refs("refs/heads/*").keys() - {remote.ref})
+    except KybError as error:
+        memory.notice(f"{error.message}\n`git kyb sync` merges the memory there, if any, with this one later")
+        holds_code = remote.name != _OWN_REMOTE
+    return remote.name if holds_code else usual

@@ -14,6 +14,7 @@ from git_kyb.ops.moments import find_moment
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
+from git_kyb.ops.sides import Side, sides_of
 
 Key: TypeAlias = Annotated[str, Arg("The entry's key.", metavar="KEY")]
 
@@ -27,6 +28,8 @@ class Shown(Result):
     agent: str | None
     time: str
     tips: dict[str, str | None]
+    # Who wrote which candidate of a clash.
+    sides: list[Side]
 
 
 @operation
@@ -39,17 +42,18 @@ def show(memory: Memory, key: Key, *, as_of: AsOf = None) -> Shown:
     """
     corpus = Corpus(memory, find_moment(memory, as_of))
     located = corpus.locate(key)
-    version = located.version
+    version, entry = located.version, located.entry()
     if as_of is not None:
         _say_what_became_of(memory, located)
     return Shown(
-        located.entry(),
+        entry,
         located.scope,
         version.id,
         version.author,
         version.agent,
         iso(version.time),
         corpus.tips,
+        sides_of(located.snapshot, entry) if entry.conflicts else [],
     )
 
 

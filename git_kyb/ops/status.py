@@ -7,6 +7,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.indexing import IndexState, index_state
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation
+from git_kyb.ops.sharing_state import Sharing, sharing_state
 
 
 @dataclass
@@ -16,11 +17,12 @@ class Status(IndexState):
     # Files on the branch that cannot be read.
     broken: int
     agent: str | None
+    sharing: Sharing
 
 
 @operation
 def status(memory: Memory) -> Status:
-    """Show how many entries there are, and whether search can find them by meaning.
+    """Show how many entries there are, how search finds them, and whether they are shared.
 
     Example:
         git kyb status
@@ -33,4 +35,5 @@ def status(memory: Memory) -> Status:
         standings={name: count for name, count in counts.items() if count},
         broken=sum(len(own.docs) for own in snapshots) - sum(counts.values()),
         agent=memory.agent,
+        sharing=sharing_state(memory),
     )

@@ -35,11 +35,19 @@ OPERATIONS = {
         Operation("show", "Find", "show:show", "Show one entry"),
         Operation("log", "Find", "history:log", "Show who changed what, when and why"),
         Operation("diff", "Find", "history:diff", "Compare two versions of an entry"),
+        Operation("sync", "Share", "sync:sync", "Fetch, merge and push the memory", writes=True),
+        Operation("resolve", "Share", "resolve:resolve", "Settle a clash that a merge left", writes=True),
+        Operation(
+            "scrub", "Share", "scrub:scrub", "Erase an unpublished entry", writes=True, for_agents=False
+        ),
         Operation(
             "import", "Exchange", "transfer:import_entries", "Bring entries in from a file", writes=True
         ),
         Operation("export", "Exchange", "transfer:export_entries", "Write entries out", writes=True),
         Operation("init", "Look after", "setup:init", "Set up the memory of this repository", writes=True),
+        Operation(
+            "uninstall", "Look after", "setup:uninstall", "Take the hooks and settings out", writes=True
+        ),
         Operation("status", "Look after", "status:status", "Show the state of the memory"),
         Operation(
             "index", "Look after", "indexing:update_index", "Bring the search index up to date", writes=True

@@ -15,9 +15,11 @@ from git_kyb.errors import Conflict, KybError
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.strays import Strays
 from git_kyb.ops.corpus import broken_entry
+from git_kyb.ops.freshness import merge_notices
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import INDEX_ERRORS
 from git_kyb.ops.rules import Leave, Proposal, apply_rules, refuse_secret
+from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.layout import FORMAT_PATH, entry_path
 from git_kyb.store.message import Audit, compose
 from git_kyb.store.trees import TreeView
@@ -116,10 +118,12 @@ def write(
     dry_run: bool = False,
     create: bool = False,
     environment: Mapping[str, str | None] | None = None,
+    may_write: Callable[[], object] = lambda: None,
 ) -> Receipt[Planned]:
     """Run `plan` on the current state and commit its changes; on a lost race, run it again.
 
     With `create`, a store that does not exist yet is made even if the plan changes nothing.
+    `may_write` is called just before the branch moves, and stops that by raising.
     """
     leave = leave or Leave()
     audit = Audit(op, memory.agent, reason)
@@ -131,6 +135,8 @@ def write(
     store.objects  # noqa: B018
     for attempt in range(_ATTEMPTS):
         with store.writing():
+            for notice in merge_notices(*take_in_fetched(store, may_write)):
+                memory.notice(notice)
             memory.close_indexes()
             draft = Draft(memory, scope, leave)
             planned = plan(draft)
@@ -139,9 +145,15 @@ def write(
             tree = store.write_files(draft.view, draft.files)
             message = compose(audit, sorted(draft.keys))
             version = store.commit(tree, [draft.base] if draft.base else [], message, environment)
-            landed = store.advance(draft.base, version, op)
+            may_write()
+            # The base may be a fetched tip that the local branch has yet to reach.
+            landed = store.advance(store.position.local, version, op)
         if landed:
             refresh_index(memory, scope)
+            if draft.keys and store.remote and memory.repository.config.flag("kyb.syncOnWrite"):
+                from git_kyb.ops.automatic import after_write
+
+                after_write(memory, scope)
             return Receipt(planned, version)
         time.sleep(random.uniform(0, 0.005 * attempt))
     raise Conflict(f"{store.branch} keeps moving, so nothing was written", "try again in a moment")

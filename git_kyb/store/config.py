@@ -38,3 +38,14 @@ class Config:
                 f"run: git config {name} {str(default).lower()}",
             )
         return BOOLEANS[value.lower()]
+
+    def number(self, name: str, default: int) -> int:
+        value = self.get(name)
+        if value is None:
+            return default
+        if not (value.strip().isdecimal() and len(value) < 12):
+            raise InvalidInput(
+                f"the setting {name} is {quoted(value)}, which is not a whole number",
+                f"run: git config {name} {default}",
+            )
+        return int(value)

@@ -1,6 +1,7 @@
 """The one place that starts git."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -47,7 +48,8 @@ class GitResult(NamedTuple):
 
         lines = self.errors.decode(errors="replace").splitlines()
         kept = (line.rstrip() for line in lines if line.strip() and not line.startswith("hint:"))
-        return redact("\n".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in kept))
+        told = "\n".join(line.removeprefix("fatal: ").removeprefix("error: ") for line in kept)
+        return redact(without_credentials(told))
 
 
 def run_git(
@@ -86,6 +88,13 @@ def run_git(
     if check and not result.ok:
         raise failure(result)
     return result
+
+
+def without_credentials(text: str) -> str:
+    """A URL, or a text with URLs, less whatever may be a token. Only an ssh user's name stays."""
+    text = re.sub(r"(?i)(ssh://[^/:@\s]*):[^/\s]*@", r"\1@", text)
+    text = re.sub(r"(?i)(?<!ssh)://[^/\s]*@", "://", text)
+    return re.sub(r"(://[^?\s]*)\?[^\s']*", r"\1", text)
 
 
 def failure(result: GitResult) -> KybError:

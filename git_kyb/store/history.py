@@ -20,12 +20,12 @@ class Commit(NamedTuple):
     changes: dict[str, str | None]
 
 
-def walk(repository: Repository, tip: str, known: str | None = None) -> list[Commit]:
+def walk(repository: Repository, tip: str, *known: str | None) -> list[Commit]:
     """The commits that `tip` has and `known` lacks, parents first."""
     listing = repository.git(
         *("rev-list", "--topo-order", "--reverse", "--encoding=UTF-8", "--ignore-missing"),
         "--format=%x00%H%x00%P%x00%at%x00%an <%ae>%x00%B%x00",
-        *(tip, *([f"^{known}"] if known else []), "--"),
+        *(tip, *(f"^{commit}" for commit in known if commit), "--"),
     )
     parts = listing.output.decode(errors="replace").split("\0")
     commits = {}

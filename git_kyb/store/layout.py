@@ -3,6 +3,7 @@
 from git_kyb.entry.keys import digest, is_key, key_from_title
 from git_kyb.errors import KybError
 
+DEFAULT_BRANCH = "kyb-memory"
 FORMAT = 1
 FORMAT_PATH = "FORMAT"
 README_PATH = "README.md"

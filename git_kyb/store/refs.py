@@ -47,6 +47,17 @@ def swap_ref(repository: Repository, name: str, old: str | None, new: str, reaso
     raise failure(moved)
 
 
+def set_ref(repository: Repository, name: str, new: str | None) -> None:
+    """Set or (None) delete a ref that only notes where another one stood."""
+    for _ in range(_ATTEMPTS):
+        done = repository.git("update-ref", *([name, new] if new else ["-d", name]), check=False)
+        if done.ok:
+            return
+        if not outlast_lock(repository, name) and b"File exists" not in done.errors:
+            break
+    raise failure(done)
+
+
 def outlast_lock(repository: Repository, name: str) -> bool:
     """Wait for git's lock on a ref, and remove it if its owner was killed. False if there is none."""
     if repository.config.get("extensions.refStorage") == "reftable":

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from git_kyb.errors import KybError
 from git_kyb.store.config import Config
+from git_kyb.store.files import replace_file
 from git_kyb.store.git import LOCATING_VARIABLES, GitResult, failure, run_git
 
 
@@ -116,6 +117,24 @@ class Repository:
             if name.startswith("remote.") and name.endswith(".promisor") and self.config.flag(name):
                 return name.removeprefix("remote.").removesuffix(".promisor")
         return self.config.get("extensions.partialClone")
+
+    def read_state(self, name: str) -> str:
+        """The text of a small file of local state; empty if there is none."""
+        try:
+            with open(self.state_path(name), encoding="utf-8", errors="replace") as file:
+                return file.read()
+        except OSError:
+            return ""
+
+    def write_state(self, name: str, text: str | None) -> None:
+        """Replace or (None) remove a file of local state."""
+        path = self.state_path(name)
+        if text is not None:
+            self.make_folder(os.path.dirname(path))
+            replace_file(path, text.encode(errors="surrogateescape"))
+            self.share(path)
+        elif os.path.lexists(path):
+            os.unlink(path)
 
     def make_folder(self, path: str) -> None:
         """Create a folder for local state, open to the same people as the repository."""

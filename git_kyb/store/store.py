@@ -9,29 +9,42 @@ from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.store import layout
 from git_kyb.store.git import failure
+from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.locks import locked
+from git_kyb.store.message import Audit, compose
 from git_kyb.store.objects import FILE_MODE, Node, Objects, open_objects
 from git_kyb.store.plumbing import PlumbingObjects
+from git_kyb.store.position import Position, find_position
 from git_kyb.store.refs import read_ref, swap_ref
+from git_kyb.store.remote import chosen_remote
 from git_kyb.store.repository import Repository
 from git_kyb.store.trees import TreeView
 
-DEFAULT_BRANCH = "kyb-memory"
 _NOT_A_BRANCH_NAME = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"
 )
 _NO_IDENTITY = re.compile(rb"tell me who you are|empty ident name|auto-detect|no (email|name) was given")
 
 
+def check_branch_name(branch: str, hint: str) -> None:
+    if not branch or _NOT_A_BRANCH_NAME.search(branch):
+        raise InvalidInput(f"{quoted(branch)} is not a valid branch name", hint)
+
+
 class Store:
-    def __init__(self, repository: Repository, branch: str = DEFAULT_BRANCH) -> None:
-        if _NOT_A_BRANCH_NAME.search(branch):
-            raise InvalidInput(
-                f"{quoted(branch)} is not a valid branch name", f"run: git config kyb.branch {DEFAULT_BRANCH}"
-            )
+    def __init__(self, repository: Repository, branch: str = DEFAULT_BRANCH, *, shared: bool = True) -> None:
+        check_branch_name(branch, f"run: git config kyb.branch {DEFAULT_BRANCH}")
         self.repository = repository
         self.branch = branch
         self.ref = f"refs/heads/{branch}"
+        self.remote = chosen_remote(repository, branch) if shared else None
+        # As `tip` last found it.
+        self.position = Position()
+
+    @classmethod
+    def of(cls, repository: Repository) -> "Store":
+        """A repository's own memory, as its settings name it."""
+        return cls(repository, repository.config.get("kyb.branch") or DEFAULT_BRANCH)
 
     @cached_property
     def objects(self) -> Objects:
@@ -42,7 +55,8 @@ class Store:
 
     def tip(self) -> str | None:
         """The commit that reads answer from."""
-        return self.local_tip()
+        self.position = find_position(self)
+        return self.position.tip
 
     def check_format(self, commit: str, where: str | None = None) -> None:
         names = [f"{commit}:{layout.FORMAT_PATH}", f"{commit}:{layout.ENTRIES_FOLDER}"]
@@ -96,6 +110,10 @@ class Store:
                 code="signing",
             )
         raise failure(made)
+
+    def commit_empty(self) -> str:
+        """A first commit, with no entries."""
+        return self.commit(self.write_files(TreeView(self.objects, None), {}), [], compose(Audit("init")))
 
     def advance(self, old: str | None, new: str, reason: str) -> bool:
         """Move the branch, if it is still at `old`."""

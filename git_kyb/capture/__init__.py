@@ -1,0 +1,1 @@
+"""Hooks, and turning commits into proposed entries."""

@@ -1,0 +1,146 @@
+"""Putting the hooks in, and taking them out so that everything is as it was."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from contextlib import suppress
+
+from git_kyb.capture.hook_places import HOOKS, SCRIPT, HookPlaces, config_name, is_shim, read_text
+from git_kyb.store.files import replace_file
+from git_kyb.store.repository import Repository
+from git_kyb.store.settings import OwnSettings
+
+# Beside `hooks`, so that a hook keeps its name and its relative links still lead where they did.
+_BEFORE = "hooks-before-kyb"
+# Where pre-commit and lefthook move a hook that is in their way.
+_RENAMINGS = ("", ".legacy", ".old")
+_MADE_FOLDER = "made-hooks-folder"
+# Finding the common dir by built-ins spares each commit a second git process.
+_CONFIG_COMMAND = (
+    'k() {{ d=${{GIT_DIR:-.git}}; [ ! -f "$d/commondir" ] || d=$d/../..;'
+    ' [ -d "$d" ] || d=$(git rev-parse --git-common-dir); [ -f "$d/kyb/{script}" ] || return 0;'
+    ' . "$d/kyb/{script}"; kyb_run "$d" {hook} "$@"; }}; k'
+)
+
+
+def install(repository: Repository) -> None:
+    """Config hooks where git has them, else shims. Never both, or each would run twice."""
+    places, settings = HookPlaces(repository), OwnSettings(repository)
+    repository.write_state(SCRIPT, _template(SCRIPT).replace("@PROGRAM@", shlex.quote(_program())))
+    if places.has_config_hooks:
+        _remove_shims(places)
+        for hook in HOOKS:
+            settings.set(f"{config_name(hook)}.command", _CONFIG_COMMAND.format(script=SCRIPT, hook=hook))
+            settings.set(f"{config_name(hook)}.event", hook)
+        return
+    settings.take_back(config_name(""))
+    for hook in HOOKS:
+        if (slot := places.slot(hook)) and (is_shim(slot) or f"kyb/{SCRIPT}" not in read_text(slot)):
+            _place_shim(places, hook, slot)
+
+
+def uninstall(repository: Repository) -> list[str]:
+    """Returns what was left for a person: shims that someone added to, and hooks with no place to go."""
+    OwnSettings(repository).take_back(config_name(""))
+    repository.write_state(SCRIPT, None)
+    return _remove_shims(HookPlaces(repository))
+
+
+def installed_program(repository: Repository) -> str | None:
+    """The program that the hooks would start."""
+    line = next(
+        (row for row in repository.read_state(SCRIPT).splitlines() if row.startswith("kyb_program=")), ""
+    )
+    named = "".join(shlex.split(line.partition("=")[2]))
+    return named if os.access(named, os.X_OK) else shutil.which("git-kyb")
+
+
+def _program() -> str:
+    if os.path.basename(sys.argv[0]) == "git-kyb":
+        return os.path.abspath(sys.argv[0])
+    return os.path.join(sysconfig.get_path("scripts"), "git-kyb")
+
+
+def _template(name: str) -> str:
+    """The wheel carries the scripts inside the package; a checkout has them beside it."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    return read_text(os.path.join(package, "hooks", name)) or read_text(
+        os.path.join(package, "..", "hooks", name)
+    )
+
+
+def _shim(places: HookPlaces, hook: str, folder: str) -> str:
+    up = os.path.relpath(places.common_dir, os.path.realpath(folder))
+    return _template("shim.sh").replace("@HOOK@", hook).replace("@UP@", up)
+
+
+def _was_added_to(path: str) -> bool:
+    return not read_text(path).endswith(_template("shim.sh").splitlines(keepends=True)[-1])
+
+
+def _place_shim(places: HookPlaces, hook: str, slot: str) -> None:
+    if not os.path.isdir(places.folder):
+        os.makedirs(places.folder)
+        places.repository.write_state(_MADE_FOLDER, "")
+    if is_shim(slot) and _was_added_to(slot):
+        os.chmod(slot, os.stat(slot).st_mode | 0o111)
+        return
+    if os.path.lexists(slot) and not is_shim(slot):
+        _set_aside(places, hook, slot)
+    replace_file(slot, _shim(places, hook, places.folder).encode(), 0o777)
+
+
+def _set_aside(places: HookPlaces, hook: str, slot: str) -> None:
+    folder = os.path.join(places.common_dir, _BEFORE)
+    os.makedirs(folder, exist_ok=True)
+    target = os.path.join(folder, hook)
+    # An earlier hook that this one overwrote has not run since; it is kept, and stays idle.
+    if os.path.lexists(target):
+        os.rename(target, f"{target}.replaced-{os.urandom(3).hex()}")
+    os.rename(slot, target)
+    # Hooks look for their helpers beside themselves.
+    for name in os.listdir(places.folder):
+        link = os.path.join(folder, name)
+        if (
+            name not in HOOKS
+            and not name.endswith((".sample", *_RENAMINGS[1:]))
+            and not os.path.lexists(link)
+        ):
+            os.symlink(os.path.relpath(os.path.join(os.path.realpath(places.folder), name), folder), link)
+
+
+def _remove_shims(places: HookPlaces) -> list[str]:
+    before = os.path.join(places.common_dir, _BEFORE)
+    folders = {
+        os.path.join(places.common_dir, "hooks"),
+        *([os.path.realpath(places.folder)] if places.is_own_folder else []),
+    }
+    shims = [
+        (hook, path)
+        for folder in sorted(folders)
+        for hook in HOOKS
+        for ending in _RENAMINGS
+        if is_shim(path := os.path.join(folder, hook + ending))
+    ]
+    left = [path for _, path in shims if _was_added_to(path)]
+    for hook, path in shims:
+        if path not in left:
+            earlier = os.path.join(before, hook)
+            if os.path.lexists(earlier):
+                os.replace(earlier, path)
+            else:
+                os.unlink(path)
+    if os.path.isdir(before) and not left:
+        for name in os.listdir(before):
+            link = os.path.join(before, name)
+            if os.path.islink(link) and name not in HOOKS and ".replaced-" not in name:
+                os.unlink(link)
+        with suppress(OSError):
+            os.rmdir(before)
+    if os.path.exists(places.repository.state_path(_MADE_FOLDER)):
+        places.repository.write_state(_MADE_FOLDER, None)
+        with suppress(OSError):
+            os.rmdir(places.folder)
+    return left + ([before] if os.path.isdir(before) and not left else [])

@@ -1,0 +1,58 @@
+"""`git-kyb hook ...`: where the shell hooks come in. It is not for people, and so has no click."""
+
+import os
+import sys
+from contextlib import suppress
+
+from git_kyb.cli.output import Answer
+
+# A hook inherits the author of the commit that fired it, and nobody is there to answer a prompt.
+_DROPPED = (
+    "GIT_AUTHOR_NAME",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_DATE",
+    "GIT_COMMITTER_DATE",
+    "GIT_REFLOG_ACTION",
+)
+
+
+def run_hook(arguments: list[str]) -> Answer:
+    from git_kyb.capture.pushes import parse_updates
+    from git_kyb.errors import KybError, Refused
+    from git_kyb.ops.memory import Memory
+
+    url = os.environ.pop("KYB_PUSH_URL", "")
+    job = arguments[0] if arguments else ""
+    try:
+        updates = [] if job == "drain" else parse_updates(os.fsdecode(sys.stdin.buffer.read()))
+        memory = Memory.open()
+        if job == "guard":
+            from git_kyb.ops.push_guard import check_push
+
+            check_push(memory, arguments[1], updates)
+            return Answer()
+        _step_back()
+        from git_kyb.ops import automatic
+
+        if job == "pushed":
+            automatic.after_push(memory, url, updates)
+        elif job == "drain":
+            memory.agent = None
+            automatic.drain(memory)
+    except Refused as error:
+        from git_kyb.cli.style import disarmed
+
+        return Answer("", disarmed(f"git kyb: {error.message}\nhint: {error.hint}\n"), error.exit_code)
+    except (KybError, OSError):
+        return Answer(status=1)
+    return Answer()
+
+
+def _step_back() -> None:
+    """Leave the terminal and the processor to the user."""
+    for name in _DROPPED:
+        os.environ.pop(name, None)
+    os.environ["GIT_ASKPASS"] = ""
+    with suppress(OSError):
+        os.setsid()
+    os.nice(10)

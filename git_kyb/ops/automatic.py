@@ -1,0 +1,113 @@
+"""What runs without being asked. It does nothing unless it can prove where it is."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from git_kyb.capture import pushes, queue
+from git_kyb.errors import KybError
+from git_kyb.ops import mailbox
+from git_kyb.ops.freshness import merge_notices
+from git_kyb.ops.memory import REPO, Memory
+from git_kyb.ops.operation import with_sound_index
+from git_kyb.store import binding
+from git_kyb.store.git import without_credentials
+from git_kyb.store.intake import take_in_fetched
+from git_kyb.store.locks import locked
+from git_kyb.store.remote import Remote
+
+_SECONDS_FOR_VECTORS = 60
+_SECONDS_FOR_A_PUSH = 120
+
+
+def drain(memory: Memory) -> None:
+    """Deal with the events that the hooks have queued."""
+    with locked(memory.repository, "queue"):
+        while True:
+            events = queue.take_events(memory.repository)
+            if events:
+                with _reporting(memory, "taking in fetched memory"):
+                    with_sound_index(memory, lambda: _catch_up(memory))
+            if not queue.finish_events(memory.repository):
+                break
+    with _reporting(memory, "indexing"):
+        _proof(memory)()
+        _make_vectors(memory)
+
+
+def after_push(memory: Memory, url: str, updates: list[pushes.Update]) -> None:
+    """Share the memory once a push of code shows on the bound remote."""
+    with _reporting(memory, "the sync after your last push"):
+        store = memory.stores[REPO]
+        bound = binding.verify(store)
+        if not (bound.code_remote and store.tip() and without_credentials(url) in bound.code_urls):
+            return
+        patience = memory.repository.config.number("kyb.pushWait", _SECONDS_FOR_A_PUSH)
+        # Without a sign of a memory on the remote there is nothing to do, and no reason to ask it.
+        is_shared = store.position.is_published or any(update.remote_ref == store.ref for update in updates)
+        if is_shared and pushes.wait_until_shown(
+            Remote(memory.repository, bound.code_remote, ""), updates, patience
+        ):
+            with_sound_index(memory, lambda: _sync(memory, REPO, _proof(memory)))
+
+
+def after_write(memory: Memory, scope: str) -> None:
+    """For `kyb.syncOnWrite`. The setting is a person's wish, so a clone that was never bound may use it."""
+    proof = (lambda: None) if binding.was_never_bound(memory.stores[REPO]) else _proof(memory)
+    try:
+        _sync(memory, scope, proof)
+    except (KybError, OSError) as error:
+        memory.notice(f"written here, but not shared: {_told(error)}")
+        mailbox.note_failure(memory.repository, _told(error))
+
+
+def _sync(memory: Memory, scope: str, proof: Callable[[], object]) -> None:
+    from git_kyb.ops.sync import required_remote, run_round, usual_target
+    from git_kyb.store.sync import Wishes
+
+    target = usual_target(required_remote(memory.stores[scope]))
+    run_round(memory, scope, Wishes(to=target, attended=False, may_write=proof))
+
+
+def _proof(memory: Memory) -> Callable[[], object]:
+    store = memory.stores[REPO]
+    return lambda: binding.verify(store)
+
+
+def _catch_up(memory: Memory) -> None:
+    store, proof = memory.stores[REPO], _proof(memory)
+    proof()
+    if store.checked_out_at():
+        return
+    with store.writing():
+        intake = take_in_fetched(store, proof)
+    for notice in merge_notices(*intake):
+        memory.notice(notice)
+    memory.index(REPO)
+
+
+def _make_vectors(memory: Memory) -> None:
+    from git_kyb.ops.indexing import index_state, work_in_background
+
+    state = with_sound_index(memory, lambda: index_state(memory))
+    if state.model and not state.model_problem and state.vectors < state.entries:
+        deadline = time.monotonic() + _SECONDS_FOR_VECTORS
+        with locked(memory.repository, "vectors", patience=0):
+            work_in_background(memory, lambda: time.monotonic() < deadline)
+
+
+@contextmanager
+def _reporting(memory: Memory, work: str) -> Iterator[None]:
+    """Nobody is watching, so notices and failures wait for the next command."""
+    memory.notices = []
+    try:
+        yield
+    except (KybError, OSError) as error:
+        if getattr(error, "code", None) not in ("binding", "busy"):
+            memory.notice(f"{work} failed: {_told(error)}")
+            mailbox.note_failure(memory.repository, memory.notices[-1])
+    mailbox.post(memory.repository, *memory.notices)
+
+
+def _told(error: Exception) -> str:
+    return f"{error.message}\n{error.hint}" if isinstance(error, KybError) else str(error)

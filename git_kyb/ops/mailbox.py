@@ -1,0 +1,37 @@
+"""What background work has to tell the user, kept until their next command."""
+
+import os
+import time
+from contextlib import suppress
+
+from git_kyb.entry.secrets import redact
+from git_kyb.entry.times import iso
+from git_kyb.ops.memory import MAILBOX
+from git_kyb.store.repository import Repository
+
+_LAST_FAILURE = "last-failure"
+_MOST_KEPT = 20
+
+
+def post(repository: Repository, *notices: str) -> None:
+    kept = dict.fromkeys([*filter(None, repository.read_state(MAILBOX).split("\0")), *map(redact, notices)])
+    if notices:
+        with suppress(OSError):
+            repository.write_state(MAILBOX, "\0".join(list(kept)[-_MOST_KEPT:]))
+
+
+def collect(repository: Repository) -> list[str]:
+    notices = repository.read_state(MAILBOX).split("\0")
+    with suppress(OSError):
+        os.unlink(repository.state_path(MAILBOX))
+    return [notice for notice in notices if notice]
+
+
+def note_failure(repository: Repository, text: str | None) -> None:
+    """`status` shows it until a sync succeeds."""
+    with suppress(OSError):
+        repository.write_state(_LAST_FAILURE, text and f"{iso(int(time.time()))} {redact(text)}")
+
+
+def last_failure(repository: Repository) -> str | None:
+    return repository.read_state(_LAST_FAILURE) or None

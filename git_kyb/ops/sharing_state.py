@@ -1,0 +1,80 @@
+"""Whether, where and how the memory is shared, for `status` and `init`."""
+
+import os
+from dataclasses import dataclass
+
+from git_kyb.capture.hook_install import installed_program
+from git_kyb.capture.hook_places import HOOKS, HookPlaces
+from git_kyb.entry.times import iso
+from git_kyb.ops import mailbox
+from git_kyb.ops.memory import REPO, Memory
+from git_kyb.store import binding
+from git_kyb.store.position import count_writes, explain
+
+
+@dataclass
+class Hook:
+    name: str
+    runs: bool
+    # How it runs, or why it does not.
+    detail: str
+    # What to add by hand, and where, if another tool owns the hook.
+    file: str | None
+    lines: str | None
+
+
+@dataclass
+class Sharing:
+    remote: str | None
+    url: str | None
+    published: bool
+    # Counted in writes.
+    unsent: int
+    unmerged: int
+    last_fetched: str | None
+    # What keeps a sync from going on, and what the last automatic one ran into.
+    obstacle: str | None
+    last_failure: str | None
+    # Whether the hooks may write; if not, why and how to mend it.
+    bound: bool
+    binding_problem: str | None
+    hooks: list[Hook]
+
+
+def sharing_state(memory: Memory) -> Sharing:
+    store, repository = memory.stores[REPO], memory.repository
+    tip, remote, position = store.tip(), store.remote, store.position
+    try:
+        binding.verify(store)
+        problem = None
+    except binding.Unbound as error:
+        problem = f"{error.message}; {error.hint}"
+    unsent = position.unsent.writes
+    if tip and remote and not position.fetched:
+        unsent = count_writes(repository, tip, position.synced)
+    fetched = remote.last_fetched() if remote else None
+    return Sharing(
+        remote=remote.name if remote else None,
+        url=next(iter(remote.urls(push=True)), None) if remote else None,
+        published=position.is_published,
+        unsent=unsent,
+        unmerged=position.unmerged.writes if tip != position.fetched else 0,
+        last_fetched=iso(fetched) if fetched else None,
+        obstacle="; ".join(explain(position.obstacle, remote)) if position.obstacle and remote else None,
+        last_failure=mailbox.last_failure(repository),
+        bound=problem is None,
+        binding_problem=problem,
+        hooks=_hooks(memory),
+    )
+
+
+def _hooks(memory: Memory) -> list[Hook]:
+    places, top = HookPlaces(memory.repository), memory.repository.work_tree
+    hooks = [Hook(*places.state(name)) for name in HOOKS]
+    has_program = installed_program(memory.repository) is not None
+    for hook in hooks:
+        if hook.runs and not has_program:
+            hook.runs, hook.detail = False, "it cannot find git-kyb; run `git kyb init`"
+        if hook.file and top and hook.file.startswith(top + os.sep):
+            hook.file = os.path.relpath(hook.file, top)
+    return hooks

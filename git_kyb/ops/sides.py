@@ -1,0 +1,60 @@
+"""The sides of a clash: who wrote which of the candidates."""
+
+from dataclasses import dataclass
+
+from git_kyb.entry.fields import Value
+from git_kyb.entry.merge import candidates
+from git_kyb.entry.model import Entry
+from git_kyb.entry.times import iso
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.store.intake import INTAKE
+
+_REFLOG_DEPTH = 5000
+
+
+@dataclass
+class Side:
+    number: int
+    version: str
+    author: str
+    time: str
+    # Whether it was written in this clone.
+    ours: bool
+    # Its value of each field that clashes.
+    values: dict[str, Value]
+
+
+def sides_of(snapshot: Snapshot, entry: Entry) -> list[Side]:
+    """Oldest first. Each candidate goes to the last version that held it undisputed."""
+    history = [(version, snapshot.entry(version)) for version in snapshot.history(entry.key)]
+    found: dict[tuple[Version, int], dict[str, Value]] = {}
+    for name in entry.conflicts:
+        for position, value in enumerate(candidates(entry, name)):
+            holders = (version for version, old in history if old and candidates(old, name) == [value])
+            # A clash that was imported has no earlier versions; its sides go by position.
+            source = next(((version, 0) for version in holders), (history[0][0], position))
+            found.setdefault(source, {})[name] = value
+    own = _written_here(snapshot)
+    ordered = sorted(found, key=lambda source: (source[0].time, source[0].depth, source[0].id, source[1]))
+    return [
+        Side(
+            number, version.id, version.author, iso(version.time), version.id in own, found[version, position]
+        )
+        for number, (version, position) in enumerate(ordered, 1)
+    ]
+
+
+def _written_here(snapshot: Snapshot) -> set[str]:
+    store = snapshot.index.store
+    log = store.repository.git(
+        "log",
+        "--walk-reflogs",
+        f"-{_REFLOG_DEPTH}",
+        "--no-show-signature",
+        "--format=%H %gs",
+        store.ref,
+        "--",
+        check=False,
+    )
+    rows = (row.partition(" ") for row in log.text.splitlines())
+    return {commit for commit, _, reason in rows if reason.startswith("kyb: ") and reason != f"kyb: {INTAKE}"}

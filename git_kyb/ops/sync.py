@@ -1,0 +1,195 @@
+"""Sharing the memory with a remote."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from git_kyb.entry.leaks import secrets_in
+from git_kyb.entry.text import counted, quoted
+from git_kyb.errors import InvalidInput, KybError, NotFound
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops import mailbox
+from git_kyb.ops.freshness import merge_notices
+from git_kyb.ops.memory import REPO, Memory
+from git_kyb.ops.operation import operation, require_person
+from git_kyb.ops.parameters import Arg
+from git_kyb.ops.results import Result
+from git_kyb.ops.write_path import refresh_index
+from git_kyb.store import binding
+from git_kyb.store.remote import Remote, remote_names
+from git_kyb.store.store import Store, check_branch_name
+from git_kyb.store.sync import Outcome, Round, Wishes
+from git_kyb.store.transport import Transport
+
+# More than this many are left to `doctor`.
+_MOST_INSPECTED = 2000
+
+
+@dataclass
+class Synced(Result):
+    remote: str
+    # The branch that was pushed to.
+    branch: str
+    tips: dict[str, str | None]
+    dry_run: bool
+    # Counted in writes.
+    received: int
+    sent: int
+    # Whether this was the first publication to that remote.
+    published: bool
+    # The keys that the merge left disputed, and those whose edit gave way to a retraction.
+    clashes: list[str]
+    overruled: list[str]
+    backup: str | None
+
+
+@operation
+def sync(
+    memory: Memory,
+    *,
+    publish: Annotated[bool, Arg("Send the memory to a remote that has none yet.")] = False,
+    restore: Annotated[
+        bool, Arg("After the remote branch was rewritten or deleted: send ours back.")
+    ] = False,
+    adopt: Annotated[bool, Arg("After it was rewritten: take theirs, and replay our unsent writes.")] = False,
+    dry_run: Annotated[bool, Arg("Say what would happen; move no ref and send nothing.")] = False,
+    to: Annotated[str | None, Arg("Push to this branch instead.", metavar="[REMOTE/]BRANCH")] = None,
+    source: Annotated[str | None, Arg("Also merge this branch or commit.", "--from", "REF")] = None,
+    allow_secret: Annotated[bool, Arg("Send hand-made commits although they look like secrets.")] = False,
+) -> Synced:
+    """Fetch what teammates wrote, merge it, and push what you wrote.
+
+    A clash never stops it: both sides are kept, and the entry reads as disputed until
+    `git kyb resolve`. After `git kyb init`, every `git push` of code does this for you.
+
+    Example:
+        git kyb sync --publish
+        git kyb sync --to memory-from-ci
+    """
+    modes: dict[Literal["publish", "restore", "adopt"], bool] = {
+        "publish": publish,
+        "restore": restore,
+        "adopt": adopt,
+    }
+    chosen = [mode for mode, is_chosen in modes.items() if is_chosen]
+    if len(chosen) > 1 or (to and (source or restore)):
+        raise InvalidInput("those options exclude each other", "see `git kyb sync -h`", code="usage")
+    for option in [*chosen, *(["allow-secret"] if allow_secret else [])]:
+        require_person(memory, f"run `git kyb sync --{option}`")
+    store = memory.stores[REPO]
+    remote = required_remote(store)
+    target = _branch_on(remote, to) if to else None if restore else usual_target(remote)
+    wishes = Wishes(
+        chosen[0] if chosen else "plain", dry_run, target, source and _commit_of(remote, source), allow_secret
+    )
+    if not store.tip() or not store.position.is_published:
+        _warn_of_deployments(memory, store)
+    outcome = run_round(memory, REPO, wishes)
+    if outcome.published and not dry_run:
+        _bind_first_remote(store)
+    target = target or remote
+    return Synced(
+        remote=target.name,
+        branch=target.branch,
+        tips={REPO: store.tip()},
+        dry_run=dry_run,
+        received=outcome.received,
+        sent=outcome.sent,
+        published=outcome.published,
+        clashes=sorted(outcome.clashes),
+        overruled=sorted(outcome.overruled),
+        backup=outcome.backup,
+    )
+
+
+def run_round(memory: Memory, scope: str, wishes: Wishes) -> Outcome:
+    store = memory.stores[scope]
+    before = store.local_tip()
+    one_round = Round(store, required_remote(store), wishes)
+    outcome = one_round.outcome
+    try:
+        one_round.run()
+    finally:
+        for notice in merge_notices(sorted(outcome.clashes), sorted(outcome.overruled)):
+            memory.notice(f"after this sync: {notice}" if wishes.dry_run else notice)
+    if not wishes.dry_run:
+        mailbox.note_failure(memory.repository, None)
+        refresh_index(memory, scope)
+        if outcome.received:
+            _inspect_arrivals(memory, scope, before)
+    return outcome
+
+
+def required_remote(store: Store) -> Remote:
+    if store.remote and store.remote.exists:
+        return store.remote
+    names = remote_names(store.repository)
+    cause = (
+        f"kyb.remote names {store.remote.name}, which is no remote"
+        if store.remote
+        else "there is no remote to share with"
+    )
+    hint = (
+        f"choose one of {', '.join(names)}"
+        if names
+        else "add one with `git remote add origin URL`, or give its URL"
+    )
+    raise KybError(cause, f"{hint}: git kyb init --remote REMOTE", code="no_remote")
+
+
+def usual_target(remote: Remote) -> Remote | None:
+    setting = remote.repository.config.get("kyb.syncTo")
+    return _branch_on(remote, setting) if setting else None
+
+
+def _branch_on(remote: Remote, text: str) -> Remote | None:
+    """`BRANCH` or `REMOTE/BRANCH`; None where that is the memory's own."""
+    name, _, branch = text.partition("/")
+    if not branch or name not in remote_names(remote.repository):
+        name, branch = remote.name, text.removeprefix("refs/heads/")
+    check_branch_name(branch, "name a branch, as in: git kyb sync --to memory-from-ci")
+    return None if (name, branch) == (remote.name, remote.branch) else Remote(remote.repository, name, branch)
+
+
+def _commit_of(remote: Remote, text: str) -> str:
+    """A branch is taken as its remote has it now; anything else as git resolves it here."""
+    try:
+        found = Transport(_branch_on(remote, text) or remote).peek()
+    except InvalidInput:
+        found = None
+    if commit := found or remote.repository.commit_id(text):
+        return commit
+    raise NotFound(f"{quoted(text)} is no branch on {remote.name} and no commit here", "check the name")
+
+
+def _bind_first_remote(store: Store) -> None:
+    """`init` before `git remote add` is common, and publishing says where the memory belongs."""
+    try:
+        marker = binding.read_own(store)
+    except binding.Unbound:
+        return
+    if marker.remote is None and store.remote:
+        binding.save(store, binding.describe(store, marker.id, store.remote.name))
+
+
+def _warn_of_deployments(memory: Memory, store: Store) -> None:
+    top = memory.repository.work_tree
+    if top and any(os.path.exists(os.path.join(top, name)) for name in ("vercel.json", ".vercel")):
+        memory.notice(
+            f"Vercel deploys every branch; switch {store.branch} off under git.deploymentEnabled in its settings"
+        )
+
+
+def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
+    """A file committed by hand elsewhere has passed no rule. It is published, so it can only be pointed out."""
+    now = Snapshot(memory.index(scope))
+    earlier = Snapshot.at_commit(now.index, before) if before else None
+    arrived = list(now.docs & now.written_between(earlier, now) if earlier else now.docs)[-_MOST_INSPECTED:]
+    entries = [entry for _, entry in now.entries(arrived)]
+    if broken := len(arrived) - len(entries):
+        memory.notice(f"{counted(broken, 'file')} arrived that cannot be read; see `git kyb doctor`")
+    for entry in entries:
+        for _, finding in secrets_in(entry):
+            memory.notice(
+                f"{entry.key} arrived with what looks like a secret ({finding.kind}); revoke it, then see `git kyb scrub {entry.key}`"
+            )

@@ -1,0 +1,117 @@
+"""Where a store stands towards its remote, judged from local refs alone."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from git_kyb.errors import KybError
+from git_kyb.store.refs import read_refs
+from git_kyb.store.remote import Remote
+from git_kyb.store.repository import Repository
+
+if TYPE_CHECKING:
+    from git_kyb.store.store import Store
+
+# Why what was fetched cannot be taken in.
+Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
+
+
+_CHOICE = "`git kyb sync --restore` sends ours back, `git kyb sync --adopt` takes theirs"
+_OBSTACLES: dict[Obstacle, tuple[str, str]] = {
+    "rewritten": ("{branch} on {remote} was rewound or rewritten", f"ask who did it and why; {_CHOICE}"),
+    "deleted": ("{branch} is gone from {remote}", f"ask who deleted it and why; {_CHOICE}"),
+    "shallow": ("this clone has only part of the memory's history", "`git kyb sync` fetches all of it"),
+    "format": ("{branch} on {remote} is not in a format that this release reads", "upgrade git kyb"),
+}
+
+
+def explain(obstacle: Obstacle, remote: Remote) -> tuple[str, str]:
+    """The cause, and what to do about it."""
+    cause, cure = _OBSTACLES[obstacle]
+    return cause.format(branch=remote.branch, remote=remote.name), cure
+
+
+class Gap(NamedTuple):
+    """The commits that one tip has and another lacks."""
+
+    commits: int = 0
+    writes: int = 0  # those that are no merges
+
+
+class Position(NamedTuple):
+    local: str | None = None
+    fetched: str | None = None
+    synced: str | None = None
+    unsent: Gap = Gap()
+    unmerged: Gap = Gap()
+    obstacle: Obstacle | None = None
+
+    @property
+    def tip(self) -> str | None:
+        """The fetched tip where it is simply ahead, else the local one."""
+        if self.local is None:
+            return self.fetched
+        return (
+            self.fetched
+            if self.unmerged.commits and not (self.unsent.commits or self.obstacle)
+            else self.local
+        )
+
+    @property
+    def is_published(self) -> bool:
+        return bool(self.fetched or self.synced)
+
+
+def find_position(store: "Store") -> Position:
+    remote = store.remote
+    if remote is None:
+        return Position(store.local_tip())
+    names = (store.ref, remote.tracking_ref, remote.synced_ref)
+    refs = read_refs(store.repository, *names)
+    return judge(store, *(refs.get(name) for name in names))
+
+
+def judge(store: "Store", local: str | None, fetched: str | None, synced: str | None) -> Position:
+    if fetched is None:
+        return Position(local, None, synced, obstacle="deleted" if synced else None)
+    if local in (None, fetched):
+        return Position(local, fetched, synced)
+    repository = store.repository
+    unsent, unmerged = gaps(repository, local or "", fetched)
+    obstacle: Obstacle | None = None
+    is_rewritten = synced is not None and not repository.is_ancestor(synced, fetched)
+    if (is_rewritten or (unsent.commits and unmerged.commits)) and is_cut(repository, fetched, local or ""):
+        obstacle = "shallow"
+    elif is_rewritten:
+        obstacle = "rewritten"
+    elif unmerged.commits and not _is_readable(store, fetched):
+        obstacle = "format"
+    return Position(local, fetched, synced, unsent, unmerged, obstacle)
+
+
+def gaps(repository: Repository, left: str, right: str) -> tuple[Gap, Gap]:
+    rows = repository.git(
+        "rev-list", "--left-right", "--parents", f"{left}...{right}", "--"
+    ).text.splitlines()
+    sides = ([row.count(" ") for row in rows if row[0] == mark] for mark in "<>")
+    ours, theirs = (Gap(len(parents), sum(count < 2 for count in parents)) for parents in sides)
+    return ours, theirs
+
+
+def count_writes(repository: Repository, tip: str, *known: str | None) -> int:
+    excluded = (f"^{commit}" for commit in known if commit)
+    return int(repository.git("rev-list", "--count", "--no-merges", tip, *excluded, "--").text)
+
+
+def is_cut(repository: Repository, *tips: str) -> bool:
+    """Whether a shallow clone lacks the beginning of these histories."""
+    shallow = repository.shallow_commits()
+    return bool(
+        shallow and shallow & {*repository.git("rev-list", "--max-parents=0", *tips, "--").text.split()}
+    )
+
+
+def _is_readable(store: "Store", commit: str) -> bool:
+    try:
+        store.check_format(commit)
+    except KybError:
+        return False
+    return True

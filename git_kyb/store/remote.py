@@ -1,0 +1,89 @@
+"""The remote that a store is shared through, as git's settings describe it."""
+
+import os
+from typing import NamedTuple
+
+from git_kyb.entry.keys import digest
+from git_kyb.store.git import without_credentials
+from git_kyb.store.layout import DEFAULT_BRANCH
+from git_kyb.store.repository import Repository
+
+FETCH_STAMP = "fetched"
+
+
+class Remote(NamedTuple):
+    repository: Repository
+    name: str
+    branch: str
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
+    def tracking_ref(self) -> str:
+        return f"refs/remotes/{self.name}/{self.branch}"
+
+    @property
+    def synced_ref(self) -> str:
+        """The last tip of the remote that was accepted here."""
+        folder = "synced" if self.branch == DEFAULT_BRANCH else f"synced-{digest(self.branch, 8)}"
+        return f"refs/kyb/{folder}/{self.name}"
+
+    @property
+    def exists(self) -> bool:
+        return self.name in remote_names(self.repository)
+
+    @property
+    def is_in_plain_fetch(self) -> bool:
+        """Whether `git fetch` brings the branch; in a single-branch clone it does not."""
+        for refspec in self.repository.config.all(f"remote.{self.name}.fetch"):
+            source, _, target = refspec.removeprefix("+").partition(":")
+            start, star, end = source.partition("*")
+            middle = self.ref.removeprefix(start).removesuffix(end)
+            if (start + middle + end if star else source) == self.ref and target.replace(
+                "*", middle
+            ) == self.tracking_ref:
+                return True
+        return False
+
+    def urls(self, *, push: bool) -> list[str]:
+        """After `insteadOf`, and without credentials."""
+        found = self.repository.git(
+            "remote", "get-url", *(["--push", "--all"] if push else []), "--", self.name, check=False
+        )
+        return [without_credentials(url) for url in found.text.splitlines()]
+
+    def last_fetched(self) -> int | None:
+        """When the branch was last asked for: by a sync, by a plain fetch, or in cloning."""
+        repository = self.repository
+        paths = [repository.state_path(FETCH_STAMP)]
+        if self.is_in_plain_fetch:
+            paths += [
+                os.path.join(folder, "FETCH_HEAD") for folder in (repository.git_dir, repository.common_dir)
+            ]
+            paths += [os.path.join(repository.common_dir, "logs", "refs", "remotes", self.name, "HEAD")]
+        # A fetch that failed leaves FETCH_HEAD empty.
+        times = [
+            int(os.path.getmtime(path)) for path in paths if os.path.isfile(path) and os.path.getsize(path)
+        ]
+        return max(times, default=None)
+
+
+def remote_names(repository: Repository) -> list[str]:
+    settings = repository.config.values
+    return [
+        name[len("remote.") : -len(".url")]
+        for name in settings
+        if name.startswith("remote.") and name.endswith(".url")
+    ]
+
+
+def usual_remote(repository: Repository) -> str | None:
+    names = remote_names(repository)
+    return "origin" if "origin" in names else names[0] if len(names) == 1 else None
+
+
+def chosen_remote(repository: Repository, branch: str) -> Remote | None:
+    name = repository.config.get("kyb.remote") or usual_remote(repository)
+    return Remote(repository, name, branch) if name else None

@@ -1,0 +1,80 @@
+#!/bin/sh
+# What git kyb does when a hook fires: note the event, leave the work to a process in the background,
+# and return. Shell built-ins alone stand between git and its user, since every commit comes here.
+#
+# A shim reads this file and calls kyb_event. From a hook manager, run it: sh hook.sh HOOK "$@"
+
+kyb_program=@PROGRAM@
+
+# kyb_event COMMON_DIR HOOK INPUT [HOOK'S ARGUMENTS]: fails only to stop a push.
+kyb_event() {
+	kyb_state=$1/kyb kyb_name=$2 kyb_lines=$3
+	shift 3
+	case $kyb_name in
+	post-commit | post-checkout)
+		# A rebase fires these for every commit; its post-rewrite stands for them all.
+		[ ! -d "${GIT_DIR:-.git}/rebase-merge" ] && [ ! -d "${GIT_DIR:-.git}/rebase-apply" ] || return 0
+		[ "${3:-1}" = 1 ] || return 0
+		;;
+	esac
+	[ -x "$kyb_program" ] || kyb_program=$(command -v git-kyb) || return 0
+	if [ "$kyb_name" = pre-push ]; then
+		kyb_before_push "$@"
+	else
+		kyb_enqueue 2>/dev/null || :
+	fi
+}
+
+kyb_enqueue() {
+	[ -w "$kyb_state" ] || return 0
+	{
+		printf '%s %s\n' "$kyb_name" "$PWD"
+		[ -z "$kyb_lines" ] || printf '%s\n' "$kyb_lines"
+	} >>"$kyb_state/queue"
+	# A worker looks at the queue again after it has removed this file.
+	if [ -f "$kyb_state/worker" ] && read -r kyb_worker <"$kyb_state/worker" && kill -0 "$kyb_worker"; then
+		return 0
+	fi
+	# The pause gathers a burst of events for one worker, and leaves the processor to git.
+	(
+		trap '' HUP
+		sleep 0.2
+		exec "$kyb_program" hook drain
+	) </dev/null >/dev/null 2>&1 &
+	echo $! >"$kyb_state/worker"
+}
+
+kyb_before_push() {
+	[ -n "$kyb_lines" ] || return 0
+	kyb_branch=$(git config kyb.branch) || kyb_branch=kyb-memory
+	case $kyb_lines in
+	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb*)
+		# Only a refusal (exit code 5) is shown: a broken installation must not get in git's way.
+		kyb_status_of_guard=0
+		kyb_said=$(printf '%s\n' "$kyb_lines" | KYB_PUSH_URL=$2 "$kyb_program" hook guard "$1" 2>&1) ||
+			kyb_status_of_guard=$?
+		if [ $kyb_status_of_guard = 5 ]; then
+			printf '%s\n' "$kyb_said" >&2
+			return 1
+		fi
+		;;
+	esac
+	(
+		trap '' HUP
+		printf '%s\n' "$kyb_lines" | KYB_PUSH_URL=$2 "$kyb_program" hook pushed
+	) </dev/null >/dev/null 2>&1 &
+}
+
+# kyb_run COMMON_DIR HOOK [HOOK'S ARGUMENTS]: the same, with the hook's input still unread.
+kyb_run() {
+	kyb_dir=$1 kyb_name=$2 kyb_lines=
+	shift 2
+	case $kyb_name in
+	pre-push | post-rewrite) [ -t 0 ] || kyb_lines=$(cat) ;;
+	esac
+	kyb_event "$kyb_dir" "$kyb_name" "$kyb_lines" "$@"
+}
+
+case $0 in
+*/kyb/hook.sh) kyb_run "${0%/kyb/hook.sh}" "$@" ;;
+esac

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Managed by git kyb; `git kyb uninstall` puts back what was here.
+# It runs the hook that had this place, then tells git kyb.
+kyb_hook=@HOOK@
+case $0 in
+*/*) kyb_git=${0%/*}/@UP@ ;;
+*) kyb_git=@UP@ ;;
+esac
+
+# Only these two get input, and both hooks need all of it.
+kyb_input=
+case $kyb_hook in
+pre-push | post-rewrite) kyb_input=$(cat) ;;
+esac
+
+kyb_status=0
+kyb_before=$kyb_git/hooks-before-kyb/$kyb_hook
+if [ -x "$kyb_before" ]; then
+	if [ -n "$kyb_input" ]; then
+		printf '%s\n' "$kyb_input" | "$kyb_before" "$@"
+	else
+		"$kyb_before" "$@"
+	fi
+	kyb_status=$?
+	[ "$kyb_hook" != pre-push ] || [ $kyb_status = 0 ] || exit $kyb_status
+fi
+
+if [ -f "$kyb_git/kyb/hook.sh" ]; then
+	# shellcheck source=hooks/hook.sh
+	. "$kyb_git/kyb/hook.sh"
+	kyb_event "$kyb_git" "$kyb_hook" "$kyb_input" "$@" || exit 1
+fi
+[ $kyb_status = 0 ] || exit $kyb_status
