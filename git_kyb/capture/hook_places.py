@@ -43,7 +43,9 @@ def config_name(hook: str) -> str:
 
 def manual_line(hook: str, arguments: str = '"$@"') -> str:
     """It names no path of this machine, and does nothing for a teammate who lacks git kyb."""
-    return f'h="$(git rev-parse --git-common-dir)/kyb/{SCRIPT}"; [ ! -f "$h" ] || sh "$h" {hook} {arguments}'.rstrip()
+    return (
+        f'h="$(git rev-parse --git-common-dir)/kyb/{SCRIPT}"; [ ! -f "$h" ] || sh "$h" {hook} {arguments}'
+    ).rstrip()
 
 
 class HookPlaces:
@@ -107,7 +109,10 @@ class HookPlaces:
             found = [
                 file for name in _LEFTHOOK_FILES for file in glob.glob(os.path.join(glob.escape(top), name))
             ]
-            script = f"{hook}:\n  jobs:\n    - name: kyb\n      use_stdin: true\n      run: '{manual_line(hook, '{0}')}'"
+            script = (
+                f"{hook}:\n  jobs:\n    - name: kyb\n      use_stdin: true\n      run:"
+                f" '{manual_line(hook, '{0}')}'"
+            )
             return "lefthook", [os.path.join(top, "lefthook-local.yml"), *found], script
         parent, name = os.path.split(os.path.normpath(self.folder))
         if name == "_" and os.path.isfile(os.path.join(self.folder, "h")):

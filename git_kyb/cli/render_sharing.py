@@ -40,7 +40,9 @@ def erased(result: Erased, style: Style) -> Iterator[str]:
 
 
 def uninstalled(result: Uninstalled, style: Style) -> Iterator[str]:
-    yield f"Took out the hooks, the settings and the index. The memory stays on {style(result.branch, 'key')}."
+    yield (
+        f"Took out the hooks, the settings and the index. The memory stays on {style(result.branch, 'key')}."
+    )
     yield from (f"Left for you, as it holds someone's own work: {path}" for path in result.left)
 
 

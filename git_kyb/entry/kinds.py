@@ -3,11 +3,27 @@
 from functools import cache
 from typing import NamedTuple
 
+from git_kyb.entry import work_fields
 from git_kyb.entry.fields import COMMON_FIELDS, Field
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 
 DEFAULT_KIND = "note"
+
+
+class Status(NamedTuple):
+    name: str
+    # The field that must say why, and the one that notes when it was reached.
+    needs: str = ""
+    stamps: str = ""
+
+    @property
+    def closes(self) -> bool:
+        return self.needs == "resolution"
+
+
+def _closed(name: str) -> Status:
+    return Status(name, "resolution", "resolved_at")
 
 
 class Kind(NamedTuple):
@@ -16,7 +32,11 @@ class Kind(NamedTuple):
     template: str = ""
     fields: tuple[Field, ...] = ()
     # The first status is the one that a new entry starts with.
-    statuses: tuple[str, ...] = ()
+    states: tuple[Status, ...] = ()
+
+    @property
+    def statuses(self) -> dict[str, Status]:
+        return {status.name: status for status in self.states}
 
 
 KINDS = {
@@ -35,19 +55,33 @@ KINDS = {
         Kind("flow", "how something proceeds, step by step", "## Steps"),
         Kind("system", "a service or component", "## Purpose\n\n## Owner"),
         Kind("source", "a document or talk, and what it says", "## Summary"),
-        Kind("question", "what is not known yet", "## Why it matters", statuses=("open", "answered")),
-        Kind("decision", "what was chosen, and why", "## Context\n\n## Consequences"),
+        Kind(
+            "question",
+            "what is not known yet",
+            "## Why it matters",
+            work_fields.QUESTION,
+            (Status("open"), _closed("answered")),
+        ),
+        Kind("decision", "what was chosen, and why", "## Context\n\n## Consequences", work_fields.DECISION),
         Kind(
             "incident",
             "something that broke",
             "## Impact\n\n## Cause\n\n## Follow-ups",
-            statuses=("open", "mitigated", "resolved"),
+            work_fields.INCIDENT,
+            (Status("open"), Status("mitigated", stamps="mitigated_at"), _closed("resolved")),
         ),
         Kind(
             "task",
             "work to be done",
             "## Done when",
-            statuses=("open", "in_progress", "blocked", "done", "dropped"),
+            work_fields.TASK,
+            (
+                Status("open"),
+                Status("in_progress", stamps="started_at"),
+                Status("blocked", needs="blocked_reason"),
+                _closed("done"),
+                _closed("dropped"),
+            ),
         ),
     )
 }
@@ -58,6 +92,10 @@ def fields_of(kind: str) -> dict[str, Field]:
     """The known fields of a kind. A kind from a later release has the common ones."""
     own = KINDS[kind].fields if kind in KINDS else ()
     return COMMON_FIELDS | {field.name: field for field in own}
+
+
+def status_of(kind: str, status: str) -> Status | None:
+    return KINDS[kind].statuses.get(status) if kind in KINDS else None
 
 
 def known_kind(text: str) -> str:

@@ -7,6 +7,7 @@ from git_kyb.entry.fields import BOOKKEEPING, COMMON_FIELDS, NOT_CURRENT, Value
 from git_kyb.entry.keys import digest
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
 from git_kyb.entry.text import folded, paragraphs
+from git_kyb.entry.work_fields import WORK_STATE
 from git_kyb.errors import InvalidInput
 
 # A shorter body ("yes", "see the wiki") states nothing without its title.
@@ -70,7 +71,9 @@ class Entry(NamedTuple):
     @property
     def wording(self) -> tuple[str, dict[str, Value]]:
         """What a reviewer vouches for: all but the notes that are kept about the entry."""
-        return self.body, {name: value for name, value in self.fields.items() if name not in BOOKKEEPING}
+        return self.body, {
+            name: value for name, value in self.fields.items() if name not in BOOKKEEPING | WORK_STATE
+        }
 
     def value(self, name: str) -> Value | None:
         """A field, or the body under that name."""

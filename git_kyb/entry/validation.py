@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 from git_kyb.entry.fields import Value
-from git_kyb.entry.kinds import KINDS, fields_of
+from git_kyb.entry.kinds import KINDS, fields_of, status_of
 from git_kyb.entry.model import Entry, texts_in
 from git_kyb.entry.text import quoted, require_text
 from git_kyb.entry.times import Span, parse_time
@@ -13,6 +13,7 @@ from git_kyb.errors import InvalidInput, Refused
 MAX_TITLE = 300
 MAX_ENTRY_BYTES = 1024 * 1024
 MAX_FIELD_NAME = 100
+_INTERVALS = (("valid_from", "valid_until"), ("started_at", "mitigated_at"), ("started_at", "resolved_at"))
 
 
 def validated(entry: Entry, before: Entry | None = None) -> Entry:
@@ -45,8 +46,16 @@ def validated(entry: Entry, before: Entry | None = None) -> Entry:
     if not old or fields.get("status") != old.get("status"):
         fields.update(_status(entry))
     checked = entry._replace(fields=fields)
-    if any(fields.get(name) != old.get(name) for name in ("valid_from", "valid_until")):
-        _check_validity(checked)
+    changed = {name for name in {*fields, *old} if fields.get(name) != old.get(name)}
+    for first, last in _INTERVALS:
+        if changed & {first, last} and first in known and last in known:
+            _check_order(checked, first, last)
+    status = status_of(checked.kind, checked.text("status"))
+    if status and status.needs and status.needs not in fields and changed & {"status", status.needs}:
+        raise InvalidInput(
+            f"the status {status.name} needs a {status.needs}",
+            f"give one: git kyb mark {entry.key} {status.name} -m TEXT",
+        )
     return checked
 
 
@@ -61,23 +70,23 @@ def check_size(size: int) -> None:
 
 def validity(entry: Entry) -> tuple[int | None, int | None]:
     """The first and the last second at which the entry holds; None where it sets no bound."""
-    begins, ends = (_span(entry.text(name)) for name in ("valid_from", "valid_until"))
+    begins, ends = (span_of(entry.text(name)) for name in ("valid_from", "valid_until"))
     return begins.start if begins else None, ends.end if ends else None
 
 
-def _span(text: str) -> Span | None:
+def span_of(text: str) -> Span | None:
+    """None for no time, and for one that was written by hand and cannot be read."""
     try:
         return parse_time(text, int(time.time())) if text else None
     except InvalidInput:
         return None
 
 
-def _check_validity(entry: Entry) -> None:
-    begins, ends = validity(entry)
-    if begins is not None and ends is not None and ends < begins:
+def _check_order(entry: Entry, first: str, last: str) -> None:
+    begins, ends = span_of(entry.text(first)), span_of(entry.text(last))
+    if begins and ends and ends.end < begins.start:
         raise InvalidInput(
-            f"valid_until ({entry.text('valid_until')}) is before valid_from ({entry.text('valid_from')})",
-            "swap or correct the two",
+            f"{last} ({entry.text(last)}) is before {first} ({entry.text(first)})", "swap or correct the two"
         )
 
 
@@ -86,7 +95,7 @@ def _status(entry: Entry) -> dict[str, Value]:
     if kind is None or status in kind.statuses or not (status or kind.statuses):
         return {}
     if not status:
-        return {"status": kind.statuses[0]}
+        return {"status": kind.states[0].name}
     if kind.statuses:
         hint = f"use one of: {', '.join(kind.statuses)}"
     else:

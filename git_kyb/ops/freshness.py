@@ -36,6 +36,12 @@ def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
 
 def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[str]:
     for key in clashes:
-        yield f"{key} was changed on both sides and is disputed; `git kyb show {key}` has both, `git kyb resolve {key}` settles it"
+        yield (
+            f"{key} was changed on both sides and is disputed; `git kyb show {key}` has both,"
+            f" `git kyb resolve {key}` settles it"
+        )
     for key in overruled:
-        yield f"{key} was retracted on one side, which overrules an edit on the other; `git kyb log {key}` keeps that edit"
+        yield (
+            f"{key} was retracted on one side, which overrules an edit on the other;"
+            f" `git kyb log {key}` keeps that edit"
+        )

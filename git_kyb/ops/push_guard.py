@@ -22,7 +22,8 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update]) -> None:
         where = remote_name if remote.exists else "that remote"
         raise Refused(
             f"this push would also publish the team's memory ({store.branch}) to {where}, which has none",
-            "push your code branches by name; to publish the memory, a person can run `git kyb sync --publish`"
+            "push your code branches by name; to publish the memory,"
+            " a person can run `git kyb sync --publish`"
             " or push that branch alone",
             code="unpublished",
         )

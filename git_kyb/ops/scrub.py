@@ -78,7 +78,8 @@ def _erase_traces(memory: Memory, store: Store, key: str, old: str, kept: list[s
     if old in erase_unreachable(repository, sorted(abandoned), kept):
         holders = repository.git("for-each-ref", "--format=%(refname)", f"--contains={old}").text.split()
         memory.notice(
-            f"a copy remains in {', '.join(holders) or 'the reflog of another ref'}; delete that, then run `git gc --prune=now`"
+            f"a copy remains in {', '.join(holders) or 'the reflog of another ref'}; delete that,"
+            " then run `git gc --prune=now`"
         )
     for draft in glob.glob(
         os.path.join(glob.escape(memory.repository.state_path("drafts")), f"{key}-????????.md")

@@ -176,12 +176,13 @@ def _warn_of_deployments(memory: Memory, store: Store) -> None:
     top = memory.repository.work_tree
     if top and any(os.path.exists(os.path.join(top, name)) for name in ("vercel.json", ".vercel")):
         memory.notice(
-            f"Vercel deploys every branch; switch {store.branch} off under git.deploymentEnabled in its settings"
+            "Vercel deploys every branch;"
+            f" switch {store.branch} off under git.deploymentEnabled in its settings"
         )
 
 
 def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
-    """A file committed by hand elsewhere has passed no rule. It is published, so it can only be pointed out."""
+    """A file committed by hand elsewhere has passed no rule, and can only be pointed out."""
     now = Snapshot(memory.index(scope))
     earlier = Snapshot.at_commit(now.index, before) if before else None
     arrived = list(now.docs & now.written_between(earlier, now) if earlier else now.docs)[-_MOST_INSPECTED:]
@@ -191,5 +192,6 @@ def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
     for entry in entries:
         for _, finding in secrets_in(entry):
             memory.notice(
-                f"{entry.key} arrived with what looks like a secret ({finding.kind}); revoke it, then see `git kyb scrub {entry.key}`"
+                f"{entry.key} arrived with what looks like a secret ({finding.kind}); revoke it,"
+                f" then see `git kyb scrub {entry.key}`"
             )

@@ -96,7 +96,8 @@ def verify(store: Store) -> Binding:
     ):
         if urls != then:
             raise Unbound(
-                f"the remote {name} has changed from {', '.join(then) or 'nothing'} to {', '.join(urls) or 'nothing'}"
+                f"the remote {name} has changed from {', '.join(then) or 'nothing'}"
+                f" to {', '.join(urls) or 'nothing'}"
             )
     return binding
 

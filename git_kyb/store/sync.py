@@ -188,6 +188,7 @@ class Round:
 def unpublished(remote: Remote) -> Refused:
     return Refused(
         f"{remote.name} has no memory yet, so nothing was sent",
-        f"a person can publish it with `git kyb sync --publish`; whoever can read {remote.name} can then read all of it",
+        "a person can publish it with `git kyb sync --publish`;"
+        f" whoever can read {remote.name} can then read all of it",
         code="unpublished",
     )

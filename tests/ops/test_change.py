@@ -35,7 +35,7 @@ def test_an_edit_changes_only_what_it_names(memory):
 
 
 def test_a_new_kind_keeps_a_status_only_if_it_has_it(memory):
-    git_kyb.add(memory, "Pool", kind="task", fields={"status": "done"})
+    git_kyb.add(memory, "Pool", kind="task", fields={"status": "done", "resolution": "Shipped"})
     git_kyb.edit(memory, "pool", kind="incident")
     assert entry(memory).text("status") == "open"
     git_kyb.edit(memory, "pool", kind="lesson")
