@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from git_kyb.cli import drivers, render_entries, render_sharing, render_state
+from git_kyb.cli import drivers, render_entries, render_exchange, render_sharing, render_state
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style, disarmed
 
@@ -35,7 +35,7 @@ _WRITE = Face(render_entries.written)
 _FROM_FILE = click.Option(
     ["--from", "source"], type=click.Path(), metavar="FILE", help="Take the whole entry from a file."
 )
-_IMPORT = Face(render_state.imported)
+_IMPORT = Face(render_exchange.imported)
 
 FACES = {
     "add": _WRITE._replace(
@@ -58,7 +58,7 @@ FACES = {
     "scrub": Face(render_sharing.erased),
     "uninstall": Face(render_sharing.uninstalled),
     "import": _IMPORT,
-    "export": Face(raw=render_state.exported),
+    "export": Face(raw=render_exchange.exported),
     "init": Face(render_state.initialised),
     "status": Face(render_state.status),
     "index": Face(render_state.index_state),

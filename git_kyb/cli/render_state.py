@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from git_kyb.ops.plumbing import FieldSchema, Schema
     from git_kyb.ops.setup import Initialised
     from git_kyb.ops.status import Status
-    from git_kyb.ops.transfer import Exported, Imported
 
 
 def entries(count: int) -> str:
@@ -79,29 +78,6 @@ def _search(state: IndexState, *, brief: bool = False) -> str:
     waiting = state.entries - state.vectors
     backlog = f"; {entries(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
     return f"by words and by meaning ({state.model}){backlog}"
-
-
-def imported(result: Imported, style: Style) -> Iterator[str]:
-    for skipped in result.skipped:
-        place = f"{skipped.place} ({skipped.key})" if skipped.key else skipped.place
-        yield f"{style('skipped', 'bad')} {place}: {skipped.cause}"
-    yield from (
-        style(f"hint: {hint}", "faint")
-        for hint in list(dict.fromkeys(one.hint for one in result.skipped))[:5]
-    )
-    counts = {"created": result.created, "updated": result.updated, "unchanged": result.unchanged}
-    counts.update({"skipped": len(result.skipped)} if result.skipped else {})
-    where = [result.scope, "dry run" if result.dry_run else (result.version or "")[:SHORT]]
-    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    yield f"{summary} ({', '.join(filter(None, where))})"
-
-
-def exported(result: Exported) -> str:
-    return (
-        result.content
-        if result.content is not None
-        else f"Exported {entries(result.count)} to {result.path}\n"
-    )
 
 
 def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
