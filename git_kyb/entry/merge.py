@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterable, Mapping
+from datetime import UTC, datetime
 from typing import TypeAlias
 
 from git_kyb.entry.fields import Value
-from git_kyb.entry.kinds import fields_of
-from git_kyb.entry.model import Entry
+from git_kyb.entry.kinds import KINDS, fields_of
+from git_kyb.entry.model import Entry, texts_in
 
 # From a base and two texts, their line-by-line merge; None where they clash.
 Diff3: TypeAlias = Callable[[str, str, str], str | None]
@@ -19,16 +20,22 @@ _MERGED_APART = ("standing", "reason", "conflicts")
 
 def merge(base: Entry | None, ours: Entry, theirs: Entry, diff3: Diff3) -> Entry:
     if ours.is_retracted != theirs.is_retracted:
-        tombstone = ours if ours.is_retracted else theirs
-        return tombstone.changed({"comments": [*ours.items("comments"), *theirs.items("comments")]})
+        tombstone, live = (ours, theirs) if ours.is_retracted else (theirs, ours)
+        # Only someone who has seen this very retraction can take it back.
+        was_revived = base and base.changed({"comments": None}) == tombstone.changed({"comments": None})
+        comments: list[Value] = [*ours.items("comments"), *theirs.items("comments")]
+        return (live if was_revived else tombstone).changed({"comments": comments})
     sides = (base, ours, theirs)
     fields: dict[str, Value | None] = {}
     conflicts: dict[str, Value] = {}
-    for name in sorted({"body", *ours.fields, *theirs.fields} - {*_MERGED_APART}):
+    names = {"body", *ours.fields, *theirs.fields, *ours.conflicts, *theirs.conflicts}
+    for name in sorted(names - {*_MERGED_APART}):
         if _is_set(name, ours, theirs):
-            fields[name] = [*_three_way(*({*side.items(name)} if side else set() for side in sides))]
+            fields[name] = [*_three_way(*({*texts_in(candidates(side, name))} for side in sides))]
             continue
         left = _merged_candidates(name, [_spelled(candidates(side, name)) for side in sides], diff3)
+        if _is_stamp(name, ours, theirs):
+            left = _earliest(left)
         fields[name] = left[0] if left else None
         if len(left) > 1 and not ours.is_retracted:
             conflicts[name] = left
@@ -46,6 +53,25 @@ def candidates(entry: Entry | None, name: str) -> list[Value]:
 
 def _is_set(name: str, *sides: Entry) -> bool:
     return all((field := fields_of(side.kind).get(name)) and field.shape == "set" for side in sides)
+
+
+def _is_stamp(name: str, *sides: Entry) -> bool:
+    kinds = (KINDS.get(side.kind) for side in sides)
+    return all(kind and any(status.stamps == name for status in kind.states) for kind in kinds)
+
+
+def _earliest(times: list[Value]) -> list[Value]:
+    """A status was reached when the first person said so. What is no time is left to clash."""
+
+    def moment(value: Value) -> datetime:
+        # A time that names no zone must not sort by the zone of whoever merges.
+        parsed = datetime.fromisoformat(str(value))
+        return parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+
+    try:
+        return sorted(times, key=moment)[:1]
+    except ValueError:
+        return times
 
 
 def _three_way(base: set[str], ours: set[str], theirs: set[str]) -> set[str]:
@@ -79,9 +105,13 @@ def _standing(base: Entry | None, ours: Entry, theirs: Entry, merged: Entry) -> 
     # Review never passes to text that the reviewer did not see.
     if standing in _REVIEW_LADDER and ours.wording != theirs.wording:
         authors = [side for side in (ours, theirs) if base is None or side.wording != base.wording]
-        vouched = [side.text("standing") for side in authors if side.text("standing") in _REVIEW_LADDER]
-        standing = min([standing, *vouched], key=_CAUTION.index)
+        standing = min([standing, *(side.text("standing") for side in authors)], key=_CAUTION.index)
         if standing == "verified" and merged.wording not in (ours.wording, theirs.wording):
             standing = "active"
     reasons = _three_way(*({side.text("reason")} if side else set() for side in (base, ours, theirs)))
-    return {"standing": standing, "reason": "\n".join(sorted(reasons))}
+    if standing not in _REVIEW_LADDER and not any(reasons):
+        reasons = {side.text("reason") for side in (ours, theirs) if side.text("standing") == standing}
+    if len(reasons) > 1:
+        # Each line once, or a reason would grow with every merge.
+        reasons = {"\n".join(dict.fromkeys("\n".join(sorted(reasons)).splitlines()))}
+    return {"standing": standing, "reason": "".join(reasons)}

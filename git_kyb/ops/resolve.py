@@ -59,18 +59,17 @@ def resolve(
         values: dict[str, Value | None] = dict.fromkeys(before.conflicts)
         if side is not None or ours or theirs:
             values.update(_chosen(sides_of(draft.snapshot, before), side, ours).values)
-        # A title must be there; whether it was settled is told from the options.
-        is_open = values.get("title", "") is None and title is None
-        values["title"] = title or values.get("title") or before.title
         body = str(values.pop("body", before.body) or "")
+        values["title"] = title or values.get("title", before.title)
+        # An entry always has these two, so whether they were settled is told from the options.
+        given = {"title": title, "kind": options.get("kind") or options.get("fields", {}).get("kind")}
+        unsettled = [name for name in given if values.get(name, "") is None and not given[name]]
+        values.update({name: before.text(name) for name in given if values.get(name, "") is None})
         entry = before.changed(values, body) if content is None else file.parse(key, content)
         entry = with_options(entry.changed({"conflicts": None}), options)
-        unsettled = [
-            name for name in before.conflicts if entry.value(name) is None or (name == "title" and is_open)
-        ]
-        if content is None and (
-            unsettled := [name for name in unsettled if name not in options.get("unset", ())]
-        ):
+        unset = options.get("unset", ())
+        unsettled += [name for name in before.conflicts if entry.value(name) is None and name not in unset]
+        if content is None and unsettled:
             raise InvalidInput(
                 f"{key} still clashes in: {', '.join(unsettled)}",
                 f"`git kyb show {key}` numbers the sides; keep one with --side N, or give the value yourself",

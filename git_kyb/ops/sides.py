@@ -10,6 +10,7 @@ from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.store.intake import INTAKE
 
 _REFLOG_DEPTH = 5000
+_NOT_WRITES = (f"kyb: {INTAKE}", "kyb: adopt", "kyb: scrub")
 
 
 @dataclass
@@ -27,14 +28,17 @@ class Side:
 def sides_of(snapshot: Snapshot, entry: Entry) -> list[Side]:
     """Oldest first. Each candidate goes to the last version that held it undisputed."""
     history = [(version, snapshot.entry(version)) for version in snapshot.history(entry.key)]
+    latest = history[0][0]
+    # A merge only passes on what someone wrote, unless it made the text from two.
+    history.sort(key=lambda pair: pair[0].op == INTAKE)
     found: dict[tuple[Version, int], dict[str, Value]] = {}
     for name in entry.conflicts:
         for position, value in enumerate(candidates(entry, name)):
             holders = (version for version, old in history if old and candidates(old, name) == [value])
             # A clash that was imported has no earlier versions; its sides go by position.
-            source = next(((version, 0) for version in holders), (history[0][0], position))
+            source = next(((version, 0) for version in holders), (latest, position))
             found.setdefault(source, {})[name] = value
-    own = _written_here(snapshot)
+    own = _written_here(snapshot, {version for version, _ in found})
     ordered = sorted(found, key=lambda source: (source[0].time, source[0].depth, source[0].id, source[1]))
     return [
         Side(
@@ -44,7 +48,7 @@ def sides_of(snapshot: Snapshot, entry: Entry) -> list[Side]:
     ]
 
 
-def _written_here(snapshot: Snapshot) -> set[str]:
+def _written_here(snapshot: Snapshot, versions: set[Version]) -> set[str]:
     store = snapshot.index.store
     log = store.repository.git(
         "log",
@@ -57,4 +61,12 @@ def _written_here(snapshot: Snapshot) -> set[str]:
         check=False,
     )
     rows = (row.partition(" ") for row in log.text.splitlines())
-    return {commit for commit, _, reason in rows if reason.startswith("kyb: ") and reason != f"kyb: {INTAKE}"}
+    written = {
+        commit for commit, _, reason in rows if reason.startswith("kyb: ") and reason not in _NOT_WRITES
+    }
+    if own := written & {version.id for version in versions}:
+        return own
+    # The reflog expires, and knows no commit that was made anew. Then the author has to tell.
+    me = store.repository.git("var", "GIT_AUTHOR_IDENT", check=False).text.rsplit(" ", 2)[0]
+    own = {version.id for version in versions if version.author == me}
+    return own if len(own) == 1 else set()

@@ -3,17 +3,22 @@
 import os
 import tempfile
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from git_kyb.entry import file
 from git_kyb.entry.merge import merge
 from git_kyb.entry.model import Entry
-from git_kyb.errors import KybError
+from git_kyb.errors import InvalidInput, KybError
 from git_kyb.store.history import changed_files, files_in
 from git_kyb.store.layout import key_at
 from git_kyb.store.objects import FILE_MODE, Node
+from git_kyb.store.repository import Repository
 from git_kyb.store.store import Store
 from git_kyb.store.trees import TreeView
+
+# How the folders begin in which texts are merged. A killed merge leaves one behind.
+SCRATCH = "merge-"
 
 
 class Merged(NamedTuple):
@@ -54,10 +59,15 @@ def merge_trees(store: Store, base: str | None, ours: str | None, theirs: str) -
         elif key := key_at(path):
             before = _entry(store, key, base_blob) if base_blob else None
             sides = [_entry(store, key, side) for side in (our_blob, their_blob)]
-            entry = merge(before, sides[0], sides[1], lambda *texts: _diff3(store, *texts))
+            entry = _merged_entry(store, before, *sides)
             blob = store.objects.write_blobs([file.render(entry).encode()])[0]
             clashes += [key] if entry.conflicts else []
-            overruled += [key] if entry.is_retracted and not all(side.is_retracted for side in sides) else []
+            edits = (
+                side
+                for side in sides
+                if not (side.is_retracted or (before and before.wording == side.wording))
+            )
+            overruled += [key] if entry.is_retracted and any(edits) else []
         else:
             blob = max(our_blob, their_blob)
         if blob != our_blob:
@@ -71,13 +81,28 @@ def _entry(store: Store, key: str, blob: str) -> Entry:
     try:
         return file.parse(key, content)
     except KybError:
-        return Entry.of(key, {"title": key}, content.decode(errors="replace").replace("\0", ""))
+        return _as_text(key, content.decode(errors="replace").replace("\0", ""))
 
 
-def _diff3(store: Store, base: str, first: str, second: str) -> str | None:
-    repository = store.repository
+def _as_text(key: str, text: str) -> Entry:
+    return Entry.of(key, {"title": key}, text)
+
+
+def _merged_entry(store: Store, base: Entry | None, ours: Entry, theirs: Entry) -> Entry:
+    try:
+        entry = merge(base, ours, theirs, partial(merge_lines, store.repository))
+        return file.parse(entry.key, file.render(entry))
+    except InvalidInput:
+        # The fields make no entry together: one may have a shape that the other side's kind forbids.
+        if ours.is_retracted:
+            return max(ours, theirs, key=file.render)
+        first, second = (_as_text(side.key, file.render(side)) for side in (ours, theirs))
+        return merge(None, first, second, partial(merge_lines, store.repository))
+
+
+def merge_lines(repository: Repository, base: str, first: str, second: str) -> str | None:
     repository.make_folder(repository.state_path())
-    with tempfile.TemporaryDirectory(prefix="merge-", dir=repository.state_path()) as folder:
+    with tempfile.TemporaryDirectory(prefix=SCRATCH, dir=repository.state_path()) as folder:
         paths = [os.path.join(folder, name) for name in ("first", "base", "second")]
         for path, text in zip(paths, (first, base, second), strict=True):
             with open(path, "wb") as output:
