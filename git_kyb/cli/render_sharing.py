@@ -34,7 +34,8 @@ def synced(result: Synced, style: Style) -> Iterator[str]:
 
 
 def erased(result: Erased, style: Style) -> Iterator[str]:
-    yield f"Erased {counted(result.erased, 'version')} of {style(result.key, 'key')} ({result.scope})."
+    what = counted(result.erased, "version") if result.erased else "what was left"
+    yield f"Erased {what} of {style(result.key, 'key')} ({result.scope})."
     if result.steps:
         yield from ("Earlier versions are published. To erase those:", *result.steps)
 

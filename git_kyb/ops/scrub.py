@@ -1,23 +1,22 @@
 """Erasing an entry for good, as far as it has not left this machine."""
 
-import glob
-import os
 from dataclasses import dataclass
+from pathlib import Path
 
-from git_kyb.errors import Conflict, Refused
+from git_kyb.errors import Conflict, NotFound, Refused
 from git_kyb.index.index import discard_words
 from git_kyb.index.purge import purge_vectors
+from git_kyb.ops import mailbox
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.results import Result
 from git_kyb.ops.show import Key
-from git_kyb.store.erasure import erase_unreachable
+from git_kyb.store.erasure import Traces
 from git_kyb.store.history import walk
-from git_kyb.store.layout import entry_path, key_at
+from git_kyb.store.layout import entry_path
 from git_kyb.store.locks import locked
-from git_kyb.store.refs import read_refs, set_ref
-from git_kyb.store.rewriting import BACKUP_REFS, published_tips, without_key
+from git_kyb.store.rewriting import published_tips, without_key
 from git_kyb.store.store import Store
 
 
@@ -42,7 +41,19 @@ def scrub(memory: Memory, key: Key) -> Erased:
     Example:
         git kyb scrub staging-login
     """
-    scope, snapshot, last = Corpus(memory).locate(key, deleted=True)
+    try:
+        scope, snapshot, last = Corpus(memory).locate(key, deleted=True)
+    except NotFound:
+        # After `sync --adopt`, or a scrub that was cut short, only traces are left.
+        named, key = memory.address(key)
+        for scope, store in memory.stores.items():
+            if named in (None, scope) and (tip := store.local_tip()):
+                with locked(store.repository, "sync"), store.writing():
+                    traces = Traces(store, key, [tip, *published_tips(store)])
+                    if traces.exist():
+                        _erase(memory, scope, key, traces)
+                        return Erased(key, scope, tip, 0, [])
+        raise
     store, key = memory.stores[scope], last.key
     version_ids = {version.id for version in snapshot.history(key)}
     with locked(store.repository, "sync"), store.writing():
@@ -56,43 +67,33 @@ def scrub(memory: Memory, key: Key) -> Erased:
         new, erased = without_key(store, old, published, key)
         if not store.advance(old, new, "scrub"):
             raise Conflict(f"{store.branch} moved meanwhile, so nothing was erased", "run the command again")
-        _erase_traces(memory, store, key, old, [new, *published])
-    memory.close_indexes()
-    discard_words(store)
-    purge_vectors(memory.index(scope))
+        _erase(memory, scope, key, Traces(store, key, [new, *published]), old)
     return Erased(key, scope, new, erased, steps)
 
 
-def _erase_traces(memory: Memory, store: Store, key: str, old: str, kept: list[str]) -> None:
-    repository = store.repository
-    abandoned = {
-        old,
-        *repository.git("rev-list", "--walk-reflogs", store.ref, "--", check=False).text.split(),
-    }
-    for name, commit in read_refs(repository, BACKUP_REFS).items():
-        if any(key_at(path) == key for one in walk(repository, commit, *kept) for path in one.changes):
-            set_ref(repository, name, None)
-            abandoned.add(commit)
-            memory.notice(f"the backup {name} held it too, and was deleted")
-    repository.git("reflog", "expire", "--expire-unreachable=now", "--expire=never", "--rewrite", store.ref)
-    if old in erase_unreachable(repository, sorted(abandoned), kept):
-        holders = repository.git("for-each-ref", "--format=%(refname)", f"--contains={old}").text.split()
+def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str) -> None:
+    # The index first: while the objects are there, a scrub that is cut short can be repeated.
+    memory.close_indexes()
+    discard_words(memory.stores[scope])
+    purge_vectors(memory.index(scope))
+    mailbox.forget(memory.repository, key)
+    for draft in Path(memory.repository.state_path("drafts")).glob(f"{key}-????????.md"):
+        draft.unlink()
+    for name in traces.backups:
+        memory.notice(f"the backup {name} held it too, and was deleted")
+    if holders := traces.erase(*abandoned):
         memory.notice(
-            f"a copy remains in {', '.join(holders) or 'the reflog of another ref'}; delete that,"
-            " then run `git gc --prune=now`"
+            f"a copy remains in {', '.join(holders)}; delete that, then run `git kyb scrub {key}` again"
         )
-    for draft in glob.glob(
-        os.path.join(glob.escape(memory.repository.state_path("drafts")), f"{key}-????????.md")
-    ):
-        os.unlink(draft)
 
 
 def _steps(store: Store, key: str) -> list[str]:
     remote = store.remote.name if store.remote else "REMOTE"
     return [
         "1. If it is a secret, revoke it now: others may have fetched it.",
-        f"2. In a fresh clone: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
-        f"3. From there: git push --force {remote} {store.branch}",
-        "4. In every other clone: git kyb sync --adopt, then delete the backup ref that it names.",
-        "5. Ask the host to drop its cached copies.",
+        f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
+        f"3. In it: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
+        f"4. In it: git push --force origin {store.branch}",
+        f"5. In every other clone: git kyb sync --adopt; git kyb scrub {key}",
+        "6. Ask the host to drop its cached copies.",
     ]

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from git_kyb.store.history import Commit, walk
 from git_kyb.store.intake import Intake
 from git_kyb.store.layout import key_at
-from git_kyb.store.merging import merge_trees
+from git_kyb.store.merging import merge_commits, merge_trees
 from git_kyb.store.message import HAND_MADE, Audit, compose
 from git_kyb.store.refs import read_refs, set_ref
+from git_kyb.store.remote import SENT_REFS
 from git_kyb.store.store import Store
 from git_kyb.store.trees import TreeView
 
 BACKUP_REFS = "refs/kyb/backup"
-# Notes what `sync --to` has sent, which no tracking ref is sure to show.
-SENT_REFS = "refs/kyb/sent"
 
 
 def keep_backup(store: Store, commit: str) -> str:
@@ -56,13 +55,10 @@ def without_key(store: Store, tip: str, published: Sequence[str], key: str) -> S
     anew: dict[str, str] = {}
     versions = 0
     for commit in commits if paths else ():
+        if not (paths & commit.changes.keys() or anew.keys() & {*commit.parents}):
+            continue
         parents = list(dict.fromkeys(anew.get(parent, parent) for parent in commit.parents))
-        source = next(iter(parents), None)
-        if len(parents) > 1:
-            found = (
-                store.repository.git("merge-base", commit.id, *published, check=False) if published else None
-            )
-            source = found.text if found and found.ok else None
+        source = merge_commits(store, *parents[:2]).tree if len(parents) > 1 else next(iter(parents), None)
         kept = TreeView(store.objects, source)
         tree = TreeView(store.objects, commit.id).write({path: kept.file(path) for path in paths})
         if tree == _tree_of(store, commit.id) and parents == commit.parents:
