@@ -26,7 +26,7 @@ kyb_event() {
 }
 
 kyb_enqueue() {
-	[ -w "$kyb_state" ] || return 0
+	[ -w "$kyb_state" ] && [ ! -h "$kyb_state" ] || return 0
 	{
 		printf '%s %s\n' "$kyb_name" "$PWD"
 		[ -z "$kyb_lines" ] || printf '%s\n' "$kyb_lines"
@@ -76,5 +76,11 @@ kyb_run() {
 }
 
 case $0 in
-*/kyb/hook.sh) kyb_run "${0%/kyb/hook.sh}" "$@" ;;
+*/kyb/hook.sh)
+	# A line in a tracked file also reaches the teammates whose git has run the config hook already.
+	case $(git hook list "$1" 2>/dev/null) in
+	*"kyb-$1"*) ;;
+	*) kyb_run "${0%/kyb/hook.sh}" "$@" ;;
+	esac
+	;;
 esac

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Managed by git kyb; `git kyb uninstall` puts back what was here.
+# Managed by git kyb (@SUM@); `git kyb uninstall` puts back what was here.
 # It runs the hook that had this place, then tells git kyb.
 kyb_hook=@HOOK@
 case $0 in
@@ -22,8 +22,13 @@ if [ -x "$kyb_before" ]; then
 		"$kyb_before" "$@"
 	fi
 	kyb_status=$?
-	[ "$kyb_hook" != pre-push ] || [ $kyb_status = 0 ] || exit $kyb_status
+elif [ "$kyb_hook" = pre-push ] && [ -d "$kyb_git/lfs/objects" ] && [ ! -e "$kyb_before" ] &&
+	command -v git-lfs >/dev/null; then
+	# Git LFS would have put its hook here on first use. Without it, large files stay behind.
+	printf '%s\n' "$kyb_input" | git lfs pre-push "$@"
+	kyb_status=$?
 fi
+[ "$kyb_hook" != pre-push ] || [ $kyb_status = 0 ] || exit $kyb_status
 
 if [ -f "$kyb_git/kyb/hook.sh" ]; then
 	# shellcheck source=hooks/hook.sh

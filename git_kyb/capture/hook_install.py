@@ -8,6 +8,7 @@ import sysconfig
 from contextlib import suppress
 
 from git_kyb.capture.hook_places import HOOKS, SCRIPT, HookPlaces, config_name, is_shim, read_text
+from git_kyb.entry.keys import digest
 from git_kyb.store.files import replace_file
 from git_kyb.store.repository import Repository
 from git_kyb.store.settings import OwnSettings
@@ -42,7 +43,7 @@ def install(repository: Repository) -> None:
 
 
 def uninstall(repository: Repository) -> list[str]:
-    """Returns what was left for a person: shims that someone added to, and hooks with no place to go."""
+    """Returns what was left for a person: shims that someone edited, and hooks with no place to go."""
     OwnSettings(repository).take_back(config_name(""))
     repository.write_state(SCRIPT, None)
     return _remove_shims(HookPlaces(repository))
@@ -73,18 +74,22 @@ def _template(name: str) -> str:
 
 def _shim(places: HookPlaces, hook: str, folder: str) -> str:
     up = os.path.relpath(places.common_dir, os.path.realpath(folder))
-    return _template("shim.sh").replace("@HOOK@", hook).replace("@UP@", up)
+    text = _template("shim.sh").replace("@HOOK@", hook).replace("@UP@", up)
+    return text.replace("@SUM@", digest(text, 8))
 
 
-def _was_added_to(path: str) -> bool:
-    return not read_text(path).endswith(_template("shim.sh").splitlines(keepends=True)[-1])
+def _was_edited(shim: str) -> bool:
+    """A shim carries its own checksum, so one from another release is not taken for someone's work."""
+    text = read_text(shim)
+    stated = text.partition("(")[2][:8]
+    return digest(text.replace(stated, "@SUM@", 1), 8) != stated
 
 
 def _place_shim(places: HookPlaces, hook: str, slot: str) -> None:
     if not os.path.isdir(places.folder):
         os.makedirs(places.folder)
         places.repository.write_state(_MADE_FOLDER, "")
-    if is_shim(slot) and _was_added_to(slot):
+    if is_shim(slot) and _was_edited(slot):
         os.chmod(slot, os.stat(slot).st_mode | 0o111)
         return
     if os.path.lexists(slot) and not is_shim(slot):
@@ -124,7 +129,7 @@ def _remove_shims(places: HookPlaces) -> list[str]:
         for ending in _RENAMINGS
         if is_shim(path := os.path.join(folder, hook + ending))
     ]
-    left = [path for _, path in shims if _was_added_to(path)]
+    left = [path for _, path in shims if _was_edited(path)]
     for hook, path in shims:
         if path not in left:
             earlier = os.path.join(before, hook)
@@ -134,9 +139,12 @@ def _remove_shims(places: HookPlaces) -> list[str]:
                 os.unlink(path)
     if os.path.isdir(before) and not left:
         for name in os.listdir(before):
-            link = os.path.join(before, name)
-            if os.path.islink(link) and name not in HOOKS and ".replaced-" not in name:
-                os.unlink(link)
+            path, home = os.path.join(before, name), os.path.join(places.common_dir, "hooks", name)
+            if name in HOOKS and not os.path.lexists(home):
+                # Its shim was deleted, or never written.
+                os.renames(path, home)
+            elif os.path.islink(path) and name not in HOOKS and ".replaced-" not in name:
+                os.unlink(path)
         with suppress(OSError):
             os.rmdir(before)
     if os.path.exists(places.repository.state_path(_MADE_FOLDER)):

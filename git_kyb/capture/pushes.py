@@ -66,7 +66,7 @@ def _process(pid: int) -> tuple[int, list[str]]:
 
 def wait_until_shown(remote: Remote, updates: list[Update], seconds: float) -> bool:
     """Whether the push has really arrived. A dry run or a rejected push never does."""
-    sent = {update.remote_ref: update.new for update in updates if update.new and update.new != update.old}
+    sent = {update.remote_ref: update for update in updates if update.new and update.new != update.old}
     if not sent:
         return False
     ref = next(iter(sent))
@@ -75,10 +75,10 @@ def wait_until_shown(remote: Remote, updates: list[Update], seconds: float) -> b
     pause, next_question = 0.05, _FIRST_QUESTION * (10 if tracked.is_in_plain_fetch else 1)
     has_been_told = False
     while (waited := time.monotonic() - began) < seconds and os.path.isdir(remote.repository.git_dir):
-        is_told = not has_been_told and read_ref(remote.repository, tracked.tracking_ref) == sent[ref]
+        is_told = not has_been_told and read_ref(remote.repository, tracked.tracking_ref) == sent[ref].new
         if is_told or waited >= next_question:
             # A tracking ref may be stale, so the remote has the last word.
-            if _has_arrived(remote, sent):
+            if _has_arrived(remote, sent, ref if is_told else None):
                 return True
             has_been_told, next_question = has_been_told or is_told, max(next_question, waited * 2)
         time.sleep(pause)
@@ -86,8 +86,15 @@ def wait_until_shown(remote: Remote, updates: list[Update], seconds: float) -> b
     return False
 
 
-def _has_arrived(remote: Remote, sent: dict[str, str]) -> bool:
+def _has_arrived(remote: Remote, sent: dict[str, Update], told: str | None) -> bool:
+    """`told` is the ref whose tracking ref says so; a teammate may have pushed on top of it since."""
     there = Transport(remote, attended=False).list_refs(*list(sent)[:20], at_push_url=True)
-    return any(
-        ref in sent and remote.repository.is_ancestor(sent[ref], commit) for ref, commit in there.items()
-    )
+    is_ancestor = remote.repository.is_ancestor
+    for ref, (_, new, _, old) in sent.items():
+        now = there.get(ref)
+        if not (new and now) or now == old:
+            continue
+        # A commit that the remote had before the push proves nothing by being there.
+        if now == new or ref == told or (is_ancestor(new, now) and not (old and is_ancestor(new, old))):
+            return True
+    return False

@@ -1,7 +1,7 @@
 """The two cases in which the pre-push hook stops a push: a secret, and a publication nobody meant."""
 
 from git_kyb.capture.pushes import Update, names_no_branch
-from git_kyb.errors import Refused
+from git_kyb.errors import KybError, Refused
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.store.outgoing import refuse_secrets
 from git_kyb.store.refs import read_refs
@@ -56,4 +56,8 @@ def _has_memory(remote: Remote, updates: list[Update]) -> bool:
         if update.remote_ref == remote.ref:
             return update.old is not None
     # Git leaves out of a hook's input the refs that are up to date.
-    return bool(Transport(remote, attended=False).list_refs(remote.ref, at_push_url=remote.exists))
+    try:
+        return bool(Transport(remote, attended=False).list_refs(remote.ref, at_push_url=remote.exists))
+    except KybError:
+        # It may want a password, so the last fetch has to answer.
+        return remote.exists and bool(read_refs(remote.repository, remote.tracking_ref))

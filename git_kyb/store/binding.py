@@ -105,12 +105,16 @@ def verify(store: Store) -> Binding:
 def _read(path: str) -> Binding:
     try:
         found = os.lstat(path)
-        if stat.S_ISLNK(found.st_mode) or os.path.islink(os.path.dirname(path)):
+        if os.path.islink(folder := os.path.dirname(path)):
+            raise Unbound(
+                "the marker's folder is a symlink", f"remove the link {folder}, then run `git kyb init`"
+            )
+        if stat.S_ISLNK(found.st_mode):
             raise Unbound("the marker is a symlink")
         if found.st_size > _LARGEST_MARKER:
             raise Unbound("the marker is too large")
         if not stat.S_ISREG(found.st_mode):
-            raise Unbound("the marker is not a file")
+            raise Unbound("the marker is not a file", f"remove {path}, then run `git kyb init`")
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
             fields = json.loads(file.read(_LARGEST_MARKER))
         binding = Binding(*(fields[name] for name in Binding._fields))

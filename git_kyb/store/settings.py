@@ -1,49 +1,79 @@
 """Changes to the repository's git config, recorded so that each can be taken back."""
 
 import json
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
 
+from git_kyb.store.files import replace_file
 from git_kyb.store.repository import Repository
 
 _RECORD = "settings.json"
 
 
+class _Change(NamedTuple):
+    ours: str
+    replaced: str | None
+    # What git put at the file's end ahead of our line: a missing line break, a section's heading.
+    preamble: str = ""
+
+
 class OwnSettings:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        # For each name: our value, and the one that it replaced.
-        self._record: dict[str, list[str | None]] = {}
+        self._file = Path(os.path.realpath(os.path.join(repository.common_dir, "config")))
         try:
             self._record = {
-                name: [ours, old] for name, (ours, old) in json.loads(repository.read_state(_RECORD)).items()
+                name: _Change(*row) for name, row in json.loads(repository.read_state(_RECORD)).items()
             }
         except (ValueError, TypeError, AttributeError):
-            return
+            self._record = {}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._record
 
     def set(self, name: str, value: str) -> None:
         if self._repository.config.get(name) != value:
-            found = self._config("--get", name)
-            self._note(name, value, self._record[name][1] if name in self._record else found)
-            self._config("--replace-all", name, value, check=True)
+            change = self._record.get(name) or _Change(value, self._config("--get", name))
+            self._apply("--replace-all", name, change._replace(ours=value))
 
     def add(self, name: str, value: str) -> None:
         """One more value of a setting that may have several."""
         if value not in self._repository.config.all(name):
             self.take_back(name)
-            self._note(name, value, None)
-            self._config("--add", name, value, check=True)
+            self._apply("--add", name, _Change(value, None))
 
     def take_back(self, start: str = "") -> None:
         """Undo the changes whose names start like this. What the user has changed since stays."""
         for name in [name for name in reversed(self._record) if name.startswith(start)]:
-            ours, old = self._record.pop(name)
+            ours, replaced, preamble = self._record.pop(name)
             if ours in self._repository.config.all(name):
-                change = ["--unset-all", name] if old is None else ["--replace-all", name, old]
-                self._config("--fixed-value", *change, ours or "")
+                change = ["--unset-all", name] if replaced is None else ["--replace-all", name, replaced]
+                self._config("--fixed-value", *change, ours)
+                self._remove_preamble(preamble.encode())
             self._save()
 
-    def _note(self, name: str, value: str, old: str | None) -> None:
-        self._record[name] = [value, old]
+    def _apply(self, action: str, name: str, change: _Change) -> None:
+        # Recorded first, so that a crash leaves nothing that cannot be taken back.
+        self._record[name] = change
         self._save()
+        before = self._file.read_bytes()
+        self._config(action, name, change.ours, check=True)
+        if added := re.match(re.escape(before) + rb"(\n?(?:\[.*\]\n)?)\t", self._file.read_bytes()):
+            self._record[name] = change._replace(preamble=change.preamble or added[1].decode())
+            self._save()
+
+    def _remove_preamble(self, preamble: bytes) -> None:
+        """Git leaves an emptied section in place when a comment stands before it."""
+        text = tidy = self._file.read_bytes()
+        if heading := preamble.lstrip(b"\n"):
+            tidy = re.sub(rb"(?m)^" + re.escape(heading) + rb"(?=\[|\Z)", b"", tidy)
+        if preamble.startswith(b"\n"):
+            tidy = tidy.removesuffix(b"\n")
+        if tidy != text:
+            replace_file(str(self._file), tidy, mode := self._file.stat().st_mode & 0o777)
+            self._file.chmod(mode)
 
     def _save(self) -> None:
         self._repository.write_state(_RECORD, json.dumps(self._record, indent=1) if self._record else None)
