@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from git_kyb.entry.text import counted
 from git_kyb.entry.times import relative
-from git_kyb.store.position import explain
+from git_kyb.store.position import explain, unsent_writes
 from git_kyb.store.store import Store
 
 _LONG_AGO = 7 * 24 * 3600
@@ -23,8 +23,8 @@ def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
             yield f"this clone has never fetched the memory from {remote.name}; `git kyb sync` does"
         return
     facts = []
-    if position.unsent.writes:
-        facts.append(f"{counted(position.unsent.writes, 'write')} not yet sent to {remote.name}")
+    if unsent := unsent_writes(store):
+        facts.append(f"{counted(unsent, 'write')} not yet sent to {remote.name}")
     if position.unsent.commits and position.unmerged.writes:
         facts.append(f"{counted(position.unmerged.writes, 'fetched write')} not yet merged")
     now, fetched = int(time.time()), remote.last_fetched()

@@ -9,7 +9,7 @@ from git_kyb.entry.times import iso
 from git_kyb.ops import mailbox
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.store import binding
-from git_kyb.store.position import count_writes, explain
+from git_kyb.store.position import explain, unsent_writes
 
 
 @dataclass
@@ -49,15 +49,12 @@ def sharing_state(memory: Memory) -> Sharing:
         problem = None
     except binding.Unbound as error:
         problem = f"{error.message}; {error.hint}"
-    unsent = position.unsent.writes
-    if tip and remote and not position.fetched:
-        unsent = count_writes(repository, tip, position.synced)
     fetched = remote.last_fetched() if remote else None
     return Sharing(
         remote=remote.name if remote else None,
         url=next(iter(remote.urls(push=True)), None) if remote else None,
         published=position.is_published,
-        unsent=unsent,
+        unsent=unsent_writes(store) if remote else 0,
         unmerged=position.unmerged.writes if tip != position.fetched else 0,
         last_fetched=iso(fetched) if fetched else None,
         obstacle="; ".join(explain(position.obstacle, remote)) if position.obstacle and remote else None,

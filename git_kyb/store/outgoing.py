@@ -19,12 +19,19 @@ def refuse_secrets(repository: Repository, tip: str, published: Sequence[str], w
     """Every version counts, since a push carries them all. What is published already does not."""
     objects = PlumbingObjects(repository)
     commits = walk(repository, tip, *published)
-    files = list({(path, blob): None for commit in commits for path, blob in commit.changes.items() if blob})
+    if not commits:
+        return
+    # A merge differs from one parent in all that the other brought, which is mostly published.
+    listing = ("rev-list", "--objects", "--no-object-names", "--missing=allow-promisor", "--ignore-missing")
+    leaving = {*repository.git(*listing, tip, *(f"^{commit}" for commit in published), "--").text.split()}
+    changes = (change for commit in commits for change in commit.changes.items())
+    files = list({(path, blob): None for path, blob in changes if blob and blob in leaving})
+    built_on = {parent for commit in commits for parent in commit.parents} - {commit.id for commit in commits}
     for start in range(0, len(files), _FILES_AT_ONCE):
         batch = files[start : start + _FILES_AT_ONCE]
         for (path, _), content in zip(batch, objects.read_blobs([blob for _, blob in batch]), strict=True):
             if found := list(_secrets_in_file(path, content)):
-                names = [f"{commit}:{path}" for commit in published if "\n" not in path]
+                names = [f"{commit}:{path}" for commit in {*published, *built_on} if "\n" not in path]
                 known = {
                     one.fingerprint
                     for old in objects.read_named(names)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from git_kyb.errors import KybError
 from git_kyb.store.refs import read_refs
-from git_kyb.store.remote import Remote
+from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.repository import Repository
 
 if TYPE_CHECKING:
@@ -99,6 +99,17 @@ def gaps(repository: Repository, left: str, right: str) -> tuple[Gap, Gap]:
 def count_writes(repository: Repository, tip: str, *known: str | None) -> int:
     excluded = (f"^{commit}" for commit in known if commit)
     return int(repository.git("rev-list", "--count", "--no-merges", tip, *excluded, "--").text)
+
+
+def unsent_writes(store: "Store") -> int:
+    """As `tip` last found them. What `sync --to` has handed over counts as sent."""
+    position = store.position
+    if position.local is None or (position.fetched and not position.unsent.writes):
+        return 0
+    handed_over = read_refs(store.repository, SENT_REFS).values()
+    if position.fetched and not handed_over:
+        return position.unsent.writes
+    return count_writes(store.repository, position.local, position.fetched or position.synced, *handed_over)
 
 
 def is_cut(repository: Repository, *tips: str) -> bool:

@@ -9,6 +9,8 @@ from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.repository import Repository
 
 FETCH_STAMP = "fetched"
+# Notes what `sync --to` has sent, which no tracking ref is sure to show.
+SENT_REFS = "refs/kyb/sent"
 
 
 class Remote(NamedTuple):

@@ -12,8 +12,8 @@ from git_kyb.store.locks import locked
 from git_kyb.store.outgoing import refuse_secrets
 from git_kyb.store.position import Obstacle, count_writes, explain, judge
 from git_kyb.store.refs import read_ref, set_ref
-from git_kyb.store.remote import Remote
-from git_kyb.store.rewriting import SENT_REFS, keep_backup, replay
+from git_kyb.store.remote import SENT_REFS, Remote
+from git_kyb.store.rewriting import keep_backup, replay
 from git_kyb.store.store import Store
 from git_kyb.store.transport import Transport
 
@@ -59,6 +59,8 @@ class Round:
     def run(self) -> None:
         with locked(self._repository, "sync"):
             self._tip = self._store.local_tip()
+            if self._tip:
+                self._store.check_format(self._tip)
             for attempt in range(_ATTEMPTS):
                 fetched = self._receive()
                 lost_race = self._send(fetched)
@@ -149,13 +151,14 @@ class Round:
             if tip == fetched and wishes.mode == "restore":
                 self._note_synced(tip)
             return None
-        goes_where_it_came_from = target.name == self._remote.name and target.urls(push=True) == target.urls(
-            push=False
-        )
-        if goes_where_it_came_from:
-            is_first = not (there or fetched)
-        else:
-            is_first = not transport.list_refs(target.ref, self._remote.ref, at_push_url=True)
+        # Where a push goes elsewhere than a fetch, as with `pushurl`, the fetch says nothing of it.
+        is_direct = target.name == self._remote.name and target.urls(push=True) == target.urls(push=False)
+        is_first = not (there or fetched)
+        if not is_direct:
+            held = transport.list_refs(target.ref, self._remote.ref, at_push_url=True)
+            if held.get(target.ref) == tip:
+                return None
+            is_first = not held
         if is_first and wishes.mode not in ("publish", "restore"):
             raise unpublished(target)
         self._check_for_secrets(tip, [there, fetched])
@@ -163,14 +166,19 @@ class Round:
             wishes.may_write()
             if lost_race := transport.push(tip):
                 return lost_race
-            if wishes.to or not goes_where_it_came_from:
-                set_ref(self._repository, f"{SENT_REFS}/{target.name}/{target.branch}", tip)
-            else:
-                set_ref(self._repository, target.tracking_ref, tip)
-                self._note_synced(tip)
+            self._note_sent(transport, tip, is_direct)
         self.outcome.sent = count_writes(self._repository, tip, there, fetched)
         self.outcome.published = is_first
         return None
+
+    def _note_sent(self, transport: Transport, tip: str, is_direct: bool) -> None:
+        target = transport.remote
+        # Git has moved the tracking ref as if the push had gone where fetches go; a fetch finds out.
+        if not self._wishes.to and (is_direct or transport.fetch() == tip):
+            set_ref(self._repository, target.tracking_ref, tip)
+            self._note_synced(tip)
+        else:
+            set_ref(self._repository, f"{SENT_REFS}/{target.name}/{target.branch}", tip)
 
     def _check_for_secrets(self, tip: str, known: list[str | None]) -> None:
         if not self._wishes.allow_secret:
