@@ -3,33 +3,47 @@
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
 from git_kyb.ops.change import Written, add, edit, retract
+from git_kyb.ops.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
 from git_kyb.ops.doctor import Diagnosis, Problem, doctor
+from git_kyb.ops.hints import Precedent
 from git_kyb.ops.history import Difference, Log, LogRecord, diff, log
 from git_kyb.ops.indexing import IndexState, update_index
 from git_kyb.ops.listing import Listing, Row, list_entries
+from git_kyb.ops.marking import comment, mark
 from git_kyb.ops.memory import Memory
+from git_kyb.ops.moving import move
 from git_kyb.ops.plumbing import EntryFile, EntryFiles, Keys, Schema, cat_entry, ls_entries, schema
+from git_kyb.ops.relations import Related, Relative, related, supersede
 from git_kyb.ops.resolve import resolve
 from git_kyb.ops.results import Result, to_json
+from git_kyb.ops.review import Awaiting, Queue, Reviewed, Verdict, ack, dismiss, dispute, review
 from git_kyb.ops.scrub import Erased, scrub
 from git_kyb.ops.search import Hit, SearchResult, search
 from git_kyb.ops.setup import Initialised, Uninstalled, init, uninstall
 from git_kyb.ops.sharing_state import Hook, Sharing
 from git_kyb.ops.show import Shown, show
 from git_kyb.ops.sides import Side
+from git_kyb.ops.similar import Alike, Similar, similar
 from git_kyb.ops.status import Status, status
 from git_kyb.ops.sync import Synced, sync
 from git_kyb.ops.transfer import Exported, Imported, Skipped, export_entries, import_entries, write_entries
+from git_kyb.ops.undo import Undone, undo
+from git_kyb.ops.work import decide, incident, task
 
 __all__ = [
+    "Alike",
+    "Awaiting",
     "Conflict",
+    "Deadlines",
     "Diagnosis",
     "Difference",
+    "Due",
     "Entry",
     "EntryFile",
     "EntryFiles",
     "Erased",
     "Exported",
+    "FollowUps",
     "Hit",
     "Hook",
     "Imported",
@@ -43,40 +57,65 @@ __all__ = [
     "LogRecord",
     "Memory",
     "NotFound",
+    "OpenFollowUps",
+    "Precedent",
     "Problem",
+    "Queue",
     "Refused",
+    "Related",
+    "Relative",
     "Result",
+    "Reviewed",
     "Row",
     "Schema",
     "SearchResult",
     "Sharing",
     "Shown",
     "Side",
+    "Similar",
     "Skipped",
     "Status",
     "Synced",
+    "Undone",
     "Uninstalled",
+    "Verdict",
     "Written",
+    "ack",
     "add",
     "cat_entry",
+    "comment",
+    "deadlines",
+    "decide",
     "diff",
+    "dismiss",
+    "dispute",
     "doctor",
     "edit",
     "export_entries",
+    "followups",
     "import_entries",
+    "incident",
     "init",
     "list_entries",
     "log",
     "ls_entries",
+    "mark",
+    "move",
+    "related",
     "resolve",
     "retract",
+    "review",
     "schema",
     "scrub",
     "search",
     "show",
+    "similar",
     "status",
+    "supersede",
     "sync",
+    "task",
     "to_json",
+    "undo",
     "uninstall",
     "update_index",
     "write_entries",

@@ -88,7 +88,10 @@ def page(context: click.Context, summary: str, own_sections: Iterable[str]) -> s
         *section("NAME", [rf"{literal(name)} \- {prose(summary)}"]),
         *section("SYNOPSIS", [f"{bold(context.command_path)} {literal(usage)}"]),
         *section("DESCRIPTION", paragraphs(description)),
-        *section("OPTIONS", definitions([*arguments(context.info_name or ""), *options(context)])),
+        *section(
+            "OPTIONS",
+            definitions([*arguments(context.command_path.removeprefix("git kyb ")), *options(context)]),
+        ),
         *section("EXAMPLES", [".nf", *example_lines, ".fi"] if example_lines else []),
         *own_sections,
     ]
@@ -99,7 +102,9 @@ def overview(summaries: dict[str, str]) -> Iterator[str]:
     groups: dict[str, list[tuple[str, str]]] = {}
     for name, summary in summaries.items():
         group = OPERATIONS[name].group if name in OPERATIONS else "Other"
-        groups.setdefault(group, []).append((f"{bold(f'git-kyb-{name}')}(1)", f"{summary}."))
+        groups.setdefault(group, []).append(
+            (f"{bold('git-kyb-' + name.replace(' ', '-'))}(1)", f"{summary}.")
+        )
     yield '.SH "COMMANDS"'
     for group, rows in groups.items():
         yield from (f'.SS "{group}"', *definitions(rows))
@@ -108,15 +113,21 @@ def overview(summaries: dict[str, str]) -> Iterator[str]:
     yield from section("SEE ALSO", [f"{bold('git')}(1)", ".PP", prose(topics)])
 
 
+def commands(parent: click.Context) -> Iterator[click.Context]:
+    for name in parent.command.list_commands(parent):
+        context = click.Context(parent.command.get_command(parent, name), parent, name)
+        yield from commands(context) if isinstance(context.command, click.Group) else [context]
+
+
 def pages() -> dict[str, str]:
     """The text of each page, by its file's name."""
     root = click.Context(cli, info_name=cli.name, **cli.context_settings)
     found, summaries = {}, {}
-    for name in cli.list_commands(root):
-        command = cli.get_command(root, name)
-        summaries[name] = command.get_short_help_str(200)
-        see_also = section("SEE ALSO", [f"{bold('git-kyb')}(1)"])
-        found[f"git-kyb-{name}.1"] = page(click.Context(command, root, name), summaries[name], see_also)
+    see_also = section("SEE ALSO", [f"{bold('git-kyb')}(1)"])
+    for context in commands(root):
+        name = context.command_path.removeprefix("git kyb ")
+        summaries[name] = context.command.get_short_help_str(200)
+        found[f"git-kyb-{name.replace(' ', '-')}.1"] = page(context, summaries[name], see_also)
     found["git-kyb.1"] = page(root, cli.get_short_help_str(200).rstrip("."), overview(summaries))
     return found
 

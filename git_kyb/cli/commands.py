@@ -40,11 +40,23 @@ def build_command(row: Operation) -> click.Command:
         click.Option(["--color/--no-color"], default=None, hidden=True),
     ]
     return click.Command(
-        row.name,
+        row.name.rpartition(" ")[2],
         params=[*options, *face.options, *common],
         callback=callback,
         help=(inspect.getdoc(function) or "").replace("Example:", "\b\nExample:"),
         short_help=row.summary,
+    )
+
+
+def build_family(name: str, rows: list[Operation]) -> click.Group:
+    """The commands that share a first word."""
+    examples = "".join(f"\n    git kyb {row.name} -h" for row in rows)
+    return click.Group(
+        name,
+        [build_command(row) for row in rows],
+        help=f"{rows[0].summary}, and more.\n\n\b\nExample:{examples}",
+        subcommand_metavar="COMMAND [ARGUMENTS]",
+        no_args_is_help=False,
     )
 
 

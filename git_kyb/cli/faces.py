@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import click
 
-from git_kyb.cli import drivers, render_entries, render_exchange, render_sharing, render_state
+from git_kyb.cli import drivers, render_entries, render_exchange, render_sharing, render_state, render_trust
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style, disarmed
 
@@ -47,7 +47,17 @@ FACES = {
         ],
     ),
     "edit": _WRITE._replace(drive=drivers.edit, options=[_FROM_FILE]),
-    "retract": _WRITE,
+    **dict.fromkeys(
+        ("retract", "comment", "supersede", "decide", "incident", "task", "mark", "dispute", "move"), _WRITE
+    ),
+    "undo": Face(render_trust.undone),
+    "related": Face(render_trust.related, paged=True),
+    "similar": Face(render_trust.similar),
+    "deadlines": Face(render_trust.deadlines, paged=True),
+    "followups": Face(render_trust.followups, paged=True),
+    "review": Face(render_trust.queue, paged=True),
+    "ack": Face(render_trust.reviewed),
+    "dismiss": Face(render_trust.reviewed),
     "search": Face(render_entries.hits, paged=True, drive=drivers.search),
     "list": Face(render_entries.listing, paged=True),
     "show": Face(render_entries.shown, paged=True),

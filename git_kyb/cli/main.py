@@ -5,7 +5,7 @@ from itertools import groupby, takewhile
 import click
 
 from git_kyb import __version__
-from git_kyb.cli.commands import build_command
+from git_kyb.cli.commands import build_command, build_family
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.cli.session import Host, OwnProcess, Session
 from git_kyb.entry.text import closest, quoted
@@ -38,7 +38,7 @@ _SYNONYMS = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*OPERATIONS, *_OWN_COMMANDS]
+        return [*dict.fromkeys(name.split()[0] for name in OPERATIONS), *_OWN_COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "completion":
@@ -47,6 +47,8 @@ class Commands(click.Group):
             return completion
         if cmd_name == "help":
             return _help
+        if family := [row for row in OPERATIONS.values() if row.name.startswith(f"{cmd_name} ")]:
+            return build_family(cmd_name, family)
         return build_command(OPERATIONS[cmd_name]) if cmd_name in OPERATIONS else None
 
     def resolve_command(

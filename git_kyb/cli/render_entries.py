@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from git_kyb.entry.fields import NOT_CURRENT
@@ -20,7 +20,17 @@ if TYPE_CHECKING:
 
 SHORT = 8
 _KEY_COLUMN = 36
-_DONE = {"add": "Added", "edit": "Edited", "retract": "Retracted", "resolve": "Resolved"}
+_DONE = {
+    "add": "Added",
+    "edit": "Edited",
+    "retract": "Retracted",
+    "resolve": "Resolved",
+    "comment": "Commented on",
+    "mark": "Marked",
+    "move": "Moved",
+    "dispute": "Disputed",
+    "supersede": "Superseded",
+}
 _IN_THE_HEADING = ("title", "kind", "standing", "status", "statement_hash", "conflicts")
 _DIFF_ROLES = {"+": "good", "-": "bad", "@": "hunk"}
 
@@ -33,7 +43,16 @@ def written(result: Written, style: Style) -> Iterator[str]:
         *([result.standing] if result.standing == "unreviewed" else []),
     ]
     yield f"{done} {style(result.key, 'key')} ({', '.join(facts)})"
-    yield from (style(f"hint: {hint}", "faint") for hint in result.hints)
+    if result.similar:
+        yield "Earlier incidents like it:"
+    for other in result.similar:
+        yield f"    {style(other.key, 'key')}  {other.title}  {style(f'({other.status})', 'faint')}"
+        yield from indented((other.resolution or "").splitlines(), 2)
+    yield from hint_lines(result.hints, style)
+
+
+def hint_lines(hints: Sequence[str], style: Style) -> Iterator[str]:
+    return (style(f"hint: {hint}", "faint") for hint in hints)
 
 
 def hits(result: SearchResult, style: Style) -> Iterator[str]:
@@ -67,6 +86,7 @@ def facts(row: Row, style: Style) -> str:
     labels = [_standing(row.standing, style)] if row.standing != "active" else []
     if not row.current:
         labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
+    labels += _warnings(row.gone, row.shadows, style)
     plain = [
         row.kind if row.kind != DEFAULT_KIND else None,
         row.status,
@@ -76,16 +96,32 @@ def facts(row: Row, style: Style) -> str:
     return style("(", "faint") + style(", ", "faint").join(labels) + style(")", "faint")
 
 
+def _warnings(gone: Sequence[str], shadows: Mapping[str, str], style: Style) -> list[str]:
+    told = [f"{standing} in {scope}" for scope, standing in shadows.items()]
+    if gone:
+        told.append(f"{gone[0]} is gone" if len(gone) == 1 else f"{len(gone)} anchors are gone")
+    return [style(text, "warning") for text in told]
+
+
 def shown(result: Shown, style: Style) -> Iterator[str]:
     entry = result.entry
     labels = [entry.kind, entry.text("status"), _standing(entry.standing, style), result.scope]
+    labels += _warnings((), result.shadows, style)
     yield f"{style(entry.key, 'key')}  ({', '.join(filter(None, labels))})"
     rows: list[tuple[str, list[str]]] = [
         ("version", [f"{result.version[:SHORT]}, {style.ago(result.time)}"]),
         ("author", [_by(result.author, result.agent)]),
     ]
+    if result.replaced_by:
+        rows.append(("current", [style(result.replaced_by, "key")]))
+    remarks = {("anchors", anchor): "gone" for anchor in result.gone}
+    remarks |= {("commits", commit): "unresolved" for commit in result.unresolved_commits}
+
+    def remarked(name: str, line: str) -> str:
+        return f"{line} {style(f'({remarks[name, line]})', 'warning')}" if (name, line) in remarks else line
+
     rows += [
-        (name, field_lines(name, value))
+        (name, [remarked(name, line) for line in field_lines(name, value)])
         for name, value in entry.fields.items()
         if name not in _IN_THE_HEADING
     ]
@@ -99,18 +135,18 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
     yield f"    {style(entry.title, 'title')}"
     if entry.body and "body" not in entry.conflicts:
         yield ""
-        yield from _indented(entry.body.split("\n"))
+        yield from indented(entry.body.split("\n"))
     for side in result.sides:
         whose = f"{side.author}, {style.ago(side.time)}{', written here' if side.ours else ''}"
         yield from ("", style(f"Side {side.number}", "warning") + style(f" ({whose})", "faint"))
         for name, value in side.values.items():
-            yield from _indented(field_lines(name, value if name == "body" else {name: value}))
+            yield from indented(field_lines(name, value if name == "body" else {name: value}))
     if result.sides:
         yield from ("", style(f"hint: `git kyb resolve {entry.key} --side N` keeps one side", "faint"))
 
 
-def _indented(lines: Sequence[str]) -> Iterator[str]:
-    return (f"    {line}".rstrip() for line in lines)
+def indented(lines: Sequence[str], depth: int = 1) -> Iterator[str]:
+    return (f"{'    ' * depth}{line}".rstrip() for line in lines)
 
 
 def field_lines(name: str, value: Value) -> list[str]:

@@ -82,6 +82,8 @@ class Session:
         config = memory.repository.config
         memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
         self.host.admit(memory.has_helper)
+        if memory.has_helper:
+            memory.delegate = _ask_warm_process
         self._pager = pager_command(config, self.terminal)
         if self.colour is None:
             self.colour = wants_colour(config, self.terminal)
@@ -114,6 +116,11 @@ class Session:
             self.answer = Answer(
                 "", _labelled("error", told["message"]) + _labelled("hint", told["hint"]), error.exit_code
             )
+
+
+def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
+    answer = warm_client.ask(arguments, Terminal())
+    return dict(json.loads(answer.text)) if answer else None
 
 
 def _json_line(data: object) -> str:

@@ -13,7 +13,9 @@ from git_kyb.errors import InvalidInput
 Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 
 STANDINGS = ("unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted")
+REVIEWED = ("active", "verified")
 NOT_CURRENT = ("superseded", "retracted")
+CURRENT = tuple(name for name in STANDINGS if name not in NOT_CURRENT)
 # Fields that record what was said and done about an entry, as against what it states.
 BOOKKEEPING = frozenset(
     ("standing", "reason", "comments", "commits", "pin", "supersedes", "superseded_by", "not_secrets")
@@ -95,9 +97,16 @@ def _anchor(text: str) -> str:
     return anchor
 
 
+def _lower_if_hex(text: str) -> str:
+    """A revision such as HEAD keeps its case until the write path has looked it up."""
+    return text if text.strip("0123456789abcdefABCDEF") else text.lower()
+
+
 def _commit_id(text: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{7,64}", text):
-        raise InvalidInput(f"{quoted(text)} is not a commit id", "give the id that `git rev-parse` prints")
+        raise InvalidInput(
+            f"{quoted(text)} is not a commit", "give a revision of this repository, or a full commit id"
+        )
     return text
 
 
@@ -118,8 +127,14 @@ COMMON_FIELDS = {
         Field("when", "the situation in which it applies", "text", searched="meaning"),
         Field("anchors", "the code it is about: path or path:symbol", "set", check=_anchor, searched="words"),
         Field(
-            "commits", "the code commits linked to it", "set", tidy=str.lower, check=_commit_id, commas=True
+            "commits",
+            "the code commits linked to it",
+            "set",
+            tidy=_lower_if_hex,
+            check=_commit_id,
+            commas=True,
         ),
+        Field("captured", "how it was taken from its commit", choices=("trailer", "guess", "revert")),
         Field("valid_from", "when it began to hold in the world", check=checked_time),
         Field("valid_until", "when it last held in the world", check=checked_time),
         key_field("supersedes", "the entries that it replaces", "set"),

@@ -1,10 +1,11 @@
 """The entry: a key, a body and fields, all of them text."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from git_kyb.entry.fields import BOOKKEEPING, COMMON_FIELDS, NOT_CURRENT, Value
-from git_kyb.entry.keys import digest
+from git_kyb.entry.keys import digest, is_key, links_in
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
 from git_kyb.entry.text import folded, paragraphs
 from git_kyb.entry.work_fields import WORK_STATE
@@ -12,6 +13,7 @@ from git_kyb.errors import InvalidInput
 
 # A shorter body ("yes", "see the wiki") states nothing without its title.
 _WORDS_OF_A_STATEMENT = 4
+_HEADING = re.compile(r"^#+ .*", re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -94,9 +96,29 @@ class Entry(NamedTuple):
         """Identifies what the entry states, whatever its key, letter case or spacing."""
         if self.is_retracted and self.text("statement_hash"):
             return self.text("statement_hash")
+        # The trailers of one commit all have its message for a body.
+        return self.statement_hashes[0 if self.text("captured") == "trailer" else -1]
+
+    @property
+    def statement_hashes(self) -> list[str]:
+        """Of the title and body together, then of the body if it states something on its own."""
         body = folded(self.body)
-        stands_alone = body.count(" ") + 1 >= _WORDS_OF_A_STATEMENT
-        return digest(body if stands_alone else f"{folded(self.title)}\n{body}", 32)
+        prose = _HEADING.sub("", self.body) if "#" in body else body
+        stands_alone = len(prose.split(None, _WORDS_OF_A_STATEMENT)) >= _WORDS_OF_A_STATEMENT
+        return [
+            digest(text, 32) for text in (f"{folded(self.title)}\n{body}", *([body] if stands_alone else []))
+        ]
+
+    @property
+    def links(self) -> set[str]:
+        """The keys that it names, in its body or in a field."""
+        named = (
+            key
+            for name in ("supersedes", "superseded_by", "parent")
+            if name in fields_of(self.kind)
+            for key in self.items(name)
+        )
+        return {*links_in(self.body), *filter(is_key, named)} - {self.key}
 
     def tombstone(self, reason: str) -> "Entry":
         fields = {"standing": "retracted", "reason": reason, "statement_hash": self.statement_hash}

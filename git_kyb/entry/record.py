@@ -12,7 +12,22 @@ from git_kyb.errors import InvalidInput
 
 # `show` prints these beside the entry; they come from git, so reading ignores them.
 _DERIVED = frozenset(
-    ("scope", "version", "author", "agent", "time", "tips", "notices", "hints", "sides", "derived")
+    (
+        "scope",
+        "version",
+        "author",
+        "agent",
+        "time",
+        "tips",
+        "notices",
+        "hints",
+        "sides",
+        "replaced_by",
+        "gone",
+        "unresolved_commits",
+        "shadows",
+        "derived",
+    )
 )
 _STRUCTURE = frozenset(("key", "body", "extra"))
 

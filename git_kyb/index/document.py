@@ -3,16 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from git_kyb.entry.keys import digest, links_in
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.index.tokens import terms
 
 HEADING_WEIGHT = 3
-# Facets that are worked out from an entry. The NUL keeps them apart from any field.
-LINK_FACET = "\0link"
-STATEMENT_FACET = "\0statement"
-_LONGEST_FACET = 200
 
 
 def searched_fields(entry: Entry, *levels: str) -> Iterator[tuple[str, str]]:
@@ -36,16 +31,3 @@ def meaning_text(entry: Entry) -> str:
     """The title, a line break, and the prose."""
     prose = [entry.body, *(text for _, text in searched_fields(entry, "meaning"))]
     return f"{entry.title}\n{' '.join(filter(None, prose))}"
-
-
-def facet_value(text: str) -> str:
-    return text.casefold() if len(text) <= _LONGEST_FACET else digest(text.casefold(), 32)
-
-
-def facets(entry: Entry) -> set[tuple[str, str]]:
-    """The (name, value) pairs by which filters and look-ups find the entry."""
-    texts = {name: entry.items(name) for name in entry.fields} | {"standing": [entry.standing]}
-    found = {(name.casefold(), facet_value(text)) for name, own in texts.items() for text in own}
-    found.update((LINK_FACET, key) for key in links_in(entry.body))
-    found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))
-    return found

@@ -11,6 +11,7 @@ from git_kyb.entry.validation import validity
 from git_kyb.errors import KybError
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, sealed, unsealed
+from git_kyb.index.facets import facets_of
 from git_kyb.index.postings import PostingsWriter
 
 SCHEMA = """
@@ -50,7 +51,7 @@ class DocumentWriter:
             self._postings.add(doc, counts)
             self._lengths.set(doc, counts.total())
             self._standings.set(doc, STANDING_CODES[entry.standing])
-            facets += ((name, value, doc) for name, value in document.facets(entry))
+            facets += ((name, value, doc) for name, value in facets_of(entry))
             text_hash = digest(document.meaning_text(entry), 32)
             stored = sealed(f"{json.dumps(entry.fields)}\n{entry.body}".encode())
             rows.append((doc, key, blob, text_hash, *validity(entry), None, stored))

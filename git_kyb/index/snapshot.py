@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from git_kyb.entry.fields import CURRENT, REVIEWED, STANDINGS
 from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.columns import Column
@@ -16,6 +17,10 @@ _PRESENT = "1"
 _VERSIONS = (
     "SELECT key, doc, id, v.time, depth, author, op, agent, reason{} FROM versions v JOIN commits USING (seq)"
 )
+
+
+def _literal(name: str) -> str:
+    return f"CAST(x'{name.encode().hex()}' AS TEXT)"
 
 
 class Version(NamedTuple):
@@ -79,13 +84,51 @@ class Snapshot:
         found = (doc for value in values for doc in self._database.column(query, name, value))
         return DocSet.of(found, self.index.size)
 
-    def invalid_at(self, time: int) -> DocSet:
+    def has_facet(self, name: str) -> bool:
+        return bool(self._database.value("SELECT 1 FROM facets WHERE name = ? LIMIT 1", name))
+
+    def facets_between(self, name: str, first: str, last: str) -> list[tuple[str, int]]:
+        """Each value from `first` up to `last`, with a document of any time that has it."""
+        query = "SELECT value, doc FROM facets WHERE name = ? AND value >= ? AND value <= ?"
+        return self._database.execute(query, name, first, last).fetchall()
+
+    def holders(self, name: str, values: Sequence[str]) -> list[int]:
+        """The documents that hold at this moment and have one of these values. Quick for a few."""
+        rows = self._database.rows_for(
+            f"SELECT doc FROM facets WHERE name = {_literal(name)} AND value IN (?)", values
+        )
+        return [doc for (doc,) in rows if doc in self.docs]
+
+    def standing(self, doc: int | None) -> str | None:
+        code = 0 if doc is None else self.index.standings[doc]
+        return STANDINGS[code - 1] if code else None
+
+    def last_reviewed(self, key: str) -> Version | None:
+        """The version that `--trusted` serves: the last, or the one before a run of unreviewed edits."""
+        settled = (version for version in self.history(key) if self.standing(version.doc) != "unreviewed")
+        version = next(settled, None)
+        return version if version and self.standing(version.doc) in REVIEWED else None
+
+    @cached_property
+    def trusted_docs(self) -> DocSet:
+        waiting = list(self.docs & self.with_standing(["unreviewed"]))
+        edited = self._database.rows_for(
+            "SELECT DISTINCT key FROM versions WHERE doc IN (?) AND rank > 0", waiting
+        )
+        earlier = (version.doc or 0 for (key,) in list(edited) if (version := self.last_reviewed(key)))
+        return (self.docs & self.with_standing(REVIEWED)) | DocSet.of(earlier, self.index.size)
+
+    @cached_property
+    def current_docs(self) -> DocSet:
+        return self.docs & self.with_standing(CURRENT)
+
+    def invalid_during(self, start: int, end: int) -> DocSet:
         return self._selected(
             "SELECT doc FROM docs INDEXED BY docs_with_validity"
             " WHERE (valid_from IS NOT NULL OR valid_until IS NOT NULL)"
             " AND (valid_from > ? OR valid_until < ?)",
-            time,
-            time,
+            end,
+            start,
         )
 
     def written_between(self, since: "Snapshot", until: "Snapshot") -> DocSet:
@@ -128,7 +171,9 @@ class Snapshot:
         return dict(self._database.rows_for("SELECT doc, key FROM docs WHERE doc IN (?)", docs))
 
     def every_key(self) -> list[str]:
-        return self._database.column(f"SELECT DISTINCT key FROM versions v WHERE {self.condition}")
+        """Those of deleted entries too."""
+        joined = self._database.value(f"SELECT group_concat(key, ' ') FROM versions v WHERE {self.condition}")
+        return list(dict.fromkeys((joined or "").split()))
 
     def _selected(self, query: str, *values: object) -> DocSet:
         docs = self._database.column(query, *values)

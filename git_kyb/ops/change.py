@@ -1,20 +1,20 @@
 """Changing one entry: `add`, `edit` and `retract`."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Annotated, TypeAlias, Unpack
 
 from git_kyb.entry import file
 from git_kyb.entry.fields import BOOKKEEPING
 from git_kyb.entry.keys import key_from_title
-from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import closest, quoted
+from git_kyb.entry.text import quoted
 from git_kyb.entry.times import iso
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.field_options import AllowSecret, FieldOptions, with_options
+from git_kyb.ops.hints import Precedent, hints_for, precedents, undo_hint
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import find_version
 from git_kyb.ops.operation import operation
@@ -27,7 +27,10 @@ from git_kyb.ops.write_path import Draft, write
 Expect: TypeAlias = Annotated[
     str | None, Arg("Write only if the entry is still as it was in this version.", metavar="VERSION")
 ]
-Scope: TypeAlias = Annotated[str | None, Arg("Where to write.")]
+NewKey: TypeAlias = Annotated[str | None, Arg("The entry's name; by default made from the title.")]
+Overwrite: TypeAlias = Annotated[bool, Arg("Overwrite the entry that has this key.")]
+Revive: TypeAlias = Annotated[bool, Arg("Bring back what was retracted.")]
+Scope: TypeAlias = Annotated[str | None, Arg("Where to write: repo, private, global or group:NAME.")]
 
 
 @dataclass
@@ -40,6 +43,8 @@ class Written(Result):
     op: str
     standing: str
     hints: list[str]
+    # For a new incident, the earlier ones like it.
+    similar: list[Precedent] = field(default_factory=list)
 
 
 @operation
@@ -47,10 +52,10 @@ def add(
     memory: Memory,
     title: Annotated[str, Arg("The statement, in one line.", metavar="TITLE")],
     *,
-    key: Annotated[str | None, Arg("The entry's name; by default made from the title.")] = None,
+    key: NewKey = None,
     scope: Scope = None,
-    replace: Annotated[bool, Arg("Overwrite the entry that has this key.")] = False,
-    revive: Annotated[bool, Arg("Bring back what was retracted.")] = False,
+    replace: Overwrite = False,
+    revive: Revive = False,
     allow_secret: AllowSecret = False,
     **options: Unpack[FieldOptions],
 ) -> Written:
@@ -171,24 +176,18 @@ def write_one(
     reason: str | None = None,
     leave: Leave | None = None,
 ) -> Written:
-    def plan(draft: Draft) -> Written:
+    def plan(draft: Draft) -> tuple[Entry | None, Entry, str]:
         entry = entry_for(draft)
-        hints = list(_mistyped_fields(draft.get(entry.key, broken_as_none=True), entry))
-        changed = draft.put(entry)
-        standing = existing(draft, entry.key).standing
-        return Written(entry.key, scope, current_version(draft, entry.key), changed, op, standing, hints)
+        before = draft.get(entry.key, broken_as_none=True)
+        draft.put(entry)
+        return before, existing(draft, entry.key), current_version(draft, entry.key)
 
-    written, version = write(memory, scope, op, plan, reason=reason, leave=leave)
-    written.version = version or written.version
-    return written
-
-
-def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
-    """Any name is allowed, so a slip in a known one would otherwise pass unseen."""
-    for name in after.extra:
-        is_new = before is None or name not in before.fields
-        if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
-            yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
+    (before, after, old_version), version = write(memory, scope, op, plan, reason=reason, leave=leave)
+    hints = [*hints_for(memory, scope, before, after), undo_hint(version)] if version else []
+    similar = precedents(memory, after) if version and before is None and after.kind == "incident" else []
+    return Written(
+        after.key, scope, version or old_version, bool(version), op, after.standing, hints, similar
+    )
 
 
 def existing(draft: Draft, key: str) -> Entry:
@@ -197,6 +196,14 @@ def existing(draft: Draft, key: str) -> Entry:
         raise NotFound(
             f"there is no entry {key} in the scope {draft.scope}", "`git kyb list` shows the entries"
         )
+    return entry
+
+
+def standing_entry(draft: Draft, key: str) -> Entry:
+    """One that can still be changed."""
+    entry = existing(draft, key)
+    if entry.is_retracted:
+        raise retracted_error(entry)
     return entry
 
 

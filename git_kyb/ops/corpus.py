@@ -1,22 +1,38 @@
 """The stores in scope, at one moment, as one body of entries."""
 
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
+from git_kyb.entry.fields import CURRENT, NOT_CURRENT
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound
+from git_kyb.index.docset import DocSet
 from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.ops.checkout import Checkout
 from git_kyb.ops.freshness import caveats
-from git_kyb.ops.memory import Memory
+from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.moments import Moment
-
-_SIMILAR_KEYS_AT_MOST = 20_000
+from git_kyb.ops.scopes import PRIVATE
 
 
 class Located(NamedTuple):
     scope: str
     snapshot: Snapshot
     version: Version
+
+    @property
+    def address(self) -> str:
+        return f"{self.scope}/{self.version.key}"
+
+    @property
+    def standing(self) -> str | None:
+        return self.snapshot.standing(self.version.doc)
+
+    @property
+    def is_current(self) -> bool:
+        return self.standing in CURRENT
 
     def entry(self) -> Entry:
         entry = self.snapshot.entry(self.version)
@@ -29,16 +45,57 @@ class Corpus:
     def __init__(self, memory: Memory, moment: Moment | None = None) -> None:
         self.memory = memory
         self.moment = moment or Moment()
+        self.checkout = Checkout(memory.repository)
         self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
-        told = [
-            caveat
-            for scope, store in memory.stores.items()
-            for caveat in caveats(store, memory.index(scope).is_shallow)
-        ]
-        for caveat in told if memory.is_reading else ():
+        told = list(self._caveats()) if memory.is_reading else []
+        for caveat in told:
             memory.notice(caveat)
-        if not any(self.tips.values()) and not told:
+        if memory.is_reading and not any(self.tips.values()) and not told:
             memory.notice("this repository has no memory yet; `git kyb init` or `git kyb add` starts one")
+
+    def _caveats(self) -> Iterator[str]:
+        for scope, store in self.memory.scopes.items():
+            if scope in self.snapshots:
+                for caveat in caveats(store, self.memory.index(scope).is_shallow):
+                    yield caveat if scope == REPO else f"{scope}: {caveat}"
+            elif store.remote:
+                yield f"{scope} has never been fetched; `git kyb sync` does that"
+
+    @cached_property
+    def shadowed(self) -> dict[str, DocSet]:
+        """In each scope, the documents whose key a nearer scope holds a current entry under."""
+        hidden: dict[str, list[int]] = {scope: [] for scope in self.snapshots}
+        for (_, near), (scope, far) in combinations(self.snapshots.items(), 2):
+            few, many = sorted((near, far), key=lambda snapshot: snapshot.index.size)
+            docs = {key: doc for doc, key in few.keys(list(few.current_docs)).items()}
+            twins = [doc for doc in many.holders("key", list(docs)) if doc in many.current_docs]
+            hidden[scope] += twins if many is far else [docs[key] for key in many.keys(twins).values()]
+        return {scope: DocSet.of(docs, self.snapshots[scope].index.size) for scope, docs in hidden.items()}
+
+    def shadows(self, scope: str, key: str) -> dict[str, str]:
+        """The standing that the key has in each scope beyond this one."""
+        farther = list(self.snapshots.items())[list(self.snapshots).index(scope) + 1 :]
+        held = ((name, own.standing(last.doc)) for name, own in farther if (last := own.version(key)))
+        return {name: standing for name, standing in held if standing}
+
+    def gone(self, scope: str, entry: Entry) -> list[str]:
+        """The anchors that the checkout lacks. Those of a wider scope may be about another repository."""
+        is_about_here = scope in (PRIVATE, REPO) and self.moment.time is None and not entry.is_retracted
+        return self.checkout.gone(entry.items("anchors")) if is_about_here else []
+
+    def having(self, facet: str, values: Sequence[str]) -> Iterator[Located]:
+        """The entries, of any standing, that have one of these values."""
+        for scope, snapshot in self.snapshots.items():
+            docs = [doc for doc in snapshot.holders(facet, values) if doc not in self.shadowed[scope]]
+            yield from (Located(scope, snapshot, version) for version in snapshot.versions(docs).values())
+
+    def keys_like(self, key: str, least: float) -> list[str]:
+        """The keys that there have ever been, most alike first."""
+        from rapidfuzz import fuzz, process
+
+        keys = list({found: None for snapshot in self.snapshots.values() for found in snapshot.every_key()})
+        found = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=least * 100, limit=4)
+        return [other for other, _, _ in found]
 
     @property
     def tips(self) -> dict[str, str | None]:
@@ -46,13 +103,16 @@ class Corpus:
         return tips | ({self.moment.scope: self.moment.commit} if self.moment.scope else {})
 
     def find(self, address: str, *, deleted: bool = False) -> Located | None:
-        """Where a key's file is; with `deleted`, also where it last was."""
+        """The nearest current entry under a key, else any; with `deleted`, also where it last was."""
         named, key = self.memory.address(address)
-        for scope, snapshot in self.snapshots.items():
-            version = snapshot.version(key) if named in (None, scope) else None
-            if version and (deleted or version.doc is not None):
-                return Located(scope, snapshot, version)
-        return None
+        held = [
+            Located(scope, snapshot, version)
+            for scope, snapshot in self.snapshots.items()
+            if named in (None, scope)
+            and (version := snapshot.version(key))
+            and (deleted or version.doc is not None)
+        ]
+        return min(held, key=lambda one: (one.version.doc is None, one.standing in NOT_CURRENT), default=None)
 
     def locate(self, address: str, *, deleted: bool = False) -> Located:
         if located := self.find(address, deleted=deleted):
@@ -67,11 +127,10 @@ class Corpus:
         raise NotFound(f"there is no entry {address.strip().lower()}", self._hint_for(key))
 
     def _hint_for(self, key: str) -> str:
-        keys = {found for snapshot in self.snapshots.values() for found in snapshot.every_key()}
-        # Comparing is slow, so a large store is narrowed to the keys that start or end alike.
-        if len(keys) > _SIMILAR_KEYS_AT_MOST:
-            keys = {found for found in keys if found[:3] == key[:3] or found[-3:] == key[-3:]}
-        similar = [key] if key in keys else closest(key, keys, 0.7) or sorted(k for k in keys if key in k)[:3]
+        keys = (found for snapshot in self.snapshots.values() for found in snapshot.every_key())
+        if elsewhere := self.find(key):
+            return f"did you mean {elsewhere.address}?"
+        similar = self.keys_like(key, 0.7)[:3] or sorted(found for found in keys if key in found)[:3]
         if similar:
             return f"did you mean {' or '.join(similar)}?"
         return f'`git kyb search "{key.replace("-", " ")}"` finds entries by their words'

@@ -18,14 +18,18 @@ _NOT_FIELDS = {
 }
 
 
-class FieldOptions(TypedDict, total=False):
+class CommonOptions(TypedDict, total=False):
     body: Annotated[str | None, Arg("The body, in Markdown.", "-m --message", "BODY")]
-    kind: Annotated[str | None, Arg("The kind; `git kyb schema` lists them.")]
     tags: Annotated[Sequence[str], Arg("Add a tag.", "--tag", "TAG")]
     untag: Annotated[Sequence[str], Arg("Remove a tag.", metavar="TAG")]
     anchors: Annotated[Sequence[str], Arg("Add the code it is about.", "--anchor", "PATH[:SYMBOL]")]
+    commits: Annotated[Sequence[str], Arg("Link a commit of the code.", "--commit", "REV")]
     fields: Annotated[Mapping[str, str | Sequence[str]], Arg("Set any field. Repeat it for a list.", "--set")]
     unset: Annotated[Sequence[str], Arg("Remove a field.", metavar="FIELD")]
+
+
+class FieldOptions(CommonOptions, total=False):
+    kind: Annotated[str | None, Arg("The kind; `git kyb schema` lists them.")]
 
 
 def with_options(entry: Entry, options: FieldOptions) -> Entry:
@@ -47,6 +51,7 @@ def with_options(entry: Entry, options: FieldOptions) -> Entry:
                 tag for tag in (*entry.items("tags"), *listed(options.get("tags"))) if tag not in dropped
             ],
             "anchors": [*entry.items("anchors"), *listed(options.get("anchors"))],
+            "commits": [*entry.items("commits"), *listed(options.get("commits"))],
         }
     )
 

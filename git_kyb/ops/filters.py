@@ -1,16 +1,17 @@
 """The filters that every listing takes, and the documents that they leave."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, TypeAlias, TypedDict
 
 from git_kyb.entry.fields import COMMON_FIELDS, NOT_CURRENT, STANDINGS
 from git_kyb.entry.kinds import KINDS, known_kind
 from git_kyb.entry.text import counted, quoted, require_text
+from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index.bm25 import Part
 from git_kyb.index.docset import DocSet
-from git_kyb.index.document import facet_value
+from git_kyb.index.facets import facet_value
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
@@ -25,17 +26,25 @@ AsOf: TypeAlias = Annotated[
 ]
 
 
-class Filters(TypedDict, total=False):
+class Narrowing(TypedDict, total=False):
     kinds: Annotated[Sequence[str], Arg("Only this kind. Repeat for any of several.", "--kind", "KIND")]
     tags: Annotated[Sequence[str], Arg("Only entries with this tag. Repeat to need several.", "--tag", "TAG")]
     scope: Annotated[str | None, Arg("Only the entries of this scope.")]
     where: Annotated[
         Mapping[str, str | Sequence[str]], Arg("Only where a field has this value; an empty one means unset.")
     ]
-    all: Annotated[bool, Arg("Include retracted, superseded and no longer valid entries.")]
-    as_of: AsOf
     changed: Annotated[
         str | None, Arg("Only entries written after moment A, up to B or now.", metavar="A..B")
+    ]
+
+
+class Filters(Narrowing, total=False):
+    trusted: Annotated[bool, Arg("Only what a person wrote or reviewed, as it was last reviewed.")]
+    all: Annotated[bool, Arg("Include retracted, superseded and no longer valid entries.")]
+    as_of: AsOf
+    valid_at: Annotated[
+        str | None,
+        Arg("Only what holds in the world at this time; by default that of --as-of.", metavar="TIME"),
     ]
 
 
@@ -52,8 +61,19 @@ class Selection:
         self._range = _range(memory, filters.get("changed"))
         ends_at = self._range[1] if self._range and filters.get("as_of") is None else None
         self.corpus = Corpus(memory, ends_at or find_moment(memory, filters.get("as_of")))
+        valid_at, now = filters.get("valid_at"), int(time.time())
+        self._valid_during = (
+            parse_time(valid_at, now)[:2] if valid_at is not None else (self.corpus.moment.time or now,) * 2
+        )
         self._conditions = list(self._field_conditions())
         self.parts = {scope: self._part(scope, snapshot) for scope, snapshot in self.corpus.snapshots.items()}
+
+    def names(self, field: str) -> bool:
+        return any(name == field for name, _ in self._conditions)
+
+    def keep(self, wanted: Callable[[Snapshot], DocSet]) -> None:
+        for scope, part in self.parts.items():
+            self.parts[scope] = part._replace(candidates=part.candidates & wanted(part.snapshot))
 
     def _part(self, scope: str, snapshot: Snapshot) -> Part:
         readable = snapshot.with_standing(STANDINGS)
@@ -62,13 +82,19 @@ class Selection:
         docs = (snapshot.all_docs if self._history else snapshot.docs) & readable
         # A tombstone states nothing, so it does not bear on what a word is worth.
         corpus = docs - snapshot.with_standing(["retracted"])
+        corpus -= self.corpus.shadowed[scope]
         if self._scope not in (None, scope):
             return Part(snapshot, corpus, docs - docs)
-        if not self._filters.get("all"):
-            if not any(name == "standing" for name, _ in self._conditions):
-                docs -= snapshot.with_standing(NOT_CURRENT)
-            if not self._history:
-                docs -= snapshot.invalid_at(self.corpus.moment.time or int(time.time()))
+        if self._filters.get("trusted"):
+            docs = snapshot.trusted_docs
+        if self._scope is None and self.corpus.shadowed[scope]:
+            docs -= snapshot.with_facet(
+                "key", list(snapshot.keys(list(self.corpus.shadowed[scope])).values())
+            )
+        if not (self._filters.get("all") or self.names("standing")):
+            docs -= snapshot.with_standing(NOT_CURRENT)
+        if self._filters.get("valid_at") is not None or not (self._filters.get("all") or self._history):
+            docs -= snapshot.invalid_during(*self._valid_during)
         for name, values in self._conditions:
             docs &= _matching(snapshot, name, values, docs)
         if self._range:

@@ -9,8 +9,10 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
 from git_kyb.errors import InvalidInput
 from git_kyb.index.document import searched_fields
+from git_kyb.index.facets import CLOSED_FACET
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.index.snippets import Snippet, marks, snippet
+from git_kyb.ops.corpus import Corpus, Located
 from git_kyb.ops.filters import Filters, Selection
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
@@ -36,6 +38,10 @@ class Row:
     time: str
     # False for a version that a later one has replaced.
     current: bool
+    # The anchors that the checkout no longer has.
+    gone: list[str]
+    # The standing of the same key in each farther scope.
+    shadows: dict[str, str]
     snippet: str
     marks: list[tuple[int, int]]
     title_marks: list[tuple[int, int]]
@@ -64,16 +70,20 @@ def list_entries(
 ) -> Listing:
     """List the entries that pass the filters, the last changed first.
 
+    With --kind, closed work is left out, unless --all or --where status=STATUS asks for it.
+
     Example:
         git kyb list --kind lesson --tag deploy
         git kyb list --changed v1.2..v1.3
     """
     check_limit(limit)
     selection = Selection(memory, filters)
+    if selection.names("kind") and not (selection.names("status") or filters.get("all")):
+        selection.keep(lambda snapshot: snapshot.all_docs - snapshot.with_facet(CLOSED_FACET))
     total = sum(len(part.candidates) for part in selection.parts.values())
     listed = newest_first(selection, limit)
     say_what_was_withdrawn(memory, listed)
-    return Listing([row_of(found) for found in listed], total, selection.corpus.tips)
+    return Listing([row_of(selection.corpus, found) for found in listed], total, selection.corpus.tips)
 
 
 def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:
@@ -113,7 +123,11 @@ def load(selection: Selection, versions: Sequence[tuple[str, Version]]) -> Itera
         yield Found(scope, selection.corpus.snapshots[scope], version, entries[scope][version.doc or 0])
 
 
-def row_of(found: Found, terms: Collection[str] = ()) -> Row:
+def found_at(located: Located) -> Found:
+    return Found(*located, located.entry())
+
+
+def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
     entry, version, snapshot = found.entry, found.version, found.snapshot
     is_current = version.doc is not None and version.doc in snapshot.docs
     standing = entry.standing
@@ -137,6 +151,8 @@ def row_of(found: Found, terms: Collection[str] = ()) -> Row:
         author=version.author,
         time=iso(version.time),
         current=is_current,
+        gone=corpus.gone(found.scope, entry),
+        shadows=corpus.shadows(found.scope, entry.key),
         snippet=excerpt.text,
         marks=excerpt.marks,
         title_marks=marks(entry.title, terms) if terms else [],
@@ -146,11 +162,20 @@ def row_of(found: Found, terms: Collection[str] = ()) -> Row:
 def _excerpt(entry: Entry, terms: Collection[str]) -> Snippet:
     """From the body, unless the query's words stand only in a field, which is then named."""
     best = snippet(entry.text("reason") if entry.is_retracted else entry.body, terms)
-    if terms and not best.marks:
-        for name, text in searched_fields(entry, "words", "meaning"):
-            if (other := snippet(text, terms)).marks:
-                shift = len(name) + 2
-                return Snippet(
-                    f"{name}: {other.text}", [(start + shift, end + shift) for start, end in other.marks]
-                )
+    # An alternative that was turned down must not read as the decision, so it wins a tie.
+    for name, text in searched_fields(entry, "words", "meaning") if terms else ():
+        is_rejected = name == "rejected"
+        if (
+            (is_rejected or not best.marks)
+            and (other := snippet(text, terms)).marks
+            and (_words(other) >= _words(best))
+        ):
+            shift = len(name) + 2
+            best = Snippet(
+                f"{name}: {other.text}", [(start + shift, end + shift) for start, end in other.marks]
+            )
     return best
+
+
+def _words(excerpt: Snippet) -> int:
+    return len({excerpt.text[start:end].lower() for start, end in excerpt.marks})

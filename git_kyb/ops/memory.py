@@ -1,19 +1,21 @@
 """The memory that operations work on: the stores in scope, and who is asking."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from typing import Any
 
 from git_kyb.entry.keys import parse_key
 from git_kyb.entry.text import quoted
-from git_kyb.errors import InvalidInput
+from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.index import Index
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.ops.agents import agent_from_environment
+from git_kyb.ops.scopes import GROUP, PERSONAL, is_frozen, stores_of
+from git_kyb.ops.scopes import REPO as REPO
 from git_kyb.store.repository import Repository
 from git_kyb.store.store import Store
 
-REPO = "repo"
 MAILBOX = "mailbox"
 
 
@@ -31,6 +33,10 @@ class Memory:
         self.progress = progress
         # Whether a background process will make the vectors that a search finds missing.
         self.has_helper = False
+        # Runs a read in a process that has the model loaded, and gives its JSON; None if there is none.
+        self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
+        # For a server that others use: the name that commits carry, and no personal scopes.
+        self.guest: str | None = None
         self.notices: list[str] = []
         self.is_busy = False
         # Whether the operation under way only reads, so that its answer may be incomplete.
@@ -72,31 +78,59 @@ class Memory:
             self.notices.append(text)
 
     @property
-    def stores(self) -> dict[str, Store]:
-        """By scope, nearest first."""
+    def scopes(self) -> dict[str, Store]:
+        """Every store that may be written to, nearest first."""
         if not self._stores:
-            self._stores = {REPO: Store.of(self.repository)}
+            hidden = PERSONAL if self.guest else ()
+            self._stores = {
+                name: store for name, store in stores_of(self.repository).items() if name not in hidden
+            }
         return self._stores
+
+    @property
+    def stores(self) -> dict[str, Store]:
+        """Those that exist."""
+        return {scope: store for scope, store in self.scopes.items() if store.repository.exists}
 
     def scope(self, name: str | None) -> str:
         """A scope as the user named it; by default the one that new entries go to."""
-        scope = (name or REPO).strip().lower()
-        if scope not in self.stores:
+        default = None if self.guest else self.repository.config.get("kyb.defaultScope")
+        scope = (name or default or REPO).strip().lower()
+        if scope not in self.scopes:
             raise InvalidInput(
-                f"{quoted(scope)} is not a scope here", f"use one of: {', '.join(self.stores)}"
+                f"{quoted(scope)} is not a scope here"
+                + ("" if name else ", though kyb.defaultScope names it"),
+                f"use one of: {', '.join(self.scopes)}",
             )
         return scope
 
     def address(self, text: str) -> tuple[str | None, str]:
         """The scope, if one is named, and the key of `KEY` or `SCOPE/KEY`."""
         scope, slash, key = text.partition("/")
-        if slash and scope.strip().lower() in self.stores:
+        plain = scope.strip().lower()
+        if slash and (plain in (REPO, *PERSONAL) or plain.startswith(GROUP)):
             return self.scope(scope), parse_key(key)
         return None, parse_key(text)
 
+    def writable(self, scope: str) -> Store:
+        if is_frozen(self.repository, scope):
+            raise Refused(
+                f"the scope {scope} is frozen",
+                "write to another --scope;"
+                " `git config --get-regexp frozen` shows the setting that freezes it",
+                code="frozen",
+            )
+        return self.scopes[scope]
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """What git needs in its environment to name the right author."""
+        name = self.guest
+        return {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": f"{name}@kyb.invalid"} if name else {}
+
     def index(self, scope: str) -> Index:
         if scope not in self._indexes:
-            store = self.stores[scope]
+            store = self.scopes[scope]
             index = Index(store, store.tip, self.progress, read_only=self._read_only)
             self._indexes[scope] = self._opened.enter_context(closing(index))
         return self._indexes[scope]

@@ -8,7 +8,9 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from git_kyb.errors import KybError, Refused
 from git_kyb.index.database import IndexDamaged, cannot_write
+from git_kyb.index.facets import REMINDER_FACET
 from git_kyb.index.index import discard_words
+from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.memory import MAILBOX, Memory
 from git_kyb.ops.results import Result
 from git_kyb.ops.table import OPERATIONS
@@ -33,11 +35,26 @@ def operation(
         if memory.is_busy:
             return function(memory, *args, **kwargs)
         memory.notices, memory.is_reading = [], not row.writes
-        result = with_sound_index(memory, lambda: function(memory, *args, **kwargs))
+
+        def work() -> Returned:
+            result = function(memory, *args, **kwargs)
+            if row.reminds and not kwargs.get("as_of"):
+                _remind(memory)
+            return result
+
+        result = with_sound_index(memory, work)
         result.notices = [*_news(memory), *memory.notices]
         return result
 
     return run
+
+
+def _remind(memory: Memory) -> None:
+    has_dates = any(Snapshot(memory.index(scope)).has_facet(REMINDER_FACET) for scope in memory.stores)
+    if has_dates and memory.repository.config.flag("kyb.remind", True):
+        from git_kyb.ops.deadlines import remind
+
+        remind(memory)
 
 
 def _news(memory: Memory) -> list[str]:

@@ -1,7 +1,6 @@
 """The rules of the write path. Each sees an entry before and after, and refuses or amends it."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
@@ -9,23 +8,14 @@ from git_kyb.entry.secrets import Finding
 from git_kyb.entry.text import quoted
 from git_kyb.entry.validation import validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
+from git_kyb.index.facets import STATEMENT_FACET
+from git_kyb.ops import link_rules, rights
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import require_person
+from git_kyb.ops.proposal import BULK, Proposal
+from git_kyb.ops.proposal import Leave as Leave
 
-
-class Leave(NamedTuple):
-    """What a person has expressly allowed."""
-
-    secrets: bool = False
-    revive: bool = False
-    resolve: bool = False
-
-
-class Proposal(NamedTuple):
-    memory: Memory
-    leave: Leave
-    before: Entry | None
-    after: Entry
+_FULL_ID = 40
 
 
 def apply_rules(proposal: Proposal) -> Entry:
@@ -50,12 +40,50 @@ def _tombstones_are_bare(proposal: Proposal) -> Entry:
 
 
 def _tombstones_stay(proposal: Proposal) -> Entry:
-    before = proposal.before
-    if before and before.is_retracted and not proposal.after.is_retracted:
+    """They refuse the statement under any key and in any scope, as well as their own key."""
+    before, after = proposal.before, proposal.after
+    if after.is_retracted:
+        return after
+    tombstone = before if before and before.is_retracted else None
+    if tombstone is None and (before is None or proposal.changes("title", "body")):
+        hashes = [one for one in after.statement_hashes if not before or one not in before.statement_hashes]
+        tombstone = next(_tombstones_of(proposal, hashes), None)
+    if tombstone:
         if not proposal.leave.revive:
-            raise retracted_error(before)
+            raise retracted_error(tombstone, after.key)
         require_person(proposal.memory, "revive an entry")
-    return proposal.after
+    return after
+
+
+def _tombstones_of(proposal: Proposal, hashes: list[str]) -> Iterator[Entry]:
+    for snapshot in proposal.draft.corpus.snapshots.values():
+        docs = [
+            doc for doc in snapshot.holders(STATEMENT_FACET, hashes) if snapshot.standing(doc) == "retracted"
+        ]
+        yield from (entry for _, entry in snapshot.entries(docs))
+
+
+def _as_git_names_them(proposal: Proposal) -> Entry:
+    """A revision becomes its commit's id, and a path from the current folder one from the top."""
+    after, repository = proposal.after, proposal.memory.repository
+    if proposal.draft.op in BULK or not proposal.changes("commits", "anchors"):
+        return after
+    commits = {text: repository.commit_id(text) for text in proposal.added("commits") if len(text) < _FULL_ID}
+    anchors = {
+        text: repository.path_from_top(text)
+        for text in proposal.added("anchors")
+        if proposal.draft.op != "capture"
+    }
+    checkout = proposal.draft.corpus.checkout
+    anchors = {
+        text: path for text, path in anchors.items() if path and checkout.has(path) and not checkout.has(text)
+    }
+    return after.changed(
+        {
+            "commits": [commits.get(text) or text for text in after.items("commits")],
+            "anchors": [anchors.get(text) or text for text in after.items("anchors")],
+        }
+    )
 
 
 def _clashes_stay(proposal: Proposal) -> Entry:
@@ -72,9 +100,14 @@ def _clashes_stay(proposal: Proposal) -> Entry:
     return after
 
 
-def retracted_error(tombstone: Entry) -> Refused:
+def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
+    what = (
+        f"{tombstone.key} was"
+        if key in (None, tombstone.key)
+        else f"this says the same as {tombstone.key}, which was"
+    )
     return Refused(
-        f"{tombstone.key} was retracted: {tombstone.text('reason')}",
+        f"{what} retracted: {tombstone.text('reason')}",
         "if it holds after all, a person can bring it back with `git kyb add --revive`",
         code="tombstone",
     )
@@ -111,8 +144,13 @@ def refuse_secret(memory: Memory, leave: Leave, field: str, finding: Finding) ->
 _RULES: tuple[Callable[[Proposal], Entry], ...] = (
     # First, so that a secret in the wrong field is called a secret and not just a bad value.
     _no_secrets,
+    _as_git_names_them,
     _valid,
     _clashes_stay,
     _tombstones_stay,
+    link_rules.no_cycles,
+    link_rules.nothing_personal_is_named,
+    rights.within_an_agents_rights,
+    rights.review_covers_what_was_seen,
     _tombstones_are_bare,
 )

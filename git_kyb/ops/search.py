@@ -71,7 +71,7 @@ def search(
     found = list(load(selection, best))
     say_what_was_withdrawn(memory, found)
     hits = [
-        Hit(**vars(row_of(one, terms)), score=round(ranked.score, 6))
+        Hit(**vars(row_of(selection.corpus, one, terms)), score=round(ranked.score, 6))
         for one, ranked in zip(found, ranking.best, strict=True)
     ]
     return SearchResult(ranking.mode, ranking.exact, selection.corpus.tips, hits)

@@ -6,7 +6,9 @@ from typing import Annotated, TypeAlias
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
+from git_kyb.errors import NotFound
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.chains import follow
 from git_kyb.ops.corpus import Corpus, Located
 from git_kyb.ops.filters import AsOf
 from git_kyb.ops.memory import Memory
@@ -30,10 +32,23 @@ class Shown(Result):
     tips: dict[str, str | None]
     # Who wrote which candidate of a clash.
     sides: list[Side]
+    # For a superseded entry, the one that holds in its place.
+    replaced_by: str | None
+    # The anchors that the checkout no longer has, and the linked commits that no branch or tag reaches.
+    gone: list[str]
+    unresolved_commits: list[str]
+    # The standing of the same key in each farther scope.
+    shadows: dict[str, str]
 
 
 @operation
-def show(memory: Memory, key: Key, *, as_of: AsOf = None) -> Shown:
+def show(
+    memory: Memory,
+    key: Key,
+    *,
+    as_of: AsOf = None,
+    trusted: Annotated[bool, Arg("Show it as a person last reviewed it.")] = False,
+) -> Shown:
     """Show an entry with all of its fields, as it is or as it was.
 
     Example:
@@ -42,6 +57,8 @@ def show(memory: Memory, key: Key, *, as_of: AsOf = None) -> Shown:
     """
     corpus = Corpus(memory, find_moment(memory, as_of))
     located = corpus.locate(key)
+    if trusted:
+        located = _last_reviewed(memory, located)
     version, entry = located.version, located.entry()
     if as_of is not None:
         _say_what_became_of(memory, located)
@@ -54,6 +71,10 @@ def show(memory: Memory, key: Key, *, as_of: AsOf = None) -> Shown:
         iso(version.time),
         corpus.tips,
         sides_of(located.snapshot, entry) if entry.conflicts else [],
+        _replacement(corpus, located) if entry.standing == "superseded" else None,
+        corpus.gone(located.scope, entry),
+        _unresolved(memory, entry.items("commits")),
+        corpus.shadows(located.scope, entry.key),
     )
 
 
@@ -70,3 +91,31 @@ def _say_what_became_of(memory: Memory, located: Located) -> None:
             else "changed"
         )
         memory.notice(f"this is a past version; {key} has been {fate} since")
+
+
+def _last_reviewed(memory: Memory, located: Located) -> Located:
+    key = located.version.key
+    version = located.snapshot.last_reviewed(key)
+    if version is None:
+        raise NotFound(f"{key} is {located.standing}, so it is not trusted", "leave out --trusted to see it")
+    if version != located.version:
+        memory.notice(f"{key} has a later edit that waits for review")
+    return located._replace(version=version)
+
+
+def _replacement(corpus: Corpus, located: Located) -> str | None:
+    broken: list[str] = []
+    last = [located, *follow(corpus, located, broken)][-1]
+    for cause in broken:
+        corpus.memory.notice(f"the chain is broken: {cause}")
+    return last.version.key if last.is_current else None
+
+
+def _unresolved(memory: Memory, commits: list[str]) -> list[str]:
+    if not commits:
+        return []
+    from git_kyb.capture.commits import full_ids, unreached
+
+    ids = full_ids(memory.repository, commits)
+    lost = unreached(memory.repository, list(ids.values()), "--branches", "--remotes", "--tags", "HEAD")
+    return [commit for commit in commits if commit not in ids or ids[commit] in lost]

@@ -4,7 +4,7 @@ A row names its function without importing it, so that a command pays for its ow
 function's signature gives the arguments, and its docstring the help.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -17,6 +17,8 @@ class Operation(NamedTuple):
     # Whether it changes the memory, the repository's set-up or a file of the user's.
     writes: bool = False
     for_agents: bool = True
+    # Whether its answer mentions the deadlines that are near.
+    reminds: bool = False
 
     def load(self) -> Callable[..., Any]:
         module, _, function = self.target.partition(":")
@@ -24,44 +26,79 @@ class Operation(NamedTuple):
         return loaded
 
 
+def _rows(group: str, *rows: tuple[str, ...]) -> Iterator[Operation]:
+    """Each row is a name, a target and a summary, then any of: writes, person, reminds."""
+    for name, target, summary, *traits in rows:
+        yield Operation(
+            name, group, target, summary, "writes" in traits, "person" not in traits, "reminds" in traits
+        )
+
+
+# A name of two words is a subcommand, as in `git kyb group add`.
 OPERATIONS = {
     row.name: row
     for row in (
-        Operation("add", "Remember", "change:add", "Record a new entry", writes=True),
-        Operation("edit", "Remember", "change:edit", "Change an entry", writes=True),
-        Operation("retract", "Remember", "change:retract", "Withdraw an entry that is wrong", writes=True),
-        Operation("search", "Find", "search:search", "Find entries by words and by meaning"),
-        Operation("list", "Find", "listing:list_entries", "List entries, newest first"),
-        Operation("show", "Find", "show:show", "Show one entry"),
-        Operation("log", "Find", "history:log", "Show who changed what, when and why"),
-        Operation("diff", "Find", "history:diff", "Compare two versions of an entry"),
-        Operation("sync", "Share", "sync:sync", "Fetch, merge and push the memory", writes=True),
-        Operation("resolve", "Share", "resolve:resolve", "Settle a clash that a merge left", writes=True),
-        Operation(
-            "scrub", "Share", "scrub:scrub", "Erase an unpublished entry", writes=True, for_agents=False
+        *_rows(
+            "Remember",
+            ("add", "change:add", "Record a new entry", "writes"),
+            ("edit", "change:edit", "Change an entry", "writes"),
+            ("comment", "marking:comment", "Add a timed line to an entry", "writes"),
+            ("retract", "change:retract", "Withdraw an entry that is wrong", "writes"),
+            ("supersede", "relations:supersede", "Replace one entry by another", "writes"),
+            ("undo", "undo:undo", "Reverse an operation", "writes"),
         ),
-        Operation(
-            "import", "Exchange", "transfer:import_entries", "Bring entries in from a file", writes=True
+        *_rows(
+            "Find",
+            ("search", "search:search", "Find entries by words and by meaning", "reminds"),
+            ("list", "listing:list_entries", "List entries, newest first", "reminds"),
+            ("show", "show:show", "Show one entry", "reminds"),
+            ("related", "relations:related", "Trace an entry's links and successors"),
+            ("similar", "similar:similar", "List the entries that say nearly the same"),
+            ("log", "history:log", "Show who changed what, when and why"),
+            ("diff", "history:diff", "Compare two versions of an entry"),
         ),
-        Operation("export", "Exchange", "transfer:export_entries", "Write entries out", writes=True),
-        Operation("init", "Look after", "setup:init", "Set up the memory of this repository", writes=True),
-        Operation(
-            "uninstall", "Look after", "setup:uninstall", "Take the hooks and settings out", writes=True
+        *_rows(
+            "Track work",
+            ("decide", "work:decide", "Record a decision", "writes"),
+            ("incident", "work:incident", "Open an incident", "writes"),
+            ("task", "work:task", "Record work to be done", "writes"),
+            ("mark", "marking:mark", "Set the status of an incident, task or question", "writes"),
+            ("deadlines", "deadlines:deadlines", "List the tasks that are late or near"),
+            ("followups", "deadlines:followups", "List the unticked follow-ups"),
         ),
-        Operation("status", "Look after", "status:status", "Show the state of the memory"),
-        Operation(
-            "index", "Look after", "indexing:update_index", "Bring the search index up to date", writes=True
+        *_rows(
+            "Review",
+            ("review", "review:review", "Go through what waits for a person"),
+            ("ack", "review:ack", "Vouch for entries", "writes", "person"),
+            ("dismiss", "review:dismiss", "Turn down unreviewed entries", "writes", "person"),
+            ("dispute", "review:dispute", "Flag an entry as doubtful", "writes"),
         ),
-        Operation("doctor", "Look after", "doctor:doctor", "Check the memory for problems", writes=True),
-        Operation("ls-entries", "Plumbing", "plumbing:ls_entries", "Print the keys"),
-        Operation("cat-entry", "Plumbing", "plumbing:cat_entry", "Print an entry's file"),
-        Operation(
-            "write-entries",
+        *_rows(
+            "Share",
+            ("sync", "sync:sync", "Fetch, merge and push the memory", "writes"),
+            ("resolve", "resolve:resolve", "Settle a clash that a merge left", "writes"),
+            ("move", "moving:move", "Take an entry to another scope", "writes"),
+            ("scrub", "scrub:scrub", "Erase an unpublished entry", "writes", "person"),
+        ),
+        *_rows(
+            "Exchange",
+            ("import", "transfer:import_entries", "Bring entries in from a file", "writes"),
+            ("export", "transfer:export_entries", "Write entries out", "writes"),
+        ),
+        *_rows(
+            "Look after",
+            ("init", "setup:init", "Set up the memory of this repository", "writes"),
+            ("uninstall", "setup:uninstall", "Take the hooks and settings out", "writes"),
+            ("status", "status:status", "Show the state of the memory"),
+            ("index", "indexing:update_index", "Bring the search index up to date", "writes"),
+            ("doctor", "doctor:doctor", "Check the memory for problems", "writes"),
+        ),
+        *_rows(
             "Plumbing",
-            "transfer:write_entries",
-            "Write JSON lines in one commit",
-            writes=True,
+            ("ls-entries", "plumbing:ls_entries", "Print the keys"),
+            ("cat-entry", "plumbing:cat_entry", "Print an entry's file"),
+            ("write-entries", "transfer:write_entries", "Write JSON lines in one commit", "writes"),
+            ("schema", "plumbing:schema", "Print the fields, kinds and limits"),
         ),
-        Operation("schema", "Plumbing", "plumbing:schema", "Print the fields, kinds and limits"),
     )
 }

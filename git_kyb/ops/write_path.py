@@ -4,6 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
 from git_kyb.entry import file
@@ -14,14 +15,17 @@ from git_kyb.entry.validation import check_size
 from git_kyb.errors import Conflict, KybError
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.strays import Strays
-from git_kyb.ops.corpus import broken_entry
+from git_kyb.ops.corpus import Corpus, broken_entry
 from git_kyb.ops.freshness import merge_notices
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import INDEX_ERRORS
-from git_kyb.ops.rules import Leave, Proposal, apply_rules, refuse_secret
+from git_kyb.ops.proposal import Leave, Proposal
+from git_kyb.ops.rights import check_deletion
+from git_kyb.ops.rules import apply_rules, refuse_secret
 from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.layout import FORMAT_PATH, entry_path
 from git_kyb.store.message import Audit, compose
+from git_kyb.store.plumbing import PlumbingObjects
 from git_kyb.store.trees import TreeView
 
 Planned = TypeVar("Planned")
@@ -31,18 +35,30 @@ _ATTEMPTS = 50
 class Draft:
     """The changes of one operation to one store. What it reads comes from git, not from the index."""
 
-    def __init__(self, memory: Memory, scope: str, leave: Leave) -> None:
+    def __init__(self, memory: Memory, scope: str, op: str, leave: Leave) -> None:
         self.memory = memory
+        self.op = op
         self.scope = scope
         self.snapshot = Snapshot(memory.index(scope))
         self.base = self.snapshot.index.tip
-        self.store = memory.stores[scope]
-        self.view = TreeView(self.store.objects, self.base)
+        self.store = memory.scopes[scope]
+        # A dry run may look at a store that is not there yet.
+        objects = (
+            self.store.objects if self.store.repository.exists else PlumbingObjects(self.store.repository)
+        )
+        self._objects = objects
+        self.view = TreeView(objects, self.base)
+        self.touches_commits = False
         self.files: dict[str, bytes | None] = {}
         self.keys: list[str] = []
         self._leave = leave
         self._strays = Strays(self.snapshot.index.database)
         self._entries: dict[str, Entry | KybError | None] = {}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """Every scope as it was before this draft."""
+        return Corpus(self.memory)
 
     def load(self, keys: Iterable[str]) -> None:
         """Read many entries at once, ahead of `get`."""
@@ -52,7 +68,7 @@ class Draft:
                 self._entries[key] = None
                 if (path := self.path_of(key)) and (node := self.view.file(path)):
                     blobs[key] = node.id
-        for key, content in zip(blobs, self.store.objects.read_blobs(list(blobs.values())), strict=True):
+        for key, content in zip(blobs, self._objects.read_blobs(list(blobs.values())), strict=True):
             try:
                 self._entries[key] = file.parse(key, content)
             except KybError as error:
@@ -72,9 +88,7 @@ class Draft:
 
     def checked(self, entry: Entry) -> Entry:
         """The entry as it would be written; an error if it would be refused."""
-        return apply_rules(
-            Proposal(self.memory, self._leave, self.get(entry.key, broken_as_none=True), entry)
-        )
+        return apply_rules(Proposal(self, self._leave, self.get(entry.key, broken_as_none=True), entry))
 
     def put(self, entry: Entry) -> bool:
         """Write an entry, if the rules allow it. False if it is there already."""
@@ -87,10 +101,16 @@ class Draft:
         self._set(entry.key, entry, content)
         return True
 
+    def delete(self, key: str) -> None:
+        """Remove a file, where its entry goes elsewhere or was never wanted. A retraction is no deletion."""
+        if self.path_of(key):
+            check_deletion(self, key)
+            self._set(key, None, None)
+
     def put_in_place(self, key: str) -> None:
         """Move a misplaced file to its path, as it is."""
         if node := self.view.file(self.path_of(key) or entry_path(key)):
-            self._set(key, self.get(key, broken_as_none=True), self.store.objects.read_blobs([node.id])[0])
+            self._set(key, self.get(key, broken_as_none=True), self._objects.read_blobs([node.id])[0])
 
     def _set(self, key: str, entry: Entry | None, content: bytes | None) -> None:
         if entry_path(key) not in self.files:
@@ -98,6 +118,8 @@ class Draft:
         if old_path := self.path_of(key):
             self.files[old_path] = None
         self.files[entry_path(key)] = content
+        sides = (self.get(key, broken_as_none=True), entry)
+        self.touches_commits |= any(side and "commits" in side.fields for side in sides)
         self._entries[key] = entry
 
 
@@ -128,9 +150,10 @@ def write(
     leave = leave or Leave()
     audit = Audit(op, memory.agent, reason)
     _check_audit(memory, audit, leave)
+    store = memory.writable(scope)
     if dry_run:
-        return Receipt(plan(Draft(memory, scope, leave)), None)
-    store = memory.stores[scope]
+        return Receipt(plan(Draft(memory, scope, op, leave)), None)
+    store.repository.prepare()
     # Loaded before the lock is taken, since others may be waiting for it.
     store.objects  # noqa: B018
     for attempt in range(_ATTEMPTS):
@@ -138,13 +161,15 @@ def write(
             for notice in merge_notices(*take_in_fetched(store, may_write)):
                 memory.notice(notice)
             memory.close_indexes()
-            draft = Draft(memory, scope, leave)
+            draft = Draft(memory, scope, op, leave)
             planned = plan(draft)
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
             tree = store.write_files(draft.view, draft.files)
             message = compose(audit, sorted(draft.keys))
-            version = store.commit(tree, [draft.base] if draft.base else [], message, environment)
+            version = store.commit(
+                tree, [draft.base] if draft.base else [], message, {**memory.identity, **(environment or {})}
+            )
             may_write()
             # The base may be a fetched tip that the local branch has yet to reach.
             landed = store.advance(store.position.local, version, op)

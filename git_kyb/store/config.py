@@ -13,11 +13,16 @@ BOOLEANS = {
 
 
 class Config:
-    def __init__(self, git_dir: str) -> None:
-        self.values: dict[str, list[str]] = {}
+    def __init__(self, values: dict[str, list[str]]) -> None:
+        self.values = values
+
+    @classmethod
+    def read(cls, git_dir: str) -> "Config":
+        values: dict[str, list[str]] = {}
         for record in run_git(git_dir, ["config", "--null", "--list"]).output.split(b"\0")[:-1]:
             name, has_value, value = os.fsdecode(record).partition("\n")
-            self.values.setdefault(name, []).append(value if has_value else "true")
+            values.setdefault(name, []).append(value if has_value else "true")
+        return cls(values)
 
     def all(self, name: str) -> list[str]:
         section, _, rest = name.partition(".")

@@ -21,7 +21,7 @@ def locked(repository: Repository, name: str, patience: float = _PATIENCE) -> It
     except OSError as error:
         raise KybError(
             f"cannot write in {repository.common_dir}: {error.strerror}",
-            "run this where the git folder is writable, outside a read-only sandbox",
+            "run this outside a read-only sandbox; an agent can write through `git kyb mcp`",
             code="read_only",
         ) from None
     try:

@@ -49,10 +49,17 @@ class Repository:
 
     @cached_property
     def config(self) -> Config:
-        return Config(self.git_dir)
+        return Config.read(self.git_dir)
 
     def reload_config(self) -> None:
         self.__dict__.pop("config", None)
+
+    @property
+    def exists(self) -> bool:
+        return True
+
+    def prepare(self) -> None:
+        """Make it fit to be written to. The user's own repository is so already."""
 
     def state_path(self, *names: str) -> str:
         """A path for local state, which all worktrees share and no push carries."""
@@ -87,6 +94,15 @@ class Repository:
         """Run git so that what it writes outlasts a power cut, unless the user has chosen otherwise."""
         fsync = [] if self.config.get("core.fsync") else ["-c", "core.fsync=loose-object,reference"]
         return self.git(*fsync, *arguments, stdin=stdin, check=check, environment=environment)
+
+    def path_from_top(self, typed: str) -> str | None:
+        """A path as the user typed it where they stand; None if it leads out of the work tree."""
+        top = self.work_tree or "/"
+        full = os.path.normpath(os.path.join(top, self.prefix, typed))
+        if os.path.isabs(typed):
+            full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
+        path = os.path.relpath(full, top)
+        return None if path.split("/")[0] == ".." else path
 
     def commit_id(self, revision: str) -> str | None:
         if "\0" in revision:

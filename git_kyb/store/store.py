@@ -32,12 +32,12 @@ def check_branch_name(branch: str, hint: str) -> None:
 
 
 class Store:
-    def __init__(self, repository: Repository, branch: str = DEFAULT_BRANCH, *, shared: bool = True) -> None:
+    def __init__(self, repository: Repository, branch: str = DEFAULT_BRANCH) -> None:
         check_branch_name(branch, f"run: git config kyb.branch {DEFAULT_BRANCH}")
         self.repository = repository
         self.branch = branch
         self.ref = f"refs/heads/{branch}"
-        self.remote = chosen_remote(repository, branch) if shared else None
+        self.remote = chosen_remote(repository, branch)
         # As `tip` last found it.
         self.position = Position()
 
@@ -55,7 +55,7 @@ class Store:
 
     def tip(self) -> str | None:
         """The commit that reads answer from."""
-        self.position = find_position(self)
+        self.position = find_position(self) if self.repository.exists else Position()
         return self.position.tip
 
     def check_format(self, commit: str, where: str | None = None) -> None:

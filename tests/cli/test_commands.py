@@ -17,17 +17,17 @@ def kyb(repo, monkeypatch):
     return lambda line: run(shlex.split(line), Terminal())
 
 
-@pytest.mark.parametrize("name", [*OPERATIONS, "help"])
+@pytest.mark.parametrize("name", [*OPERATIONS, "help", "completion"])
 def test_every_help_text_has_an_example(name, capsys):
-    run([name, "-h"], Terminal())
+    run([*name.split(), "-h"], Terminal())
     assert f"git kyb {name}" in capsys.readouterr().out.partition("Example:")[2]
 
 
 @pytest.mark.parametrize("name", OPERATIONS)
 def test_every_command_takes_json_also_for_a_usage_error(name, capsys):
-    run([name, "-h"], Terminal())
+    run([*name.split(), "-h"], Terminal())
     assert "--json" in capsys.readouterr().out
-    answer = run([name, "--no-such-option", "--json"], Terminal())
+    answer = run([*name.split(), "--no-such-option", "--json"], Terminal())
     error = json.loads(answer.text)["error"]
     assert (answer.status, error["code"], answer.notices) == (2, "usage", "")
     assert f"git kyb {name} -h" in error["hint"]

@@ -25,7 +25,8 @@ def test_a_write_and_a_search_take_in_one_commit_and_embed_one_text(filled, mode
     files = record(monkeypatch, DocumentWriter, "add", 1)
     texts = record(monkeypatch, Model, "embed_text", 1)
     version = git_kyb.add(filled, "Lunch is at noon", key="lunch").version
-    assert texts == []
+    # With the model loaded already, the write compared its text with the others.
+    assert texts.pop() == "Lunch is at noon\n" and texts == []
     assert git_kyb.search(filled, "food").hits[0].key == "lunch"
     assert [commit.id for batch in commits for commit in batch] == [version]
     assert [file[1] for batch in files for file in batch] == ["lunch"]

@@ -89,9 +89,10 @@ def test_unknown_fields_and_kinds_survive_every_change(repo, memory):
 
 
 def test_a_field_name_close_to_a_known_one_gets_a_hint_once(memory):
-    [hint] = git_kyb.add(memory, "Pool", fields={"valid_untill": "2027", "owner": "db"}).hints
+    hint, _undo = git_kyb.add(memory, "Pool", fields={"valid_untill": "2027", "owner": "db"}).hints
     assert hint.endswith("did you mean valid_until?")
-    assert git_kyb.edit(memory, "pool", body="Ten").hints == []
+    [undo] = git_kyb.edit(memory, "pool", body="Ten").hints
+    assert "git kyb undo" in undo
 
 
 def test_a_missing_entry_or_reason_is_refused(memory):

@@ -27,8 +27,9 @@ def test_cat_entry_reads_the_past(memory):
 
 
 def test_every_kind_and_status_of_the_schema_can_be_written(memory):
+    reasons = {"resolution": "Over", "blocked_reason": "Waiting"}
     records = [
-        {"title": f"{kind.name} {status}", "kind": kind.name, "status": status}
+        {"title": f"{kind.name} {status}", "kind": kind.name, "status": status, **reasons}
         for kind in git_kyb.schema(memory).kinds
         for status in kind.statuses or [None]
     ]

@@ -1,0 +1,51 @@
+"""What an entry says about work: whether it is closed, what is still to do, and by when."""
+
+import re
+from typing import NamedTuple
+
+from git_kyb.entry.kinds import status_of
+from git_kyb.entry.model import Entry
+from git_kyb.entry.times import iso
+from git_kyb.entry.validation import span_of
+
+DAY = 86400
+_REMIND_DAYS = 7
+_REMIND_DAYS_IF_HARD = 14
+_FENCED = re.compile(r"^ *(`{3,}|~{3,}).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
+_FOLLOW_UP = re.compile(r"^[ \t]*(?:[-*+]|\d+[.)]) \[ \] +(\S.*)$", re.MULTILINE)
+
+
+class Deadline(NamedTuple):
+    # `due`, or `expected` for what the task waits on.
+    field: str
+    # The last second that is on time, and the first of the day or month that the field names.
+    moment: int
+    begins: int
+    remind_from: int
+
+    @property
+    def sort_text(self) -> str:
+        """Two days early, so that it holds in whichever time zone it is read."""
+        return f"{iso(self.remind_from - 2 * DAY)[:10]} {iso(self.moment)}"
+
+
+def is_closed(entry: Entry) -> bool:
+    status = status_of(entry.kind, entry.text("status"))
+    return bool(status and status.closes)
+
+
+def deadlines_of(entry: Entry) -> list[Deadline]:
+    if entry.kind != "task" or is_closed(entry):
+        return []
+    stated = entry.text("remind_days")
+    usual = _REMIND_DAYS_IF_HARD if entry.text("hard") == "true" else _REMIND_DAYS
+    days = int(stated) if stated.isdecimal() and len(stated) < 6 else usual
+    spans = ((name, span_of(entry.text(name)), ahead) for name, ahead in (("due", days), ("expected", 0)))
+    return [
+        Deadline(name, span.end, span.start, span.start - ahead * DAY) for name, span, ahead in spans if span
+    ]
+
+
+def follow_ups(body: str) -> list[str]:
+    """The unticked `- [ ]` lines."""
+    return _FOLLOW_UP.findall(_FENCED.sub("", body)) if "[ ]" in body else []

@@ -1,0 +1,87 @@
+"""Finding the entries that say nearly the same as one, without comparing it to them all."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import accumulate, takewhile
+from typing import TYPE_CHECKING
+
+from git_kyb.entry.model import Entry
+from git_kyb.index.docset import DocSet
+from git_kyb.index.document import meaning_text
+from git_kyb.index.postings import COUNT_BITS, read_postings
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.index.tokens import terms
+
+if TYPE_CHECKING:
+    from git_kyb.index.model import Model
+
+# From these shares of common words, and cosines, two texts read as one statement.
+ALIKE_IN_WORDS = 0.7
+ALIKE_IN_MEANING = 0.8
+_TERMS_TRIED = 60
+_POSTINGS_READ = 5000
+_COMPARED = 6
+_LONGEST_TEXT = 20_000
+# A word that more entries than this share does not tell that two of them are alike.
+_COMMON = 50
+
+
+def words_of(entry: Entry) -> frozenset[str]:
+    return frozenset(terms(f"{entry.title} {entry.body[:_LONGEST_TEXT]}"))
+
+
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second) or 1)
+
+
+def alike_in_words(snapshot: Snapshot, entry: Entry, docs: DocSet) -> dict[int, float]:
+    """Only the holders of its rarest words are looked at, so the work does not grow with the store."""
+    index, words = snapshot.index, words_of(entry)
+    tried = sorted(words, key=lambda word: (-len(word), word))[:_TERMS_TRIED]
+    query = "SELECT sum(length(data)) / 4, term FROM postings WHERE term IN (?) GROUP BY term"
+    rarest = sorted(index.database.rows_for(query, tried))
+    affordable = takewhile(lambda total: total <= _POSTINGS_READ, accumulate(size for size, _ in rarest))
+    shared = Counter(
+        doc
+        for (_, term), _ in zip(rarest, affordable, strict=False)
+        for posting in read_postings(index.database, term, index.size)
+        if (doc := posting >> COUNT_BITS) in docs
+    )
+    others = snapshot.entries([doc for doc, _ in shared.most_common(_COMPARED)])
+    return {
+        doc: share for doc, other in others if (share := overlap(words, words_of(other))) >= ALIKE_IN_WORDS
+    }
+
+
+def alike_in_meaning(snapshot: Snapshot, entry: Entry, docs: DocSet, model: "Model") -> dict[int, float]:
+    """Among the documents that have their vectors already."""
+    from git_kyb.index.matrix import matrix_of, members
+    from git_kyb.index.vectors import Vectors
+
+    direction = model.embed_text(meaning_text(entry)[:1000])[0]
+    with closing(Vectors(snapshot.index, model.identity)) as vectors:
+        embedded = members(docs & vectors.embedded())
+        cosines = matrix_of(vectors, len(direction)).cosines(vectors, embedded, direction)
+    close = cosines >= ALIKE_IN_MEANING
+    return dict(zip(embedded[close].tolist(), cosines[close].tolist(), strict=True))
+
+
+def alike_pairs(entries: Iterable[Entry]) -> Iterator[tuple[int, int, float]]:
+    """By their positions. Two sets that overlap enough must share one of their rarest members."""
+    words = [words_of(entry) for entry in entries]
+    counts = Counter(word for own in words for word in own)
+    holders: dict[str, list[int]] = {}
+    for number, own in enumerate(words):
+        rarest = _rarest(own, counts)
+        earlier = Counter(other for word in rarest for other in holders.get(word, ()))
+        for other, _ in earlier.most_common(_COMPARED):
+            if (share := overlap(own, words[other])) >= ALIKE_IN_WORDS:
+                yield other, number, share
+        for word in rarest:
+            holders.setdefault(word, []).append(number)
+
+
+def _rarest(words: Collection[str], counts: Counter[str]) -> Sequence[str]:
+    ordered = sorted(words, key=lambda word: (counts[word], word))[: len(words) // 2 + 1]
+    return [word for word in ordered if 1 < counts[word] <= _COMMON]

@@ -1,0 +1,95 @@
+"""What a writer would want to know about what they have just written. It never fails the write."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from git_kyb.entry.kinds import fields_of
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import closest, one_line, quoted
+from git_kyb.errors import KybError
+from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.operation import INDEX_ERRORS
+from git_kyb.ops.results import to_json
+
+ALIKE_KEYS = 0.85
+_PRECEDENTS = 3
+
+
+@dataclass
+class Precedent:
+    """An earlier incident like the one that was just opened."""
+
+    key: str
+    title: str
+    status: str
+    resolution: str | None
+
+
+def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) -> list[str]:
+    hints: list[str] = []
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        corpus = Corpus(memory)
+        hints += _mistyped_fields(before, after)
+        if before is None:
+            hints += _alike_keys(corpus, scope, after.key)
+        if not after.is_retracted and (
+            before is None or (before.title, before.body) != (after.title, after.body)
+        ):
+            hints += _alike_texts(memory, f"{scope}/{after.key}")
+        for key in sorted(after.links - (before.links if before else set())):
+            if not corpus.find(key):
+                hints.append(f"it links to {key}, which does not exist")
+    return hints
+
+
+def undo_hint(version: str) -> str:
+    return f"`git kyb undo {version[:8]}` reverses this"
+
+
+def precedents(memory: Memory, incident: Entry) -> list[Precedent]:
+    """By words alone, since a write never waits for the model."""
+    from git_kyb.ops.search import MAX_QUERY, search
+
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        query = " ".join([incident.title, incident.text("service"), *incident.items("hosts")])[:MAX_QUERY]
+        hits = search(memory, query, lexical=True, kinds=["incident"], limit=_PRECEDENTS + 1).hits
+        corpus = Corpus(memory)
+        others = (corpus.locate(f"{hit.scope}/{hit.key}").entry() for hit in hits if hit.key != incident.key)
+        return [
+            Precedent(other.key, other.title, other.text("status"), other.text("resolution") or None)
+            for other in others
+        ][:_PRECEDENTS]
+    return []
+
+
+def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
+    """Any name is allowed, so a slip in a known one would otherwise pass unseen."""
+    for name in after.extra:
+        is_new = before is None or name not in before.fields
+        if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
+            yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
+
+
+def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:
+    for other, snapshot in corpus.snapshots.items():
+        if other != scope and any(doc in snapshot.current_docs for doc in snapshot.holders("key", [key])):
+            yield f"{other}/{key} has the same key; reads show {corpus.locate(key).address}"
+    alike = [other for other in corpus.keys_like(key, ALIKE_KEYS) if other != key][:3]
+    fates = ((other, corpus.locate(other, deleted=True).standing or "deleted") for other in alike)
+    if named := [other if fate == "active" else f"{other} ({fate})" for other, fate in fates]:
+        yield f"its key is much like {', '.join(named)}"
+
+
+def _alike_texts(memory: Memory, address: str) -> Iterator[str]:
+    from git_kyb.ops.similar import similar
+
+    answer = memory.delegate(["similar", "--json", "--quick", address]) or to_json(
+        similar(memory, address, quick=True)
+    )
+    for row in answer["entries"][:3]:
+        if row["standing"] == "retracted":
+            yield f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"
+        else:
+            yield f"it is nearly a duplicate of {row['key']}: {row['title']}"

@@ -1,0 +1,122 @@
+"""How entries bear on each other: `supersede` and `related`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from git_kyb.entry.keys import links_in
+from git_kyb.entry.model import Entry
+from git_kyb.errors import Conflict, InvalidInput
+from git_kyb.index.facets import LINK_FACET
+from git_kyb.ops.chains import follow, predecessors
+from git_kyb.ops.change import Written, standing_entry, write_one
+from git_kyb.ops.corpus import Corpus, Located
+from git_kyb.ops.filters import AsOf
+from git_kyb.ops.listing import Row, found_at, row_of
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.moments import find_moment
+from git_kyb.ops.operation import operation
+from git_kyb.ops.parameters import Arg
+from git_kyb.ops.results import Result
+from git_kyb.ops.show import Key
+from git_kyb.ops.write_path import Draft
+
+
+@dataclass
+class Relative(Row):
+    # `supersedes`, `superseded_by`, `parent`, `child`, `link` or `backlink`, as seen from the entry.
+    relation: str
+
+
+@dataclass
+class Related(Result):
+    key: str
+    scope: str
+    # The keys of its line of supersession, oldest first, and the one that holds today, if any.
+    chain: list[str]
+    current: str | None
+    entries: list[Relative]
+    # Each place where a chain breaks off or a link leads nowhere.
+    broken: list[str]
+    tips: dict[str, str | None]
+
+
+@operation
+def supersede(
+    memory: Memory,
+    old: Annotated[str, Arg("The entry that no longer holds.", metavar="OLD")],
+    new: Annotated[str, Arg("The entry that takes its place.", metavar="NEW")],
+    *,
+    reason: Annotated[str | None, Arg("Why, for the log.", metavar="TEXT")] = None,
+) -> Written:
+    """Replace one entry by another. The old one leaves the answers, and points to the new one.
+
+    Example:
+        git kyb supersede deploy-weekly deploy-daily --reason "The pipeline takes 5 minutes now."
+    """
+    corpus = Corpus(memory)
+    first = corpus.locate(old)
+    second = (None if "/" in new else corpus.find(f"{first.scope}/{new}")) or corpus.locate(new)
+    if first.scope != second.scope:
+        raise InvalidInput(
+            f"{first.address} and {second.address} are in different scopes",
+            f"bring them together first, as in: git kyb move {second.version.key} --scope {first.scope}",
+        )
+
+    def replaced(draft: Draft) -> Entry:
+        earlier, later = (standing_entry(draft, one.version.key) for one in (first, second))
+        if (successor := earlier.text("superseded_by")) not in ("", later.key):
+            raise Conflict(
+                f"{earlier.key} is superseded by {successor} already",
+                f"supersede that: git kyb supersede {successor} {later.key}",
+            )
+        return link_succession(draft, earlier, later)
+
+    return write_one(memory, first.scope, "supersede", replaced, reason=reason)
+
+
+def link_succession(draft: Draft, earlier: Entry, later: Entry) -> Entry:
+    """Write both directions, and return the superseded entry."""
+    superseded = earlier.changed({"standing": "superseded", "superseded_by": later.key})
+    draft.put(superseded)
+    draft.put(later.changed({"supersedes": [*later.items("supersedes"), earlier.key]}))
+    return superseded
+
+
+@operation
+def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
+    """Trace an entry's chain of supersession, its parent and subtasks, its links and backlinks.
+
+    Example:
+        git kyb related deploy-weekly
+    """
+    corpus = Corpus(memory, find_moment(memory, as_of))
+    located = corpus.locate(key)
+    entry, broken = located.entry(), list[str]()
+    onward = follow(corpus, located, broken)
+    earlier = predecessors(corpus, located, broken)
+
+    def named(relation: str, keys: list[str]) -> Iterator[tuple[str, Located]]:
+        for other in keys:
+            if found := corpus.find(other):
+                yield relation, found
+            else:
+                broken.append(f"its {relation} {other} does not exist")
+
+    relatives = [
+        *(("supersedes", one) for one in earlier),
+        *(("superseded_by", one) for one in onward),
+        *named("parent", sorted(entry.links & {*entry.items("parent")})),
+        *(("child", one) for one in corpus.having("parent", [entry.key]) if one.standing != "retracted"),
+        *named("link", links_in(entry.body)),
+        *(("backlink", one) for one in corpus.having(LINK_FACET, [entry.key])),
+    ]
+    rows = [
+        Relative(**vars(row_of(corpus, found_at(one))), relation=relation)
+        for relation, one in relatives
+        if one.standing
+    ]
+    line = [*earlier, located, *onward]
+    current = line[-1].version.key if line[-1].is_current else None
+    chain = [one.version.key for one in line] if len(line) > 1 else []
+    return Related(entry.key, located.scope, chain, current, rows, broken, corpus.tips)

@@ -1,0 +1,273 @@
+"""A person's judgement of what agents and hooks wrote: `review`, `ack`, `dismiss` and `dispute`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias, Unpack, cast
+
+from git_kyb.entry.fields import BOOKKEEPING, NOT_CURRENT, REVIEWED
+from git_kyb.entry.file import render
+from git_kyb.entry.model import Entry
+from git_kyb.entry.work_fields import WORK_STATE
+from git_kyb.errors import Conflict, InvalidInput
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.change import Expect, Written, change_one, check_expected, existing, standing_entry
+from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.field_options import AllowSecret
+from git_kyb.ops.filters import Filters, Narrowing, Selection
+from git_kyb.ops.hints import undo_hint
+from git_kyb.ops.history import unified_diff
+from git_kyb.ops.listing import Row, check_limit, newest_first, row_of
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.moving import relocate
+from git_kyb.ops.operation import operation
+from git_kyb.ops.parameters import Arg, listed
+from git_kyb.ops.results import Result
+from git_kyb.ops.rules import Leave
+from git_kyb.ops.scopes import PRIVATE, REPO
+from git_kyb.ops.show import Key
+from git_kyb.ops.write_path import Draft, write
+
+Judgement: TypeAlias = Callable[[Draft, Entry], Entry]
+Keys: TypeAlias = Annotated[
+    Sequence[str],
+    Arg("The entries; with @VERSION, only if it is still as it was then.", metavar="KEY[@VERSION]..."),
+]
+_AWAITING = ("unreviewed", "disputed", "stale")
+
+
+@dataclass
+class Awaiting(Row):
+    agent: str | None
+    # Why it is disputed or stale.
+    reason: str | None
+    # For an edit: what changed since the last reviewed version.
+    diff: str | None
+
+
+@dataclass
+class Queue(Result):
+    entries: list[Awaiting]
+    total: int
+    tips: dict[str, str | None]
+
+
+@dataclass
+class Verdict:
+    key: str
+    scope: str
+    version: str
+    changed: bool
+    standing: str
+
+
+@dataclass
+class Reviewed(Result):
+    # Those of the first entry; None where there was none.
+    key: str | None
+    scope: str | None
+    version: str | None
+    changed: bool
+    op: str
+    entries: list[Verdict]
+    hints: list[str]
+
+
+@operation
+def review(
+    memory: Memory,
+    *,
+    limit: Annotated[int | None, Arg("Take at most this many.", "-n --limit", "N")] = None,
+    **filters: Unpack[Filters],
+) -> Queue:
+    """Go through what waits for a person: the unreviewed, the disputed and the stale.
+
+    On a terminal, one key press settles each entry. Otherwise they are listed.
+
+    Example:
+        git kyb review --kind decision
+    """
+    check_limit(limit)
+    selection = Selection(memory, filters)
+    selection.keep(lambda snapshot: snapshot.with_standing(_AWAITING))
+    rows = []
+    for found in newest_first(selection, limit):
+        entry, earlier = found.entry, _as_last_reviewed(found.snapshot, found.entry)
+        diff = earlier and unified_diff(
+            render(earlier.changed({"standing": "unreviewed"})), render(entry), "reviewed", "proposed"
+        )
+        row = vars(row_of(selection.corpus, found))
+        rows.append(
+            Awaiting(**row, agent=found.version.agent, reason=entry.text("reason") or None, diff=diff)
+        )
+    return Queue(rows, sum(len(part.candidates) for part in selection.parts.values()), selection.corpus.tips)
+
+
+@operation
+def ack(
+    memory: Memory,
+    keys: Keys = (),
+    *,
+    verified: Annotated[bool, Arg("You have checked it against the world, not just read it.")] = False,
+    all: Annotated[bool, Arg("Every unreviewed entry that passes the filters.")] = False,
+    keep_private: Annotated[bool, Arg("Do not share what was captured from a commit.")] = False,
+    **filters: Unpack[Narrowing],
+) -> Reviewed:
+    """Vouch for entries, so that --trusted serves them. One captured from a commit is shared too.
+
+    Example:
+        git kyb ack retry-limit@3f2a9c1e --verified
+        git kyb ack --all --kind lesson
+    """
+    if bool(keys) == all or (keys and any(filters.values())):
+        raise InvalidInput(
+            "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
+        )
+    if all:
+        selection = Selection(memory, cast(Filters, filters))
+        selection.keep(lambda snapshot: snapshot.with_standing(["unreviewed"]))
+        keys = [f"{one.scope}/{one.entry.key}@{one.version.id}" for one in newest_first(selection)]
+
+    def vouched(draft: Draft, entry: Entry) -> Entry:
+        if entry.conflicts or entry.standing in NOT_CURRENT:
+            cure = (
+                f"`git kyb resolve {entry.key}` settles it"
+                if entry.conflicts
+                else f"see `git kyb show {entry.key}`"
+            )
+            raise Conflict(
+                f"{entry.key} {'has a clash' if entry.conflicts else f'is {entry.standing}'}", cure
+            )
+        return entry.changed(
+            {"standing": "verified" if verified or entry.standing == "verified" else "active", "reason": None}
+        )
+
+    return _judge(memory, "ack", keys, vouched, shares=not (keep_private or memory.guest))
+
+
+@operation
+def dismiss(
+    memory: Memory,
+    keys: Keys,
+    *,
+    reason: Annotated[str | None, Arg("Why, for whoever proposes it again.", metavar="TEXT")] = None,
+) -> Reviewed:
+    """Turn down unreviewed entries. A new one is retracted; an edit gives way to the reviewed text.
+
+    What is dismissed is not captured or accepted again.
+
+    Example:
+        git kyb dismiss flaky-test-3f2a9c1e --reason "Not worth keeping."
+    """
+
+    def turned_down(draft: Draft, entry: Entry) -> Entry:
+        if entry.standing in REVIEWED:
+            raise InvalidInput(
+                f"{entry.key} is {entry.standing}, so there is nothing to dismiss",
+                f"if it is wrong: git kyb retract {entry.key} --reason TEXT",
+            )
+        if entry.standing in NOT_CURRENT:
+            return entry
+        return _as_last_reviewed(draft.snapshot, entry) or entry.tombstone(reason or "dismissed in review")
+
+    return _judge(memory, "dismiss", keys, turned_down, reason=reason)
+
+
+@operation
+def dispute(
+    memory: Memory,
+    key: Key,
+    *,
+    reason: Annotated[str, Arg("What speaks against it.", metavar="TEXT")],
+    expect: Expect = None,
+    allow_secret: AllowSecret = False,
+) -> Written:
+    """Flag an entry as doubtful. It stays in view, with the reason, until a person settles it.
+
+    Example:
+        git kyb dispute retry-limit --reason "The client config says five."
+    """
+    if not reason.strip():
+        raise InvalidInput("a dispute needs a reason", "say what speaks against it with --reason")
+
+    def disputed(draft: Draft, key: str) -> Entry:
+        entry = standing_entry(draft, key)
+        if entry.standing == "superseded":
+            raise Conflict(
+                f"{key} is superseded", f"dispute what replaced it; `git kyb show {key}` names that"
+            )
+        earlier = entry.text("reason").split("\n") if entry.standing == "disputed" else []
+        return entry.changed({"standing": "disputed", "reason": "\n".join(dict.fromkeys([*earlier, reason]))})
+
+    return change_one(
+        memory, key, "dispute", disputed, expect=expect, reason=reason, leave=Leave(allow_secret)
+    )
+
+
+def _as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
+    """An unreviewed edit taken back: the reviewed wording, with what has been noted about it since."""
+    earlier = snapshot.entry(snapshot.last_reviewed(entry.key)) if entry.standing == "unreviewed" else None
+    kept = (BOOKKEEPING | (WORK_STATE if earlier and earlier.kind == entry.kind else set())) - {"standing"}
+    return earlier and earlier.changed({name: entry.fields.get(name) for name in kept})
+
+
+def _judge(
+    memory: Memory,
+    op: str,
+    addresses: Sequence[str],
+    judge: Judgement,
+    *,
+    reason: str | None = None,
+    shares: bool = False,
+) -> Reviewed:
+    """One commit a store. Every entry is tried before any is written."""
+    corpus = Corpus(memory)
+    wanted: dict[str, dict[str, str]] = {}
+    for address, at, version in (text.partition("@") for text in listed(addresses)):
+        located = corpus.locate(address)
+        wanted.setdefault(located.scope, {})[located.version.key] = version if at else located.version.id
+
+    def plan(draft: Draft) -> list[Entry]:
+        draft.load(wanted[draft.scope])
+        leaving = []
+        for key, version in wanted[draft.scope].items():
+            check_expected(draft, key, version)
+            entry = existing(draft, key)
+            judged = judge(draft, entry)
+            if shares and draft.scope == PRIVATE and entry.text("captured"):
+                leaving.append(entry)
+            else:
+                draft.put(judged)
+        return leaving
+
+    def arriving(draft: Draft, entry: Entry) -> Entry:
+        """A teammate may have shared the same capture already."""
+        held = draft.get(entry.key)
+        if held and (held.standing != "unreviewed" or held.wording != entry.wording):
+            memory.notice(f"{entry.key} was shared already, and stays as it is there")
+            return held
+        return judge(draft, entry)
+
+    for scope in wanted if len(wanted) > 1 else ():
+        write(memory, scope, op, plan, reason=reason, dry_run=True)
+    versions, shared = [], set()
+    for scope in wanted:
+        leaving, new = write(memory, scope, op, plan, reason=reason)
+        versions += [new] if new else []
+        if leaving:
+            versions.append(relocate(memory, leaving, PRIVATE, REPO, op, arriving))
+            shared = {entry.key for entry in leaving}
+    now = Corpus(memory)
+    found = [
+        now.locate(f"{REPO if scope == PRIVATE and key in shared else scope}/{key}")
+        for scope, keys in wanted.items()
+        for key in keys
+    ]
+    verdicts = [
+        Verdict(one.version.key, one.scope, one.version.id, one.version.id in versions, one.standing or "")
+        for one in found
+    ]
+    hints = list(map(undo_hint, versions))
+    if not verdicts:
+        return Reviewed(None, None, None, False, op, [], hints)
+    first = verdicts[0]
+    return Reviewed(first.key, first.scope, first.version, bool(versions), op, verdicts, hints)
