@@ -9,9 +9,9 @@ from git_kyb.cli.completion import completer
 from git_kyb.cli.faces import FACES
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import decode, quoted
+from git_kyb.entry.text import decode
 from git_kyb.errors import InvalidInput
-from git_kyb.ops.parameters import Parameter, parameters
+from git_kyb.ops.parameters import Parameter, pairs_of, parameters
 from git_kyb.ops.table import Operation
 
 
@@ -104,7 +104,7 @@ def _arguments(described: list[Parameter], values: dict[str, Any]) -> dict[str, 
         if value is None or value is False or value == ():
             continue
         if parameter.shape == "pairs":
-            value = _pairs(value)
+            value = pairs_of(value)
         elif parameter.shape == "text" and isinstance(value, tuple):
             value = (" " if parameter.positional else "\n\n").join(value)
         arguments[parameter.name] = value
@@ -113,15 +113,3 @@ def _arguments(described: list[Parameter], values: dict[str, Any]) -> dict[str, 
             raise InvalidInput("-m and -F both give the body", "use one of them", code="usage")
         arguments["body"] = decode(read_input(path, is_entry=True), "standard input" if path == "-" else path)
     return arguments
-
-
-def _pairs(texts: tuple[str, ...]) -> dict[str, str | list[str]]:
-    pairs: dict[str, list[str]] = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not equals or not name.strip():
-            raise InvalidInput(
-                f"{quoted(text)} is not FIELD=VALUE", "for example: basis=observed", code="usage"
-            )
-        pairs.setdefault(name, []).append(value)
-    return {name: values[0] if len(values) == 1 else values for name, values in pairs.items()}

@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, Union, get_args, get_origin
 
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput
+
 Shape: TypeAlias = Literal["text", "number", "flag", "list", "pairs", "stream"]
 _SHAPES: dict[object, Shape] = {
     str: "text",
@@ -59,3 +62,16 @@ def _shape(kind: Any) -> Shape:
 def listed(values: Iterable[str] | None) -> list[str]:
     """A list argument. To the type checker one text is a sequence of texts too, so it counts as one."""
     return [values] if isinstance(values, str) else list(values or ())
+
+
+def pairs_of(texts: Iterable[str]) -> dict[str, str | list[str]]:
+    """A pairs argument from texts of the form FIELD=VALUE."""
+    pairs: dict[str, list[str]] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise InvalidInput(
+                f"{quoted(text)} is not FIELD=VALUE", "for example: basis=observed", code="usage"
+            )
+        pairs.setdefault(name, []).append(value)
+    return {name: values[0] if len(values) == 1 else values for name, values in pairs.items()}
