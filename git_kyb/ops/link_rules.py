@@ -36,7 +36,7 @@ def nothing_personal_is_named(proposal: Proposal) -> Entry:
     hidden = {PRIVATE: (), GLOBAL: (PRIVATE,)}.get(draft.scope, PERSONAL)
     if not any(scope in draft.corpus.snapshots for scope in hidden):
         return after
-    for key in sorted(after.links - (proposal.before.links if proposal.before else set())):
+    for key in sorted(after.links - (proposal.before.links if proposal.before else set()) - draft.expected):
         holders = [scope for scope, own in draft.corpus.snapshots.items() if own.holders("key", [key])]
         if holders and all(scope in hidden for scope in holders) and not draft.get(key, broken_as_none=True):
             raise Refused(

@@ -32,6 +32,13 @@ Planned = TypeVar("Planned")
 _ATTEMPTS = 50
 
 
+class _Version(NamedTuple):
+    files: dict[str, bytes | None]
+    keys: list[str]
+    reason: str | None = None
+    environment: Mapping[str, str] | None = None
+
+
 class Draft:
     """The changes of one operation to one store. What it reads comes from git, not from the index."""
 
@@ -51,6 +58,9 @@ class Draft:
         self.touches_commits = False
         self.files: dict[str, bytes | None] = {}
         self.keys: list[str] = []
+        # The keys that a bulk write is about to bring.
+        self.expected: set[str] = set()
+        self.versions = [_Version({}, [])]
         self._leave = leave
         self._strays = Strays(self.snapshot.index.database)
         self._entries: dict[str, Entry | KybError | None] = {}
@@ -74,6 +84,15 @@ class Draft:
             except KybError as error:
                 self._entries[key] = broken_entry(key, error.message)
 
+    def expect(self, keys: Iterable[str]) -> None:
+        self.expected.update(keys)
+        self.load(self.expected)
+
+    def end_version(self, reason: str, environment: Mapping[str, str]) -> None:
+        """Give the changes since the last call a commit of their own. All of them land together."""
+        self.versions[-1] = self.versions[-1]._replace(reason=reason, environment=environment)
+        self.versions.append(_Version({}, []))
+
     def path_of(self, key: str) -> str | None:
         return next(filter(self.view.file, self._strays.paths_of(key)), None)
 
@@ -86,14 +105,15 @@ class Draft:
             return None
         raise entry
 
-    def checked(self, entry: Entry) -> Entry:
+    def checked(self, entry: Entry, *, revive: bool = False) -> Entry:
         """The entry as it would be written; an error if it would be refused."""
-        return apply_rules(Proposal(self, self._leave, self.get(entry.key, broken_as_none=True), entry))
+        leave = self._leave._replace(revive=True) if revive else self._leave
+        return apply_rules(Proposal(self, leave, self.get(entry.key, broken_as_none=True), entry))
 
-    def put(self, entry: Entry) -> bool:
+    def put(self, entry: Entry, *, revive: bool = False) -> bool:
         """Write an entry, if the rules allow it. False if it is there already."""
         check_size(len(entry.body))
-        entry = self.checked(entry)
+        entry = self.checked(entry, revive=revive)
         if entry == self._entries[entry.key]:
             return False
         content = file.render(entry).encode()
@@ -113,11 +133,11 @@ class Draft:
             self._set(key, self.get(key, broken_as_none=True), self._objects.read_blobs([node.id])[0])
 
     def _set(self, key: str, entry: Entry | None, content: bytes | None) -> None:
-        if entry_path(key) not in self.files:
-            self.keys.append(key)
-        if old_path := self.path_of(key):
-            self.files[old_path] = None
-        self.files[entry_path(key)] = content
+        old_path, path, version = self.path_of(key), entry_path(key), self.versions[-1]
+        for files, keys in ((self.files, self.keys), (version.files, version.keys)):
+            if path not in files:
+                keys.append(key)
+            files.update({old_path or path: None} | {path: content})
         sides = (self.get(key, broken_as_none=True), entry)
         self.touches_commits |= any(side and "commits" in side.fields for side in sides)
         self._entries[key] = entry
@@ -165,11 +185,7 @@ def write(
             planned = plan(draft)
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
-            tree = store.write_files(draft.view, draft.files)
-            message = compose(audit, sorted(draft.keys))
-            version = store.commit(
-                tree, [draft.base] if draft.base else [], message, {**memory.identity, **(environment or {})}
-            )
+            version = _commit(draft, audit, {**memory.identity, **(environment or {})})
             may_write()
             # The base may be a fetched tip that the local branch has yet to reach.
             landed = store.advance(store.position.local, version, op)
@@ -182,6 +198,20 @@ def write(
             return Receipt(planned, version)
         time.sleep(random.uniform(0, 0.005 * attempt))
     raise Conflict(f"{store.branch} keeps moving, so nothing was written", "try again in a moment")
+
+
+def _commit(draft: Draft, audit: Audit, environment: Mapping[str, str | None]) -> str:
+    store, view = draft.store, draft.view
+    parents = [draft.base] if draft.base else []
+    versions = [version for version in draft.versions if version.files] or draft.versions[-1:]
+    for number, version in enumerate(versions):
+        if number:
+            draft.memory.progress("Writing versions", number + 1, len(versions))
+            view = TreeView(store.objects, parents[0])
+        message = compose(audit._replace(reason=version.reason or audit.reason), sorted(version.keys))
+        tree = store.write_files(view, version.files)
+        parents = [store.commit(tree, parents, message, {**(version.environment or {}), **environment})]
+    return parents[0]
 
 
 def refresh_index(memory: Memory, scope: str) -> None:
