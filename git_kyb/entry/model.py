@@ -110,6 +110,12 @@ class Entry(NamedTuple):
         ]
 
     @property
+    def mentions(self) -> list[str]:
+        """The keys that its body links to, and those of the typed `relations` that an import brought."""
+        relations = self.items("relations") if isinstance(self.fields.get("relations"), dict) else ()
+        return sorted({*links_in(self.body), *filter(is_key, relations)})
+
+    @property
     def links(self) -> set[str]:
         """The keys that it names, in its body or in a field."""
         named = (
@@ -118,7 +124,7 @@ class Entry(NamedTuple):
             if name in fields_of(self.kind)
             for key in self.items(name)
         )
-        return {*links_in(self.body), *filter(is_key, named)} - {self.key}
+        return {*self.mentions, *filter(is_key, named)} - {self.key}
 
     def tombstone(self, reason: str) -> "Entry":
         fields = {"standing": "retracted", "reason": reason, "statement_hash": self.statement_hash}

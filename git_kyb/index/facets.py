@@ -1,6 +1,6 @@
 """The (name, value) pairs by which filters and look-ups find an entry."""
 
-from git_kyb.entry.keys import digest, links_in
+from git_kyb.entry.keys import digest
 from git_kyb.entry.model import Entry
 
 # Facets that are worked out from an entry. The NUL keeps them apart from any field.
@@ -24,7 +24,7 @@ def facets_of(entry: Entry) -> set[tuple[str, str]]:
 
     texts = {name: entry.items(name) for name in entry.fields} | {"standing": [entry.standing]}
     found = {(name.casefold(), facet_value(text)) for name, own in texts.items() for text in own}
-    found.update((LINK_FACET, key) for key in links_in(entry.body))
+    found.update((LINK_FACET, key) for key in entry.mentions)
     found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))
     found.update((ANCHOR_FACET, anchor) for anchor in entry.items("anchors"))
     found.update((REMINDER_FACET, deadline.sort_text) for deadline in deadlines_of(entry))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from git_kyb.entry.keys import links_in
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.index.facets import LINK_FACET
@@ -108,7 +107,7 @@ def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
         *(("superseded_by", one) for one in onward),
         *named("parent", sorted(entry.links & {*entry.items("parent")})),
         *(("child", one) for one in corpus.having("parent", [entry.key]) if one.standing != "retracted"),
-        *named("link", links_in(entry.body)),
+        *named("link", entry.mentions),
         *(("backlink", one) for one in corpus.having(LINK_FACET, [entry.key])),
     ]
     rows = [
