@@ -2,9 +2,11 @@
 
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
+from git_kyb.ops.bulk import Imported, Skipped
 from git_kyb.ops.change import Written, add, edit, retract
 from git_kyb.ops.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
 from git_kyb.ops.doctor import Diagnosis, Problem, doctor
+from git_kyb.ops.export import Exported, export_entries
 from git_kyb.ops.hints import Precedent
 from git_kyb.ops.history import Difference, Log, LogRecord, diff, log
 from git_kyb.ops.indexing import IndexState, update_index
@@ -26,7 +28,7 @@ from git_kyb.ops.sides import Side
 from git_kyb.ops.similar import Alike, Similar, similar
 from git_kyb.ops.status import Status, status
 from git_kyb.ops.sync import Synced, sync
-from git_kyb.ops.transfer import Exported, Imported, Skipped, export_entries, import_entries, write_entries
+from git_kyb.ops.transfer import import_entries, write_entries
 from git_kyb.ops.undo import Undone, undo
 from git_kyb.ops.work import decide, incident, task
 

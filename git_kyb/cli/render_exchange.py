@@ -10,7 +10,8 @@ from git_kyb.cli.render_state import entries
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.ops.transfer import Exported, Imported
+    from git_kyb.ops.bulk import Imported
+    from git_kyb.ops.export import Exported
 
 
 def imported(result: Imported, style: Style) -> Iterator[str]:
@@ -25,7 +26,8 @@ def imported(result: Imported, style: Style) -> Iterator[str]:
     counts.update({"skipped": len(result.skipped)} if result.skipped else {})
     where = [result.scope, "dry run" if result.dry_run else (result.version or "")[:SHORT]]
     summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
-    yield f"{summary} ({', '.join(filter(None, where))})"
+    lead = "" if result.format == "jsonl" else f"{result.format}: "
+    yield f"{lead}{summary} ({', '.join(filter(None, where))})"
 
 
 def exported(result: Exported) -> str:

@@ -1,6 +1,6 @@
 """What every reader yields: an entry, or why there is none, and where it stood."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from git_kyb.entry.model import Entry
@@ -8,17 +8,62 @@ from git_kyb.entry.record import from_record, has_key
 from git_kyb.errors import InvalidInput, KybError
 
 
+class Foreign(NamedTuple):
+    """How another tool knows a record, and what it links to in that tool's terms."""
+
+    # Stays the same when the text changes: a path in the folder, or the tool's own id.
+    id: str
+    # What links may call it, the surest name first.
+    names: Sequence[str] = ()
+    # Pairs of a verb, such as `supersedes`, and the name of another record.
+    relations: Sequence[tuple[str, str]] = ()
+    # The file that its body's links start from. Without one, the body is left as it is.
+    path: str = ""
+
+
 class Incoming(NamedTuple):
     place: str
     entry: Entry | KybError
-    # False where the key was made from the title, so that it may give way to another entry's.
+    # False where the key was made from a title or a name, so that it may give way to another entry's.
     has_own_key: bool = True
+    foreign: Foreign | None = None
+
+
+class Step(NamedTuple):
+    """One commit of a source that has a history."""
+
+    id: str
+    author: str
+    email: str
+    time: int
+    items: Sequence[Incoming]
+
+
+class History(NamedTuple):
+    # The same wherever a clone of the source lies.
+    name: str
+    steps: Sequence[Step]
+    # The places of the files whose present version cannot be read.
+    broken: Collection[str]
 
 
 def incoming(place: str, record: object) -> Incoming:
     if not isinstance(record, Mapping):
         return Incoming(place, InvalidInput("not an object with fields", "give it a title, at least"))
     try:
-        return Incoming(place, from_record(record), has_key(record))
+        return Incoming(place, from_record(_with_own_author(record)), has_key(record))
     except KybError as error:
         return Incoming(place, error)
+
+
+def entries_of(items: Iterable[Incoming]) -> Iterable[tuple[Incoming, Entry]]:
+    return ((item, item.entry) for item in items if isinstance(item.entry, Entry))
+
+
+def _with_own_author(record: Mapping[str, object]) -> Mapping[str, object]:
+    """Beside a `version`, these are what `show` took from git. Without one they are the record's own."""
+    own = {name: record[name] for name in ("author", "time") if record.get(name)}
+    extra = record.get("extra") or {}
+    if not own or "version" in record or not isinstance(extra, Mapping):
+        return record
+    return {**record, "extra": {**own, **extra}}

@@ -3,30 +3,49 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from io import BytesIO
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import to_record
-from git_kyb.entry.text import decode, encoding_of
+from git_kyb.entry.text import decode
+from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError
+from git_kyb.exchange.decoding import decoded, wide_encoding
 from git_kyb.exchange.incoming import Incoming, incoming
 
 _HINT = 'write one JSON object a line, such as {"title": "...", "body": "..."}'
+# Room for an entry of the largest size with every character escaped.
+_LONGEST_LINE = 6 * MAX_ENTRY_BYTES
+_WHOLE_LINE = re.compile(rb"^\{.*\}\s*?$", re.MULTILINE)
 _DOCUMENT_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[|\{[ \t]*[\r\n])")
 
 
-def read(data: bytes) -> Iterator[Incoming]:
-    if encoding_of(data) != "utf-8-sig":
-        data = decode(data, "the file").encode()
-    if (records := _one_document(data)) is not None:
-        yield from (incoming(f"entry {number}", record) for number, record in enumerate(records, 1))
+def read(data: bytes, encoding: str | None = None) -> Iterator[Incoming]:
+    for place, record in records(data, encoding):
+        yield Incoming(place, record) if isinstance(record, KybError) else incoming(place, record)
+
+
+def records(data: bytes, encoding: str | None = None) -> Iterator[tuple[str, object]]:
+    """The place of each JSON value, and the value or the error that reading it gave."""
+    if encoding or wide_encoding(data):
+        data = decoded(data, encoding).encode(errors="surrogatepass")
+    try:
+        listed = _one_document(data)
+    except InvalidInput as error:
+        yield "the file", error
         return
-    for number, line in enumerate(data.splitlines(), 1):
-        place = f"line {number}"
+    if listed is not None:
+        yield from ((f"entry {number}", record) for number, record in enumerate(listed, 1))
+        return
+    # One line at a time, since a list of them would hold the file a second time.
+    for number, line in enumerate((line for chunk in BytesIO(data) for line in chunk.splitlines()), 1):
         try:
+            if len(line) > _LONGEST_LINE:
+                check_size(len(line))
             if text := decode(line, "the line").strip():
-                yield incoming(place, _record(text))
+                yield f"line {number}", parse_object(text)
         except KybError as error:
-            yield Incoming(place, error)
+            yield f"line {number}", error
 
 
 def write(entries: Iterable[Entry]) -> str:
@@ -40,11 +59,14 @@ def _one_document(data: bytes) -> list[object] | None:
     try:
         document = _json(decode(data, "the file"))
     except InvalidInput:
-        return None
+        # Read by lines, a broken indented document would be one error for each of them.
+        if _WHOLE_LINE.search(data):
+            return None
+        raise
     return document if isinstance(document, list) else [document]
 
 
-def _record(line: str) -> Mapping[str, object]:
+def parse_object(line: str) -> Mapping[str, object]:
     record = _json(line)
     if not isinstance(record, dict):
         raise InvalidInput("not a JSON object", _HINT)
@@ -56,8 +78,9 @@ def _json(text: str) -> object:
         # Numbers stay as typed: 1.10 is a version more often than a fraction.
         return json.loads(text, parse_int=str, parse_float=str, parse_constant=str, strict=False)
     except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " if error.lineno > 1 else ""
         raise InvalidInput(
-            f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}", _HINT
+            f"not valid JSON: {error.msg.removesuffix(' at')} at {line}column {error.colno}", _HINT
         ) from None
     except RecursionError:
         raise InvalidInput("the JSON is nested too deeply", _HINT) from None

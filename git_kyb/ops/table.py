@@ -82,8 +82,8 @@ OPERATIONS = {
         ),
         *_rows(
             "Exchange",
-            ("import", "transfer:import_entries", "Bring entries in from a file", "writes"),
-            ("export", "transfer:export_entries", "Write entries out", "writes"),
+            ("import", "transfer:import_entries", "Bring notes in from files or other tools", "writes"),
+            ("export", "export:export_entries", "Write entries out", "writes"),
         ),
         *_rows(
             "Look after",

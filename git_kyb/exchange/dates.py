@@ -1,0 +1,49 @@
+"""Dates as other tools and spreadsheets spell them."""
+
+import re
+from collections.abc import Iterable
+
+from git_kyb.entry.text import quoted
+from git_kyb.entry.validation import span_of
+from git_kyb.errors import InvalidInput
+
+ORDERS = ("dmy", "mdy")
+_NUMERIC = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)(.*)")
+_SHORT_YEAR = re.compile(r"(\d\d?[- ][A-Za-z]{3,9}[- ])(\d\d)")
+
+
+def check_order(text: str) -> str:
+    if (order := text.strip().lower()) not in ORDERS:
+        raise InvalidInput(f"{quoted(text)} is not an order of dates", f"use one of: {', '.join(ORDERS)}")
+    return order
+
+
+def evident_order(texts: Iterable[str]) -> str | None:
+    """The order that dates such as 25/12/2026 give away, if they all agree."""
+    pairs = [(int(found[1]), int(found[3])) for text in texts if (found := _NUMERIC.fullmatch(text.strip()))]
+    orders = {"dmy" if first > 12 else "mdy" for first, second in pairs if max(first, second) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def iso_date(text: str, order: str | None) -> str:
+    """The ISO spelling. What is no date stays as it is, and what may be two dates is refused."""
+    spelled = text.strip()
+    if found := _NUMERIC.fullmatch(spelled):
+        first, second = int(found[1]), int(found[3])
+        order = evident_order([spelled]) or order or ("dmy" if found[2] == "." or first == second else None)
+        if order is None:
+            raise InvalidInput(
+                f"the date {quoted(text)} is ambiguous: the day or the month may come first",
+                "say which with --date-order dmy or --date-order mdy",
+            )
+        day, month = (first, second) if order == "dmy" else (second, first)
+        spelled = f"{_full_year(found[4])}-{month:02}-{day:02}{found[5]}"
+    elif found := _SHORT_YEAR.fullmatch(spelled):
+        spelled = found[1] + _full_year(found[2])
+    # Without a year, as in "tomorrow", every import would give another day.
+    span = span_of(spelled) if re.search(r"\d{4}", spelled) else None
+    return span.text if span else text
+
+
+def _full_year(year: str) -> str:
+    return year if len(year) == 4 else ("19" if int(year) >= 70 else "20") + year

@@ -1,0 +1,62 @@
+"""From a file's bytes to its text, however it was saved."""
+
+import re
+
+from git_kyb.entry.text import decode, encoding_of, quoted
+from git_kyb.errors import InvalidInput
+
+HEAD = 8192
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Western text has its accents among plain letters. Whole words of them are another alphabet's.
+_NOT_WESTERN = re.compile(
+    r"[^\x00-\x7f]{4}|[ƒˆ˜ŠŒŽšž‡†‰](?=[a-z]*[^\x00-\x7f])|[a-z][ƒˆ˜ŠŒŽ‡†‰]|Ã[^\x00-\x7f]"
+)
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """UTF-16 or UTF-32, by the byte order mark or else by the NUL in every other byte."""
+    if (marked := encoding_of(data)) != "utf-8-sig":
+        return marked
+    for name, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
+        if data[high:200:2].count(0) * 2 > len(data[high:200:2]) > 1 and 0 not in data[low:20:2]:
+            return name
+    return None
+
+
+def refuse_binary(head: bytes, what: str) -> None:
+    if head.startswith(_WORKBOOKS):
+        raise InvalidInput(f"{what} is a workbook or an archive, not text", "save it as CSV, or unpack it")
+    if b"\0" in head[:HEAD] and not wide_encoding(head):
+        raise InvalidInput(f"{what} is binary, not text", "save it as UTF-8 text")
+
+
+def check_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+    except (LookupError, ValueError):
+        raise InvalidInput(f"{quoted(name)} is not an encoding", "name one such as cp1251 or utf-8") from None
+    return name
+
+
+def decoded(data: bytes, encoding: str | None = None) -> str:
+    """The text of a file in Unicode, or else in `encoding`."""
+    wide = wide_encoding(data)
+    try:
+        return data.decode(wide) if wide else decode(data, "the file")
+    except UnicodeDecodeError:
+        raise InvalidInput("the file is cut off or is not UTF-16 text", "save it as UTF-8 text") from None
+    except InvalidInput as error:
+        if not encoding:
+            raise InvalidInput(error.message, "name its encoding, as in --encoding cp1251") from None
+    try:
+        return data.decode(encoding)
+    except UnicodeError:
+        raise InvalidInput(f"the file is not {encoding} text", "name another --encoding") from None
+
+
+def as_western(data: bytes) -> str | None:
+    """The text in Windows-1252, which spreadsheets save by default, if it reads well that way."""
+    if wide_encoding(data) or not data.decode(errors="ignore").isascii():
+        return None
+    text = data.decode("cp1252", errors="replace")
+    return None if "\ufffd" in text or _NOT_WESTERN.search(text) else text

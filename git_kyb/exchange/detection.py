@@ -1,0 +1,62 @@
+"""Telling a source's format from what it holds."""
+
+import os
+import re
+
+from git_kyb.errors import InvalidInput
+from git_kyb.exchange import spreadsheet
+from git_kyb.exchange.decoding import HEAD, wide_encoding
+from git_kyb.exchange.formats import FORMATS, Format, find_format
+from git_kyb.exchange.source import MARKDOWN, Source
+
+_JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_JSON_START = re.compile(r"\A\s*\[|^\s*\{", re.MULTILINE)
+
+
+def detect(source: Source, format_name: str | None) -> tuple[Format, Source]:
+    """The format, and the part of the source that is in it, such as a repository's folder of ADRs."""
+    if source.is_stream:
+        # Raises for a path that leads nowhere.
+        source.data  # noqa: B018
+    if format_name:
+        format = find_format(format_name)
+        if format.is_folder and source.is_stream:
+            raise InvalidInput(f"{format.name} cannot be read from a pipe", "name a file or a folder")
+        return format, (format.locate(source) if source.is_folder else None) or source
+    if not (source.is_folder or source.path.lower().endswith(MARKDOWN)):
+        return _of_file(source), source
+    rows = (row for row in FORMATS.values() if row.is_folder or source.is_folder)
+    found = [(row, part) for row in rows if (part := row.locate(source))]
+    if len({part.path for _, part in found}) > 1:
+        parts = " and ".join(f"{row.name} in {part.path}" for row, part in found)
+        raise InvalidInput(
+            f"{source.path} holds {parts}", "import one at a time, by its path or with --format"
+        )
+    if not (found or source.pages):
+        hint = (
+            "run: bd export | git kyb import -" if source.has(".beads") else "name a JSONL or CSV file itself"
+        )
+        raise InvalidInput(f"{source.path} holds no Markdown files, nor any other tool's notes", hint)
+    return found[0] if found else (FORMATS["markdown"], source)
+
+
+def format_for_output(path: str | None) -> Format:
+    if path and (path.endswith(os.sep) or os.path.isdir(path)):
+        return FORMATS["markdown"]
+    return FORMATS["csv" if path and path.lower().endswith(".csv") else "jsonl"]
+
+
+def _of_file(source: Source) -> Format:
+    name = source.path.lower()
+    if name.endswith(spreadsheet.ENDINGS):
+        return FORMATS["csv"]
+    head = source.data[:HEAD].decode(wide_encoding(source.data) or "utf-8-sig", errors="replace")
+    if name.endswith(_JSON_ENDINGS) or not head.strip() or _JSON_START.match(head):
+        return FORMATS["beads" if FORMATS["beads"].locate(source) else "jsonl"]
+    if spreadsheet.has_header(head):
+        return FORMATS["csv"]
+    if _JSON_START.search(head):
+        return FORMATS["jsonl"]
+    raise InvalidInput(
+        f"cannot tell the format of {source.label}", f"name it with --format: {', '.join(FORMATS)}"
+    )
