@@ -37,6 +37,8 @@ class Memory:
         self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
         # For a server that others use: the name that commits carry, and no personal scopes.
         self.guest: str | None = None
+        # Told the scope and the keys of each write, once it has landed.
+        self.on_write: Callable[[str, list[str]], None] = lambda scope, keys: None
         self.notices: list[str] = []
         self.is_busy = False
         # Whether the operation under way only reads, so that its answer may be incomplete.

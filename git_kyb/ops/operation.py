@@ -42,11 +42,24 @@ def operation(
                 _remind(memory)
             return result
 
+        if memory.guest:
+            return _as_guest(memory, work)
         result = with_sound_index(memory, work)
         result.notices = [*_news(memory), *memory.notices]
         return result
 
     return run
+
+
+def _as_guest(memory: Memory, work: Callable[[], Returned]) -> Returned:
+    from git_kyb.ops.guests import for_a_guest, without_known_places
+
+    try:
+        result = with_sound_index(memory, work)
+    except KybError as error:
+        raise for_a_guest(memory.repository, error) from None
+    result.notices = [without_known_places(memory.repository, notice) for notice in memory.notices]
+    return result
 
 
 def _remind(memory: Memory) -> None:

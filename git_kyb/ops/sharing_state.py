@@ -1,7 +1,7 @@
 """Whether, where and how the memory is shared, for `status` and `init`."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from git_kyb.capture.hook_install import installed_program
 from git_kyb.capture.hook_places import HOOKS, HookPlaces
@@ -50,7 +50,7 @@ def sharing_state(memory: Memory) -> Sharing:
     except binding.Unbound as error:
         problem = f"{error.message}; {error.hint}"
     fetched = remote.last_fetched() if remote else None
-    return Sharing(
+    sharing = Sharing(
         remote=remote.name if remote else None,
         url=next(iter(remote.urls(push=True)), None) if remote else None,
         published=position.is_published,
@@ -61,8 +61,13 @@ def sharing_state(memory: Memory) -> Sharing:
         last_failure=mailbox.last_failure(repository),
         bound=problem is None,
         binding_problem=problem,
-        hooks=_hooks(memory),
+        hooks=[] if memory.guest else _hooks(memory),
     )
+    if memory.guest:
+        # The failure may be about a personal store.
+        failed = sharing.last_failure and "automatic work failed; the owner of this clone can see why"
+        return replace(sharing, url=None, last_failure=failed, binding_problem=None)
+    return sharing
 
 
 def _hooks(memory: Memory) -> list[Hook]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from git_kyb.entry.fields import STANDINGS
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.guests import without_any_place
 from git_kyb.ops.indexing import IndexState, index_state
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation
@@ -29,7 +30,7 @@ def status(memory: Memory) -> Status:
     """
     snapshots = [Snapshot(memory.index(scope)) for scope in memory.stores]
     counts = {name: sum(len(own.docs & own.with_standing([name])) for own in snapshots) for name in STANDINGS}
-    return Status(
+    state = Status(
         **vars(index_state(memory)),
         branch=memory.stores[REPO].branch,
         standings={name: count for name, count in counts.items() if count},
@@ -37,3 +38,4 @@ def status(memory: Memory) -> Status:
         agent=memory.agent,
         sharing=sharing_state(memory),
     )
+    return without_any_place(memory.repository, state) if memory.guest else state

@@ -6,7 +6,7 @@ function's signature gives the arguments, and its docstring the help.
 
 from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Operation(NamedTuple):
@@ -19,6 +19,9 @@ class Operation(NamedTuple):
     for_agents: bool = True
     # Whether its answer mentions the deadlines that are near.
     reminds: bool = False
+    # Who reaches it over HTTP: every token of a `team`, or only the `owner` of the clone, whose settings
+    # and remotes it uses. A row that takes a path or changes the set-up is served to nobody.
+    served: Literal["team", "owner"] | None = None
 
     def load(self) -> Callable[..., Any]:
         module, _, function = self.target.partition(":")
@@ -27,10 +30,17 @@ class Operation(NamedTuple):
 
 
 def _rows(group: str, *rows: tuple[str, ...]) -> Iterator[Operation]:
-    """Each row is a name, a target and a summary, then any of: writes, person, reminds."""
+    """Each row is a name, a target and a summary, then any of: writes, person, reminds, team, owner."""
     for name, target, summary, *traits in rows:
         yield Operation(
-            name, group, target, summary, "writes" in traits, "person" not in traits, "reminds" in traits
+            name,
+            group,
+            target,
+            summary,
+            "writes" in traits,
+            "person" not in traits,
+            "reminds" in traits,
+            served="team" if "team" in traits else "owner" if "owner" in traits else None,
         )
 
 
@@ -40,44 +50,44 @@ OPERATIONS = {
     for row in (
         *_rows(
             "Remember",
-            ("add", "change:add", "Record a new entry", "writes"),
-            ("edit", "change:edit", "Change an entry", "writes"),
-            ("comment", "marking:comment", "Add a timed line to an entry", "writes"),
-            ("retract", "change:retract", "Withdraw an entry that is wrong", "writes"),
-            ("supersede", "relations:supersede", "Replace one entry by another", "writes"),
-            ("undo", "undo:undo", "Reverse an operation", "writes"),
+            ("add", "change:add", "Record a new entry", "writes", "team"),
+            ("edit", "change:edit", "Change an entry", "writes", "team"),
+            ("comment", "marking:comment", "Add a timed line to an entry", "writes", "team"),
+            ("retract", "change:retract", "Withdraw an entry that is wrong", "writes", "team"),
+            ("supersede", "relations:supersede", "Replace one entry by another", "writes", "team"),
+            ("undo", "undo:undo", "Reverse an operation", "writes", "team"),
         ),
         *_rows(
             "Find",
-            ("search", "search:search", "Find entries by words and by meaning", "reminds"),
-            ("list", "listing:list_entries", "List entries, newest first", "reminds"),
-            ("show", "show:show", "Show one entry", "reminds"),
-            ("related", "relations:related", "Trace an entry's links and successors"),
-            ("similar", "similar:similar", "List the entries that say nearly the same"),
-            ("log", "history:log", "Show who changed what, when and why"),
-            ("diff", "history:diff", "Compare two versions of an entry"),
+            ("search", "search:search", "Find entries by words and by meaning", "reminds", "team"),
+            ("list", "listing:list_entries", "List entries, newest first", "reminds", "team"),
+            ("show", "show:show", "Show one entry", "reminds", "team"),
+            ("related", "relations:related", "Trace an entry's links and successors", "team"),
+            ("similar", "similar:similar", "List the entries that say nearly the same", "team"),
+            ("log", "history:log", "Show who changed what, when and why", "team"),
+            ("diff", "history:diff", "Compare two versions of an entry", "team"),
         ),
         *_rows(
             "Track work",
-            ("decide", "work:decide", "Record a decision", "writes"),
-            ("incident", "work:incident", "Open an incident", "writes"),
-            ("task", "work:task", "Record work to be done", "writes"),
-            ("mark", "marking:mark", "Set the status of an incident, task or question", "writes"),
-            ("deadlines", "deadlines:deadlines", "List the tasks that are late or near"),
-            ("followups", "deadlines:followups", "List the unticked follow-ups"),
+            ("decide", "work:decide", "Record a decision", "writes", "team"),
+            ("incident", "work:incident", "Open an incident", "writes", "team"),
+            ("task", "work:task", "Record work to be done", "writes", "team"),
+            ("mark", "marking:mark", "Set the status of an incident, task or question", "writes", "team"),
+            ("deadlines", "deadlines:deadlines", "List the tasks that are late or near", "team"),
+            ("followups", "deadlines:followups", "List the unticked follow-ups", "team"),
         ),
         *_rows(
             "Review",
-            ("review", "review:review", "Go through what waits for a person"),
-            ("ack", "review:ack", "Vouch for entries", "writes", "person"),
-            ("dismiss", "review:dismiss", "Turn down unreviewed entries", "writes", "person"),
-            ("dispute", "review:dispute", "Flag an entry as doubtful", "writes"),
+            ("review", "review:review", "Go through what waits for a person", "team"),
+            ("ack", "review:ack", "Vouch for entries", "writes", "person", "team"),
+            ("dismiss", "review:dismiss", "Turn down unreviewed entries", "writes", "person", "team"),
+            ("dispute", "review:dispute", "Flag an entry as doubtful", "writes", "team"),
         ),
         *_rows(
             "Share",
-            ("sync", "sync:sync", "Fetch, merge and push the memory", "writes"),
-            ("resolve", "resolve:resolve", "Settle a clash that a merge left", "writes"),
-            ("move", "moving:move", "Take an entry to another scope", "writes"),
+            ("sync", "sync:sync", "Fetch, merge and push the memory", "writes", "owner"),
+            ("resolve", "resolve:resolve", "Settle a clash that a merge left", "writes", "team"),
+            ("move", "moving:move", "Take an entry to another scope", "writes", "owner"),
             ("scrub", "scrub:scrub", "Erase an unpublished entry", "writes", "person"),
         ),
         *_rows(
@@ -89,16 +99,16 @@ OPERATIONS = {
             "Look after",
             ("init", "setup:init", "Set up the memory of this repository", "writes"),
             ("uninstall", "setup:uninstall", "Take the hooks and settings out", "writes"),
-            ("status", "status:status", "Show the state of the memory"),
-            ("index", "indexing:update_index", "Bring the search index up to date", "writes"),
-            ("doctor", "doctor:doctor", "Check the memory for problems", "writes"),
+            ("status", "status:status", "Show the state of the memory", "team"),
+            ("index", "indexing:update_index", "Bring the search index up to date", "writes", "owner"),
+            ("doctor", "doctor:doctor", "Check the memory for problems", "writes", "owner"),
         ),
         *_rows(
             "Plumbing",
-            ("ls-entries", "plumbing:ls_entries", "Print the keys"),
-            ("cat-entry", "plumbing:cat_entry", "Print an entry's file"),
-            ("write-entries", "transfer:write_entries", "Write JSON lines in one commit", "writes"),
-            ("schema", "plumbing:schema", "Print the fields, kinds and limits"),
+            ("ls-entries", "plumbing:ls_entries", "Print the keys", "team"),
+            ("cat-entry", "plumbing:cat_entry", "Print an entry's file", "team"),
+            ("write-entries", "transfer:write_entries", "Write JSON lines in one commit", "writes", "team"),
+            ("schema", "plumbing:schema", "Print the fields, kinds and limits", "team"),
         ),
     )
 }

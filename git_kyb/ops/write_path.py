@@ -190,6 +190,7 @@ def write(
             # The base may be a fetched tip that the local branch has yet to reach.
             landed = store.advance(store.position.local, version, op)
         if landed:
+            memory.on_write(scope, draft.keys)
             refresh_index(memory, scope)
             if draft.keys and store.remote and memory.repository.config.flag("kyb.syncOnWrite"):
                 from git_kyb.ops.automatic import after_write
