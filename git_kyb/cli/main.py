@@ -22,7 +22,11 @@ Example:
 """
 _EPILOG = "`git kyb COMMAND -h` explains a command; `git kyb --help` opens the manual."
 # Commands of the command line alone, which are no operations.
-_OWN_COMMANDS = {"completion": "Print the completion script for a shell", "help": "Explain a command"}
+_OWN_COMMANDS = {
+    "mcp": "Serve the memory to a coding agent",
+    "completion": "Print the completion script for a shell",
+    "help": "Explain a command",
+}
 # What people type who know other tools.
 _SYNONYMS = {
     **dict.fromkeys(("rm", "remove", "delete", "forget"), "retract"),
@@ -45,6 +49,10 @@ class Commands(click.Group):
             from git_kyb.cli.completion import completion
 
             return completion
+        if cmd_name == "mcp":
+            from git_kyb.cli.mcp_command import mcp
+
+            return mcp
         if cmd_name == "help":
             return _help
         if family := [row for row in OPERATIONS.values() if row.name.startswith(f"{cmd_name} ")]:

@@ -1,0 +1,19 @@
+"""`git kyb mcp`. It is no operation: it serves them."""
+
+import click
+
+
+@click.command("mcp", short_help="Serve the memory to a coding agent")
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+def mcp(read_only: bool) -> None:
+    """Serve the memory as MCP tools on standard input and output, until the client leaves.
+
+    An agent starts this itself; `git kyb agent install` tells it how.
+
+    \b
+    Example:
+        git kyb mcp --read-only
+    """
+    from git_kyb.mcp.stdio import serve
+
+    serve(read_only=read_only)

@@ -1,0 +1,1 @@
+"""The memory as MCP tools, for coding agents."""

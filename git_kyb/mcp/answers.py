@@ -1,0 +1,105 @@
+"""Results and errors as an agent reads them: lean, of bounded size, and in terms of its tools."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from git_kyb.errors import KybError
+from git_kyb.mcp.tools import PREFIX, Tool
+from git_kyb.ops.results import Result, error_json, to_json
+
+# Clients cut or refuse a result of over 25,000 tokens.
+MOST_BYTES = 70_000
+_KEPT_EMPTY = ("hits", "entries", "versions", "hints", "body")
+_FOR_SCREENS = ("marks", "title_marks")
+_COMMAND = re.compile(r"`git kyb ([a-z-]+)([^`]*)`|git kyb ([a-z-]+)(.*)")
+_FLAG = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
+
+
+class Wording:
+    """Hints speak of commands and options. Where a tool does the same, this names the tool."""
+
+    def __init__(self, offered: Mapping[str, Tool], called: Tool | None) -> None:
+        self._offered = offered
+        self._called = called
+
+    def __call__(self, text: str) -> str:
+        pieces, position = [], 0
+        for found in _COMMAND.finditer(text):
+            pieces += [_with_arguments(text[position : found.start()], self._called), self._command(found)]
+            position = found.end()
+        return "".join([*pieces, _with_arguments(text[position:], self._called)])
+
+    def _command(self, found: re.Match[str]) -> str:
+        name, rest = found[1] or found[3], found[2] or found[4] or ""
+        tool = self._offered.get(PREFIX + name)
+        return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool else found[0]
+
+
+def _with_arguments(text: str, tool: Tool | None) -> str:
+    names = {
+        flag: name
+        for name, parameter in (tool.accepted.items() if tool else ())
+        for flag in parameter.arg.flags.split() or [f"--{name.replace('_', '-')}"]
+    }
+    # Only a person may use these, and does so in a shell.
+    names = {flag: name for flag, name in names.items() if name not in ("allow_secret", "revive")}
+    return _FLAG.sub(lambda found: f'"{names[found[0]]}"' if found[0] in names else found[0], text)
+
+
+def answer_of(result: Result, reword: Wording) -> dict[str, Any]:
+    data = to_json(result)
+    for name in data.keys() & {"hints", "notices"}:
+        data[name] = [reword(text) for text in data[name] if not text.startswith("`git kyb undo")]
+    return _within_limit(_lean(data))
+
+
+def error_of(error: KybError, reword: Wording) -> dict[str, Any]:
+    told = error_json(error)
+    # The usual way round a read-only .git is this very server.
+    hint = "tell the user what you would have recorded" if error.code == "read_only" else told["hint"]
+    return {"error": {**told, "hint": reword(hint)}}
+
+
+def as_text(data: Mapping[str, Any]) -> str:
+    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+    # A file name that is not UTF-8 could not be sent.
+    return text.encode(errors="replace").decode()
+
+
+def _lean(data: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: [_lean(row) if isinstance(row, dict) else row for row in value]
+        if isinstance(value, list)
+        else value
+        for name, value in data.items()
+        if name in _KEPT_EMPTY or (name not in _FOR_SCREENS and value not in (None, "", [], {}))
+    }
+
+
+def _within_limit(data: dict[str, Any]) -> dict[str, Any]:
+    cut: dict[str, None] = {}
+    while len(as_text(data).encode()) > MOST_BYTES:
+        holder, name = _bulk_of(data)
+        value = holder[name]
+        kept = len(value) * 3 // 4
+        holder[name] = dict(list(value.items())[:kept]) if isinstance(value, dict) else value[:kept]
+        cut[name] = None
+    if cut:
+        told = (
+            f"too long for one answer, so the end of {', '.join(cut)} is missing: do not write it back."
+            " Ask for less, or use `git kyb` in a shell"
+        )
+        data["notices"] = [*data.get("notices", []), told]
+    return data
+
+
+def _bulk_of(data: dict[str, Any]) -> tuple[dict[str, Any], str]:
+    """The value to shorten: the largest, or the largest within it if one row makes up most of that."""
+    name = max(data, key=lambda name: len(str(data[name])))
+    rows = data[name] if isinstance(data[name], list) else []
+    largest = max(rows, key=lambda row: len(str(row)), default=None)
+    if isinstance(largest, dict) and len(str(largest)) > MOST_BYTES // 4:
+        return _bulk_of(largest)
+    return data, name

@@ -1,0 +1,89 @@
+"""Serving one client on standard input and output, for as long as it is there."""
+
+import json
+import sys
+from collections.abc import AsyncIterator
+from typing import Any, cast
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+from git_kyb.mcp.server import Context, build_server
+from git_kyb.ops.agents import agent_from_environment
+from git_kyb.ops.memory import Memory
+from git_kyb.store.repository import Repository
+
+_LAST_ANSWERS_SECONDS = 10
+
+
+def serve(*, read_only: bool) -> None:
+    """It starts outside a repository too, since an agent may start it anywhere; each call then says so."""
+    found: Repository | None = None
+
+    def memory_for(context: Context) -> Memory:
+        nonlocal found
+        found = found or Repository.discover()
+        # A copy, since each call reads the settings afresh and calls run side by side.
+        own = Repository(found.git_dir, found.common_dir, found.work_tree, found.prefix)
+        return Memory(own, agent_from_environment())
+
+    try:
+        anyio.run(_Connection().run, build_server(memory_for, read_only=read_only))
+    except* BrokenPipeError:
+        pass
+
+
+class _Connection:
+    def __init__(self) -> None:
+        self._unanswered: set[str] = set()
+        self._replies, self._outgoing = anyio.create_memory_object_stream[SessionMessage]()
+
+    async def run(self, server: Server[Any]) -> None:
+        async with (
+            stdio_server(cast(Any, self._lines())) as (requests, wire),
+            anyio.create_task_group() as tasks,
+        ):
+            tasks.start_soon(self._send, wire)
+            async with self._replies:
+                await server.run(requests, self._replies, server.create_initialization_options())
+
+    async def _lines(self) -> AsyncIterator[str]:
+        """The SDK answers a malformed request, but passes over in silence what is no message at all."""
+        async for raw in anyio.wrap_file(sys.stdin.buffer):
+            line = raw.decode("utf-8-sig", errors="replace")
+            try:
+                message = json.loads(line)
+            except (ValueError, RecursionError):
+                if line.strip():
+                    await self._complain(types.PARSE_ERROR, "Parse error: send one JSON object a line")
+                continue
+            match message:
+                case {"jsonrpc": "2.0", "method": str(), "id": str() | int() as number}:
+                    self._unanswered.add(str(number))
+                case {"method": "notifications/cancelled", "params": {"requestId": number}}:
+                    self._unanswered.discard(str(number))
+                case {"method": _} | {"result": _} | {"error": _}:
+                    pass
+                case _:
+                    await self._complain(
+                        types.INVALID_REQUEST, "Invalid request: send an object with a method"
+                    )
+                    continue
+            yield line
+        # A script that pipes its requests in still wants the answers.
+        with anyio.move_on_after(_LAST_ANSWERS_SECONDS):
+            while self._unanswered:
+                await anyio.sleep(0.01)
+
+    async def _complain(self, code: int, text: str) -> None:
+        error = types.JSONRPCError(jsonrpc="2.0", id=None, error=types.ErrorData(code=code, message=text))
+        await self._replies.send(SessionMessage(error))
+
+    async def _send(self, wire: Any) -> None:
+        async with wire, self._outgoing:
+            async for reply in self._outgoing:
+                await wire.send(reply)
+                self._unanswered.discard(str(getattr(reply.message, "id", None)))

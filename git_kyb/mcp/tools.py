@@ -1,0 +1,187 @@
+"""The tools: which operations an agent is offered, and in what words.
+
+Every word here is paid for in each conversation, so a tool advertises only the arguments that agents
+need. It accepts all those of its operation.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from git_kyb.entry.fields import BOOKKEEPING, Field
+from git_kyb.entry.kinds import KINDS, fields_of
+from git_kyb.ops.json_arguments import arguments_schema, checked_arguments
+from git_kyb.ops.parameters import Arg, Parameter, parameters
+from git_kyb.ops.table import OPERATIONS, Operation
+
+PREFIX = "kyb_"
+_FIELDS = {
+    name: field for kind in KINDS for name, field in fields_of(kind).items() if name not in BOOKKEEPING
+}
+_AS_OF = "Answer as of a date, a version or a code revision"
+_EXPECT = "The version you read; refuses if it has changed since"
+_FILTERS = {
+    "kinds": "",
+    "tags": "",
+    "scope": "",
+    "where": 'Field values, as in {"status":"open"}',
+    "trusted": "Only what a person reviewed",
+    "all": "Also retracted, superseded and expired",
+    "as_of": _AS_OF,
+    "limit": "",
+}
+
+
+class Tool(NamedTuple):
+    operation: str
+    description: str
+    # Each advertised argument, and what to say of it where its name is not enough.
+    offered: Mapping[str, str]
+    defaults: Mapping[str, Any] = {}
+
+    @property
+    def name(self) -> str:
+        return PREFIX + self.operation
+
+    @property
+    def row(self) -> Operation:
+        return OPERATIONS[self.operation]
+
+    @property
+    def accepted(self) -> dict[str, Parameter]:
+        return _accepted(self.operation)
+
+    def schema(self) -> dict[str, Any]:
+        accepted = self.accepted
+        schema = arguments_schema(
+            [accepted[name]._replace(arg=Arg(text)) for name, text in self.offered.items()]
+        )
+        for name, own in schema["properties"].items():
+            if choices := list(KINDS) if name == "kind" else name in _FIELDS and list(_FIELDS[name].choices):
+                own["enum"] = choices
+        return schema
+
+    def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """What to call the operation with. An entry's fields may stand beside its title."""
+        accepted = self.accepted
+        loose = {name for name in given if accepted.get(name, _OWN).arg is _FIELD}
+        if "kind" in given and "kinds" in accepted:
+            given = {("kinds" if name == "kind" else name): value for name, value in given.items()}
+        rest = {name: value for name, value in given.items() if name not in loose}
+        arguments = {**self.defaults, **checked_arguments(list(accepted.values()), rest)}
+        if fields := {name: given[name] for name in loose if given[name] is not None}:
+            arguments["fields"] = {**arguments.get("fields", {}), **fields}
+        return arguments
+
+
+_FIELD = Arg("a field of the entry")
+_OWN = Parameter("", "text", Arg(""), positional=False, required=False)
+
+
+@cache
+def _accepted(operation: str) -> dict[str, Parameter]:
+    own = {parameter.name: parameter for parameter in parameters(OPERATIONS[operation].load())}
+    fields = {name: _as_parameter(field) for name, field in _FIELDS.items()} if "fields" in own else {}
+    return fields | own
+
+
+def _as_parameter(field: Field) -> Parameter:
+    return Parameter(field.name, "list" if field.shape == "set" else "text", _FIELD, False, False)
+
+
+def _plain(names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), "")
+
+
+def _statuses() -> str:
+    return "; ".join(f"{kind.name}: {', '.join(kind.statuses)}" for kind in KINDS.values() if kind.states)
+
+
+_TOOLS = (
+    Tool(
+        "search",
+        "Search the team's memory by words and meaning: decisions, lessons, incidents, conventions. Use it"
+        " before you decide, debug or add. Hits are snippets; kyb_show gives the whole entry.",
+        {"query": "A question, words, an identifier or an error message", **_FILTERS},
+    ),
+    Tool("show", "Read one entry whole, with its standing and version.", {"key": "", "as_of": _AS_OF}),
+    Tool(
+        "list",
+        "List entries, last changed first. With kinds, closed work is left out.",
+        {**_FILTERS, "changed": "Written between two moments: A..B or A.."},
+        {"limit": 30},
+    ),
+    Tool(
+        "why",
+        "What the team knows about a file, a line, a commit or a diff. Use it before you change unfamiliar"
+        " code. Give one argument.",
+        {"path": "PATH or PATH:LINE", "commit": "", "diff": "Revisions, as for git diff"},
+    ),
+    Tool(
+        "brief",
+        "What to know before you start: pinned entries, open incidents, deadlines, what bears on this"
+        " branch, and an index. Skip it if the conversation has one.",
+        {"full": "Every body, or an error if over budget", "budget": "Tokens"},
+    ),
+    Tool(
+        "add",
+        "Record what a teammate would want to know and cannot read from the code. Search first. One"
+        " statement an entry; no secrets. It is unreviewed until a person vouches for it.",
+        {
+            "title": "The statement itself, in one line",
+            "body": "Markdown: why, and the evidence. [[key]] links an entry",
+            "key": "a-z, 0-9 and dashes; by default from the title",
+            **_plain("kind tags"),
+            "anchors": "The code it is about: path or path:symbol",
+            "when": "The situation in which it applies",
+            "basis": "",
+            "scope": "repo (shared; the default) or private",
+            "rationale": "decision: why",
+            "rejected": "decision: alternatives turned down",
+            **dict.fromkeys(("service", "severity"), "incident"),
+            **dict.fromkeys(("priority", "assignee", "due"), "task"),
+            "fields": "Any other field, such as refs or valid_until",
+        },
+    ),
+    Tool(
+        "edit",
+        "Change an entry; what you leave out stays. New wording waits for review.",
+        {
+            **_plain("key title"),
+            "body": "Replaces the whole body",
+            **dict.fromkeys(("tags", "anchors"), "To add"),
+            "untag": "",
+            "fields": "To set, such as when or due",
+            "unset": "Fields to remove",
+            "expect": _EXPECT,
+            "reason": "Why, for the log",
+        },
+    ),
+    Tool(
+        "mark",
+        "Set the status of an incident, task or question.",
+        {"key": "", "status": _statuses(), "text": "The resolution or the blocker; needed to close or block"},
+    ),
+    Tool("comment", "Add a timed line to an entry: progress, or a finding.", _plain("key text")),
+    Tool(
+        "dispute",
+        "Flag an entry that seems wrong or out of date. It stays in view until a person settles it.",
+        {"key": "", "reason": "The evidence against it"},
+    ),
+    Tool("log", "Who changed the memory, or one entry, when and why.", _plain("key limit"), {"limit": 20}),
+    Tool("related", "An entry's links, backlinks, subtasks and chain of replacements.", _plain("key")),
+    Tool(
+        "deadlines",
+        "Open tasks that are late or near their date, soonest first.",
+        {"within": "Days to look ahead", "limit": ""},
+        {"limit": 30},
+    ),
+)
+
+
+def tools(read_only: bool) -> dict[str, Tool]:
+    return {
+        tool.name: tool
+        for tool in _TOOLS
+        if tool.operation in OPERATIONS and tool.row.for_agents and not (read_only and tool.row.writes)
+    }
