@@ -27,7 +27,7 @@ class Checkout:
         if not os.path.lexists(self._path(path)):
             return self._is_outside_sparse_checkout(path)
         text = self.text(path)
-        return text is None or all(_holds(text, word) for word in _WORD.findall(symbol))
+        return text is None or defines(text, symbol)
 
     def text(self, path: str) -> str | None:
         """None for a folder, a link, and a file too large to be code."""
@@ -55,6 +55,10 @@ class Checkout:
             repository.config.flag("core.sparseCheckout")
             and repository.git("cat-file", "-e", f"HEAD:{path}", check=False).ok
         )
+
+
+def defines(text: str, symbol: str) -> bool:
+    return all(_holds(text, word) for word in _WORD.findall(symbol))
 
 
 def _holds(text: str, word: str) -> bool:
