@@ -4,6 +4,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
 from git_kyb.ops.bulk import Imported, Skipped
 from git_kyb.ops.change import Written, add, edit, retract
+from git_kyb.ops.consolidate import Consolidated, Proposed, consolidate
 from git_kyb.ops.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
 from git_kyb.ops.doctor import Diagnosis, Problem, doctor
 from git_kyb.ops.export import Exported, export_entries
@@ -36,6 +37,7 @@ __all__ = [
     "Alike",
     "Awaiting",
     "Conflict",
+    "Consolidated",
     "Deadlines",
     "Diagnosis",
     "Difference",
@@ -62,6 +64,7 @@ __all__ = [
     "OpenFollowUps",
     "Precedent",
     "Problem",
+    "Proposed",
     "Queue",
     "Refused",
     "Related",
@@ -86,6 +89,7 @@ __all__ = [
     "add",
     "cat_entry",
     "comment",
+    "consolidate",
     "deadlines",
     "decide",
     "diff",

@@ -56,6 +56,7 @@ FACES = {
     "deadlines": Face(render_trust.deadlines, paged=True),
     "followups": Face(render_trust.followups, paged=True),
     "review": Face(render_trust.queue, paged=True),
+    "consolidate": Face(render_trust.consolidated, paged=True),
     "ack": Face(render_trust.reviewed),
     "dismiss": Face(render_trust.reviewed),
     "search": Face(render_entries.hits, paged=True, drive=drivers.search),

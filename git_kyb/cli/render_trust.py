@@ -19,6 +19,7 @@ from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
+    from git_kyb.ops.consolidate import Consolidated, Proposed
     from git_kyb.ops.deadlines import Deadlines, OpenFollowUps
     from git_kyb.ops.relations import Related
     from git_kyb.ops.review import Awaiting, Queue, Reviewed
@@ -74,6 +75,27 @@ def undone(result: Undone, style: Style) -> Iterator[str]:
     keys = ", ".join(result.keys) if len(result.keys) <= 3 else counted(len(result.keys), "entry", "entries")
     yield f"Undid the {result.op} of {style(keys, 'key')} ({result.scope}, {result.version[:SHORT]})"
     yield from hint_lines(result.hints, style)
+
+
+def consolidated(result: Consolidated, style: Style) -> Iterator[str]:
+    if result.steps:
+        yield style("Done:" if result.applied else "Plan:", "title")
+        yield from indented([_proposed(step, style) for step in result.steps])
+    if result.suggestions:
+        yield style("For a person to judge:", "title")
+    for one in result.suggestions:
+        yield from indented(_proposed(one, style).split("\n"))
+        yield from indented([style(one.command, "faint")] if one.command else [], 2)
+    if not (result.steps or result.suggestions):
+        yield "Nothing to consolidate."
+    to_do = ["`git kyb consolidate --apply` carries out the plan"] if result.steps else []
+    yield from hint_lines(result.hints if result.applied else to_do, style)
+
+
+def _proposed(one: Proposed, style: Style) -> str:
+    first, *others = keys = [style(key, "key") for key in one.keys]
+    what = f"{', '.join(others)} into {first}" if one.action == "merge" else ", ".join(keys)
+    return f"{one.action} {what}{'' if one.scope == 'repo' else f' ({one.scope})'}: {one.reason}"
 
 
 def related(result: Related, style: Style) -> Iterator[str]:

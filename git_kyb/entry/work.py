@@ -9,6 +9,7 @@ from git_kyb.entry.times import iso
 from git_kyb.entry.validation import span_of
 
 DAY = 86400
+NOTHING_TO_DECIDE = "nothing-to-decide"
 _REMIND_DAYS = 7
 _REMIND_DAYS_IF_HARD = 14
 _FENCED = re.compile(r"^ *(`{3,}|~{3,}).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
@@ -32,6 +33,16 @@ class Deadline(NamedTuple):
 def is_closed(entry: Entry) -> bool:
     status = status_of(entry.kind, entry.text("status"))
     return bool(status and status.closes)
+
+
+def is_formality(entry: Entry) -> bool:
+    """Whether it only records that a commit had nothing to decide."""
+    return NOTHING_TO_DECIDE in entry.items("tags")
+
+
+def is_occasion(entry: Entry) -> bool:
+    """Two tasks or incidents may well have one body, and are still two."""
+    return bool(entry.text("status")) or is_formality(entry)
 
 
 def deadlines_of(entry: Entry) -> list[Deadline]:

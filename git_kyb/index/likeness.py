@@ -6,7 +6,9 @@ from contextlib import closing
 from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING
 
+from git_kyb.entry.kinds import KINDS
 from git_kyb.entry.model import Entry
+from git_kyb.entry.work import is_formality
 from git_kyb.index.docset import DocSet
 from git_kyb.index.document import meaning_text
 from git_kyb.index.postings import COUNT_BITS, read_postings
@@ -28,7 +30,12 @@ _COMMON = 50
 
 
 def words_of(entry: Entry) -> frozenset[str]:
-    return frozenset(terms(f"{entry.title} {entry.body[:_LONGEST_TEXT]}"))
+    """Without those of its kind's template, which all entries of that kind may have."""
+    if is_formality(entry):
+        return frozenset()
+    given = KINDS[entry.kind].template.split("\n") if entry.kind in KINDS else ()
+    lines = (line for line in entry.body[:_LONGEST_TEXT].split("\n") if line not in given)
+    return frozenset(terms(" ".join([entry.title, *lines])))
 
 
 def overlap(first: frozenset[str], second: frozenset[str]) -> float:

@@ -76,10 +76,17 @@ def supersede(
 
 def link_succession(draft: Draft, earlier: Entry, later: Entry) -> Entry:
     """Write both directions, and return the superseded entry."""
-    superseded = earlier.changed({"standing": "superseded", "superseded_by": later.key})
+    superseded, successor = succession(earlier, later)
     draft.put(superseded)
-    draft.put(later.changed({"supersedes": [*later.items("supersedes"), earlier.key]}))
+    draft.put(successor)
     return superseded
+
+
+def succession(earlier: Entry, later: Entry) -> tuple[Entry, Entry]:
+    return (
+        earlier.changed({"standing": "superseded", "superseded_by": later.key, "reason": None}),
+        later.changed({"supersedes": [*later.items("supersedes"), earlier.key]}),
+    )
 
 
 @operation

@@ -37,7 +37,7 @@ def review_covers_what_was_seen(proposal: Proposal) -> Entry:
         before
         and is_reworded
         and before.standing == after.standing == "verified"
-        and proposal.draft.op not in (*BULK, "undo")
+        and proposal.draft.op not in (*BULK, "undo", "consolidate")
     ):
         return after.changed({"standing": "active"})
     return after

@@ -82,6 +82,13 @@ OPERATIONS = {
             ("ack", "review:ack", "Vouch for entries", "writes", "person", "team"),
             ("dismiss", "review:dismiss", "Turn down unreviewed entries", "writes", "person", "team"),
             ("dispute", "review:dispute", "Flag an entry as doubtful", "writes", "team"),
+            (
+                "consolidate",
+                "consolidate:consolidate",
+                "Merge duplicates and mark what is stale",
+                "writes",
+                "owner",
+            ),
         ),
         *_rows(
             "Share",

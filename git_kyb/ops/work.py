@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, TypeAlias, Unpack
 
 from git_kyb.entry.kinds import KINDS, fields_of
+from git_kyb.entry.work import NOTHING_TO_DECIDE
 from git_kyb.errors import InvalidInput
 from git_kyb.ops.change import NewKey, Overwrite, Revive, Scope, Written, add
 from git_kyb.ops.corpus import Corpus
@@ -13,7 +14,6 @@ from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg, listed
 
 Title: TypeAlias = Annotated[str, Arg("What it is, in one line.", metavar="TITLE")]
-NOTHING_TO_DECIDE = "nothing-to-decide"
 
 
 def _field(kind: str, name: str, metavar: str = "TEXT", flags: str = "") -> Arg:
