@@ -1,0 +1,142 @@
+"""Named blocks that git kyb keeps inside files that belong to the user. Pure functions on text.
+
+    <!-- kyb:begin NAME -->
+    ...
+    <!-- kyb:end NAME -->
+
+Nothing outside the block is changed, so `remove(put(text, ...), ...)` is `text` again. Read the file without
+translating line ends and as plain UTF-8: a BOM is then the first character, and stays there.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from git_kyb.errors import InvalidInput
+
+_BOM = "\ufeff"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_MARK = re.compile(r"kyb:(?=begin|end)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Comment:
+    """How a format spells a comment that fills one line."""
+
+    opening: str
+    closing: str = ""
+
+    def sentinel(self, edge: str, name: str) -> str:
+        return f"{self.opening} kyb:{edge} {name} {self.closing}".rstrip()
+
+    def read(self, line: str) -> tuple[str, str] | None:
+        """(edge, name) if `line` is a sentinel. Formatters may change its spacing and letter case."""
+        opening, closing = re.escape(self.opening), re.escape(self.closing)
+        found = re.fullmatch(rf"{opening}\s*kyb:(begin|end)\s+(\S+?)\s*{closing}", line.strip().lower())
+        return (found[1], found[2]) if found else None
+
+
+MARKDOWN = Comment("<!--", "-->")
+HASH = Comment("#")
+"""For TOML, YAML and shell."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Sentinel:
+    edge: str
+    name: str
+    line: int
+    start: int
+    end: int
+    """Where its text stops, before the line end."""
+
+
+def put(text: str, name: str, content: str, *, file: str = "the file", comment: Comment = MARKDOWN) -> str:
+    """`text` with `content` as the block `name`: where that block is now, or else at the end.
+
+    `name` is one word in lower case. `file` is what an error calls the text.
+    """
+    line_end = found[0] if (found := _LINE_END.search(text)) else "\n"
+    # Content that spelled a sentinel could end the block early, or claim the user's lines for another.
+    lines = _LINE_END.split(_MARK.sub("kyb: ", content).strip("\r\n"))
+    block = line_end.join([comment.sentinel("begin", name), *lines, comment.sentinel("end", name)])
+    if edges := _edges(text, name, file, comment):
+        return text[: edges[0].start] + block + text[edges[1].end :]
+    if text in ("", _BOM):
+        return text + block + line_end
+    # A file without a last line end stays without one: that is how `remove` knows to leave none.
+    if text.endswith(("\r", "\n")):
+        return text + _last_line_end(text) + block + line_end
+    return text + line_end * 2 + block
+
+
+def read(text: str, name: str, *, file: str = "the file", comment: Comment = MARKDOWN) -> str | None:
+    """The content of the block, with LF between its lines; None if there is no such block."""
+    if not (edges := _edges(text, name, file, comment)):
+        return None
+    return _LINE_END.sub("\n", text[edges[0].end : edges[1].start]).strip("\n")
+
+
+def remove(text: str, name: str, *, file: str = "the file", comment: Comment = MARKDOWN) -> str:
+    """`text` without the block and the blank line that set it apart."""
+    if not (edges := _edges(text, name, file, comment)):
+        return text
+    before, rest = text[: edges[0].start], text[edges[1].end :]
+    after = _without_first_line_end(rest)
+    if before in ("", _BOM):
+        return before + _without_first_line_end(after)
+    shorter = before.removesuffix(_last_line_end(before))
+    follows_blank_line = shorter.endswith(("\r", "\n"))
+    if not rest:
+        return shorter.removesuffix(_last_line_end(shorter))
+    # Text that was added right below the block must not run into the paragraph above it.
+    return (shorter if follows_blank_line and (not after or _LINE_END.match(after)) else before) + after
+
+
+def names(text: str, *, comment: Comment = MARKDOWN) -> list[str]:
+    """The blocks that begin in `text`, in order."""
+    return [sentinel.name for sentinel in _sentinels(text, comment) if sentinel.edge == "begin"]
+
+
+def _last_line_end(text: str) -> str:
+    return next((end for end in ("\r\n", "\n", "\r") if text.endswith(end)), "")
+
+
+def _without_first_line_end(text: str) -> str:
+    return text[found.end() :] if (found := _LINE_END.match(text)) else text
+
+
+def _sentinels(text: str, comment: Comment) -> Iterator[_Sentinel]:
+    for number, line in enumerate(_LINE.finditer(text, int(text.startswith(_BOM))), 1):
+        if _MARK.search(line[0]) and (found := comment.read(line[0])):
+            yield _Sentinel(*found, number, line.start(), line.start() + len(line[0].rstrip("\r\n")))
+
+
+def _edges(text: str, name: str, file: str, comment: Comment) -> tuple[_Sentinel, _Sentinel] | None:
+    """The two sentinels of the block. Anything but one sound pair is an error: a guess could cost text."""
+    every = list(_sentinels(text, comment))
+    ours = [sentinel for sentinel in every if sentinel.name == name]
+    if not ours:
+        return None
+    first, last = ours[0], ours[-1]
+    if len(ours) == 1:
+        missing = comment.sentinel("end" if first.edge == "begin" else "begin", name)
+        raise InvalidInput(
+            f"{file}, line {first.line}: '{comment.sentinel(first.edge, name)}' has no '{missing}'",
+            f"put the line '{missing}' back, or delete what is left of that section",
+        )
+    if [sentinel.edge for sentinel in ours] != ["begin", "end"]:
+        raise InvalidInput(
+            f"{file}, lines {', '.join(str(sentinel.line) for sentinel in ours)}: "
+            f"the markers of the section '{name}' are repeated or out of order",
+            "leave one kyb:begin line and, below it, one kyb:end line",
+        )
+    if inner := next((s for s in every if first.line < s.line < last.line), None):
+        raise InvalidInput(
+            f"{file}, line {inner.line}: a marker of '{inner.name}' is inside the section '{name}'",
+            f"move '{comment.sentinel('end', name)}' above it",
+        )
+    return first, last
