@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,9 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
     elif sharing.remote and all(hook.runs for hook in sharing.hooks):
         yield f"Each `git push` now shares it through {sharing.remote}."
     yield from lines_to_add(sharing, style)
+    if result.adr_folder:
+        command = f"git kyb import {shlex.quote(result.adr_folder)}"
+        yield f"There are decision records in {result.adr_folder}; `{command}` brings them in."
     if not result.entries:
         yield 'Next: git kyb add "What you learned" -m "Why it matters"'
 

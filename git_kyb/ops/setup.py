@@ -9,6 +9,9 @@ from typing import Annotated
 from git_kyb.capture import hook_install
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError
+from git_kyb.exchange.adr import find_adr_folder
+from git_kyb.exchange.foreign import ORIGIN
+from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.indexing import IndexState, index_state, update_index
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation, require_person
@@ -35,6 +38,8 @@ class Initialised(IndexState):
     # False where the memory was there already, here or on the remote.
     created: bool
     sharing: Sharing
+    # Decision records that wait to be imported, as a path from where the user stands.
+    adr_folder: str | None
 
 
 @dataclass
@@ -82,7 +87,11 @@ def init(
             hook_install.install(repository)
     state = index_state(memory) if no_model else update_index(memory)
     return Initialised(
-        **vars(state), branch=store.branch, created=version is not None, sharing=sharing_state(memory)
+        **vars(state),
+        branch=store.branch,
+        created=version is not None,
+        sharing=sharing_state(memory),
+        adr_folder=_adrs_to_import(memory),
     )
 
 
@@ -108,6 +117,14 @@ def uninstall(memory: Memory) -> Uninstalled:
             shutil.rmtree(repository.state_path(name), ignore_errors=True)
             repository.write_state(name, None)
     return Uninstalled(store.branch, left)
+
+
+def _adrs_to_import(memory: Memory) -> str | None:
+    top, snapshot = memory.repository.work_tree, Snapshot(memory.index(REPO))
+    folder = top and find_adr_folder(top)
+    if not folder or snapshot.with_facet(ORIGIN) & snapshot.with_facet("kind", ["decision"]):
+        return None
+    return os.path.relpath(f"/{folder}", f"/{memory.repository.prefix}")
 
 
 def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:
