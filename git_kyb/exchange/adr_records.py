@@ -42,6 +42,8 @@ _TARGET = re.compile(
 _BARE_NUMBER = re.compile(r"\b(super[sc]ede(?:s|d by):? )#?(?=\d{1,5}\b(?![-/]\d))", re.IGNORECASE)
 _SUPERSESSION = re.compile(r"\b(?:super[sc]ede|replace)(s|d(?: by)?)$")
 _CHOSEN = re.compile(r"chosen option:?\W*[\"“](.+?)[\"”]", re.IGNORECASE)
+# Beyond these, what stands under Status is prose, which the body keeps.
+_LONGEST_STATUS, _MOST_STATUS_LINES = 2000, 100
 _COMMENT = re.compile(r"<!--.*?-->")
 
 
@@ -86,7 +88,8 @@ def _record(name: str, text: str, date_order: str | None, notices: list[str]) ->
     taken = set(range(heading.start, heading.end)) if heading else set()
     subheadings = (one.start for one in prose.headings if one != heading)
     for number, line in prose.plain_lines(range(next(subheadings, len(prose.lines)))).items():
-        if (found := _FIELD_LINE.fullmatch(line.strip())) and found[2].lower() not in fields:
+        found = len(line) <= _LONGEST_STATUS and _FIELD_LINE.fullmatch(line.strip())
+        if found and found[2].lower() not in fields:
             fields[found[2].lower()] = _COMMENT.sub("", found[3]).strip()
             # A line with a link stays, so that the link does.
             taken |= set() if "](" in line else {number}
@@ -94,7 +97,8 @@ def _record(name: str, text: str, date_order: str | None, notices: list[str]) ->
     # adr-tools wrote the day first before it took up ISO dates.
     date_order = date_order or ("dmy" if under_status else None)
     stated = [", ".join(take_list(fields, "status")), *under_status]
-    stated = [line for text in stated if (line := _COMMENT.sub("", text).strip())]
+    stated = [line for text in stated if (line := _COMMENT.sub("", text[:_LONGEST_STATUS]).strip())]
+    stated = stated[:_MOST_STATUS_LINES]
     relations = [relation for line in stated for relation in _relations(line)]
     for verb in ("supersedes", "superseded_by", "superseded-by"):
         for target in take_list(fields, verb):

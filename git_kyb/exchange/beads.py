@@ -20,6 +20,10 @@ _PRIORITIES = {"0": "critical", "1": "high", "2": "medium", "3": "low"}
 _SECTIONS = {"design": "Design", "acceptance_criteria": "Done when", "notes": "Notes"}
 # Each is recorded on the issue that waits, is the child, or was replaced.
 _VERBS = {"blocks": "blocked_by", "parent_child": "parent", "supersedes": "superseded_by"}
+_PARTS = {
+    "comments": {"id", "issue_id", "author", "text", "created_at"},
+    "dependencies": {"issue_id", "depends_on_id", "type", "created_at", "created_by"},
+}
 _LONGEST_HEADLINE = 120
 
 
@@ -83,10 +87,10 @@ def _issue(place: str, fields: Fields, date_order: str | None) -> Incoming:
     foreign.set_aside(fields, *foreign.RESERVED)
     parts = [take_text(fields, "description")]
     parts += (f"## {head}\n\n{text}" for name, head in _SECTIONS.items() if (text := take_text(fields, name)))
-    comments = [_comment(comment, parts, date_order) for comment in records_in(fields.pop("comments", None))]
+    comments = [_comment(comment, parts, date_order) for comment in _take_records(fields, "comments")]
     relations = [
         (_VERBS.get(verb, verb), str(link["depends_on_id"]))
-        for link in records_in(fields.pop("dependencies", None))
+        for link in _take_records(fields, "dependencies")
         if "depends_on_id" in link and (verb := str(link.get("type", "blocks")).lower().replace("-", "_"))
     ]
     ours: Fields = {
@@ -104,10 +108,20 @@ def _issue(place: str, fields: Fields, date_order: str | None) -> Incoming:
     return Incoming(place, entry, False, Foreign(issue_id, [issue_id], relations))
 
 
+def _take_records(fields: Fields, name: str) -> list[Fields]:
+    """A list that holds more than the usual parts also stays as it came."""
+    listed = fields.get(name)
+    records = records_in(listed)
+    is_usual = all(part in _PARTS[name] or one[part] == "{}" for one in records for part in one)
+    if is_usual and isinstance(listed, list) and len(listed) == len(records):
+        del fields[name]
+    return records
+
+
 def _work(fields: Fields, blockers: list[str]) -> Fields:
     """A status or a priority that has no equal here stays beside the nearest one."""
     status = str(fields.get("status", "open")).strip().lower().replace(" ", "_").replace("-", "_")
-    priority = str(fields.get("priority", "")).strip().lower().removeprefix("p")
+    priority = str(fields.get("priority", "")).strip().lower().removeprefix("p").removesuffix(".0")
     for name, is_equalled in (("status", status in _STATUSES), ("priority", priority in _PRIORITIES)):
         if is_equalled:
             fields.pop(name, None)

@@ -3,6 +3,7 @@
 import os
 import re
 
+from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange import spreadsheet
 from git_kyb.exchange.decoding import HEAD, wide_encoding
@@ -37,7 +38,14 @@ def detect(source: Source, format_name: str | None) -> tuple[Format, Source]:
             "run: bd export | git kyb import -" if source.has(".beads") else "name a JSONL or CSV file itself"
         )
         raise InvalidInput(f"{source.path} holds no Markdown files, nor any other tool's notes", hint)
-    return found[0] if found else (FORMATS["markdown"], source)
+    format, part = found[0] if found else (FORMATS["markdown"], source)
+    inner = os.path.relpath(part.path, source.path)
+    if others := sum(inner != "." and not name.startswith(f"{inner}/") for name in source.pages):
+        source.notices.append(
+            f"read {inner} alone, and not the {counted(others, 'Markdown file')} outside it;"
+            " --format markdown reads those"
+        )
+    return format, part
 
 
 def format_for_output(path: str | None) -> Format:

@@ -1,6 +1,7 @@
 """Making an entry of another tool's record, with nothing of it lost."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TypeAlias
 
@@ -67,6 +68,14 @@ def set_aside(fields: Fields, *names: str) -> None:
             while aside in fields:
                 aside = ASIDE + aside
             fields[aside] = fields.pop(name)
+
+
+def aside_notices(entries: Iterable[Entry]) -> list[str]:
+    """A due date or a status that was set aside has no effect, which the user should hear of."""
+    ours = {ASIDE + name for kind in KINDS for name in fields_of(kind)}
+    counts = Counter(name for entry in entries for name in entry.fields if name in ours)
+    listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common())
+    return [f"values that do not fit our field of that name are kept as {listed}"] if counts else []
 
 
 def standing_for(status: str) -> Fields:

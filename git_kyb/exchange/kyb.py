@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import one_line
@@ -14,14 +15,25 @@ from git_kyb.exchange.decoding import refuse_binary
 from git_kyb.exchange.incoming import History, Incoming, Step
 from git_kyb.exchange.kyb_records import PREFIXES, record
 from git_kyb.exchange.source import MAX_NOTE_BYTES, Source
+from git_kyb.store.git import GitResult
 from git_kyb.store.history import Commit, walk
 from git_kyb.store.plumbing import PlumbingObjects, lines, missing_object
 from git_kyb.store.repository import Repository
 
-_PATH = re.compile(r"(?:(?:knowledge|incidents|tasks)/)?([a-z0-9-]+)\.md|confident/(conf-[a-z0-9-]+)\.json")
+_PATH = re.compile(
+    r"(?:(?:knowledge|incidents|tasks)/)?([a-z0-9-]+)\.(?i:md)|confident/(conf-[a-z0-9-]+)\.(?i:json)"
+)
 _SUBJECT = "^kyb: (upsert|archive|delete) "
 _UNKNOWN_AUTHOR = "kyb <kyb@local>"
 _BY = re.compile(r"^(?:kyb-)?(?:by|author):[ \t]*(\S.*)$", re.IGNORECASE | re.MULTILINE)
+
+
+class _Canon(Repository):
+    """It may have come from anywhere, so its settings can neither run a program nor make git fetch."""
+
+    def git(self, *arguments: str, **options: Any) -> GitResult:
+        options["environment"] = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+        return super().git("-c", "core.fsmonitor=", *arguments, **options)
 
 
 def locate(source: Source) -> Source | None:
@@ -89,8 +101,8 @@ def _repository(source: Source) -> Repository | None:
     """The repository whose top this folder is, bare or not."""
     if source.has(".git"):
         git_dir = os.path.join(source.folder, ".git")
-        return Repository(git_dir, git_dir, source.folder)
-    return Repository(source.folder, source.folder) if source.has("HEAD") and source.has("objects") else None
+        return _Canon(git_dir, git_dir, source.folder)
+    return _Canon(source.folder, source.folder) if source.has("HEAD") and source.has("objects") else None
 
 
 def _root(repository: Repository, tip: str) -> str:

@@ -15,7 +15,7 @@ _APPROVALS = ("approve_plain", "approve_with_additions", "choose_option")
 
 
 def record(key: str, path: str, text: str, date_order: str | None) -> Incoming:
-    if path.endswith(".json"):
+    if path.lower().endswith(".json"):
         fields = foreign.tidy_fields({name: as_value(one) for name, one in jsonl.parse_object(text).items()})
         ours, body = _journal(fields)
         relations = []

@@ -32,7 +32,10 @@ def write(entries: Sequence[Outgoing], notices: list[str]) -> dict[str, str]:
     files = {}
     for entry, *_ in entries:
         fields = dict(entry.fields)
-        set_aside(fields, "key")
+        # As in JSON lines, fields with a name that the format needs go under `extra`.
+        extra: Fields = {name: fields.pop(name) for name in ("key", "extra") if name in fields}
+        if extra:
+            fields["extra"] = extra
         lead: Fields = {"key": entry.key, "title": entry.title, "aliases": [entry.title]}
         files[f"{entry.key}.md"] = render_page(lead | fields, entry.body)
     return files
@@ -77,6 +80,9 @@ def _own(name: str, fields: Fields, body: str) -> Incoming:
     if fields.get("aliases") == [fields["title"]]:
         del fields["aliases"]
     key = take_text(fields, "key")
+    if isinstance(extra := fields.get("extra"), dict) and extra and extra.keys() <= {"key", "extra"}:
+        del fields["extra"]
+        fields |= extra
     return Incoming(name, Entry.of(parse_key(key) if key else key_from_title(stem_of(name)), fields, body))
 
 

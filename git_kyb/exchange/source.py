@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import BinaryIO
 
+from git_kyb.entry.text import paragraphs
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError, NotFound, Refused
 from git_kyb.exchange.decoding import HEAD, as_western, decoded, refuse_binary
@@ -142,7 +143,7 @@ class Source:
     def peek(self, name: str) -> str:
         """The start of a file, for telling its format; empty where it cannot be read."""
         try:
-            return replace(self, notices=[]).text(name)[:HEAD]
+            return paragraphs(replace(self, notices=[]).text(name)[:HEAD])
         except KybError:
             return ""
 

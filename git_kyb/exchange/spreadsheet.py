@@ -14,7 +14,7 @@ from git_kyb.entry.keys import key_from_title, parse_key
 from git_kyb.entry.kinds import KINDS, fields_of
 from git_kyb.entry.model import Entry, texts_in
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import folded, quoted
+from git_kyb.entry.text import folded, paragraphs, quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange import jsonl
 from git_kyb.exchange.dates import evident_order
@@ -43,6 +43,8 @@ _NOT_TEXT = re.compile(
     rf"|\d\d?[ /-]{_MONTH})\Z)",
     re.IGNORECASE,
 )
+_ISO_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:T\d\d:\d\d:\d\dZ)?")
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 _SERIAL_DAY = re.compile(r"[3-6]\d{4}")
 _DAY_ZERO = date(1899, 12, 30)
 
@@ -104,14 +106,22 @@ def _cells(entry: Entry) -> dict[str, str]:
     cells, extra, known = {"key": entry.key, "body": entry.body}, {}, fields_of(entry.kind)
     for name, value in entry.fields.items():
         field = known.get(name)
-        has_column = field or (name == _column_name(name) and name not in {*_KNOWN, "extra", "type", ""})
         if field and field.shape == "set":
             cells[name] = (", " if field.commas else "\n").join(entry.items(name))
-        elif has_column and isinstance(value, str) and value and value == value.strip():
+        elif isinstance(value, str) and (field or _survives_in_a_column(name, value)):
             cells[name] = value
         else:
             extra[name] = value
     return cells | ({"extra": json.dumps(extra, ensure_ascii=False)} if extra else {})
+
+
+def _survives_in_a_column(name: str, text: str) -> bool:
+    """Reading respells names and times, trims cells, and gives some names a meaning."""
+    is_plain_name = name == _column_name(name) and name not in {*_KNOWN, "extra", "type", ""}
+    is_plain_text = (
+        _ISO_TIME.fullmatch(text) if name in TIME_FIELDS else text and text == paragraphs(text).strip()
+    )
+    return is_plain_name and bool(is_plain_text)
 
 
 def _lines(text: str) -> list[str]:
@@ -188,6 +198,8 @@ def _fields(names: list[str], row: list[str], separator: str) -> Fields:
 
 
 def _value(name: str, cell: str) -> Value:
+    if name in ("id", "remind_days") and (whole := _WHOLE_NUMBER.fullmatch(cell)):
+        return whole[1]
     if name in TIME_FIELDS and _SERIAL_DAY.fullmatch(cell):
         return (_DAY_ZERO + timedelta(days=int(cell))).isoformat()
     if name in _FIELDS and _FIELDS[name].shape == "set":

@@ -10,8 +10,9 @@ from git_kyb.exchange import jsonl
 from git_kyb.exchange.dates import check_order
 from git_kyb.exchange.decoding import check_encoding
 from git_kyb.exchange.detection import detect
+from git_kyb.exchange.foreign import aside_notices
 from git_kyb.exchange.formats import FORMATS, Format
-from git_kyb.exchange.incoming import Incoming, incoming
+from git_kyb.exchange.incoming import Incoming, entries_of, incoming
 from git_kyb.exchange.links import with_both_directions
 from git_kyb.exchange.source import Source
 from git_kyb.ops.bulk import IMPORT, Imported, always, never, put_all, unless_changed_here
@@ -131,6 +132,7 @@ def _read(memory: Memory, format: Format, source: Source) -> list[Incoming]:
             memory.progress("Reading the source", len(items), source.size)
         items.append(item._replace(place=lead + item.place))
     memory.progress("Reading the source", source.size, source.size)
+    source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     return items
 
 
