@@ -1,0 +1,66 @@
+"""`git kyb import` of 100,000 JSON lines against 10,000: time, peak memory and the progress bar."""
+
+import itertools
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+import time
+import zlib
+from contextlib import suppress
+
+from tests.bench.harness import ENGLISH_SETS, documents, entry_of, options, report, workspace
+from tests.support import Repo
+
+GIB = 2**30
+
+
+def write_source(path, data, size):
+    """Past the 5,302 English texts, they repeat under numbered titles."""
+    texts = [document for name in ENGLISH_SETS for document in documents(data / name)]
+    # Evenly through the sets, so that both sizes have the same mix of short and long texts.
+    texts.sort(key=lambda text: zlib.crc32(text["text"].encode()))
+    with open(path, "w", encoding="utf-8") as lines:
+        for number, text in zip(range(size), itertools.cycle(texts)):
+            entry = entry_of(text, number)
+            lines.write(json.dumps(entry | {"title": f"{entry['title'][:280]} ({number})"}) + "\n")
+
+
+def run_import(repo, path):
+    """With stderr on a terminal. Gives seconds by the clock and of CPU, peak bytes, and what it showed."""
+    ours, theirs = pty.openpty()
+    began = time.perf_counter()
+    command = ("git-kyb", "import", "--json", "--allow-secret", path)
+    process = subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE, stderr=theirs)
+    os.close(theirs)
+    shown = b""
+    with suppress(OSError):
+        while chunk := os.read(ours, 65536):
+            shown += chunk
+    os.close(ours)
+    result = json.loads(process.stdout.read())
+    usage = os.wait4(process.pid, 0)[2]
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return result, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak, shown.decode()
+
+
+def main():
+    chosen, taken = options(__doc__), []
+    with workspace(None) as folder:
+        for size in (10_000, 100_000):
+            write_source(path := folder / f"{size}.jsonl", chosen.data, size)
+            result, clock, cpu, peak, shown = run_import(Repo.create(folder / f"repo-{size}"), path)
+            assert result["created"] == size, result
+            taken.append((clock, cpu))
+            bars = ", ".join(dict.fromkeys(re.findall(r"([A-Z][a-z ]+?)  \[[#-]+\]", shown))) or "MISSED"
+            report(f"import {size:,} entries, by the clock", clock, taken[0][0], 12, "10,000")
+            report(f"import {size:,} entries, CPU", cpu, taken[0][1], 12, "10,000")
+            verdict = "met" if peak < GIB else "MISSED"
+            print(f"  {path.stat().st_size >> 20} MiB file; peak {peak >> 20} MiB (under 1 GiB: {verdict})")
+            print(f"  progress bars: {bars}")
+
+
+if __name__ == "__main__":
+    main()
