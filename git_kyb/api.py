@@ -2,7 +2,9 @@
 
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
+from git_kyb.ops.bearing import Bearing
 from git_kyb.ops.bulk import Imported, Skipped
+from git_kyb.ops.capture import Captured, Drafted, Forecast, PassedOver, capture_commits
 from git_kyb.ops.change import Written, add, edit, retract
 from git_kyb.ops.consolidate import Consolidated, Proposed, consolidate
 from git_kyb.ops.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
@@ -31,16 +33,20 @@ from git_kyb.ops.status import Status, status
 from git_kyb.ops.sync import Synced, sync
 from git_kyb.ops.transfer import import_entries, write_entries
 from git_kyb.ops.undo import Undone, undo
+from git_kyb.ops.why import Why, why
 from git_kyb.ops.work import decide, incident, task
 
 __all__ = [
     "Alike",
     "Awaiting",
+    "Bearing",
+    "Captured",
     "Conflict",
     "Consolidated",
     "Deadlines",
     "Diagnosis",
     "Difference",
+    "Drafted",
     "Due",
     "Entry",
     "EntryFile",
@@ -48,6 +54,7 @@ __all__ = [
     "Erased",
     "Exported",
     "FollowUps",
+    "Forecast",
     "Hit",
     "Hook",
     "Imported",
@@ -62,6 +69,7 @@ __all__ = [
     "Memory",
     "NotFound",
     "OpenFollowUps",
+    "PassedOver",
     "Precedent",
     "Problem",
     "Proposed",
@@ -84,9 +92,11 @@ __all__ = [
     "Undone",
     "Uninstalled",
     "Verdict",
+    "Why",
     "Written",
     "ack",
     "add",
+    "capture_commits",
     "cat_entry",
     "comment",
     "consolidate",
@@ -124,5 +134,6 @@ __all__ = [
     "undo",
     "uninstall",
     "update_index",
+    "why",
     "write_entries",
 ]

@@ -2,13 +2,51 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from git_kyb.store.plumbing import lines
 from git_kyb.store.repository import Repository
 
 _ID = re.compile(r"[0-9a-f]{7,64}")
 # In a partial clone, asking after an object must not fetch it.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
+_FORMAT = "--format=%x00%H%x00%P%x00%at%x00%an <%ae>%x00%cn <%ce>%x00%B%x00"
+
+
+class CodeCommit(NamedTuple):
+    id: str
+    parents: list[str]
+    time: str
+    author: str
+    committer: str
+    # Bytes that are not UTF-8 stand in it as surrogate escapes.
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.lstrip().partition("\n")[0].strip()
+
+    @property
+    def identity(self) -> str:
+        """What a rebase and a cherry-pick leave as it is."""
+        return f"{self.author}\n{self.time}\n{self.subject}"
+
+
+def read_commits(repository: Repository, revisions: Sequence[str], *options: str) -> list[CodeCommit]:
+    """Newest first. Where an object is missing, the commits before the gap."""
+    if not revisions:
+        return []
+    listing = repository.git(
+        *("rev-list", "--ignore-missing", "--encoding=UTF-8", _FORMAT, *options, "--stdin"),
+        stdin=lines(revisions),
+        check=False,
+        environment=OFFLINE,
+    )
+    parts = listing.output.decode(errors="surrogateescape").split("\0")
+    return [
+        CodeCommit(parts[at], parts[at + 1].split(), *parts[at + 2 : at + 6])
+        for at in range(1, len(parts) - 6, 7)
+    ]
 
 
 def full_ids(repository: Repository, ids: Iterable[str]) -> dict[str, str]:
@@ -17,7 +55,7 @@ def full_ids(repository: Repository, ids: Iterable[str]) -> dict[str, str]:
     if not wanted:
         return {}
     found = repository.git(
-        "cat-file", "--batch-check", "--buffer", stdin=lines(wanted), check=False, environment=_OFFLINE
+        "cat-file", "--batch-check", "--buffer", stdin=lines(wanted), check=False, environment=OFFLINE
     )
     rows = zip(wanted, (row.split() for row in found.text.splitlines()), strict=False)
     return {text: row[0] for text, row in rows if row[1] == "commit"}

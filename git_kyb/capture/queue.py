@@ -39,3 +39,7 @@ def finish_events(repository: Repository) -> bool:
         with suppress(FileNotFoundError):
             os.unlink(repository.state_path(name))
     return os.path.exists(repository.state_path(_QUEUE))
+
+
+def is_waiting(repository: Repository) -> bool:
+    return any(os.path.exists(repository.state_path(name)) for name in (_QUEUE, _TAKEN))

@@ -5,7 +5,15 @@ from typing import Any, NamedTuple
 
 import click
 
-from git_kyb.cli import drivers, render_entries, render_exchange, render_sharing, render_state, render_trust
+from git_kyb.cli import (
+    drivers,
+    render_code,
+    render_entries,
+    render_exchange,
+    render_sharing,
+    render_state,
+    render_trust,
+)
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style, disarmed
 
@@ -50,6 +58,8 @@ FACES = {
     **dict.fromkeys(
         ("retract", "comment", "supersede", "decide", "incident", "task", "mark", "dispute", "move"), _WRITE
     ),
+    "why": Face(render_code.why, paged=True),
+    "capture": Face(render_code.captured, paged=True),
     "undo": Face(render_trust.undone),
     "related": Face(render_trust.related, paged=True),
     "similar": Face(render_trust.similar),

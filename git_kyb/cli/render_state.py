@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from git_kyb.cli.render_code import forecast
 from git_kyb.cli.render_entries import SHORT
 from git_kyb.cli.render_sharing import lines_to_add, sharing_rows
 from git_kyb.entry.text import counted
@@ -40,6 +41,7 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
     if result.adr_folder:
         command = f"git kyb import {shlex.quote(result.adr_folder)}"
         yield f"There are decision records in {result.adr_folder}; `{command}` brings them in."
+    yield from forecast(result.history)
     if not result.entries:
         yield 'Next: git kyb add "What you learned" -m "Why it matters"'
 

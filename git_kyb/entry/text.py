@@ -85,3 +85,8 @@ def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def printable(text: str) -> str:
+    """One line for another program to show, with nothing in it that could drive a terminal."""
+    return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)

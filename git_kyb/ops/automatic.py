@@ -10,6 +10,7 @@ from git_kyb.ops import mailbox
 from git_kyb.ops.freshness import merge_notices
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import with_sound_index
+from git_kyb.ops.scopes import PRIVATE
 from git_kyb.store import binding
 from git_kyb.store.git import without_credentials
 from git_kyb.store.intake import take_in_fetched
@@ -28,6 +29,7 @@ def drain(memory: Memory) -> None:
             if events:
                 with _reporting(memory, "taking in fetched memory"):
                     with_sound_index(memory, lambda: _catch_up(memory))
+                _capture(memory, [line for event in events for line in event.lines])
             if not queue.finish_events(memory.repository):
                 break
     with _reporting(memory, "indexing"):
@@ -45,10 +47,12 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update]) -> None:
         patience = memory.repository.config.number("kyb.pushWait", _SECONDS_FOR_A_PUSH)
         # Without a sign of a memory on the remote there is nothing to do, and no reason to ask it.
         is_shared = store.position.is_published or any(update.remote_ref == store.ref for update in updates)
-        if is_shared and pushes.wait_until_shown(
-            Remote(memory.repository, bound.code_remote, ""), updates, patience
-        ):
-            with_sound_index(memory, lambda: _sync(memory, REPO, _proof(memory)))
+        code_remote = Remote(memory.repository, bound.code_remote, "")
+        if (is_shared or _has_drafts(memory)) and pushes.wait_until_shown(code_remote, updates, patience):
+            # Whoever pushed, it is the commit's author who asked for its trailer to be shared.
+            _capture(Memory(memory.repository), [])
+            if is_shared:
+                with_sound_index(memory, lambda: _sync(memory, REPO, _proof(memory)))
 
 
 def after_write(memory: Memory, scope: str) -> None:
@@ -84,6 +88,18 @@ def _catch_up(memory: Memory) -> None:
     for notice in merge_notices(*intake):
         memory.notice(notice)
     memory.index(REPO)
+
+
+def _capture(memory: Memory, rewritten: list[str]) -> None:
+    from git_kyb.ops.capture import capture_new_commits
+
+    with _reporting(memory, "capturing from commits"):
+        with_sound_index(memory, lambda: capture_new_commits(memory, rewritten, _proof(memory)))
+
+
+def _has_drafts(memory: Memory) -> bool:
+    """Whether a push may have landed something, though there is nothing to sync."""
+    return PRIVATE in memory.stores or queue.is_waiting(memory.repository)
 
 
 def _make_vectors(memory: Memory) -> None:

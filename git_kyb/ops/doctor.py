@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated
 
+from git_kyb.capture.skip_log import SKIP_LOG, read_skips
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import redact
@@ -91,6 +92,10 @@ def doctor(
             _mend(
                 memory, scope, [problem for problem in problems if problem.code in ("misplaced", "no_format")]
             )
+    for commit, cause in read_skips(memory.repository):
+        memory.notice(f"capture skipped {commit[:12]}: {cause}")
+    if fix:
+        memory.repository.write_state(SKIP_LOG, None)
     for problem in diagnosis.problems:
         problem.message = redact(problem.message)
     return diagnosis

@@ -12,6 +12,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.vectors import Vectors, discard_vectors
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
+from git_kyb.ops.notes import refresh_notes
 from git_kyb.ops.operation import operation, with_sound_index
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
@@ -41,7 +42,7 @@ def update_index(
     *,
     rebuild: Annotated[bool, Arg("Throw the index away first, vectors included.")] = False,
 ) -> IndexState:
-    """Bring the words and vectors up to date, downloading the model if need be.
+    """Bring the words, vectors and notes up to date, downloading the model if need be.
 
     Searches catch up by themselves. This saves them the wait after an import, a first fetch or a
     change of kyb.model. If it is interrupted, the next run goes on from there.
@@ -54,6 +55,7 @@ def update_index(
             discard_words(store)
             discard_vectors(store)
     Corpus(memory)
+    refresh_notes(memory)
     choice = chosen_model(memory.repository)
     try:
         if choice:

@@ -9,13 +9,15 @@ from git_kyb.index.purge import purge_vectors
 from git_kyb.ops import mailbox
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
+from git_kyb.ops.notes import refresh_notes
 from git_kyb.ops.operation import operation
 from git_kyb.ops.results import Result
 from git_kyb.ops.show import Key
-from git_kyb.store.erasure import Traces
+from git_kyb.store.erasure import Traces, erase_past
 from git_kyb.store.history import walk
 from git_kyb.store.layout import entry_path
 from git_kyb.store.locks import locked
+from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.rewriting import published_tips, without_key
 from git_kyb.store.store import Store
 
@@ -76,6 +78,8 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
     memory.close_indexes()
     discard_words(memory.stores[scope])
     purge_vectors(memory.index(scope))
+    refresh_notes(memory)
+    erase_past(memory.repository, NOTES_REF)
     mailbox.forget(memory.repository, key)
     for draft in Path(memory.repository.state_path("drafts")).glob(f"{key}-????????.md"):
         draft.unlink()

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from git_kyb.capture import hook_install
+from git_kyb.capture.progress import SEEN
+from git_kyb.capture.skip_log import SKIP_LOG
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.adr import find_adr_folder
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.capture import Forecast, start_watching
 from git_kyb.ops.indexing import IndexState, index_state, update_index
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation, require_person
@@ -23,13 +26,15 @@ from git_kyb.store import binding
 from git_kyb.store.git import without_credentials
 from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.locks import locked
+from git_kyb.store.notes import NOTES_REF
+from git_kyb.store.refs import set_ref
 from git_kyb.store.remote import Remote, remote_names, usual_remote
 from git_kyb.store.settings import OwnSettings
 from git_kyb.store.transport import Transport
 
 _OWN_REMOTE = "kyb"
 # Local state that is of no use without the hooks. The memory, private entries and drafts stay.
-_DISPOSABLE = ("index", "queue", "queue.taken", "worker", "mailbox", "last-failure")
+_DISPOSABLE = ("index", "queue", "queue.taken", "worker", "mailbox", "last-failure", SEEN, SKIP_LOG)
 
 
 @dataclass
@@ -40,6 +45,7 @@ class Initialised(IndexState):
     sharing: Sharing
     # Decision records that wait to be imported, as a path from where the user stands.
     adr_folder: str | None
+    history: Forecast
 
 
 @dataclass
@@ -83,6 +89,7 @@ def init(
             marker_id = os.urandom(16).hex()
         binding.save(store, binding.describe(store, marker_id, code_remote))
         settings.set(binding.SETTING, marker_id)
+        history = start_watching(memory)
         if not no_hooks:
             hook_install.install(repository)
     state = index_state(memory) if no_model else update_index(memory)
@@ -92,6 +99,7 @@ def init(
         created=version is not None,
         sharing=sharing_state(memory),
         adr_folder=_adrs_to_import(memory),
+        history=history,
     )
 
 
@@ -111,6 +119,7 @@ def uninstall(memory: Memory) -> Uninstalled:
             take_in_fetched(store)
         left = hook_install.uninstall(repository)
         OwnSettings(repository).take_back()
+        set_ref(repository, NOTES_REF, None)
         if repository.config.get(binding.SETTING):
             repository.git("config", "--local", "--unset-all", binding.SETTING, check=False)
         for name in (binding.MARKER, *_DISPOSABLE):

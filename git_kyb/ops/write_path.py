@@ -191,7 +191,7 @@ def write(
             landed = store.advance(store.position.local, version, op)
         if landed:
             memory.on_write(scope, draft.keys)
-            refresh_index(memory, scope)
+            refresh_index(memory, scope, links_changed=draft.touches_commits)
             if draft.keys and store.remote and memory.repository.config.flag("kyb.syncOnWrite"):
                 from git_kyb.ops.automatic import after_write
 
@@ -215,11 +215,15 @@ def _commit(draft: Draft, audit: Audit, environment: Mapping[str, str | None]) -
     return parents[0]
 
 
-def refresh_index(memory: Memory, scope: str) -> None:
+def refresh_index(memory: Memory, scope: str, *, links_changed: bool = True) -> None:
     """Spare the next read the work. The write has landed, so nothing here may fail it."""
     memory.close_indexes()
     with suppress(KybError, OSError, *INDEX_ERRORS):
         memory.index(scope)
+    if links_changed:
+        from git_kyb.ops.notes import refresh_notes
+
+        refresh_notes(memory)
 
 
 def _check_audit(memory: Memory, audit: Audit, leave: Leave) -> None:

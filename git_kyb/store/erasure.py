@@ -90,6 +90,15 @@ class Traces:
         return files, commits
 
 
+def erase_past(repository: Repository, ref: str) -> None:
+    """Remove the earlier states of a derived ref."""
+    logged = repository.git("rev-list", "--walk-reflogs", ref, "--", check=False).text.split()
+    if logged:
+        suspects = _objects(repository, "--stdin", stdin=logged)
+        repository.git("reflog", "expire", "--expire=now", ref)
+        _erase(repository, suspects - _objects(repository, "--all", "--reflog", "--indexed-objects"))
+
+
 def _erase(repository: Repository, doomed: set[str]) -> None:
     folder = os.path.join(repository.common_dir, "objects")
     if doomed:

@@ -1,0 +1,52 @@
+"""How far the hooks have read the code's history, and what of it has landed."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from git_kyb.capture.commits import unreached
+from git_kyb.store.refs import read_refs
+from git_kyb.store.repository import Repository
+
+SEEN = "captured"
+_USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
+
+
+class Tips(NamedTuple):
+    # Of the local branches and of every worktree.
+    local: list[str]
+    # Of the remote's default branch.
+    landed: str | None
+
+    @property
+    def all(self) -> list[str]:
+        return [*self.local, *filter(None, [self.landed])]
+
+    def not_landed(self, repository: Repository, commits: Iterable[str]) -> set[str]:
+        """Of commits that this clone has."""
+        wanted = set(commits)
+        return wanted & unreached(repository, list(wanted), self.landed) if self.landed else wanted
+
+
+def current_tips(repository: Repository, memory_ref: str, code_remote: str | None) -> Tips:
+    refs = read_refs(repository, "refs/heads", *([f"refs/remotes/{code_remote}"] if code_remote else []))
+    memory_tip = refs.get(memory_ref)
+    rows = repository.git("worktree", "list", "--porcelain").text.splitlines()
+    heads = {row.removeprefix("HEAD ") for row in rows if row.startswith("HEAD ") and row[5:].strip("0")}
+    local = heads | {commit for name, commit in refs.items() if name.startswith("refs/heads/")}
+    chosen = repository.config.get("kyb.defaultBranch")
+    names = (f"refs/remotes/{code_remote}/{name}" for name in ([chosen] if chosen else _USUAL_BRANCHES))
+    return Tips(sorted(local - {memory_tip}), next(filter(None, map(refs.get, names)), None))
+
+
+def last_seen(repository: Repository) -> Tips | None:
+    with suppress(ValueError, TypeError):
+        seen = Tips(*json.loads(repository.read_state(SEEN)))
+        if all(str.isalnum(commit) for commit in seen.all):
+            return seen
+    return None
+
+
+def note_seen(repository: Repository, tips: Tips) -> None:
+    repository.write_state(SEEN, json.dumps(tips))

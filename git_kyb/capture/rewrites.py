@@ -1,0 +1,66 @@
+"""Which commit stands for which earlier one. Without proof there is no answer, never a wrong one."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from git_kyb.capture.changes import changed_lines
+from git_kyb.capture.commits import CodeCommit, read_commits
+from git_kyb.capture.message import items_of, named_origins, plain_subject
+from git_kyb.store.repository import Repository
+
+# Of the lines that a commit changed, this share must be in its successor. Conflicts alter the rest.
+_LEAST_SHARE = 0.6
+
+
+class Rewrite(NamedTuple):
+    old: str
+    new: str
+    # A cherry-pick leaves the old commit standing; an amend, a rebase or a squash takes its place.
+    is_copy: bool
+
+
+def reported(lines: Iterable[str]) -> list[Rewrite]:
+    """From the `OLD NEW` lines that git gives post-rewrite. Each leads to its last successor."""
+    last: dict[str, str] = {}
+    earlier: dict[str, list[str]] = {}
+    for old, new, *_ in (row for line in lines if len(row := line.split()) >= 2):
+        for commit in (line := [*earlier.pop(old, ()), old]):
+            last[commit] = new
+        earlier.setdefault(new, []).extend(line)
+    return [Rewrite(old, new, False) for old, new in last.items() if old != new]
+
+
+def recognised(
+    repository: Repository, linked: Collection[str], new: Sequence[CodeCommit]
+) -> Iterator[Rewrite]:
+    """What no hook saw: a cherry-pick, and a rebase or squash on the forge or in another clone."""
+    by_subject: dict[str, list[CodeCommit]] = {}
+    for commit in read_commits(repository, list(linked) if new else [], "--no-walk"):
+        by_subject.setdefault(plain_subject(commit.subject), []).append(commit)
+    changes = cache(lambda commit_id: changed_lines(repository, commits[commit_id]))
+    commits = {commit.id: commit for own in (new, *by_subject.values()) for commit in own}
+
+    def carries(later: CodeCommit, old: CodeCommit) -> bool:
+        if repository.is_ancestor(old.id, later.id) or repository.is_ancestor(later.id, old.id):
+            return False
+        if not changes(old.id):
+            return old.identity == later.identity and old.message == later.message
+        return len(changes(old.id) & changes(later.id)) >= _LEAST_SHARE * len(changes(old.id))
+
+    for commit in new if linked else ():
+        named = [old for old in named_origins(commit.message) if old in linked]
+        yield from (Rewrite(old, commit.id, "(cherry picked from" in commit.message) for old in named)
+        is_list = "\n* " in commit.message
+        subjects = [item.subject for item in items_of(commit.message)] if is_list else [commit.subject]
+        for old in (
+            one for subject in {*map(plain_subject, subjects)} for one in by_subject.get(subject, ())
+        ):
+            if old.id not in (commit.id, *named) and _has_author(commit, old) and carries(commit, old):
+                yield Rewrite(old.id, commit.id, old.identity == commit.identity)
+
+
+def _has_author(commit: CodeCommit, old: CodeCommit) -> bool:
+    """A forge may give a squash the author's name with another address, or name them as a co-author."""
+    name, _, address = old.author.rpartition(" <")
+    return commit.author.startswith(f"{name} <") or f"<{address}" in commit.author + commit.message

@@ -1,0 +1,35 @@
+"""`refs/notes/kyb`. It is derived, so each state is a commit without parents, the same in every clone."""
+
+import hashlib
+from collections.abc import Mapping
+
+from git_kyb.store.history import files_in
+from git_kyb.store.refs import outlast_lock, read_ref
+from git_kyb.store.repository import Repository
+
+NOTES_REF = "refs/notes/kyb"
+_MESSAGE = b"kyb: notes [skip ci]\n"
+_HEADER = b"commit %b\ncommitter git kyb <> 0 +0000\ndata %d\n%b" % (
+    NOTES_REF.encode(),
+    len(_MESSAGE),
+    _MESSAGE,
+)
+
+
+def write_notes(repository: Repository, notes: Mapping[str, str]) -> None:
+    """Make the ref hold just these texts, by commit id. The caller keeps other writers out."""
+    old = read_ref(repository, NOTES_REF)
+    held = files_in(repository, old) if old else {}
+    wanted = {f"{commit[:2]}/{commit[2:]}": text.encode() for commit, text in notes.items()}
+    algorithm = repository.config.get("extensions.objectFormat") or "sha1"
+    changes = [
+        b"M 100644 inline %b\ndata %d\n%b\n" % (path.encode(), len(text), text)
+        for path, text in wanted.items()
+        if held.get(path) != hashlib.new(algorithm, b"blob %d\0%b" % (len(text), text)).hexdigest()
+    ]
+    changes += (b"D %b\n" % path.encode(errors="surrogateescape") for path in held.keys() - wanted.keys())
+    if changes:
+        tree = repository.git("rev-parse", f"{old}^{{tree}}").text if old else None
+        start = f'M 040000 {tree} ""\n'.encode() if tree else b""
+        outlast_lock(repository, NOTES_REF)
+        repository.git("fast-import", "--quiet", "--force", stdin=b"".join([_HEADER, start, *changes]))
