@@ -14,15 +14,15 @@ Call = Callable[..., Any]
 _NOT_CHANGES = {"key", "expect", "reason", "allow_secret"}
 
 
-def add(session: Session, call: Call, arguments: dict[str, Any], in_editor: bool) -> Any:
+def add(session: Session, call: Call, arguments: dict[str, Any], in_editor: bool, kind: str = "") -> Any:
     if not in_editor:
         return call(session.memory, **arguments)
     from git_kyb.cli.editor import edited
     from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, known_kind
     from git_kyb.entry.text import decode
 
-    start = arguments.get("body") or KINDS[known_kind(arguments.get("kind", DEFAULT_KIND))].template
-    with edited(session.memory, "new", f"{start}\n", "give it to `git kyb add` with -F") as text:
+    start = arguments.get("body") or KINDS[known_kind(kind or arguments.get("kind", DEFAULT_KIND))].template
+    with edited(session.memory, "new", f"{start}\n", "run the command again with -F and that path") as text:
         return call(session.memory, **{**arguments, "body": decode(text, "the body")})
 
 
@@ -56,6 +56,17 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
     retry = f"mend it, then run `git kyb resolve {now.entry.key} --from` with that path"
     with edited(memory, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
         return call(memory, content=content, **{"expect": now.version, **arguments})
+
+
+def review(session: Session, call: Call, arguments: dict[str, Any], as_list: bool) -> Any:
+    queue = call(session.memory, **arguments)
+    is_attended = session.terminal.is_tty and os.isatty(0) and not (session.as_json or session.memory.agent)
+    if as_list or "as_of" in arguments or not (is_attended and queue.entries):
+        return queue
+    from git_kyb.cli.reviewing import Sitting
+
+    session.leave(queue, Sitting(session).go_through(queue))
+    return None
 
 
 def search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:

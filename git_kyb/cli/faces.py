@@ -1,6 +1,7 @@
 """What the command line adds to each operation: how its result reads, and any options of its own."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import click
@@ -45,27 +46,34 @@ _FROM_FILE = click.Option(
 )
 _IMPORT = Face(render_exchange.imported)
 
+
+def _adding(kind: str = "") -> Face:
+    option = _flag(
+        "-e", "--edit", "in_editor", help="Write the body in git's editor, from the kind's template."
+    )
+    return _WRITE._replace(drive=partial(drivers.add, kind=kind), options=[option])
+
+
 FACES = {
-    "add": _WRITE._replace(
-        drive=drivers.add,
-        options=[
-            _flag(
-                "-e", "--edit", "in_editor", help="Write the body in git's editor, from the kind's template."
-            )
-        ],
-    ),
+    "add": _adding(),
+    "decide": _adding("decision"),
+    "incident": _adding("incident"),
+    "task": _adding("task"),
     "edit": _WRITE._replace(drive=drivers.edit, options=[_FROM_FILE]),
-    **dict.fromkeys(
-        ("retract", "comment", "supersede", "decide", "incident", "task", "mark", "dispute", "move"), _WRITE
-    ),
     "why": Face(render_code.why, paged=True),
     "capture": Face(render_code.captured, paged=True),
+    **dict.fromkeys(("retract", "comment", "supersede", "mark", "dispute", "move"), _WRITE),
     "undo": Face(render_trust.undone),
     "related": Face(render_trust.related, paged=True),
     "similar": Face(render_trust.similar),
     "deadlines": Face(render_trust.deadlines, paged=True),
     "followups": Face(render_trust.followups, paged=True),
-    "review": Face(render_trust.queue, paged=True),
+    "review": Face(
+        render_trust.queue,
+        paged=True,
+        drive=drivers.review,
+        options=[_flag("--list", "as_list", help="Only list them, on a terminal too.")],
+    ),
     "consolidate": Face(render_trust.consolidated, paged=True),
     "ack": Face(render_trust.reviewed),
     "dismiss": Face(render_trust.reviewed),

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 SHORT = 8
 _KEY_COLUMN = 36
+_KEYS_LOGGED = 20
 _DONE = {
     "add": "Added",
     "edit": "Edited",
@@ -86,6 +87,8 @@ def facts(row: Row, style: Style) -> str:
     labels = [_standing(row.standing, style)] if row.standing != "active" else []
     if not row.current:
         labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
+    if row.lapse:
+        labels.append(style(row.lapse, "warning"))
     labels += _warnings(row.gone, row.shadows, style)
     plain = [
         row.kind if row.kind != DEFAULT_KIND else None,
@@ -167,6 +170,10 @@ def log(result: Log, style: Style) -> Iterator[str]:
         about += [record.scope] if record.scope != "repo" else []
         what = f"{record.op} {keys}".rstrip()
         yield f"{style(record.version[:SHORT], 'key')} {what}  {style('(' + ', '.join(about) + ')', 'faint')}"
+        if len(record.keys) > 3:
+            more = len(record.keys) - _KEYS_LOGGED
+            named = ", ".join(record.keys[:_KEYS_LOGGED]) + (f" and {more:,} more" if more > 0 else "")
+            yield f"{' ' * SHORT} {style(named, 'faint')}"
         if record.reason:
             yield f"{' ' * SHORT} {record.reason}"
 

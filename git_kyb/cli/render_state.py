@@ -106,6 +106,8 @@ def schema(result: Schema, style: Style) -> Iterator[str]:
         if kind.statuses:
             yield f"    {'status':<16}{', '.join(kind.statuses)}"
         yield from (_field(field, "    ") for field in kind.fields)
+        if kind.template:
+            yield style(f"    {'template':<16}{'  '.join(filter(None, kind.template.splitlines()))}", "faint")
     yield ""
     yield style("Limits", "title")
     yield from (f"  {name:<18}{limit:,}" for name, limit in result.limits.items())

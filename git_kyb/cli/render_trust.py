@@ -52,17 +52,23 @@ def queue(result: Queue, style: Style) -> Iterator[str]:
 
 
 def awaiting(row: Awaiting, style: Style) -> Iterator[str]:
-    yield from with_snippet(row, style)
+    heading, *text = with_snippet(row, style)
+    by = f"{row.version[:SHORT]} by {row.agent or row.author.partition(' <')[0]}"
+    yield from (f"{heading}  {style(by + (', shared by ack' if row.shares else ''), 'faint')}", *text)
     yield from indented(
         [style(f"{row.standing}: {line}", "warning") for line in (row.reason or "").splitlines()]
     )
     yield from indented(list(diff_lines(row.diff or "", style)))
 
 
-def reviewed(result: Reviewed, style: Style) -> Iterator[str]:
+def verdicts(result: Reviewed, style: Style) -> Iterator[str]:
     for one in result.entries:
         done = _JUDGED[result.op] if one.changed else "Unchanged:"
         yield f"{done} {style(one.key, 'key')} ({one.scope}, {one.version[:SHORT]}, {one.standing})"
+
+
+def reviewed(result: Reviewed, style: Style) -> Iterator[str]:
+    yield from verdicts(result, style)
     if not result.entries:
         yield "Nothing unreviewed passes the filters."
     yield from hint_lines(result.hints, style)
@@ -118,7 +124,7 @@ def similar(result: Similar, style: Style) -> Iterator[str]:
 
 def deadlines(result: Deadlines, style: Style) -> Iterator[str]:
     for row in result.entries:
-        date = f"{'hard, ' if row.hard else ''}{row.field} {row.due}, {style.ago(row.due_at)}"
+        date = f"{'hard, ' if row.hard else ''}{row.field} {row.due}, {row.when}"
         who = [row.assignee, row.waits_on and f"waits on {row.waits_on}"]
         yield f"{style(row.key, 'key')}  {row.title}  {facts(row, style)}"
         yield "    " + "; ".join(filter(None, [style(f"late: {date}", "bad") if row.late else date, *who]))

@@ -73,9 +73,8 @@ class Entry(NamedTuple):
     @property
     def wording(self) -> tuple[str, dict[str, Value]]:
         """What a reviewer vouches for: all but the notes that are kept about the entry."""
-        return self.body, {
-            name: value for name, value in self.fields.items() if name not in BOOKKEEPING | WORK_STATE
-        }
+        notes = BOOKKEEPING | (WORK_STATE & fields_of(self.kind).keys())
+        return self.body, {name: value for name, value in self.fields.items() if name not in notes}
 
     def value(self, name: str) -> Value | None:
         """A field, or the body under that name."""

@@ -13,7 +13,13 @@ from git_kyb.errors import InvalidInput, Refused
 MAX_TITLE = 300
 MAX_ENTRY_BYTES = 1024 * 1024
 MAX_FIELD_NAME = 100
-_INTERVALS = (("valid_from", "valid_until"), ("started_at", "mitigated_at"), ("started_at", "resolved_at"))
+_INTERVALS = (
+    ("valid_from", "valid_until"),
+    ("started_at", "detected_at"),
+    ("started_at", "mitigated_at"),
+    ("started_at", "resolved_at"),
+    ("mitigated_at", "resolved_at"),
+)
 
 
 def validated(entry: Entry, before: Entry | None = None) -> Entry:
@@ -72,6 +78,14 @@ def validity(entry: Entry) -> tuple[int | None, int | None]:
     """The first and the last second at which the entry holds; None where it sets no bound."""
     begins, ends = (span_of(entry.text(name)) for name in ("valid_from", "valid_until"))
     return begins.start if begins else None, ends.end if ends else None
+
+
+def lapse(entry: Entry, moment: int | None) -> str | None:
+    """Why the entry does not hold at this moment, or now; None if it does."""
+    (begins, ends), at = validity(entry), moment or int(time.time())
+    if ends is not None and ends < at:
+        return "no longer valid"
+    return "not yet valid" if begins is not None and at < begins else None
 
 
 def span_of(text: str) -> Span | None:

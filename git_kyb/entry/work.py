@@ -1,15 +1,17 @@
 """What an entry says about work: whether it is closed, what is still to do, and by when."""
 
 import re
+import time
 from typing import NamedTuple
 
 from git_kyb.entry.kinds import status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso
+from git_kyb.entry.times import iso, relative
 from git_kyb.entry.validation import span_of
 
 DAY = 86400
 NOTHING_TO_DECIDE = "nothing-to-decide"
+_NAMED_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _REMIND_DAYS = 7
 _REMIND_DAYS_IF_HARD = 14
 _FENCED = re.compile(r"^ *(`{3,}|~{3,}).*?(?:^ *\1|\Z)", re.MULTILINE | re.DOTALL)
@@ -27,7 +29,21 @@ class Deadline(NamedTuple):
     @property
     def sort_text(self) -> str:
         """Two days early, so that it holds in whichever time zone it is read."""
-        return f"{iso(self.remind_from - 2 * DAY)[:10]} {iso(self.moment)}"
+        return f"{iso(self.remind_from - 2 * DAY)[:10]} {iso(self.moment)} {self.field}"
+
+    def days_from(self, now: int) -> int:
+        """In days of the local calendar, so that tomorrow is 1 at any hour."""
+        return _local_day(self.moment) - _local_day(now)
+
+    def when(self, now: int) -> str:
+        days = self.days_from(now)
+        if days == 0 and self.begins == self.moment:
+            return relative(self.moment, now)
+        return _NAMED_DAYS.get(days) or (f"in {days:,} days" if days > 0 else f"{-days:,} days ago")
+
+
+def _local_day(moment: int) -> int:
+    return (moment + time.localtime(moment).tm_gmtoff) // DAY
 
 
 def is_closed(entry: Entry) -> bool:

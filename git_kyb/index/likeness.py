@@ -1,5 +1,6 @@
 """Finding the entries that say nearly the same as one, without comparing it to them all."""
 
+import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -12,6 +13,7 @@ from git_kyb.entry.work import is_formality
 from git_kyb.index.docset import DocSet
 from git_kyb.index.document import meaning_text
 from git_kyb.index.postings import COUNT_BITS, read_postings
+from git_kyb.index.progress import no_progress
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.tokens import terms
 
@@ -24,6 +26,7 @@ ALIKE_IN_MEANING = 0.8
 _TERMS_TRIED = 60
 _POSTINGS_READ = 5000
 _COMPARED = 6
+_EMBEDDED_AT_MOST = 200
 _LONGEST_TEXT = 20_000
 # A word that more entries than this share does not tell that two of them are alike.
 _COMMON = 50
@@ -61,13 +64,18 @@ def alike_in_words(snapshot: Snapshot, entry: Entry, docs: DocSet) -> dict[int, 
     }
 
 
-def alike_in_meaning(snapshot: Snapshot, entry: Entry, docs: DocSet, model: "Model") -> dict[int, float]:
-    """Among the documents that have their vectors already."""
+def alike_in_meaning(
+    snapshot: Snapshot, entry: Entry, docs: DocSet, model: "Model", seconds: float
+) -> dict[int, float]:
+    """Among the documents that have their vectors, or can get them in `seconds`, newest first."""
     from git_kyb.index.matrix import matrix_of, members
     from git_kyb.index.vectors import Vectors
 
     direction = model.embed_text(meaning_text(entry)[:1000])[0]
     with closing(Vectors(snapshot.index, model.identity)) as vectors:
+        deadline = time.monotonic() + seconds
+        newest = DocSet.of(list(docs - vectors.embedded())[-_EMBEDDED_AT_MOST:], snapshot.index.size)
+        vectors.embed(model, newest, no_progress, lambda: time.monotonic() < deadline)
         embedded = members(docs & vectors.embedded())
         cosines = matrix_of(vectors, len(direction)).cosines(vectors, embedded, direction)
     close = cosines >= ALIKE_IN_MEANING

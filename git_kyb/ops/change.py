@@ -74,9 +74,12 @@ def add(
     def entry_for(draft: Draft) -> Entry:
         before = draft.get(fresh.key, broken_as_none=replace)
         if before is None or before.is_retracted:
-            return with_options(fresh.changed(before.extra if before else {}), options)
+            inherited = {**before.extra, "supersedes": before.fields.get("supersedes")} if before else {}
+            return with_options(fresh.changed(inherited), options)
         # What others have said and done about an entry outlives a new wording of it.
         kept = {name: before.fields.get(name) for name in BOOKKEEPING}
+        if replace and before.standing == "unreviewed" and not memory.agent:
+            kept["standing"] = "active"
         entry = with_options(fresh.changed({**before.extra, **kept}), options)
         if not replace and draft.checked(entry) != before:
             raise Conflict(
@@ -218,17 +221,24 @@ def check_expected(draft: Draft, key: str, expect: str) -> None:
         raise InvalidInput(
             f"{quoted(expect)} is not a version", f"`git kyb show {key}` prints the current one"
         )
+    now = draft.snapshot.version(key)
+    if now and now.id == expect:
+        return
     moment = find_version(draft.memory, expect)
     then = (
         moment.snapshot(draft.memory, draft.scope).version(key)
         if moment and moment.scope == draft.scope
         else None
     )
-    now = draft.snapshot.version(key)
     if now and (then is None or then.doc != now.doc):
+        again = (
+            f"{draft.op} {key}@{now.id[:12]}"
+            if draft.op in ("ack", "dismiss")
+            else f"write again with --expect {now.id[:12]}"
+        )
         raise Conflict(
             f"{key} is not as it was in {expect.strip()[:8]}: its current version is {now.id},"
             f" by {now.author} at {iso(now.time)}",
-            f"read it with `git kyb show {key}`, then write again with --expect {now.id[:12]}",
+            f"read it with `git kyb show {key}`, then {again}",
             details={"version": now.id},
         )

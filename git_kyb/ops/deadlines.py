@@ -1,17 +1,15 @@
 """What is still to be done: `deadlines`, `followups`, and the reminder that reads carry."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, NamedTuple, Unpack
 
-from git_kyb.entry.times import iso, relative
+from git_kyb.entry.times import iso
 from git_kyb.entry.work import DAY, Deadline, deadlines_of, follow_ups
 from git_kyb.errors import InvalidInput
-from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import FOLLOW_UP_FACET, REMINDER_FACET
-from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.corpus import Located
 from git_kyb.ops.filters import Filters, Selection
 from git_kyb.ops.listing import Row, check_limit, found_at, newest_first, row_of
@@ -29,6 +27,9 @@ class Due(Row):
     field: str
     due: str
     due_at: str
+    # In calendar days from today, negative if past; and in words, such as `tomorrow`.
+    days: int
+    when: str
     late: bool
     hard: bool
     assignee: str | None
@@ -81,8 +82,7 @@ def deadlines(
         raise InvalidInput(f"cannot look {within} days ahead", "give --within a number from 0 to 100000")
     selection = Selection(memory, filters)
     now = selection.corpus.moment.time or int(time.time())
-    parts = {scope: (part.snapshot, part.candidates) for scope, part in selection.parts.items()}
-    near = list(islice(_near(parts, now, within), limit and limit + 1))
+    near = list(islice(_near(selection, now, within), limit and limit + 1))
     rows = []
     for located, deadline in near[:limit]:
         found = found_at(located)
@@ -93,6 +93,8 @@ def deadlines(
                 field=deadline.field,
                 due=text(deadline.field),
                 due_at=iso(deadline.moment),
+                days=deadline.days_from(now),
+                when=deadline.when(now),
                 late=deadline.moment < now,
                 hard=text("hard") == "true",
                 assignee=text("assignee") or None,
@@ -120,34 +122,32 @@ def followups(memory: Memory, **filters: Unpack[Filters]) -> OpenFollowUps:
 
 def remind(memory: Memory) -> None:
     now = int(time.time())
-    snapshots = {scope: Snapshot(memory.index(scope)) for scope in memory.stores}
-    parts = {scope: (snapshot, snapshot.current_docs) for scope, snapshot in snapshots.items()}
     told = [
         f"{located.version.key} {'was' if deadline.moment < now else 'is'}"
-        f" {deadline.field} {relative(deadline.moment, now)}"
-        for located, deadline in islice(_near(parts, now, None), _MENTIONED + 1)
+        f" {deadline.field} {deadline.when(now)}"
+        for located, deadline in islice(_near(Selection(memory, {}), now, None), _MENTIONED + 1)
     ]
     if told:
         more = "; `git kyb deadlines` has more" if len(told) > _MENTIONED else ""
         memory.notice(f"deadlines: {', '.join(told[:_MENTIONED])}{more}")
 
 
-def _near(parts: Mapping[str, tuple[Snapshot, DocSet]], now: int, within: int | None) -> Iterator[_Near]:
+def _near(selection: Selection, now: int, within: int | None) -> Iterator[_Near]:
     """Soonest first, and each task once. An entry is read only when its turn comes."""
     horizon = now + (within or 0) * DAY
     marked = sorted(
         (text.partition(" ")[2], scope, doc)
-        for scope, (snapshot, docs) in parts.items()
-        for text, doc in snapshot.facets_between(REMINDER_FACET, "", f"{iso(horizon)[:10]}~")
-        if doc in docs
+        for scope, part in selection.parts.items()
+        for text, doc in part.snapshot.facets_between(REMINDER_FACET, "", f"{iso(horizon)[:10]}~")
+        if doc in part.candidates
     )
-    for scope, doc in dict.fromkeys(mark[1:] for mark in marked):
-        snapshot = parts[scope][0]
+    given = set()
+    for mark, scope, doc in marked:
+        snapshot = selection.parts[scope].snapshot
         located = Located(scope, snapshot, snapshot.versions([doc])[doc])
-        begun = (
-            deadline
-            for deadline in deadlines_of(located.entry())
-            if (deadline.remind_from <= now if within is None else deadline.begins <= horizon)
-        )
-        if deadline := min(begun, key=lambda one: one.moment, default=None):
-            yield _Near(located, deadline)
+        for deadline in () if (scope, doc) in given else deadlines_of(located.entry()):
+            if mark.endswith(deadline.field) and (
+                deadline.remind_from <= now if within is None else deadline.begins <= horizon
+            ):
+                given.add((scope, doc))
+                yield _Near(located, deadline)

@@ -19,6 +19,7 @@ from git_kyb.index.model_files import ModelUnavailable, chosen_model
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.strays import Strays
 from git_kyb.ops.corpus import Corpus, broken_entry
+from git_kyb.ops.link_checks import link_faults
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
@@ -74,7 +75,7 @@ def doctor(
     *,
     fix: Annotated[bool, Arg("Mend what needs no judgement: misplaced and missing files.")] = False,
 ) -> Diagnosis:
-    """Check the files on the branch, their dates, the index and the model.
+    """Check the files on the branch, their fields, links and dates, the index and the model.
 
     The exit code is 1 while a problem remains. A damaged index is rebuilt on the spot.
 
@@ -164,6 +165,11 @@ def _bad_values(patient: Patient) -> Iterator[Problem]:
             )
 
 
+def _bad_links(patient: Patient) -> Iterator[Problem]:
+    for code, key, message, hint in link_faults(Corpus(patient.memory), patient.scope, patient.entries):
+        yield Problem(code, patient.paths[key], message, hint)
+
+
 def _future_dates(patient: Patient) -> Iterator[Problem]:
     for change in journal.commits_after(patient.snapshot.index, int(time.time()) + _CLOCK_TOLERANCE):
         message = f"this version of {', '.join(change.keys[:3]) or 'the memory'} is dated {iso(change.time)}"
@@ -198,6 +204,7 @@ _CHECKS: tuple[Callable[[Patient], Iterator[Problem]], ...] = (
     _unreadable_files,
     _misplaced_files,
     _bad_values,
+    _bad_links,
     _future_dates,
     _checked_out,
 )

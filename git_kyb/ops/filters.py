@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, TypeAlias, TypedDict
 
 from git_kyb.entry.fields import COMMON_FIELDS, NOT_CURRENT, STANDINGS
-from git_kyb.entry.kinds import KINDS, known_kind
+from git_kyb.entry.kinds import KINDS
 from git_kyb.entry.text import counted, quoted, require_text
 from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
@@ -18,6 +18,10 @@ from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import Moment, find_moment
 from git_kyb.ops.parameters import Arg, listed
 
+_USUAL_VALUES = {
+    "kind": tuple(KINDS),
+    "status": tuple({status: None for kind in KINDS.values() for status in kind.statuses}),
+}
 AsOf: TypeAlias = Annotated[
     str | None,
     Arg(
@@ -88,9 +92,7 @@ class Selection:
         if self._filters.get("trusted"):
             docs = snapshot.trusted_docs
         if self._scope is None and self.corpus.shadowed[scope]:
-            docs -= snapshot.with_facet(
-                "key", list(snapshot.keys(list(self.corpus.shadowed[scope])).values())
-            )
+            docs -= snapshot.with_facet("key", self._shadowed_keys(scope, snapshot))
         if not (self._filters.get("all") or self.names("standing")):
             docs -= snapshot.with_standing(NOT_CURRENT)
         if self._filters.get("valid_at") is not None or not (self._filters.get("all") or self._history):
@@ -101,6 +103,14 @@ class Selection:
             since, until = (moment.snapshot(self._memory, scope) for moment in self._range)
             docs &= snapshot.written_between(since, until)
         return Part(snapshot, corpus, docs)
+
+    def _shadowed_keys(self, scope: str, snapshot: Snapshot) -> list[str]:
+        """Among trusted entries, only a trusted one hides another."""
+        keys = list(snapshot.keys(list(self.corpus.shadowed[scope])).values())
+        if not self._filters.get("trusted"):
+            return keys
+        nearer = list(self.corpus.snapshots.values())[: list(self.corpus.snapshots).index(scope)]
+        return [key for key in keys if any(near.last_reviewed(key) for near in nearer)]
 
     def _field_conditions(self) -> Iterator[tuple[str, list[str]]]:
         """Each must hold, with any one of its values."""
@@ -123,13 +133,13 @@ class Selection:
         field = COMMON_FIELDS.get(name) or next(own, None)
         if field and field.shape == "line" and value:
             value = str(field.checked(value) if field.choices else field.shaped(value))
-        snapshots = self.corpus.snapshots.values()
-        if (
-            name == "kind"
-            and value not in KINDS
-            and not any(own.with_facet(name, [value]) for own in snapshots)
-        ):
-            known_kind(value)
+        known = _USUAL_VALUES.get(name)
+        is_odd = known and value and value not in known
+        # A later release, or a hand, may have written one that this release does not know.
+        if is_odd and not any(own.with_facet(name, [value]) for own in self.corpus.snapshots.values()):
+            raise InvalidInput(
+                f"{quoted(value)} is not a {name} of entry", f"use one of: {', '.join(known or ())}"
+            )
         return facet_value(value.strip())
 
 

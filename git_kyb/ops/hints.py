@@ -4,10 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import closest, one_line, quoted
+from git_kyb.entry.work import is_formality
 from git_kyb.errors import KybError
+from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import INDEX_ERRORS
@@ -32,15 +35,14 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
     with suppress(KybError, OSError, *INDEX_ERRORS):
         corpus = Corpus(memory)
         hints += _mistyped_fields(before, after)
-        if before is None:
+        if before is None and not is_formality(after):
             hints += _alike_keys(corpus, scope, after.key)
-        if not after.is_retracted and (
+        if not (after.is_retracted or is_formality(after)) and (
             before is None or (before.title, before.body) != (after.title, after.body)
         ):
             hints += _alike_texts(memory, f"{scope}/{after.key}")
-        for key in sorted(after.links - (before.links if before else set())):
-            if not corpus.find(key):
-                hints.append(f"it links to {key}, which does not exist")
+        hints += _about_links(corpus, before, after)
+        hints += _about_standing(corpus, before, after)
     return hints
 
 
@@ -70,6 +72,39 @@ def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
         is_new = before is None or name not in before.fields
         if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
             yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
+
+
+def _about_links(corpus: Corpus, before: Entry | None, after: Entry) -> Iterator[str]:
+    for key in sorted(after.links - (before.links if before else set())):
+        found = corpus.find(key)
+        is_earlier, is_later = key in after.items("supersedes"), key == after.text("superseded_by")
+        if found is None:
+            yield f"it links to {key}, which does not exist"
+        elif is_earlier and found.is_current:
+            yield f"{key} still stands; `git kyb supersede {key} {after.key}` replaces it"
+        elif is_later and after.standing != "superseded":
+            yield f"it still stands; `git kyb supersede {after.key} {key}` replaces it"
+        elif found.standing in NOT_CURRENT and not is_earlier:
+            yield f"it links to {key}, which is {found.standing}"
+
+
+def _about_standing(corpus: Corpus, before: Entry | None, after: Entry) -> Iterator[str]:
+    if before is None:
+        return
+    if after.is_retracted:
+        twins = corpus.having(STATEMENT_FACET, [after.statement_hash])
+        if standing := [one.version.key for one in twins if one.is_current]:
+            yield f"the same is still said by {', '.join(standing[:3])}"
+    elif before.wording != after.wording and before.standing != after.standing:
+        if after.standing == "unreviewed" and before.standing in REVIEWED:
+            yield "this edit waits for review; until then --trusted serves the earlier text"
+        elif (before.standing, after.standing) == ("verified", "active"):
+            yield f"the new text is not verified; `git kyb ack {after.key} --verified` says that it is"
+    elif before.wording != after.wording and after.standing not in REVIEWED:
+        if after.standing == "superseded":
+            yield "it is superseded, so searches and lists leave it out"
+        elif not (corpus.memory.agent or after.conflicts):
+            yield f"it stays {after.standing} until `git kyb ack {after.key}`"
 
 
 def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from git_kyb.entry.file import render
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import paragraphs
+from git_kyb.entry.text import folded, paragraphs
 from git_kyb.entry.times import iso
 from git_kyb.index import journal
 from git_kyb.index.snapshot import Snapshot, Version
@@ -54,31 +54,58 @@ def log(
     key: Annotated[str | None, Arg("Only the versions of this entry.", metavar="KEY")] = None,
     *,
     limit: Annotated[int | None, Arg("Show at most this many.", "-n --limit", "N")] = None,
+    author: Annotated[
+        str | None, Arg("Only where the author's name or address has this.", metavar="TEXT")
+    ] = None,
+    agent: Annotated[
+        str | None, Arg("Only what this agent wrote; `any` for all of them.", metavar="NAME")
+    ] = None,
+    op: Annotated[str | None, Arg("Only this operation, such as retract.")] = None,
+    scope: Annotated[str | None, Arg("Only the changes to this scope.")] = None,
 ) -> Log:
     """Show each change to the memory, or to one entry, newest first: who made it, when and why.
 
     Example:
         git kyb log retry-limit
+        git kyb log --agent any -n 20
     """
     check_limit(limit)
     corpus = Corpus(memory)
-    if key is None:
-        changes = [
-            (scope, one) for scope in memory.stores for one in journal.changes(memory.index(scope), limit)
-        ]
-        changes.sort(key=lambda pair: -pair[1].time)
-    else:
-        scope, snapshot, last = corpus.locate(key, deleted=True)
-        changes = [
-            (scope, change._replace(time=version.time))
-            for version in snapshot.history(last.key, limit or -1)
-            if (change := journal.change(snapshot.index, version.id))
-        ]
+    named = corpus.locate(key, deleted=True) if key is not None else None
+    only = memory.scope(scope) if scope else memory.address(key)[0] if key else None
+    most = None if author or agent or op else limit
+
+    def is_wanted(change: journal.Change) -> bool:
+        return (
+            folded(author or "") in folded(change.author)
+            and folded(op or change.op) == folded(change.op)
+            and (not agent or (change.agent is not None and folded(agent) in ("any", folded(change.agent))))
+        )
+
+    # Every scope, since an entry that was moved has left its past behind.
+    changes = [
+        (name, change)
+        for name, snapshot in corpus.snapshots.items()
+        if only in (None, name)
+        for change in (
+            _changes_of(snapshot, named.version.key, most) if named else journal.changes(snapshot.index, most)
+        )
+        if is_wanted(change)
+    ]
+    changes.sort(key=lambda pair: -pair[1].time)
     records = [
         LogRecord(one.id, scope, one.op, one.keys, one.author, one.agent, iso(one.time), one.reason)
         for scope, one in changes[:limit]
     ]
     return Log(records, corpus.tips)
+
+
+def _changes_of(snapshot: Snapshot, key: str, limit: int | None) -> list[journal.Change]:
+    return [
+        change._replace(time=version.time)
+        for version in snapshot.history(key, limit or -1)
+        if (change := journal.change(snapshot.index, version.id))
+    ]
 
 
 @operation

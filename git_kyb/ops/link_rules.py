@@ -31,9 +31,15 @@ def no_cycles(proposal: Proposal) -> Entry:
     return after
 
 
+def hidden_from(scope: str) -> tuple[str, ...]:
+    """The scopes that a reader of this one may lack."""
+    hidden: dict[str, tuple[str, ...]] = {PRIVATE: (), GLOBAL: (PRIVATE,)}
+    return hidden.get(scope, PERSONAL)
+
+
 def nothing_personal_is_named(proposal: Proposal) -> Entry:
     after, draft = proposal.after, proposal.draft
-    hidden = {PRIVATE: (), GLOBAL: (PRIVATE,)}.get(draft.scope, PERSONAL)
+    hidden = hidden_from(draft.scope)
     if not any(scope in draft.corpus.snapshots for scope in hidden):
         return after
     for key in sorted(after.links - (proposal.before.links if proposal.before else set()) - draft.expected):

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple, Unpack
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
+from git_kyb.entry.validation import lapse
 from git_kyb.errors import InvalidInput
 from git_kyb.index.document import searched_fields
 from git_kyb.index.facets import CLOSED_FACET
@@ -38,6 +39,8 @@ class Row:
     time: str
     # False for a version that a later one has replaced.
     current: bool
+    # `no longer valid` or `not yet valid`, where its dates say so.
+    lapse: str | None
     # The anchors that the checkout no longer has.
     gone: list[str]
     # The standing of the same key in each farther scope.
@@ -151,6 +154,7 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         author=version.author,
         time=iso(version.time),
         current=is_current,
+        lapse=lapse(entry, corpus.moment.time),
         gone=corpus.gone(found.scope, entry),
         shadows=corpus.shadows(found.scope, entry.key),
         snippet=excerpt.text,

@@ -64,6 +64,7 @@ def mark(
         git kyb mark checkout-502 resolved -m "Rolled back the pool size."
     """
     name, now = _signature(memory)
+    text = text and text.strip()
 
     def marked(draft: Draft, key: str) -> Entry:
         entry = standing_entry(draft, key)
@@ -73,6 +74,8 @@ def mark(
             having = ", ".join(kind.name for kind in KINDS.values() if kind.states)
             hint = f"use one of: {', '.join(known)}" if known else f"only these kinds have one: {having}"
             raise InvalidInput(f"{quoted(status)} is not a status of the kind {entry.kind}", hint)
+        if at and not new.stamps:
+            raise InvalidInput(f"no time is noted for the status {new.name}", "leave out --at", code="usage")
         changes: dict[str, Value | None] = {"status": new.name}
         # What explained the old status is no longer so.
         if (old := status_of(entry.kind, entry.text("status"))) and old != new and old.needs:
@@ -84,7 +87,8 @@ def mark(
         entry = entry.changed(changes)
         return _with_comment(entry, name, now, text) if text and not new.needs else entry
 
-    return change_one(memory, key, "mark", marked, expect=expect, reason=status, leave=Leave(allow_secret))
+    reason = choice_spelling(status.strip())
+    return change_one(memory, key, "mark", marked, expect=expect, reason=reason, leave=Leave(allow_secret))
 
 
 def _signature(memory: Memory) -> tuple[str, str]:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
+from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.index.facets import LINK_FACET
-from git_kyb.ops.chains import follow, predecessors
+from git_kyb.ops.chains import beside, follow, predecessors
 from git_kyb.ops.change import Written, standing_entry, write_one
 from git_kyb.ops.corpus import Corpus, Located
 from git_kyb.ops.filters import AsOf
@@ -20,6 +21,8 @@ from git_kyb.ops.results import Result
 from git_kyb.ops.show import Key
 from git_kyb.ops.write_path import Draft
 
+_NAMING = {"parent": "is part of", "link": "links to"}
+
 
 @dataclass
 class Relative(Row):
@@ -31,7 +34,7 @@ class Relative(Row):
 class Related(Result):
     key: str
     scope: str
-    # The keys of its line of supersession, oldest first, and the one that holds today, if any.
+    # One line of supersession through it, oldest first, and the key that holds today, if any.
     chain: list[str]
     current: str | None
     entries: list[Relative]
@@ -64,10 +67,16 @@ def supersede(
 
     def replaced(draft: Draft) -> Entry:
         earlier, later = (standing_entry(draft, one.version.key) for one in (first, second))
-        if (successor := earlier.text("superseded_by")) not in ("", later.key):
+        successor = earlier.text("superseded_by")
+        named = beside(draft.corpus, first, successor) if earlier.standing == "superseded" else None
+        if named and named.standing != "retracted" and successor != later.key:
             raise Conflict(
                 f"{earlier.key} is superseded by {successor} already",
                 f"supersede that: git kyb supersede {successor} {later.key}",
+            )
+        if earlier.standing in REVIEWED and later.standing not in (*REVIEWED, "superseded"):
+            memory.notice(
+                f"{later.key} is {later.standing}, so --trusted serves neither until it is acknowledged"
             )
         return link_succession(draft, earlier, later)
 
@@ -107,7 +116,7 @@ def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
             if found := corpus.find(other):
                 yield relation, found
             else:
-                broken.append(f"its {relation} {other} does not exist")
+                broken.append(f"{entry.key} {_NAMING[relation]} {other}, which does not exist")
 
     relatives = [
         *(("supersedes", one) for one in earlier),
@@ -120,9 +129,22 @@ def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
     rows = [
         Relative(**vars(row_of(corpus, found_at(one))), relation=relation)
         for relation, one in relatives
-        if one.standing
+        if one.standing and one.address != located.address
     ]
-    line = [*earlier, located, *onward]
-    current = line[-1].version.key if line[-1].is_current else None
-    chain = [one.version.key for one in line] if len(line) > 1 else []
-    return Related(entry.key, located.scope, chain, current, rows, broken, corpus.tips)
+    last = [located, *onward][-1]
+    current = next((one.version.key for one in (located, last) if one.is_current), None)
+    chain = [*_line_to(entry, [one.entry() for one in earlier]), *(one.version.key for one in onward)]
+    chain = list(dict.fromkeys(chain))
+    broken = list(dict.fromkeys(broken))
+    return Related(
+        entry.key, located.scope, chain if len(chain) > 1 else [], current, rows, broken, corpus.tips
+    )
+
+
+def _line_to(entry: Entry, earlier: list[Entry]) -> list[str]:
+    """Two entries that one replaces did not replace each other, so only one of them is in the line."""
+    line = [entry]
+    for other in reversed(earlier):
+        if other.key in line[-1].items("supersedes") or other.text("superseded_by") == line[-1].key:
+            line.append(other)
+    return [one.key for one in reversed(line)]

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Annotated, TypeAlias, Unpack, cast
 
-from git_kyb.entry.fields import BOOKKEEPING, NOT_CURRENT, REVIEWED
+from git_kyb.entry.fields import BOOKKEEPING, CURRENT, NOT_CURRENT, REVIEWED
 from git_kyb.entry.file import render
+from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
+from git_kyb.entry.text import paragraphs
 from git_kyb.entry.work_fields import WORK_STATE
 from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.index.snapshot import Snapshot
@@ -42,6 +45,8 @@ class Awaiting(Row):
     reason: str | None
     # For an edit: what changed since the last reviewed version.
     diff: str | None
+    # Whether `ack` would share it: so it is with what was captured from a commit.
+    shares: bool
 
 
 @dataclass
@@ -87,18 +92,17 @@ def review(
         git kyb review --kind decision
     """
     check_limit(limit)
-    selection = Selection(memory, filters)
-    selection.keep(lambda snapshot: snapshot.with_standing(_AWAITING))
-    rows = []
-    for found in newest_first(selection, limit):
-        entry, earlier = found.entry, _as_last_reviewed(found.snapshot, found.entry)
-        diff = earlier and unified_diff(
-            render(earlier.changed({"standing": "unreviewed"})), render(entry), "reviewed", "proposed"
+    selection = _waiting(memory, filters, _AWAITING)
+    rows = [
+        Awaiting(
+            **vars(row_of(selection.corpus, found)),
+            agent=found.version.agent,
+            reason=found.entry.text("reason") or None,
+            diff=_since_review(found.snapshot, found.entry),
+            shares=_is_capture(found.scope, found.entry),
         )
-        row = vars(row_of(selection.corpus, found))
-        rows.append(
-            Awaiting(**row, agent=found.version.agent, reason=entry.text("reason") or None, diff=diff)
-        )
+        for found in newest_first(selection, limit)
+    ]
     return Queue(rows, sum(len(part.candidates) for part in selection.parts.values()), selection.corpus.tips)
 
 
@@ -123,25 +127,19 @@ def ack(
             "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
         )
     if all:
-        selection = Selection(memory, cast(Filters, filters))
-        selection.keep(lambda snapshot: snapshot.with_standing(["unreviewed"]))
+        selection = _waiting(memory, cast(Filters, filters), ["unreviewed"])
         keys = [f"{one.scope}/{one.entry.key}@{one.version.id}" for one in newest_first(selection)]
 
     def vouched(draft: Draft, entry: Entry) -> Entry:
-        if entry.conflicts or entry.standing in NOT_CURRENT:
-            cure = (
-                f"`git kyb resolve {entry.key}` settles it"
-                if entry.conflicts
-                else f"see `git kyb show {entry.key}`"
-            )
-            raise Conflict(
-                f"{entry.key} {'has a clash' if entry.conflicts else f'is {entry.standing}'}", cure
-            )
+        if entry.standing in NOT_CURRENT:
+            raise Conflict(f"{entry.key} is {entry.standing}", f"see `git kyb show {entry.key}`")
+        _require_no_clash(entry)
         return entry.changed(
             {"standing": "verified" if verified or entry.standing == "verified" else "active", "reason": None}
         )
 
-    return _judge(memory, "ack", keys, vouched, shares=not (keep_private or memory.guest))
+    reason = "verified" if verified else None
+    return _judge(memory, "ack", keys, vouched, reason=reason, shares=not (keep_private or memory.guest))
 
 
 @operation
@@ -151,13 +149,16 @@ def dismiss(
     *,
     reason: Annotated[str | None, Arg("Why, for whoever proposes it again.", metavar="TEXT")] = None,
 ) -> Reviewed:
-    """Turn down unreviewed entries. A new one is retracted; an edit gives way to the reviewed text.
+    """Turn down what waits for review. An edit gives way to the reviewed text; all else is retracted.
 
-    What is dismissed is not captured or accepted again.
+    A retracted statement is not captured or accepted again.
 
     Example:
         git kyb dismiss flaky-test-3f2a9c1e --reason "Not worth keeping."
     """
+
+    if not keys:
+        raise InvalidInput("no entry is named", "`git kyb review` lists what waits", code="usage")
 
     def turned_down(draft: Draft, entry: Entry) -> Entry:
         if entry.standing in REVIEWED:
@@ -167,7 +168,9 @@ def dismiss(
             )
         if entry.standing in NOT_CURRENT:
             return entry
-        return _as_last_reviewed(draft.snapshot, entry) or entry.tombstone(reason or "dismissed in review")
+        _require_no_clash(entry)
+        why = (reason or "").strip() or entry.text("reason") or "dismissed in review"
+        return _as_last_reviewed(draft.snapshot, entry) or entry.tombstone(why)
 
     return _judge(memory, "dismiss", keys, turned_down, reason=reason)
 
@@ -195,19 +198,54 @@ def dispute(
             raise Conflict(
                 f"{key} is superseded", f"dispute what replaced it; `git kyb show {key}` names that"
             )
-        earlier = entry.text("reason").split("\n") if entry.standing == "disputed" else []
-        return entry.changed({"standing": "disputed", "reason": "\n".join(dict.fromkeys([*earlier, reason]))})
+        earlier = entry.text("reason") if entry.standing == "disputed" else ""
+        is_said = f"\n{paragraphs(reason).strip()}\n" in f"\n{earlier}\n"
+        return entry.changed(
+            {"standing": "disputed", "reason": earlier if is_said else f"{earlier}\n{reason}"}
+        )
 
     return change_one(
         memory, key, "dispute", disputed, expect=expect, reason=reason, leave=Leave(allow_secret)
     )
 
 
+def _waiting(memory: Memory, filters: Filters, standings: Sequence[str]) -> Selection:
+    """Whatever its dates, or an entry would come into force unseen."""
+    selection = Selection(memory, {**filters, "all": True})
+    selection.keep(lambda snapshot: snapshot.with_standing(standings))
+    return selection
+
+
+def _is_capture(scope: str, entry: Entry) -> bool:
+    return scope == PRIVATE and bool(entry.text("captured"))
+
+
+def _require_no_clash(entry: Entry) -> None:
+    if entry.conflicts:
+        raise Conflict(
+            f"{entry.key} has a clash", f"`git kyb resolve {entry.key}` settles it", code="disputed"
+        )
+
+
+def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
+    """Also for one that was edited and then disputed, since an ack vouches for that edit too."""
+    life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.history(entry.key))
+    earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
+    if earlier is None or entry.conflicts:
+        return None
+    comparable = _with_notes_of(entry, earlier).changed({"standing": entry.standing})
+    return unified_diff(render(comparable), render(entry), "reviewed", "proposed") or None
+
+
 def _as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
     """An unreviewed edit taken back: the reviewed wording, with what has been noted about it since."""
     earlier = snapshot.entry(snapshot.last_reviewed(entry.key)) if entry.standing == "unreviewed" else None
-    kept = (BOOKKEEPING | (WORK_STATE if earlier and earlier.kind == entry.kind else set())) - {"standing"}
-    return earlier and earlier.changed({name: entry.fields.get(name) for name in kept})
+    return earlier and _with_notes_of(entry, earlier)
+
+
+def _with_notes_of(entry: Entry, earlier: Entry) -> Entry:
+    state = WORK_STATE & fields_of(entry.kind).keys() if earlier.kind == entry.kind else set()
+    return earlier.changed({name: entry.fields.get(name) for name in (BOOKKEEPING | state) - {"standing"}})
 
 
 def _judge(
@@ -233,7 +271,7 @@ def _judge(
             check_expected(draft, key, version)
             entry = existing(draft, key)
             judged = judge(draft, entry)
-            if shares and draft.scope == PRIVATE and entry.text("captured"):
+            if shares and _is_capture(draft.scope, entry):
                 leaving.append(entry)
             else:
                 draft.put(judged)
@@ -245,7 +283,7 @@ def _judge(
         if held and (held.standing != "unreviewed" or held.wording != entry.wording):
             memory.notice(f"{entry.key} was shared already, and stays as it is there")
             return held
-        return judge(draft, entry)
+        return judge(draft, held or entry)
 
     for scope in wanted if len(wanted) > 1 else ():
         write(memory, scope, op, plan, reason=reason, dry_run=True)
@@ -254,7 +292,10 @@ def _judge(
         leaving, new = write(memory, scope, op, plan, reason=reason)
         versions += [new] if new else []
         if leaving:
-            versions.append(relocate(memory, leaving, PRIVATE, REPO, op, arriving))
+            tips = {own: memory.index(own).tip for own in (REPO, PRIVATE)}
+            relocate(memory, leaving, PRIVATE, REPO, op, arriving)
+            # Undoing either commit undoes both. If a teammate's copy stayed, there is only the second.
+            versions += [tip for own in tips if (tip := memory.index(own).tip) and tip != tips[own]][:1]
             shared = {entry.key for entry in leaving}
     now = Corpus(memory)
     found = [

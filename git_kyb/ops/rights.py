@@ -65,23 +65,40 @@ def was_reviewed(snapshot: Snapshot, key: str) -> bool:
 def _forbidden(proposal: Proposal) -> Iterator[str]:
     draft, before, after = proposal.draft, proposal.before, proposal.after
     old, new = before.text("standing") if before else "active", after.text("standing")
+    is_reworded = before is None or before.wording != after.wording
+    # What the next rule puts right: a bulk write says `active` wherever it says nothing, and an undone
+    # edit brings back the standing of its time.
+    if new in REVIEWED and (draft.op in BULK or (draft.op == "undo" and is_reworded)):
+        new = old
+    if new == "unreviewed" and old in REVIEWED and is_reworded:
+        new = old
     if proposal.changes("pin"):
         yield "pin or unpin an entry"
     if before and before.is_retracted and after.is_retracted and proposal.changes("statement_hash"):
         yield "change what a tombstone refuses"
     if before and before.conflicts and not after.conflicts and not after.is_retracted:
         yield "settle a clash"
-    # A bulk write says `active` wherever it says nothing; the next rule puts that right.
-    is_lowering = new in _LOWER.get(old, ("unreviewed", *_LOWER["unreviewed"]))
-    if new != old and not is_lowering and not (new in REVIEWED and draft.op in (*BULK, "undo")):
+    if new != old and new not in _LOWER.get(old, ("unreviewed", *_LOWER["unreviewed"])):
         yield _RAISE
+    if (
+        before
+        and new == old != "unreviewed"
+        and proposal.changes("reason")
+        and not _adds_a_doubt(before, after)
+    ):
+        yield "change the reason for a standing"
     if was_reviewed(draft.snapshot, after.key):
-        is_lowered = new != old and new not in (*REVIEWED, "disputed")
         drops_comments = before and not {*before.items("comments")} <= {*after.items("comments")}
-        if is_lowered or drops_comments or proposal.changes("superseded_by", "valid_from", "valid_until"):
+        if new not in (old, "disputed") or proposal.changes("superseded_by", "valid_from", "valid_until"):
             yield _HIDE
+        if drops_comments:
+            yield "remove a comment from an entry that a person has reviewed"
     if proposal.changes("title", "body"):
         yield from _across_scopes(proposal)
+
+
+def _adds_a_doubt(before: Entry, after: Entry) -> bool:
+    return after.text("standing") == "disputed" and after.text("reason").startswith(before.text("reason"))
 
 
 def _across_scopes(proposal: Proposal) -> Iterator[str]:

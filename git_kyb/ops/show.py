@@ -6,6 +6,7 @@ from typing import Annotated, TypeAlias
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
+from git_kyb.entry.validation import lapse
 from git_kyb.errors import NotFound
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.chains import follow
@@ -58,8 +59,17 @@ def show(
     corpus = Corpus(memory, find_moment(memory, as_of))
     located = corpus.locate(key)
     if trusted:
-        located = _last_reviewed(memory, located)
+        named = memory.address(key)[0]
+        held = (
+            corpus.find(f"{scope}/{located.version.key}")
+            for scope in corpus.snapshots
+            if named in (None, scope)
+        )
+        reviewed = (one for one in held if one and one.snapshot.last_reviewed(one.version.key))
+        located = _last_reviewed(memory, next(reviewed, located))
     version, entry = located.version, located.entry()
+    if not entry.is_retracted and (lapsed := lapse(entry, corpus.moment.time)):
+        memory.notice(f"{entry.key} is {lapsed}")
     if as_of is not None:
         _say_what_became_of(memory, located)
     return Shown(

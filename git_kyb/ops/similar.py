@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from git_kyb.index.docset import DocSet
+from git_kyb.index.facets import facet_value
 from git_kyb.index.likeness import alike_in_meaning, alike_in_words
 from git_kyb.index.model_files import ModelUnavailable, chosen_model
 from git_kyb.index.snapshot import Snapshot
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from git_kyb.index.model import Model
 
 _MOST = 5
+# The time that may go to making vectors that are missing.
+_SECONDS = 5.0
+_SECONDS_IF_QUICK = 0.05
 
 
 @dataclass
@@ -53,11 +57,18 @@ def similar(
     for scope, snapshot in corpus.snapshots.items():
         docs = snapshot.current_docs | DocSet.of(_before_retraction(snapshot), snapshot.index.size)
         docs -= snapshot.with_facet("key", [entry.key])
-        scores = alike_in_meaning(snapshot, entry, docs, model) if model else {}
+        seconds = _SECONDS_IF_QUICK if quick else _SECONDS
+        scores = alike_in_meaning(snapshot, entry, docs, model, seconds) if model else {}
+        # A tombstone keeps its title, and that is the statement in one line.
+        titled = snapshot.holders("title", [facet_value(entry.title)])
+        scores.update(
+            {doc: 1.0 for doc in titled if snapshot.standing(doc) == "retracted" and doc != own.version.doc}
+        )
         for doc, share in alike_in_words(snapshot, entry, docs).items():
             scores[doc] = max(share, scores.get(doc, 0.0))
         best = sorted(scores, key=scores.__getitem__)[-_MOST:]
-        found.update({(scope, other): scores[doc] for doc, other in snapshot.keys(best).items()})
+        keys = snapshot.keys(best)
+        found.update({(scope, keys[doc]): scores[doc] for doc in best})
     rows = [
         Alike(
             **vars(row_of(corpus, found_at(Located(scope, corpus.snapshots[scope], version)))),

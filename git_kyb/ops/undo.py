@@ -1,18 +1,18 @@
 """Reversing an operation by a new commit."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.index import journal
-from git_kyb.index.snapshot import Snapshot
-from git_kyb.ops.corpus import Located
+from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.ops.hints import undo_hint
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import find_version
-from git_kyb.ops.operation import operation
+from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
 from git_kyb.ops.rules import Leave
@@ -36,6 +36,14 @@ class Undone(Result):
     hints: list[str]
 
 
+class _Sides(NamedTuple):
+    """A key's entry before and after a commit, and the document of the latter."""
+
+    old: Entry | None
+    new: Entry | None
+    doc: int | None
+
+
 @operation
 def undo(
     memory: Memory,
@@ -57,62 +65,60 @@ def undo(
     if not (moment and moment.scope and change):
         raise NotFound(f"{quoted(version)} is no version of this memory", "`git kyb log` lists them")
     steps = [(moment.scope, change.id, change.keys), *_other_half(memory, moment.scope, change)]
+    if len(steps) > 1:
+        require_person(memory, "take an entry back to another scope")
     reversals = {scope: _reversal(memory, scope, commit, keys) for scope, commit, keys in steps}
 
     def plan(draft: Draft) -> list[str]:
         draft.load(reversals[draft.scope])
-        for key, (old, new) in reversals[draft.scope].items():
-            held = draft.get(key, broken_as_none=True)
-            if held not in (old, new):
-                last = draft.snapshot.version(key)
-                later = f" ({last.op}, {last.id[:8]})" if last else ""
+        for key, (old, new, doc) in reversals[draft.scope].items():
+            held, last = draft.get(key, broken_as_none=True), draft.snapshot.version(key)
+            is_broken_since = held is None and last is not None and last.doc not in (None, doc)
+            if last and (held not in (old, new) or is_broken_since):
                 raise Conflict(
-                    f"{key} has been changed since{later}, and that would be lost",
+                    f"{key} has been changed since ({last.op}, {last.id[:8]}), and that would be lost",
                     "undo that first, or use `git kyb edit`",
                 )
             if old is None:
                 draft.delete(key)
             else:
-                draft.put(old)
+                # Its own retraction is taken back; that of the same statement under another key is not.
+                draft.put(old, revive=bool(held and held.is_retracted))
         return draft.keys
 
     # What comes back is written before its twin is deleted.
-    order = sorted(reversals, key=lambda scope: all(old is None for old, _ in reversals[scope].values()))
-    reason, leave = f"undoes {change.op} {change.id[:12]}", Leave(revive=True, resolve=True)
+    order = sorted(reversals, key=lambda scope: all(one.old is None for one in reversals[scope].values()))
+    reason, leave = f"undoes {change.op} {change.id[:12]}", Leave(resolve=True)
     for scope in order if len(order) > 1 else ():
         write(memory, scope, "undo", plan, leave=leave, dry_run=True)
     receipts = [(scope, *write(memory, scope, "undo", plan, reason=reason, leave=leave)) for scope in order]
-    scope, keys, new = receipts[0]
+    scope, keys, new = next((receipt for receipt in receipts if receipt[2]), receipts[0])
     hints = [undo_hint(new)] if new else []
     return Undone(
         next(iter(change.keys), None), sorted(keys), scope, new or change.id, bool(new), change.op, hints
     )
 
 
-def _reversal(
-    memory: Memory, scope: str, commit: str, keys: list[str]
-) -> dict[str, tuple[Entry | None, Entry | None]]:
-    """Each key's entry before and after a commit."""
+def _reversal(memory: Memory, scope: str, commit: str, keys: list[str]) -> dict[str, _Sides]:
     index = memory.index(scope)
     parents = index.store.repository.git("rev-parse", f"{commit}^@").text.split()
     if len(parents) > 1:
         raise InvalidInput(
             f"{commit[:8]} is a merge", "undo the writes that it brought; `git kyb log` lists them"
         )
-    sides = [Snapshot.at_commit(index, parents[0]) if parents else None, Snapshot.at_commit(index, commit)]
+    before, after = (Snapshot.at_commit(index, one) for one in (parents[0] if parents else "", commit))
 
-    def entry_in(snapshot: Snapshot | None, key: str) -> Entry | None:
-        version = snapshot.version(key) if snapshot else None
-        return (
-            Located(scope, snapshot, version).entry()
-            if snapshot and version and version.doc is not None
-            else None
-        )
+    def sides(key: str) -> _Sides:
+        first, last = (snapshot.version(key) if snapshot else None for snapshot in (before, after))
+        old = before.entry(first) if before else None
+        if old is None and first and first.doc is not None:
+            raise Conflict(
+                f"the file of {key} could not be read before {commit[:8]}, so it is not put back",
+                f"`git kyb diff {key}` shows what it held",
+            )
+        return _Sides(old, after.entry(last) if after else None, last.doc if last else None)
 
-    def readable_in(snapshot: Snapshot | None, key: str) -> Entry | None:
-        return snapshot.entry(snapshot.version(key)) if snapshot else None
-
-    return {key: (entry_in(sides[0], key), readable_in(sides[1], key)) for key in keys}
+    return {key: sides(key) for key in keys}
 
 
 def _other_half(memory: Memory, scope: str, change: journal.Change) -> list[tuple[str, str, list[str]]]:
@@ -122,18 +128,24 @@ def _other_half(memory: Memory, scope: str, change: journal.Change) -> list[tupl
     own = Snapshot.at_commit(memory.index(scope), change.id)
     halves: dict[tuple[str, str], list[str]] = {}
     for key in change.keys if own else ():
-        here = [version.doc is None for version in own.history(key, 2)] if own else []
-        has_arrived, has_left = here in ([False], [False, True]), here[:1] == [True]
+        crossing = next(_crossings(own.history(key, 2)), None) if own else None
+        if crossing is None or crossing.id != change.id:
+            continue
         for other in memory.stores.keys() - {scope}:
-            there = Snapshot(memory.index(other)).history(key)
-            twin = next(
-                (
-                    version
-                    for version in there
-                    if version.op == change.op and abs(version.time - change.time) < _SECONDS_APART
-                ),
-                None,
+            twins = (
+                version
+                for version in _crossings(Snapshot(memory.index(other)).history(key))
+                if version.op == change.op
+                and abs(version.time - change.time) < _SECONDS_APART
+                and (version.doc is None) != (crossing.doc is None)
             )
-            if twin and (has_arrived if twin.doc is None else has_left):
+            if twin := min(twins, key=lambda version: abs(version.time - change.time), default=None):
                 halves.setdefault((other, twin.id), []).append(key)
     return [(other, commit, keys) for (other, commit), keys in halves.items()]
+
+
+def _crossings(history: list[Version]) -> Iterator[Version]:
+    """The versions with which a key may have come into a store, or left it. An edit is neither."""
+    for version, earlier in zip(history, [*history[1:], None], strict=True):
+        if version.doc is None or earlier is None or earlier.doc is None or version.op != "undo":
+            yield version

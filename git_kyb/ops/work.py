@@ -1,10 +1,12 @@
 """Opening an incident, a task or a decision: `add`, with that kind's fields as options."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from typing import Annotated, Any, TypeAlias, Unpack
 
+from git_kyb.entry.keys import key_from_title, with_suffix
 from git_kyb.entry.kinds import KINDS, fields_of
-from git_kyb.entry.work import NOTHING_TO_DECIDE
+from git_kyb.entry.work import NOTHING_TO_DECIDE, is_closed
 from git_kyb.errors import InvalidInput
 from git_kyb.ops.change import NewKey, Overwrite, Revive, Scope, Written, add
 from git_kyb.ops.corpus import Corpus
@@ -108,7 +110,9 @@ def decide(
         if title is None:
             raise InvalidInput("the decision has no title", "give one, or --none", code="usage")
         return _add_as(memory, "decision", title, options)
-    revision = next(iter(listed(options.get("commits"))), "HEAD")
+    revision, *others = listed(options.get("commits")) or ["HEAD"]
+    if others:
+        raise InvalidInput("--none takes one commit", "run it once for each", code="usage")
     commit = memory.repository.commit_id(revision)
     if commit is None:
         raise InvalidInput(
@@ -135,4 +139,16 @@ def _add_as(memory: Memory, kind: str, title: str, options: Mapping[str, Any]) -
     }
     rest = {name: value for name, value in options.items() if name not in own}
     rest.update(kind=kind, fields={**options.get("fields", {}), **fields})
+    if KINDS[kind].states and not (rest.get("key") or rest.get("replace") or "resolution" in fields):
+        rest["key"] = _key_for_another(memory, kind, title)
     return add(memory, title, **rest)
+
+
+def _key_for_another(memory: Memory, kind: str, title: str) -> str | None:
+    """What was closed may well happen again, under the same title."""
+    corpus, plain = Corpus(memory), key_from_title(title)
+    for key in chain([plain], (with_suffix(plain, str(number)) for number in count(2))):
+        found = corpus.find(key)
+        if not (found and found.standing and found.entry().kind == kind and is_closed(found.entry())):
+            break
+    return None if key == plain else key

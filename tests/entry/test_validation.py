@@ -18,7 +18,7 @@ def entry(**fields):
         ({"valid_from": "someday"}, "valid_from"),
         ({"valid_from": "2026-02-01", "valid_until": "2026-01-01"}, "is before"),
         ({"anchors": "../secret"}, "inside the repository"),
-        ({"commits": "HEAD"}, "not a commit id"),
+        ({"commits": "HEAD"}, "not a commit"),
         ({"supersedes": "a b"}, "not a valid key"),
         ({"x": {"": "a"}}, "empty or too long"),
         ({"x": ["caf\udce9"]}, "not UTF-8"),
