@@ -10,6 +10,8 @@ from git_kyb.ops.consolidate import Consolidated, Proposed, consolidate
 from git_kyb.ops.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
 from git_kyb.ops.doctor import Diagnosis, Problem, doctor
 from git_kyb.ops.export import Exported, export_entries
+from git_kyb.ops.freezing import Frozen, freeze, unfreeze
+from git_kyb.ops.groups import Groups, GroupState, Joined, Left, group_add, group_list, group_remove
 from git_kyb.ops.hints import Precedent
 from git_kyb.ops.history import Difference, Log, LogRecord, diff, log
 from git_kyb.ops.indexing import IndexState, update_index
@@ -18,10 +20,12 @@ from git_kyb.ops.marking import comment, mark
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moving import move
 from git_kyb.ops.plumbing import EntryFile, EntryFiles, Keys, Schema, cat_entry, ls_entries, schema
+from git_kyb.ops.promote import Promoted, promote
 from git_kyb.ops.relations import Related, Relative, related, supersede
 from git_kyb.ops.resolve import resolve
 from git_kyb.ops.results import Result, to_json
 from git_kyb.ops.review import Awaiting, Queue, Reviewed, Verdict, ack, dismiss, dispute, review
+from git_kyb.ops.scope_state import ScopeState
 from git_kyb.ops.scrub import Erased, scrub
 from git_kyb.ops.search import Hit, SearchResult, search
 from git_kyb.ops.setup import Initialised, Uninstalled, init, uninstall
@@ -55,14 +59,19 @@ __all__ = [
     "Exported",
     "FollowUps",
     "Forecast",
+    "Frozen",
+    "GroupState",
+    "Groups",
     "Hit",
     "Hook",
     "Imported",
     "IndexState",
     "Initialised",
     "InvalidInput",
+    "Joined",
     "Keys",
     "KybError",
+    "Left",
     "Listing",
     "Log",
     "LogRecord",
@@ -72,6 +81,7 @@ __all__ = [
     "PassedOver",
     "Precedent",
     "Problem",
+    "Promoted",
     "Proposed",
     "Queue",
     "Refused",
@@ -81,6 +91,7 @@ __all__ = [
     "Reviewed",
     "Row",
     "Schema",
+    "ScopeState",
     "SearchResult",
     "Sharing",
     "Shown",
@@ -109,6 +120,10 @@ __all__ = [
     "edit",
     "export_entries",
     "followups",
+    "freeze",
+    "group_add",
+    "group_list",
+    "group_remove",
     "import_entries",
     "incident",
     "init",
@@ -117,6 +132,7 @@ __all__ = [
     "ls_entries",
     "mark",
     "move",
+    "promote",
     "related",
     "resolve",
     "retract",
@@ -132,6 +148,7 @@ __all__ = [
     "task",
     "to_json",
     "undo",
+    "unfreeze",
     "uninstall",
     "update_index",
     "why",

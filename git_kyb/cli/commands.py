@@ -9,10 +9,13 @@ from git_kyb.cli.completion import completer
 from git_kyb.cli.faces import FACES
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import decode
+from git_kyb.entry.text import closest, decode, quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.ops.parameters import Parameter, pairs_of, parameters
 from git_kyb.ops.table import Operation
+
+# What people type who know other tools.
+_SECOND_WORDS = {"rm": "remove", "delete": "remove", "leave": "remove", "join": "add", "ls": "list"}
 
 
 def build_command(row: Operation) -> click.Command:
@@ -48,13 +51,43 @@ def build_command(row: Operation) -> click.Command:
     )
 
 
+class _Family(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """With no second word it lists, as `git remote` does. `--json` may come before that word."""
+        if args[:1] == ["--json"] and args[1:]:
+            args = [args[1], "--json", *args[2:]]
+        if args in ([], ["--json"]) and "list" in self.commands and not ctx.resilient_parsing:
+            args = ["list", *args]
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            typed = args[0].lower()
+            similar = {_SECOND_WORDS.get(typed)} & self.commands.keys() or closest(typed, self.commands)[:1]
+            raise InvalidInput(
+                f"{quoted(args[0])} is not a git kyb {self.name} command",
+                next(
+                    (f"did you mean {name}?" for name in similar), f"use one of: {', '.join(self.commands)}"
+                ),
+                code="usage",
+            )
+        return super().resolve_command(ctx, args)
+
+
 def build_family(name: str, rows: list[Operation]) -> click.Group:
     """The commands that share a first word."""
+    commands = [build_command(row) for row in rows]
+    words = ", ".join(command.name or "" for command in commands)
     examples = "".join(f"\n    git kyb {row.name} -h" for row in rows)
-    return click.Group(
+    return _Family(
         name,
-        [build_command(row) for row in rows],
-        help=f"{rows[0].summary}, and more.\n\n\b\nExample:{examples}",
+        commands,
+        help=f"The {name} commands: {words}.\n\n\b\nExample:{examples}",
         subcommand_metavar="COMMAND [ARGUMENTS]",
         no_args_is_help=False,
     )

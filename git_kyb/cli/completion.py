@@ -93,7 +93,19 @@ def _tags(memory: "Memory", typed: str) -> Iterable[str]:
 
 
 def _scopes(memory: "Memory", typed: str) -> Iterable[str]:
-    return memory.stores
+    return memory.scopes
+
+
+def _groups(memory: "Memory", typed: str) -> Iterable[str]:
+    from git_kyb.ops.scopes import known_groups
+
+    return [group.name for group in known_groups(memory.repository)]
+
+
+def _stacks(typed: str) -> dict[str, str]:
+    from git_kyb.ops.group_rules import STACKS
+
+    return dict.fromkeys(STACKS, "")
 
 
 def _code_tags(memory: "Memory", typed: str) -> Iterable[str]:
@@ -139,6 +151,8 @@ _SOURCES: dict[str, Source] = {
     "TAG": _from_memory(_tags),
     "SCOPE": _from_memory(_scopes),
     **dict.fromkeys(("MOMENT", "A", "B"), _from_memory(_code_tags)),
+    "GROUP": _from_memory(_groups),
+    "STACK": _stacks,
     "KIND": _kinds,
     "FORMAT": _formats,
     "FIELD": _fields,
@@ -154,8 +168,8 @@ def _candidates(root: click.Command, words: Sequence[str]) -> str:
 
     *before, last = words or [""]
     typed = "".join(split_arg_string(last))
-    if before == ["help"]:
-        before = []
+    if before[:1] == ["help"]:
+        before = before[1:]
     items = ShellComplete(root, {}, "git kyb", "").get_completions(before, typed)
     if any(item.type == "file" for item in items):
         return "files\n"

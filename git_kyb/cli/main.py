@@ -100,18 +100,21 @@ def cli(ctx: click.Context) -> None:
 
 
 @click.command("help", short_help=_OWN_COMMANDS["help"])
-@click.argument("command", required=False)
+@click.argument("words", nargs=-1, metavar="[COMMAND]")
 @click.pass_context
-def _help(ctx: click.Context, command: str | None) -> None:
+def _help(ctx: click.Context, words: tuple[str, ...]) -> None:
     """Explain a command.
 
     \b
     Example:
         git kyb help search
     """
-    root = ctx.find_root()
-    found = cli.resolve_command(root, [command])[1] if command else None
-    click.echo(click.Context(found, root, command).get_help() if found else root.get_help())
+    context = ctx.find_root()
+    for word in words:
+        family = context.command
+        found = family.resolve_command(context, [word])[1] if isinstance(family, click.Group) else None
+        context = click.Context(found, context, word) if found else context
+    click.echo(context.get_help())
 
 
 def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> Answer:

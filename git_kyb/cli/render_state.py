@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from git_kyb.cli.render_code import forecast
 from git_kyb.cli.render_entries import SHORT
+from git_kyb.cli.render_scopes import scope_rows
 from git_kyb.cli.render_sharing import lines_to_add, sharing_rows
 from git_kyb.entry.text import counted
 
@@ -63,6 +64,7 @@ def status(result: Status, style: Style) -> Iterator[str]:
             else f"{result.branch}, not started; run `git kyb init`",
         ),
         ("Entries", ", ".join(counts) or "none"),
+        *scope_rows(result.scopes, style),
         ("Search", _search(result)),
         *sharing_rows(result.sharing, style),
         *([("Agent", result.agent)] if result.agent else []),

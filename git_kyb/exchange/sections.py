@@ -60,8 +60,7 @@ def put(text: str, name: str, content: str, *, file: str = "the file", comment: 
     `name` is one word in lower case. `file` is what an error calls the text.
     """
     line_end = found[0] if (found := _LINE_END.search(text)) else "\n"
-    # Content that spelled a sentinel could end the block early, or claim the user's lines for another.
-    lines = _LINE_END.split(_MARK.sub("kyb: ", content).strip("\r\n"))
+    lines = _LINE_END.split(defused(content).strip("\r\n"))
     block = line_end.join([comment.sentinel("begin", name), *lines, comment.sentinel("end", name)])
     if edges := _edges(text, name, file, comment):
         return text[: edges[0].start] + block + text[edges[1].end :]
@@ -71,6 +70,11 @@ def put(text: str, name: str, content: str, *, file: str = "the file", comment: 
     if text.endswith(("\r", "\n")):
         return text + _last_line_end(text) + block + line_end
     return text + line_end * 2 + block
+
+
+def defused(content: str) -> str:
+    """Content that spelled a sentinel could end its block early, or claim the user's lines for another."""
+    return _MARK.sub("kyb: ", content)
 
 
 def read(text: str, name: str, *, file: str = "the file", comment: Comment = MARKDOWN) -> str | None:

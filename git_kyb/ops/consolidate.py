@@ -14,12 +14,13 @@ from git_kyb.index.likeness import alike_pairs
 from git_kyb.ops.anchor_fates import Fate, fates_of
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.hints import undo_hint
+from git_kyb.ops.lifting import lifts
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.relations import succession
 from git_kyb.ops.results import Result
-from git_kyb.ops.scopes import is_frozen
+from git_kyb.ops.scopes import REPO, is_frozen
 from git_kyb.ops.write_path import Draft, write
 
 _OP = "consolidate"
@@ -109,8 +110,8 @@ def consolidate(
 ) -> Consolidated:
     """Plan to merge exact duplicates, and to mark stale the entries whose code is all gone.
 
-    Near-duplicates and renamed anchors are listed for a person. `git kyb undo` reverses --apply, and
-    what was undone is not proposed again.
+    Near-duplicates, renamed anchors and what three repositories of a group each hold are listed for a
+    person. `git kyb undo` reverses --apply, and what was undone is not proposed again.
 
     Example:
         git kyb consolidate
@@ -264,10 +265,18 @@ def _near_duplicates(survey: Survey) -> Iterator[Finding]:
             yield Finding(Proposed("alike", scope, keys, f"{share:.0%} of their words are the same", command))
 
 
+def _widely_held(survey: Survey) -> Iterator[Finding]:
+    for key, scope, others in lifts(survey.corpus.memory):
+        if survey.entries[REPO][key].standing not in ("superseded", "stale"):
+            reason = f"{len(others) + 1} repositories of {scope} hold it: this one, {', '.join(others)}"
+            yield Finding(Proposed("lift", REPO, [key], reason, f"git kyb move {REPO}/{key} --scope {scope}"))
+
+
 # In order: each sees the entries as the earlier ones would leave them.
 _FINDERS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
     _duplicates,
     _lost_anchors,
     _retracted_statements,
     _near_duplicates,
+    _widely_held,
 )

@@ -23,6 +23,7 @@ from git_kyb.ops.link_checks import link_faults
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
+from git_kyb.ops.promote import outdated_copies
 from git_kyb.ops.results import Result
 from git_kyb.ops.write_path import Draft, write
 from git_kyb.store import layout
@@ -93,6 +94,7 @@ def doctor(
             _mend(
                 memory, scope, [problem for problem in problems if problem.code in ("misplaced", "no_format")]
             )
+    diagnosis.problems += (Problem("promoted", *found) for found in outdated_copies(Corpus(memory)))
     for commit, cause in read_skips(memory.repository):
         memory.notice(f"capture skipped {commit[:12]}: {cause}")
     if fix:

@@ -35,6 +35,8 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
     with suppress(KybError, OSError, *INDEX_ERRORS):
         corpus = Corpus(memory)
         hints += _mistyped_fields(before, after)
+        if (shown := corpus.locate(after.key)).scope != scope and after.standing in NOT_CURRENT:
+            hints += [f"reads now show {shown.address}, which has the same key"] if shown.is_current else []
         if before is None and not is_formality(after):
             hints += _alike_keys(corpus, scope, after.key)
         if not (after.is_retracted or is_formality(after)) and (

@@ -7,13 +7,14 @@ from typing import Any
 
 from git_kyb.entry.keys import parse_key
 from git_kyb.entry.text import quoted
-from git_kyb.errors import InvalidInput, Refused
+from git_kyb.errors import InvalidInput, NotFound, Refused
 from git_kyb.index.index import Index
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.ops.agents import agent_from_environment
-from git_kyb.ops.scopes import GROUP, PERSONAL, is_frozen, stores_of
+from git_kyb.ops.scopes import DEFAULT_SCOPE, GROUP, PERSONAL, is_frozen, stores_of
 from git_kyb.ops.scopes import REPO as REPO
 from git_kyb.store.repository import Repository
+from git_kyb.store.satellite import Satellite
 from git_kyb.store.store import Store
 
 MAILBOX = "mailbox"
@@ -96,30 +97,35 @@ class Memory:
 
     def scope(self, name: str | None) -> str:
         """A scope as the user named it; by default the one that new entries go to."""
-        default = None if self.guest else self.repository.config.get("kyb.defaultScope")
+        default = None if self.guest else self.repository.config.get(DEFAULT_SCOPE)
         scope = (name or default or REPO).strip().lower()
         if scope not in self.scopes:
             raise InvalidInput(
                 f"{quoted(scope)} is not a scope here"
-                + ("" if name else ", though kyb.defaultScope names it"),
-                f"use one of: {', '.join(self.scopes)}",
+                + ("" if name else f", though {DEFAULT_SCOPE} names it"),
+                self._scopes_hint(scope),
             )
         return scope
+
+    def _scopes_hint(self, wanted: str) -> str:
+        groups = "; `git kyb group list` says why a group does not apply" if wanted.startswith(GROUP) else ""
+        return f"use one of: {', '.join(self.scopes)}{groups}"
 
     def address(self, text: str) -> tuple[str | None, str]:
         """The scope, if one is named, and the key of `KEY` or `SCOPE/KEY`."""
         scope, slash, key = text.partition("/")
         plain = scope.strip().lower()
         if slash and (plain in (REPO, *PERSONAL) or plain.startswith(GROUP)):
-            return self.scope(scope), parse_key(key)
+            if plain not in self.scopes:
+                raise NotFound(f"{quoted(plain)} is not a scope here", self._scopes_hint(plain))
+            return plain, parse_key(key)
         return None, parse_key(text)
 
     def writable(self, scope: str) -> Store:
         if is_frozen(self.repository, scope):
             raise Refused(
                 f"the scope {scope} is frozen",
-                "write to another --scope;"
-                " `git config --get-regexp frozen` shows the setting that freezes it",
+                f"write to another --scope, or have a person run `git kyb unfreeze {scope}`",
                 code="frozen",
             )
         return self.scopes[scope]
@@ -133,6 +139,8 @@ class Memory:
     def index(self, scope: str) -> Index:
         if scope not in self._indexes:
             store = self.scopes[scope]
+            if scope.startswith(GROUP) and isinstance(store.repository, Satellite):
+                store.repository.note_member()
             index = Index(store, store.tip, self.progress, read_only=self._read_only)
             self._indexes[scope] = self._opened.enter_context(closing(index))
         return self._indexes[scope]

@@ -6,15 +6,15 @@ from typing import Annotated
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict
-from git_kyb.ops.change import Overwrite, Written, current_version
-from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.change import Overwrite, Revive, Written, current_version
+from git_kyb.ops.corpus import Corpus, Located
 from git_kyb.ops.hints import undo_hint
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.rights import was_reviewed
 from git_kyb.ops.rules import Leave
-from git_kyb.ops.scopes import PRIVATE
+from git_kyb.ops.scopes import PERSONAL, PRIVATE
 from git_kyb.ops.show import Key
 from git_kyb.ops.write_path import Draft, write
 
@@ -26,6 +26,7 @@ def move(
     *,
     scope: Annotated[str, Arg("Where to: repo, private, global or group:NAME.")],
     replace: Overwrite = False,
+    revive: Revive = False,
 ) -> Written:
     """Share an entry more widely, or less. Its past versions stay where they were written.
 
@@ -36,18 +37,15 @@ def move(
     """
     corpus, target = Corpus(memory), memory.scope(scope)
     named, name = memory.address(key)
-    others = (
-        corpus.find(f"{own}/{name}") for own in corpus.snapshots if own != target and named in (None, own)
-    )
-    source = min(filter(None, others), key=lambda one: one.standing == "retracted", default=None)
     there = corpus.find(f"{target}/{name}")
+    source = _source(corpus, named, name, target, there)
     if source is None:
         there = there or corpus.locate(key)
         return Written(name, target, there.version.id, False, "move", there.standing or "", [])
-    if target != PRIVATE or was_reviewed(source.snapshot, name):
-        require_person(
-            memory, "widen the scope of an entry" if target != PRIVATE else "hide a reviewed entry"
-        )
+    if target != PRIVATE:
+        require_person(memory, "widen the scope of an entry, or move it to any scope but private")
+    elif was_reviewed(source.snapshot, name):
+        require_person(memory, "hide a reviewed entry")
     entry = source.entry()
 
     def arriving(draft: Draft, entry: Entry) -> Entry:
@@ -60,13 +58,34 @@ def move(
             )
         return entry
 
-    version = relocate(memory, [entry], source.scope, target, "move", arriving)
-    if target == PRIVATE or source.scope != PRIVATE:
+    version = relocate(memory, [entry], source.scope, target, "move", arriving, revive=revive)
+    if target in PERSONAL and memory.scopes[source.scope].remote:
         memory.notice(
-            f"its text stays in the history of {source.scope};"
-            f" `git kyb scrub {source.address}` erases what is unpublished"
+            f"its key and text stay in the history of {source.scope}, which a sync sends;"
+            f" `git kyb scrub {source.address}` erases what is not yet published"
         )
     return Written(name, target, version, True, "move", entry.standing, [undo_hint(version)])
+
+
+def _source(
+    corpus: Corpus, named: str | None, key: str, target: str, there: Located | None
+) -> Located | None:
+    """The entry to take: the nearest outside the target. None where the move has been made."""
+    places = [
+        found
+        for scope in corpus.snapshots
+        if scope != target and named in (None, scope)
+        if (found := corpus.find(f"{scope}/{key}", deleted=True))
+    ]
+    held = [one for one in places if one.version.doc is not None]
+    source = min(held, key=lambda one: not one.is_current, default=None)
+    if source and there and there.version.op == "move":
+        # A repeat must not go on to another entry of that key, which the first move has brought into view.
+        for left in (one.version for one in places[: places.index(source)]):
+            if left.doc is None and left.op == "move" and left.time >= there.version.time:
+                corpus.memory.notice(f"{source.address} stays; to move that as well, name it so")
+                return None
+    return source
 
 
 def relocate(
@@ -76,9 +95,10 @@ def relocate(
     target: str,
     op: str,
     arriving: Callable[[Draft, Entry], Entry],
+    *,
+    revive: bool = False,
 ) -> str:
     """Write in `target`, then delete from `source` what is still as it was. Returns the new version."""
-    memory.writable(source)
 
     def arrive(draft: Draft) -> str:
         for entry in entries:
@@ -92,6 +112,8 @@ def relocate(
             elif draft.get(entry.key):
                 memory.notice(f"{source}/{entry.key} was changed meanwhile, and stays as well")
 
-    held, version = write(memory, target, op, arrive, leave=Leave(resolve=True))
+    # A refusal to delete must come before anything is written.
+    write(memory, source, op, leave, dry_run=True)
+    held, version = write(memory, target, op, arrive, leave=Leave(revive=revive, resolve=True))
     write(memory, source, op, leave)
     return version or held

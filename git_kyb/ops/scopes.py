@@ -1,11 +1,13 @@
 """Which stores a repository sees, and why."""
 
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
 from git_kyb.store.config import BOOLEANS
+from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.repository import Repository
 from git_kyb.store.satellite import Satellite, data_folder
 from git_kyb.store.store import Store
@@ -13,28 +15,19 @@ from git_kyb.store.store import Store
 PRIVATE, REPO, GROUP, GLOBAL = "private", "repo", "group:", "global"
 # Nobody else reads these, so nothing shared may name what is in them.
 PERSONAL = (PRIVATE, GLOBAL)
+DEFAULT_SCOPE = "kyb.defaultScope"
+FROZEN = "kyb.frozen"
 GLOBAL_REMOTE = "kyb.globalRemote"
 GROUP_SETTINGS = "kyb.group."
-# A file at the top of a work tree tells its stack.
-STACKS = {
-    "python": ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile"),
-    "go": ("go.mod", "go.work"),
-    "node": ("package.json",),
-    "rust": ("Cargo.toml",),
-    "java": ("pom.xml", "build.gradle", "build.gradle.kts"),
-    "ruby": ("Gemfile",),
-    "php": ("composer.json",),
-    "dotnet": ("global.json", "Directory.Build.props"),
-    "cpp": ("CMakeLists.txt", "meson.build"),
-    "swift": ("Package.swift",),
-    "elixir": ("mix.exs",),
-    "terraform": ("main.tf",),
-}
+GROUP_NAME = r"[a-z0-9][a-z0-9._-]{0,49}"
 
 
 class Group(NamedTuple):
     name: str
+    # What the names of its settings start with. Git tells letter case apart there, and scopes do not.
+    section: str
     url: str
+    rules: dict[str, list[str]]
     applies: bool
     why: str
 
@@ -43,81 +36,100 @@ class Group(NamedTuple):
         return GROUP + self.name
 
     def store(self, project: Repository) -> Store:
-        from git_kyb.store.identity import identity_of
-
-        path = os.path.join(data_folder(), "groups", f"{digest(identity_of(self.url), 16)}.git")
-        return Store(Satellite(path, project, self.url))
+        return group_store(project, self.name, self.url)
 
 
 def stores_of(project: Repository) -> dict[str, Store]:
     """By scope, nearest first, whether or not anything has been written to them."""
+    groups = known_groups(project)
     own_url = project.config.get(GLOBAL_REMOTE) or None
+    if own_url and scope_kept_at(project, own_url, groups):
+        own_url = None
     return {
-        PRIVATE: Store(Satellite(project.state_path("private.git"), project)),
+        PRIVATE: Store(Satellite(PRIVATE, _private_path(project), project)),
         REPO: Store.of(project),
-        **{group.scope: group.store(project) for group in known_groups(project) if group.applies},
-        GLOBAL: Store(Satellite(os.path.join(data_folder(), "global.git"), project, own_url)),
+        **{group.scope: group.store(project) for group in groups if group.applies},
+        GLOBAL: Store(Satellite(GLOBAL, os.path.join(data_folder(), "global.git"), project, own_url)),
     }
+
+
+def group_store(project: Repository, name: str, url: str) -> Store:
+    """One for each remote on this machine, whatever a repository calls it and however it spells the URL."""
+    from git_kyb.store.identity import identity_of
+
+    path = os.path.join(data_folder(), "groups", f"{digest(identity_of(url), 16)}.git")
+    return Store(Satellite(GROUP + name, path, project, url))
+
+
+def _private_path(project: Repository) -> str:
+    """Where several accounts share one clone, each has its own."""
+    path = project.state_path("private.git")
+    is_anothers = os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK)
+    return project.state_path(f"private-{os.getuid()}.git") if is_anothers else path
+
+
+def frozen_scope(value: str) -> str:
+    """The scope that one value of kyb.frozen names; a plain `true` means the repository's own."""
+    text = value.strip().lower()
+    return REPO if BOOLEANS.get(text) else text
 
 
 def is_frozen(project: Repository, scope: str) -> bool:
-    named = {
-        REPO if BOOLEANS.get(text.lower()) else text.strip().lower()
-        for text in project.config.all("kyb.frozen")
+    """As with git's own lists, a `false` or an empty value cancels the values before it."""
+    for named in map(frozen_scope, reversed(project.config.all(FROZEN))):
+        if named == scope or named in BOOLEANS:
+            return named == scope
+    return False
+
+
+def known_groups(project: Repository) -> list[Group]:
+    """By name, also those that do not apply here."""
+    sections = {
+        name: setting.removesuffix("url")
+        for setting, urls in project.config.values.items()
+        if setting.startswith(GROUP_SETTINGS) and setting.endswith(".url") and urls[-1]
+        if re.fullmatch(GROUP_NAME, name := setting[len(GROUP_SETTINGS) : -len(".url")].lower())
     }
-    in_group = scope.startswith(GROUP) and project.config.flag(
-        f"{GROUP_SETTINGS}{scope.removeprefix(GROUP)}.frozen"
+    groups: list[Group] = []
+    for name, section in sorted(sections.items()):
+        group = _group(project, name, section)
+        # One store under two scopes would shadow itself, and a move between them would delete the entry.
+        twin = scope_kept_at(project, group.url, (own for own in groups if own.applies))
+        if group.applies and twin:
+            group = group._replace(applies=False, why=f"its entries are here already, as the scope {twin}")
+        groups.append(group)
+    return groups
+
+
+def scope_kept_at(project: Repository, url: str, groups: Iterable[Group]) -> str | None:
+    """The scope, the repository's own or one of these groups, that is shared through that URL."""
+    from git_kyb.store.identity import spellings_of
+
+    config, own = project.config, Store.of(project)
+    urls = {group.scope: [group.url] for group in groups}
+    if own.branch == DEFAULT_BRANCH:
+        name = own.remote.name if own.remote else ""
+        remote_urls = [*config.all(f"remote.{name}.url"), *config.all(f"remote.{name}.pushurl")]
+        urls[REPO] = [project.common_dir, *remote_urls]
+    wanted = spellings_of(config, url)
+    return next(
+        (scope for scope, held in urls.items() if any(wanted & spellings_of(config, one) for one in held)),
+        None,
     )
-    return scope in named or in_group
 
 
-def known_groups(project: Repository) -> Iterator[Group]:
-    for setting, urls in sorted(project.config.values.items()):
-        if setting.startswith(GROUP_SETTINGS) and setting.endswith(".url") and urls[-1]:
-            name = setting.removeprefix(GROUP_SETTINGS).removesuffix(".url")
-            yield Group(name, urls[-1], *_membership(project, f"{GROUP_SETTINGS}{name}"))
+def _group(project: Repository, name: str, section: str) -> Group:
+    from git_kyb.ops.group_rules import RULES, judge
 
-
-def _membership(project: Repository, section: str) -> tuple[bool, str]:
-    """Each kind of rule that the group has must hold, with any one of its values."""
     config = project.config
-    if config.get(f"{section}.member") is not None:
-        is_member = config.flag(f"{section}.member")
-        return is_member, "this repository joined it" if is_member else "this repository is an exception"
-    reasons = []
-    for rule, (holds, wording) in RULES.items():
-        values = config.all(f"{section}.{rule}")
-        matching = next((value for value in values if holds(project, value)), None)
-        if values and matching is None:
-            return False, wording.format("not " + " or ".join(values))
-        reasons += [wording.format(matching)] if values else []
-    return bool(reasons), " and ".join(reasons) or "it has no rule"
-
-
-def _has_remote_in(project: Repository, org: str) -> bool:
-    from git_kyb.store.identity import is_in_org
-
-    urls = (
-        own
-        for name, own in project.config.values.items()
-        if name.startswith("remote.") and name.endswith(".url")
-    )
-    return any(is_in_org(url, org) for own in urls for url in own)
-
-
-def _lies_under(project: Repository, prefix: str) -> bool:
-    start = os.path.join(os.path.realpath(os.path.expanduser(prefix)), "")
-    folders = filter(None, (project.work_tree, project.common_dir))
-    return any(os.path.join(os.path.realpath(folder), "").startswith(start) for folder in folders)
-
-
-def _has_stack(project: Repository, stack: str) -> bool:
-    top = project.work_tree
-    return bool(top) and any(os.path.exists(f"{top}/{name}") for name in STACKS.get(stack.lower(), ()))
-
-
-RULES: dict[str, tuple[Callable[[Repository, str], bool], str]] = {
-    "remoteOrg": (_has_remote_in, "its remote's organisation is {}"),
-    "pathPrefix": (_lies_under, "its folder is {} or below"),
-    "stack": (_has_stack, "its stack is {}"),
-}
+    rules = {
+        rule: values
+        for rule in RULES
+        if (values := [*dict.fromkeys(filter(None, config.all(section + rule)))])
+    }
+    if config.get(f"{section}member") is None:
+        applies, why = judge(project, rules)
+    else:
+        applies = config.flag(f"{section}member")
+        why = "this repository joined it" if applies else "this repository is an exception"
+    return Group(name, section, config.get(f"{section}url") or "", rules, applies, why)

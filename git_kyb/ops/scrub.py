@@ -56,7 +56,7 @@ def scrub(memory: Memory, key: Key) -> Erased:
                         _erase(memory, scope, key, traces)
                         return Erased(key, scope, tip, 0, [])
         raise
-    store, key = memory.stores[scope], last.key
+    store, key = memory.writable(scope), last.key
     version_ids = {version.id for version in snapshot.history(key)}
     with locked(store.repository, "sync"), store.writing():
         old, published = store.local_tip(), published_tips(store)

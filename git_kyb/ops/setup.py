@@ -20,6 +20,8 @@ from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
+from git_kyb.ops.satellites import fetch_satellite, satellites, set_global_remote
+from git_kyb.ops.scopes import is_frozen
 from git_kyb.ops.sharing_state import Sharing, sharing_state
 from git_kyb.ops.write_path import write
 from git_kyb.store import binding
@@ -60,6 +62,9 @@ def init(
     memory: Memory,
     *,
     remote: Annotated[str | None, Arg("Keep the memory on this remote: a name or a URL.")] = None,
+    global_remote: Annotated[
+        str | None, Arg("Keep your global memory in this repository, for all your machines.", metavar="URL")
+    ] = None,
     no_hooks: Annotated[bool, Arg("Install no hooks; share with `git kyb sync` alone.")] = False,
     no_model: Annotated[bool, Arg("Do not download the model or make vectors now.")] = False,
 ) -> Initialised:
@@ -80,9 +85,15 @@ def init(
             require_person(memory, "choose where the memory is shared")
             settings.set("kyb.remote", _remote_named(memory, settings, remote.strip()))
             memory.reload()
+        if global_remote is not None:
+            set_global_remote(memory, global_remote)
+        for satellite in satellites(memory).values():
+            fetch_satellite(memory, satellite)
         store = memory.stores[REPO]
         code_remote = _fetch(memory, settings, store.remote) if store.remote else None
-        _, version = write(memory, REPO, "init", lambda draft: None, create=True)
+        version = None
+        if not is_frozen(repository, REPO):
+            _, version = write(memory, REPO, "init", lambda draft: None, create=True)
         try:
             marker_id = binding.read_own(store).id
         except binding.Unbound:

@@ -8,6 +8,7 @@ from git_kyb.ops.guests import without_any_place
 from git_kyb.ops.indexing import IndexState, index_state
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation
+from git_kyb.ops.scope_state import ScopeState, scope_state
 from git_kyb.ops.sharing_state import Sharing, sharing_state
 
 
@@ -19,11 +20,12 @@ class Status(IndexState):
     broken: int
     agent: str | None
     sharing: Sharing
+    scopes: list[ScopeState]
 
 
 @operation
 def status(memory: Memory) -> Status:
-    """Show how many entries there are, how search finds them, and whether they are shared.
+    """Show how many entries each scope has, how search finds them, and whether they are shared.
 
     Example:
         git kyb status
@@ -37,5 +39,6 @@ def status(memory: Memory) -> Status:
         broken=sum(len(own.docs) for own in snapshots) - sum(counts.values()),
         agent=memory.agent,
         sharing=sharing_state(memory),
+        scopes=[scope_state(memory, scope) for scope in memory.scopes],
     )
     return without_any_place(memory.repository, state) if memory.guest else state

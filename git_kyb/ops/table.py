@@ -100,6 +100,15 @@ OPERATIONS = {
             ("scrub", "scrub:scrub", "Erase an unpublished entry", "writes", "person"),
         ),
         *_rows(
+            "Share wider",
+            ("group add", "groups:group_add", "Join a memory that repositories share", "writes", "person"),
+            ("group remove", "groups:group_remove", "Leave a group", "writes", "person"),
+            ("group list", "groups:group_list", "List the groups, and why each applies", "owner"),
+            ("freeze", "freezing:freeze", "Make a scope refuse writes", "writes", "person"),
+            ("unfreeze", "freezing:unfreeze", "Let a scope take writes again", "writes", "person"),
+            ("promote", "promote:promote", "Keep an entry in a tracked Markdown file", "writes", "person"),
+        ),
+        *_rows(
             "Exchange",
             ("import", "transfer:import_entries", "Bring notes in from files or other tools", "writes"),
             ("export", "export:export_entries", "Write entries out", "writes"),

@@ -3,31 +3,40 @@
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
+from git_kyb.entry.keys import digest
 from git_kyb.errors import KybError
 from git_kyb.store.config import Config
 from git_kyb.store.git import GitResult, run_git
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.locks import locked
-from git_kyb.store.refs import read_refs, set_ref
+from git_kyb.store.refs import read_ref, read_refs, set_ref, swap_ref
+from git_kyb.store.remote import FETCH_STAMP, SENT_REFS
 from git_kyb.store.repository import Repository
 
 REMOTE = "origin"
-# A write is by whoever the user is in the project that it was made from.
-_BORROWED = ("user.", "author.", "committer.", "gpg.", "commit.gpgsign", "core.fsync")
-_FETCH_ALL = f"+refs/heads/*:refs/remotes/{REMOTE}/*"
+# The user writes, signs and logs in as whoever they are in the project that the command runs in.
+_BORROWED = (
+    *("user.", "author.", "committer.", "gpg.", "commit.gpgsign", "core.fsync"),
+    *("core.sshcommand", "ssh.variant", "credential."),
+)
+_REMOTE_IDENTITY = "remote"
+_MEMBERS = "members"
 
 
 def data_folder() -> str:
-    return os.path.join(os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share"), "kyb")
+    chosen = os.environ.get("XDG_DATA_HOME", "")
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/share"), "kyb")
 
 
 class Satellite(Repository):
     """It does not exist until something is written to it or fetched into it."""
 
-    def __init__(self, path: str, project: Repository, url: str | None = None) -> None:
+    def __init__(self, scope: str, path: str, project: Repository, url: str | None = None) -> None:
         super().__init__(path, path)
+        self.scope = scope
         self.url = url
         self._project = project
 
@@ -37,7 +46,7 @@ class Satellite(Repository):
 
     @cached_property
     def config(self) -> Config:
-        """Known without asking git, since nobody else sets this repository up."""
+        """Handed to each git that runs here, and never saved: other projects use this store too."""
         values = {
             name: own for name, own in self._project.config.values.items() if name.startswith(_BORROWED)
         }
@@ -51,25 +60,49 @@ class Satellite(Repository):
         environment: Mapping[str, str | None] | None = None,
         timeout: float | None = None,
     ) -> GitResult:
-        borrowed = (
-            f"{name}={own[-1]}" for name, own in self.config.values.items() if name.startswith(_BORROWED)
-        )
-        options = (part for setting in borrowed for part in ("-c", setting))
+        # Not as arguments, where a credential would show in `ps`.
+        settings = [(name, value) for name, own in self.config.values.items() for value in own]
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+        for number, (name, value) in enumerate(settings, first):
+            variables |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
         return super().git(
-            *options, *arguments, stdin=stdin, check=check, environment=environment, timeout=timeout
+            *arguments,
+            stdin=stdin,
+            check=check,
+            environment={**variables, **(environment or {})},
+            timeout=timeout,
         )
 
     def prepare(self) -> None:
         if not self.exists:
             self._create()
-        if self.url and self.read_state("url") != self.url:
-            with locked(self, "setup"):
-                self._point_at(self.url)
+        if self.url:
+            self._forget_other_remotes(self.url)
+
+    def note_member(self) -> None:
+        """Let the other projects that use this store find this one. It is no harm if that fails."""
+        project = self._project
+        folder = os.path.realpath(project.common_dir)
+        name = os.path.join(_MEMBERS, digest(folder, 16))
+        # The main work tree outlasts a linked one.
+        top = os.path.dirname(folder) if os.path.basename(folder) == ".git" else project.work_tree or folder
+        if self.exists and self.read_state(name) != top:
+            with suppress(OSError):
+                self.write_state(name, top)
+
+    def members(self) -> list[str]:
+        """The folders of the projects that have used it. They may have left or gone since."""
+        folder = self.state_path(_MEMBERS)
+        names = os.listdir(folder) if os.path.isdir(folder) else []
+        return sorted({self.read_state(os.path.join(_MEMBERS, name)) for name in names} - {""})
 
     def _create(self) -> None:
         """Beside its place, then moved there, so that it is whole or absent whoever else tries too."""
         scratch = f"{self.git_dir}.{os.urandom(4).hex()}.partial"
         try:
+            if self.git_dir.startswith(self._project.state_path()):
+                self._project.make_folder(self._project.state_path())
             os.makedirs(scratch, mode=0o700)
         except OSError as error:
             raise KybError(
@@ -93,13 +126,18 @@ class Satellite(Repository):
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
 
-    def _point_at(self, url: str) -> None:
+    def _forget_other_remotes(self, url: str) -> None:
+        """What another remote held says nothing about this one."""
         from git_kyb.store.identity import identity_of
 
-        # What another remote held says nothing about this one.
-        if identity_of(self.read_state("url")) != identity_of(url):
-            for name in read_refs(self, "refs/remotes", "refs/kyb/synced"):
-                set_ref(self, name, None)
-        self.git("config", "--", f"remote.{REMOTE}.url", url)
-        self.git("config", f"remote.{REMOTE}.fetch", _FETCH_ALL)
-        self.write_state("url", url)
+        if self.read_state(_REMOTE_IDENTITY) != identity_of(url):
+            with locked(self, "setup"):
+                # Entries that were only fetched would go out of sight with their remote.
+                own = f"refs/heads/{DEFAULT_BRANCH}"
+                fetched = read_ref(self, f"refs/remotes/{REMOTE}/{DEFAULT_BRANCH}")
+                if fetched and not read_ref(self, own):
+                    swap_ref(self, own, None, fetched, "merge")
+                for name in read_refs(self, "refs/remotes", "refs/kyb/synced", SENT_REFS):
+                    set_ref(self, name, None)
+                self.write_state(FETCH_STAMP, None)
+                self.write_state(_REMOTE_IDENTITY, identity_of(url))

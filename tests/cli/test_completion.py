@@ -50,7 +50,7 @@ def require(shell):
 
 
 def test_every_command_is_offered(repo):
-    assert set(candidates(repo, "")) >= {*OPERATIONS, "completion", "help"}
+    assert set(candidates(repo, "")) >= {*(name.split()[0] for name in OPERATIONS), "completion", "help"}
 
 
 def test_values_come_from_the_repository(stocked):

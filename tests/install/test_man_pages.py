@@ -17,7 +17,7 @@ def test_the_pages_are_current():
 
 def test_each_command_has_a_page_with_an_example_and_a_line_in_the_overview():
     pages = man_pages.pages()
-    for name in OPERATIONS:
+    for name in (words.replace(" ", "-") for words in OPERATIONS):
         assert '.SH "EXAMPLES"' in pages[f"git-kyb-{name}.1"]
         assert man_pages.bold(f"git-kyb-{name}") in pages["git-kyb.1"]
 

@@ -1,0 +1,90 @@
+"""An entry as a section of a Markdown file, for readers without git kyb."""
+
+import re
+from collections.abc import Collection
+
+from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.kinds import fields_of
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import one_line
+from git_kyb.exchange import sections
+from git_kyb.exchange.prose import CODE_SPAN, Prose
+
+SECTION_PREFIX = "entry/"
+_REASON = "> Why it is here:"
+_UNSHARED = "(an entry that is not shared)"
+# What means something only inside the memory.
+_LEFT_OUT = (
+    *("title", "kind", "standing", "reason", "comments", "commits", "captured", "pin"),
+    *("statement_hash", "not_secrets", "conflicts"),
+)
+_LINK = re.compile(r"\[\[([A-Za-z0-9-]+)(?:[|#][^\]\n]*)?\]\]")
+_TAG = re.compile(rf"{CODE_SPAN}|(?P<tag><)(?!https?://[^\s<>]*>)(?=[A-Za-z/!?])")
+_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})", re.MULTILINE)
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_BODY_HEADING_LEVEL = 3
+
+
+def section_of(entry: Entry, reason: str, unshared: Collection[str]) -> str:
+    """The same entry and reason give the same text. The keys in `unshared` are left out of it."""
+
+    def hide(found: re.Match[str]) -> str:
+        return _UNSHARED if found[1].lower() in unshared else found[0]
+
+    facts = [
+        f"- **{name.replace('_', ' ').capitalize()}:** {'; '.join(map(_inline, values))}"
+        for name in fields_of(entry.kind)
+        if name not in _LEFT_OUT
+        if (values := [_UNSHARED if text in unshared else text for text in entry.items(name)])
+    ]
+    doubt = ": ".join(filter(None, [f"**This is {entry.standing}**", _inline(entry.text("reason"))]))
+    blocks = [
+        f"## {_inline(entry.title)}",
+        "" if entry.standing in REVIEWED else doubt,
+        _body(entry.body),
+        "\n".join(facts),
+        f"{_REASON} {_inline(reason)}\n>\n"
+        f"> A copy of the {_inline(entry.kind)} `{entry.key}`; `git kyb promote` overwrites this section.",
+    ]
+    return _CONTROL.sub("\ufffd", _LINK.sub(hide, "\n\n".join(filter(None, blocks))))
+
+
+def is_copy_of(section: str, entry: Entry, unshared: Collection[str]) -> bool:
+    """Whatever its reason, and however a formatter has wrapped or marked it up since."""
+
+    def words(text: str) -> list[str]:
+        return re.findall(r"[^\W_]+", sections.defused(text).rpartition(_REASON)[0])
+
+    return words(section) == words(section_of(entry, "", unshared))
+
+
+def _inline(text: str) -> str:
+    return _without_html(one_line(text))
+
+
+def _without_html(text: str) -> str:
+    """A tag or an open comment could hide what follows it in the file. Code stays as it is."""
+    return _TAG.sub(lambda found: "&lt;" if found["tag"] else found[0], text)
+
+
+def _body(body: str) -> str:
+    """With its headings below the section's own."""
+    prose = Prose(_with_code_closed(Prose(body).rewritten(_without_html)))
+    lines = prose.lines
+    shift = max([0, *(_BODY_HEADING_LEVEL - heading.level for heading in prose.headings)])
+    for level, text, start, end in reversed(prose.headings):
+        lines[start:end] = [f"{'#' * min(6, level + shift)} {one_line(text)}"]
+    return "\n".join(lines)
+
+
+def _with_code_closed(text: str) -> str:
+    """A fence left open would turn the rest of the file into code."""
+
+    def is_open(text: str) -> bool:
+        following = Prose(f"{text}\n\nnext")
+        return len(following.lines) - 1 in following.code
+
+    if not is_open(text):
+        return text
+    closed = (f"{text}\n{fence}" for fence in dict.fromkeys(_FENCE.findall(text)))
+    return next((one for one in closed if not is_open(one)), text)
