@@ -3,6 +3,7 @@
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
 from git_kyb.ops.bearing import Bearing
+from git_kyb.ops.brief import Brief, Briefed, brief
 from git_kyb.ops.bulk import Imported, Skipped
 from git_kyb.ops.capture import Captured, Drafted, Forecast, PassedOver, capture_commits
 from git_kyb.ops.change import Written, add, edit, retract
@@ -19,6 +20,7 @@ from git_kyb.ops.listing import Listing, Row, list_entries
 from git_kyb.ops.marking import comment, mark
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moving import move
+from git_kyb.ops.pins import Pinned, pin, unpin
 from git_kyb.ops.plumbing import EntryFile, EntryFiles, Keys, Schema, cat_entry, ls_entries, schema
 from git_kyb.ops.promote import Promoted, promote
 from git_kyb.ops.relations import Related, Relative, related, supersede
@@ -44,6 +46,8 @@ __all__ = [
     "Alike",
     "Awaiting",
     "Bearing",
+    "Brief",
+    "Briefed",
     "Captured",
     "Conflict",
     "Consolidated",
@@ -79,6 +83,7 @@ __all__ = [
     "NotFound",
     "OpenFollowUps",
     "PassedOver",
+    "Pinned",
     "Precedent",
     "Problem",
     "Promoted",
@@ -107,6 +112,7 @@ __all__ = [
     "Written",
     "ack",
     "add",
+    "brief",
     "capture_commits",
     "cat_entry",
     "comment",
@@ -132,6 +138,7 @@ __all__ = [
     "ls_entries",
     "mark",
     "move",
+    "pin",
     "promote",
     "related",
     "resolve",
@@ -150,6 +157,7 @@ __all__ = [
     "undo",
     "unfreeze",
     "uninstall",
+    "unpin",
     "update_index",
     "why",
     "write_entries",

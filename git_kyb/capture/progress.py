@@ -10,7 +10,7 @@ from git_kyb.store.refs import read_refs
 from git_kyb.store.repository import Repository
 
 SEEN = "captured"
-_USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
+USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class Tips(NamedTuple):
@@ -36,7 +36,7 @@ def current_tips(repository: Repository, memory_ref: str, code_remote: str | Non
     heads = {row.removeprefix("HEAD ") for row in rows if row.startswith("HEAD ") and row[5:].strip("0")}
     local = heads | {commit for name, commit in refs.items() if name.startswith("refs/heads/")}
     chosen = repository.config.get("kyb.defaultBranch")
-    names = (f"refs/remotes/{code_remote}/{name}" for name in ([chosen] if chosen else _USUAL_BRANCHES))
+    names = (f"refs/remotes/{code_remote}/{name}" for name in ([chosen] if chosen else USUAL_BRANCHES))
     return Tips(sorted(local - {memory_tip}), next(filter(None, map(refs.get, names)), None))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.output import write
 from git_kyb.cli.session import Session
-from git_kyb.cli.style import disarmed
+from git_kyb.entry.text import disarmed
 
 Call = Callable[..., Any]
 # These say how to write, not what.

@@ -8,6 +8,7 @@ import click
 
 from git_kyb.cli import (
     drivers,
+    render_agents,
     render_code,
     render_entries,
     render_exchange,
@@ -17,7 +18,8 @@ from git_kyb.cli import (
     render_trust,
 )
 from git_kyb.cli.session import Session
-from git_kyb.cli.style import Style, disarmed
+from git_kyb.cli.style import Style
+from git_kyb.entry.text import disarmed
 
 
 class Face(NamedTuple):
@@ -83,6 +85,8 @@ FACES = {
     "show": Face(render_entries.shown, paged=True),
     "log": Face(render_entries.log, paged=True),
     "diff": Face(render_entries.difference, paged=True),
+    "brief": Face(raw=lambda result: result.text),
+    **dict.fromkeys(("pin", "unpin"), Face(render_agents.pinned)),
     "sync": Face(render_sharing.synced),
     "resolve": _WRITE._replace(drive=drivers.resolve, options=[_FROM_FILE]),
     "scrub": Face(render_sharing.erased),

@@ -40,7 +40,7 @@ def run_hook(arguments: list[str]) -> Answer:
             memory.agent = None
             automatic.drain(memory)
     except Refused as error:
-        from git_kyb.cli.style import disarmed
+        from git_kyb.entry.text import disarmed
 
         return Answer("", disarmed(f"git kyb: {error.message}\nhint: {error.hint}\n"), error.exit_code)
     except (KybError, OSError):

@@ -1,10 +1,10 @@
 """Colour and the pager, decided as git decides them; and users' text kept from driving the terminal."""
 
 import os
-import re
 import time
 
 from git_kyb.cli.output import Terminal
+from git_kyb.entry.text import disarmed
 from git_kyb.store.config import BOOLEANS, Config
 
 _CODES = {
@@ -19,16 +19,6 @@ _CODES = {
 }
 # Stands for our own escapes until all others have been disarmed. Random, so that no text can hold it.
 _OUR_ESCAPE = f"\0{os.urandom(8).hex()}"
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def disarmed(text: str) -> str:
-    """Text in which each control character is spelled out."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-
-
-def disarmed_json(text: str) -> str:
-    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 class Style:

@@ -9,6 +9,7 @@ from git_kyb.errors import InvalidInput
 
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHORTEST_TOKEN = 16
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -53,6 +54,15 @@ def paragraphs(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def disarmed(text: str) -> str:
+    """Text in which each control character is spelled out."""
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def disarmed_json(text: str) -> str:
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def folded(text: str) -> str:

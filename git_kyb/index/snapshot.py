@@ -14,6 +14,7 @@ from git_kyb.index.index import Index
 from git_kyb.index.lineage import find_place
 
 _PRESENT = "1"
+_FEW = 300
 _VERSIONS = (
     "SELECT key, doc, id, v.time, depth, author, op, agent, reason{} FROM versions v JOIN commits USING (seq)"
 )
@@ -153,6 +154,21 @@ class Snapshot:
         """The last version that held each document."""
         query = f"{_VERSIONS.format(', max(rank)')} WHERE doc IN (?) AND {self.condition} GROUP BY doc"
         return {row[1]: Version(*row[:-1]) for row in self._database.rows_for(query, docs)}
+
+    def newest_first(self, docs: DocSet) -> Iterator[tuple[int, int]]:
+        """Each document with its time, in the order of `list`. Only what is taken is read."""
+        if len(docs) <= _FEW:
+            versions = sorted(
+                self.versions(list(docs)).values(), key=lambda one: (-one.time, -one.depth, one.key)
+            )
+            yield from ((one.time, one.doc or 0) for one in versions)
+            return
+        query = f"SELECT v.time, doc FROM versions v JOIN commits USING (seq) WHERE {self.condition}"
+        seen = set()
+        for time, doc in self._database.execute(f"{query} ORDER BY v.time DESC, depth DESC, key"):
+            if doc is not None and doc in docs and doc not in seen:
+                seen.add(doc)
+                yield time, doc
 
     def entries(self, docs: Sequence[int]) -> Iterator[tuple[int, Entry]]:
         return read_entries(self._database, docs)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from git_kyb.errors import KybError
+from git_kyb.errors import KybError, Refused
 from git_kyb.mcp.tools import PREFIX, Tool
+from git_kyb.ops.brief import Brief
 from git_kyb.ops.results import Result, error_json, to_json
 
 # Clients cut or refuse a result of over 25,000 tokens.
@@ -52,7 +53,7 @@ def answer_of(result: Result, reword: Wording) -> dict[str, Any]:
     data = to_json(result)
     for name in data.keys() & {"hints", "notices"}:
         data[name] = [reword(text) for text in data[name] if not text.startswith("`git kyb undo")]
-    return _within_limit(_lean(data))
+    return _whole(_lean(data)) if isinstance(result, Brief) else _within_limit(_lean(data))
 
 
 def error_of(error: KybError, reword: Wording) -> dict[str, Any]:
@@ -76,6 +77,18 @@ def _lean(data: dict[str, Any]) -> dict[str, Any]:
         for name, value in data.items()
         if name in _KEPT_EMPTY or (name not in _FOR_SCREENS and value not in (None, "", [], {}))
     }
+
+
+def _whole(brief: dict[str, Any]) -> dict[str, Any]:
+    """A brief is never cut. Its text names its entries, so their list is spared."""
+    del brief["entries"]
+    if len(as_text(brief).encode()) > MOST_BYTES:
+        raise Refused(
+            f"this brief takes {brief['tokens']:,} tokens, which is too long for one answer",
+            "leave out --full, or give a smaller --budget",
+            code="budget",
+        )
+    return brief
 
 
 def _within_limit(data: dict[str, Any]) -> dict[str, Any]:

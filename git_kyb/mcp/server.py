@@ -53,16 +53,17 @@ def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[An
         try:
             if tool is None:
                 raise _no_such_tool(name, offered)
-            arguments = tool.arguments(given)
+            arguments = tool.arguments(given) | ({"reword": reword} if tool.is_prose else {})
             memory = memory_for(context)
             memory.agent = memory.agent or _client_name(context)
             memory.has_helper = True
             result = tool.row.load()(memory, **arguments)
+            data = answer_of(result, reword)
         except KybError as error:
             return _result(error_of(error, reword), is_error=True)
         if isinstance(result, SearchResult) and result.mode != "lexical":
             helper.catch_up(memory, result)
-        return _result(answer_of(result, reword))
+        return _result(data)
 
     return Server(
         "kyb",

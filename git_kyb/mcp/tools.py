@@ -38,6 +38,8 @@ class Tool(NamedTuple):
     # Each advertised argument, and what to say of it where its name is not enough.
     offered: Mapping[str, str]
     defaults: Mapping[str, Any] = {}
+    # Whether its result is prose that names commands, so that it takes `reword`.
+    is_prose: bool = False
 
     @property
     def name(self) -> str:
@@ -122,6 +124,7 @@ _TOOLS = (
         "What to know before you start: pinned entries, open incidents, deadlines, what bears on this"
         " branch, and an index. Skip it if the conversation has one.",
         {"full": "Every body, or an error if over budget", "budget": "Tokens"},
+        is_prose=True,
     ),
     Tool(
         "add",
@@ -180,8 +183,4 @@ _TOOLS = (
 
 
 def tools(read_only: bool) -> dict[str, Tool]:
-    return {
-        tool.name: tool
-        for tool in _TOOLS
-        if tool.operation in OPERATIONS and tool.row.for_agents and not (read_only and tool.row.writes)
-    }
+    return {tool.name: tool for tool in _TOOLS if tool.row.for_agents and not (read_only and tool.row.writes)}

@@ -93,6 +93,12 @@ OPERATIONS = {
             ),
         ),
         *_rows(
+            "Agents",
+            ("brief", "brief:brief", "Print what an agent should know before it starts", "team"),
+            ("pin", "pins:pin", "Put an entry at the top of every brief", "writes", "person", "team"),
+            ("unpin", "pins:unpin", "Take an entry's pin away", "writes", "person", "team"),
+        ),
+        *_rows(
             "Share",
             ("sync", "sync:sync", "Fetch, merge and push the memory", "writes", "owner"),
             ("resolve", "resolve:resolve", "Settle a clash that a merge left", "writes", "team"),

@@ -34,6 +34,9 @@ def test_every_tool_over_stdio(repo, memory, mode):
         [hit] = call("kyb_search", query="pool")["hits"]
         assert (hit["key"], hit["standing"], hit["version"]) == ("pool", "active", repo.tip())
         assert 0 < len(hit["snippet"]) < 400 < len(call("kyb_show", key="pool")["body"])
+        assert keys(call("kyb_why", path="db.py:1")["entries"]) == ["pool"]
+        brief = call("kyb_brief")["text"]
+        assert ("- pool: The pool" in brief, "kyb_show" in brief, "git kyb" in brief) == (True, True, False)
         task = {"kind": "task", "body": "See [[pool]].", "due": "2020-01-01", "hard": True}
         added = call("kyb_add", title="Raise the pool", key="raise", **task)
         assert added["standing"] == "unreviewed"
@@ -101,3 +104,4 @@ def test_an_answer_too_long_for_a_client_says_what_is_missing(agent, memory):
         assert MOST_BYTES / 2 < len(result.content[0].text.encode()) < MOST_BYTES + 300
         assert f"the end of {cut} is missing" in result.structured_content["notices"][-1]
     assert (len((listing := agent.call("kyb_list"))["entries"]), listing["total"]) == (30, 801)
+    assert agent.error("kyb_brief", full=True, budget=500_000)["code"] == "budget"

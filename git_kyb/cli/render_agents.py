@@ -1,0 +1,20 @@
+"""How pins and the agents' set-up read in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from git_kyb.cli.render_entries import hint_lines
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.ops.pins import Pinned
+
+
+def pinned(result: Pinned, style: Style) -> Iterator[str]:
+    done = f"{result.op.capitalize()}ned" if result.changed else "Unchanged:"
+    whom = "you alone" if result.private else result.scope
+    modes = ", ".join(f"{mode} at {name}" for name, mode in (result.profiles or {}).items())
+    yield f"{done} {style(result.key, 'key')} ({whom}; {modes or 'in no profile'})"
+    yield from hint_lines(result.hints, style)

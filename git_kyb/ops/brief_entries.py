@@ -1,0 +1,114 @@
+"""The entries that each part of a brief draws on, best first. Each is read only when its turn comes."""
+
+import heapq
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from git_kyb.entry.fields import REVIEWED
+from git_kyb.index.docset import DocSet
+from git_kyb.index.facets import ANCHOR_FACET, CLOSED_FACET, REMINDER_FACET
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.filters import Filters, Selection
+from git_kyb.ops.listing import Found, Row, load
+from git_kyb.ops.profiles import OFF, team_pins
+
+_AT_ONCE = 50
+# Of deadlines, and of entries about the branch; the index has the rest.
+_MOST_IN_A_SECTION = 40
+_BY_SEVERITY = (["critical"], ["high"], None)
+
+
+class Candidate(NamedTuple):
+    found: Found
+    # Why it is in this part of the brief.
+    remark: str = ""
+
+
+def pinned(selection: Selection, profile: str, own: dict[str, str]) -> list[tuple[Found, str]]:
+    """With each one's mode; the user's own first."""
+    marked = _newest(
+        selection, lambda snapshot: snapshot.with_facet("pin") | snapshot.with_facet("key", [*own])
+    )
+    modes = (
+        (found, own.get(found.entry.key) or team_pins(found.entry).get(profile, OFF)) for found in marked
+    )
+    return sorted(
+        (pair for pair in modes if pair[1] != OFF),
+        key=lambda pair: (pair[0].entry.key not in own, pair[0].entry.key),
+    )
+
+
+def as_last_reviewed(found: Found) -> Candidate:
+    """An agent's edit must not displace the text that a person pinned."""
+    snapshot = found.snapshot
+    version = snapshot.last_reviewed(found.entry.key) if found.entry.standing == "unreviewed" else None
+    if version and (entry := snapshot.entry(version)):
+        return Candidate(Found(found.scope, snapshot, version, entry), "a later edit waits for review")
+    return Candidate(found)
+
+
+def open_incidents(selection: Selection) -> Iterator[Candidate]:
+    for levels in _BY_SEVERITY:
+
+        def wanted(snapshot: Snapshot, levels: list[str] | None = levels) -> DocSet:
+            docs = snapshot.with_facet("kind", ["incident"]) - snapshot.with_facet(CLOSED_FACET)
+            return docs & snapshot.with_facet("severity", levels) if levels else docs
+
+        yield from (Candidate(found, found.entry.text("severity")) for found in _newest(selection, wanted))
+
+
+def near_deadlines(selection: Selection, filters: Filters) -> Iterator[Candidate]:
+    if _any_has(selection, REMINDER_FACET):
+        from git_kyb.ops.deadlines import deadlines
+
+        for row in deadlines(selection.corpus.memory, limit=_MOST_IN_A_SECTION, **filters).entries:
+            facts = [f"{row.field} {row.due}", "late" * row.late, "hard" * row.hard, row.assignee]
+            yield Candidate(_found(selection, row), ", ".join(filter(None, facts)))
+
+
+def about_this_branch(selection: Selection) -> Iterator[Candidate]:
+    if _any_has(selection, ANCHOR_FACET):
+        from git_kyb.capture.branch import changed_paths
+
+        if paths := changed_paths(selection.corpus.memory.repository):
+            from git_kyb.ops.why import about_paths
+
+            for row in about_paths(selection, paths, _MOST_IN_A_SECTION):
+                yield Candidate(_found(selection, row), f"about {row.through}")
+
+
+def the_rest(selection: Selection) -> Iterator[Candidate]:
+    """What a person vouched for, then what waits for one, then closed work."""
+    tiers: tuple[Callable[[Snapshot], DocSet], ...] = (
+        lambda snapshot: snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET),
+        lambda snapshot: (
+            snapshot.all_docs - snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET)
+        ),
+        lambda snapshot: snapshot.with_facet(CLOSED_FACET),
+    )
+    return (Candidate(found) for tier in tiers for found in _newest(selection, tier))
+
+
+def _newest(selection: Selection, wanted: Callable[[Snapshot], DocSet]) -> Iterator[Found]:
+    def of_scope(scope: str) -> Iterator[tuple[int, str, int]]:
+        part = selection.parts[scope]
+        docs = part.candidates and part.candidates & wanted(part.snapshot)
+        return ((-time, scope, doc) for time, doc in part.snapshot.newest_first(docs))
+
+    merged = heapq.merge(*map(of_scope, selection.parts), key=lambda row: row[0])
+    while batch := list(islice(merged, _AT_ONCE)):
+        versions = {
+            scope: part.snapshot.versions([doc for _, own, doc in batch if own == scope])
+            for scope, part in selection.parts.items()
+        }
+        yield from load(selection, [(scope, versions[scope][doc]) for _, scope, doc in batch])
+
+
+def _any_has(selection: Selection, facet: str) -> bool:
+    return any(part.snapshot.has_facet(facet) for part in selection.parts.values())
+
+
+def _found(selection: Selection, row: Row) -> Found:
+    versions = selection.corpus.snapshots[row.scope].history(row.key)
+    return next(load(selection, [(row.scope, next(one for one in versions if one.id == row.version))]))
