@@ -2,11 +2,20 @@
 
 import random
 import shutil
-import subprocess
 import sysconfig
+from itertools import cycle
 from pathlib import Path
 
-from tests.bench.harness import BARE_PYTHON, documents, medians, options, report, seconds, workspace
+from tests.bench.harness import (
+    BARE_PYTHON,
+    documents,
+    import_history,
+    medians,
+    options,
+    report,
+    seconds,
+    workspace,
+)
 from tests.support import Repo
 
 COMMITS = 10_000
@@ -14,38 +23,27 @@ FILES = 400
 COLD = {"KYB_WARM": "0"}
 
 
-def history(path, data):
+def commits(data):
     """Real source files under real prose: every third message has a body, every hundredth a trailer."""
-    if path.exists():
-        return Repo(path)
     chance = random.Random(0)
     library = Path(sysconfig.get_path("stdlib"))
-    sources = (file for file in sorted(library.glob("*/*.py")) if 4000 < file.stat().st_size < 40_000)
-    files = {
-        str(file.relative_to(library)): file.read_bytes().split(b"\n")
-        for _, file in zip(range(FILES), sources, strict=False)
-    }
-    reports = documents(data / "hadoop-dups")
-    repo = Repo.create(path)
-    with subprocess.Popen(("git", "fast-import", "--quiet"), cwd=path, stdin=subprocess.PIPE) as importer:
-        for number in range(COMMITS):
-            text = reports[number % len(reports)]
-            body = text["text"][:1500] if number % 3 == 0 else ""
-            trailer = f"Kyb-Lesson: {text['title']} ({number})" if number % 100 == 50 else ""
-            message = "\n\n".join(filter(None, (text["title"], body, trailer))).encode()
-            stamp = f"committer Bench <bench@example.com> {1_600_000_000 + number * 3600} +0000"
-            importer.stdin.write(b"commit refs/heads/main\n%b\n%b" % (stamp.encode(), chunk(message)))
-            for name in chance.sample(sorted(files), chance.randint(1, 3)) if number else files:
-                files[name][chance.randrange(len(files[name]))] += b"  # %d" % number
-                content = chunk(b"\n".join(files[name]))
-                importer.stdin.write(b"M 644 inline %b\n%b" % (name.encode(), content))
-    repo.git("repack", "-adfq")
-    repo.git("reset", "-q", "--hard")
-    return repo
+    sources = [file for file in sorted(library.glob("*/*.py")) if 4000 < file.stat().st_size < 40_000]
+    files = {str(file.relative_to(library)): file.read_bytes().split(b"\n") for file in sources[:FILES]}
+    for number, text in zip(range(COMMITS), cycle(documents(data / "hadoop-dups"))):
+        body = text["text"][:1500] if number % 3 == 0 else ""
+        trailer = f"Kyb-Lesson: {text['title']} ({number})" if number % 100 == 50 else ""
+        changed = chance.sample(sorted(files), chance.randint(1, 3)) if number else files
+        for name in changed:
+            files[name][chance.randrange(len(files[name]))] += b"  # %d" % number
+        message = "\n\n".join(filter(None, (text["title"], body, trailer)))
+        yield message, {name: b"\n".join(files[name]) for name in changed}
 
 
-def chunk(content):
-    return b"data %d\n%b\n" % (len(content), content)
+def history(path, data):
+    if not path.exists():
+        import_history(Repo.create(path), "main", commits(data))
+        Repo(path).git("reset", "-q", "--hard")
+    return Repo(path)
 
 
 def main():

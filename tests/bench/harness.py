@@ -21,8 +21,11 @@ BARE_PYTHON = (sys.executable, "-c", "pass")
 ENGLISH_SETS = ("hadoop-dups", "stackfaq", "qmsum-meetings", "xquad-en")
 
 
-def options(description):
+def options(description, **more):
+    """Each of `more` is an option of this benchmark alone, with argparse's settings for it."""
     parser = argparse.ArgumentParser(description=description)
+    for name, settings in more.items():
+        parser.add_argument(f"--{name.replace('_', '-')}", **settings)
     parser.add_argument("data", type=Path, help="the folder that holds the retrieval sets")
     parser.add_argument("--keep", type=Path, help="build the stores here and reuse them next time")
     parser.add_argument("--runs", type=int, default=21)
@@ -60,18 +63,37 @@ def entry_of(document, number):
     return {"key": f"doc-{number}", "title": title[:300], "body": document["text"]}
 
 
-def store(folder, data, size):
-    """A memory of `size` entries. Past the 5,302 English texts, they repeat under numbered titles."""
-    path = folder / f"store-{size}"
-    if path.exists():
-        return Repo(path)
+def entries_of(data, size):
+    """Past the 5,302 English texts, they repeat under numbered titles."""
     texts = [document for name in ENGLISH_SETS for document in documents(data / name)]
     entries = [entry_of(text, number) for number, text in zip(range(size), itertools.cycle(texts))]
     for number, entry in enumerate(entries[len(texts) :], len(texts)):
         entry["title"] = f"{entry['title'][:280]} ({number})"
+    return entries
+
+
+def store(folder, data, size):
+    path = folder / f"store-{size}"
+    if path.exists():
+        return Repo(path)
     repo = Repo.create(path)
-    git_kyb.write_entries(repo.memory, entries, allow_secret=True)
+    git_kyb.write_entries(repo.memory, entries_of(data, size), allow_secret=True)
     return repo
+
+
+def import_history(repo, branch, commits):
+    """Each commit is a message and its files' contents by path. They lie an hour apart."""
+
+    def sized(content):
+        return b"data %d\n%b\n" % (len(content), content)
+
+    with subprocess.Popen(("git", "fast-import", "--quiet"), cwd=repo.path, stdin=subprocess.PIPE) as git:
+        for number, (message, files) in enumerate(commits):
+            stamp = f"committer Bench <bench@example.com> {1_600_000_000 + number * 3600} +0000"
+            git.stdin.write(f"commit refs/heads/{branch}\n{stamp}\n".encode() + sized(message.encode()))
+            for path, content in files.items():
+                git.stdin.write(f"M 644 inline {path}\n".encode() + sized(content))
+    repo.git("repack", "-adfq")
 
 
 def seconds(repo, command, env=None):

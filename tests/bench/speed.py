@@ -1,60 +1,143 @@
-"""Whole `git kyb` processes at 10,000 entries, as ratios to a bare Python start in the same run."""
+"""Whole `git kyb` processes on real text, as ratios to a bare Python start in the same run."""
 
+import os
+import socket
+import struct
 import time
+from itertools import cycle
+from pathlib import Path
 
-from tests.bench.harness import BARE_PYTHON, medians, options, queries, report, seconds, store, workspace
+from git_kyb.cli.warm_client import socket_path
+from git_kyb.entry import file
+from git_kyb.entry.model import Entry
+from git_kyb.store.layout import ROOT_FILES, entry_path
+from tests.bench.harness import (
+    BARE_PYTHON,
+    entries_of,
+    import_history,
+    medians,
+    options,
+    queries,
+    report,
+    seconds,
+    store,
+    workspace,
+)
+from tests.support import BRANCH, Repo
 
 COLD = {"KYB_WARM": "0"}
+LONG_LIVED_ENTRIES = 2000
 
 
-def main():
-    chosen = options(__doc__)
-    questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
-    with workspace(chosen.keep) as folder:
-        small, large = (store(folder, chosen.data, size) for size in (1000, 10_000))
-        for repo in (small, large):
-            repo.kyb("index")
-            assert repo.json("search", "warm up")["mode"] == "hybrid"
-            repo.kyb("search", "warm up")
-        past = large.git("rev-list", "--max-parents=0", "kyb-memory")
+class Bench:
+    def __init__(self, chosen, folder):
+        self.chosen, self.folder = chosen, folder
+        self.questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
+        self.usual = store(folder, chosen.data, 10_000)
 
-        def kyb(repo, *arguments, env=None):
-            return seconds(repo, ("git", "kyb", *arguments), env)
+    def ready(self, *repos, vectors=True):
+        for repo in repos:
+            repo.kyb("index" if vectors else "status")
+            answer = repo.json("search", "warm up", *([] if vectors else ["--lexical"]))
+            assert answer["mode"] == ("hybrid" if vectors else "lexical")
 
-        def add(repo, run):
-            return kyb(repo, "add", f"Lesson {time.time_ns()}", "-m", f"{questions[run]} {time.time_ns()}")
+    def search(self, repo, *more, env=None):
+        return lambda run: seconds(repo, ("git", "kyb", "search", *more, "--", self.questions[run]), env)
 
-        def search(run, *more, repo=large, env=None):
-            return kyb(repo, "search", *more, "--", questions[run], env=env)
+    def add(self, repo):
+        def job(run):
+            title = f"{self.questions[-run][:200]} {time.time_ns()}"
+            return seconds(repo, ("git", "kyb", "add", "-m", self.questions[run], "--", title))
 
-        taken = medians(
-            chosen.runs,
-            bare=lambda run: seconds(large, BARE_PYTHON),
-            hybrid=search,
-            past=lambda run: search(run, "--as-of", past),
-            lexical=lambda run: search(run, "--lexical", env=COLD),
-            show=lambda run: kyb(large, "show", f"doc-{run}", env=COLD),
-            warm_show=lambda run: kyb(large, "show", f"doc-{run}"),
+        return job
+
+    def medians(self, **jobs):
+        return medians(self.chosen.runs, bare=lambda run: seconds(self.usual, BARE_PYTHON), **jobs)
+
+    def reads(self):
+        repo = self.usual
+        # A moment that is not the present, which would be no journey at all.
+        self.add(repo)(0)
+        self.ready(repo)
+        past = repo.git("rev-list", "--max-parents=0", BRANCH)
+
+        def show(env=None):
+            return lambda run: seconds(repo, ("git", "kyb", "show", f"doc-{run}"), env)
+
+        taken = self.medians(
+            hybrid=self.search(repo),
+            past=self.search(repo, "--as-of", past),
+            lexical=self.search(repo, "--lexical", env=COLD),
+            show=show(COLD),
+            warm_show=show(),
         )
         bare = taken["bare"]
         report("python -c pass", bare, bare, None)
-        report("search, hybrid, warm", taken["hybrid"], bare, 6)
-        report("search --as-of, hybrid, warm", taken["past"], bare, None)
-        report("search --lexical, no warm process", taken["lexical"], bare, None)
-        report("show, no warm process", taken["show"], bare, 8)
+        report("search, hybrid, warm", taken["hybrid"], bare, 4)
+        report("search --as-of, hybrid, warm", taken["past"], taken["hybrid"], 1.5, "today's search")
+        report("search --lexical, no warm process", taken["lexical"], bare, 12)
         report("show, warm", taken["warm_show"], bare, 8)
+        report("show, no warm process", taken["show"], bare, 8)
+        print(f"{'the warm process':<52}{warm_mebibytes():8.0f} MiB (under 400)")
 
-        taken = medians(
-            chosen.runs,
-            bare=lambda run: seconds(large, BARE_PYTHON),
-            add=lambda run: add(large, run),
-            search=search,
-            small_add=lambda run: add(small, run),
-            small_search=lambda run: search(run, repo=small),
+    def growth(self):
+        vectors = self.chosen.all_vectors
+        huge, how = store(self.folder, self.chosen.data, 100_000), [] if vectors else ["--lexical"]
+        self.ready(self.usual, huge, vectors=vectors)
+        taken = self.medians(lexical=self.search(huge, "--lexical"))
+        report("search --lexical, warm, 100,000 entries", taken["lexical"], taken["bare"], 5)
+        taken = self.medians(
+            add=self.add(self.usual),
+            search=self.search(self.usual, *how),
+            huge_add=self.add(huge),
+            huge_search=self.search(huge, *how),
         )
         report("add", taken["add"], taken["bare"], 20)
-        both, small_both = taken["add"] + taken["search"], taken["small_add"] + taken["small_search"]
-        report("add, then search", both, small_both, None, "the same at 1,000 entries")
+        for work, name in (("add", "add"), (" ".join(["the next search", *how]), "search")):
+            report(f"{work}, 100,000 entries", taken[f"huge_{name}"], taken[name], 1.5, "at 10,000")
+
+    def history(self):
+        short, long = (self.long_lived(commits) for commits in (2000, 20_000))
+        self.ready(short, long)
+        taken = self.medians(short=self.search(short), long=self.search(long))
+        report("search, hybrid, warm, 20,000 commits", taken["long"], taken["short"], 1.5, "with 2,000")
+
+    def long_lived(self, count):
+        """The same entries, a commit for each; any further commits give them new tags in turn."""
+
+        def commits():
+            for number, row in zip(range(count), cycle(entries_of(self.chosen.data, LONG_LIVED_ENTRIES))):
+                fields = {"title": row["title"], "tags": [f"round-{number // LONG_LIVED_ENTRIES}"]}
+                content = file.render(Entry.of(row["key"], fields, row["body"])).encode()
+                yield "Write an entry", {entry_path(row["key"]): content, **({} if number else ROOT_FILES)}
+
+        path = self.folder / f"commits-{count}"
+        if not path.exists():
+            import_history(Repo.create(path), BRANCH, commits())
+        return Repo(path)
+
+
+def warm_mebibytes():
+    """The most that it has held."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(socket_path())
+        process = struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
+    status = Path(f"/proc/{process}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def main():
+    parts = ("reads", "growth", "history")
+    chosen = options(
+        __doc__,
+        only={"choices": parts},
+        all_vectors={"action": "store_true", "help": "embed the 100,000 entries too, which takes long"},
+    )
+    with workspace(chosen.keep) as folder:
+        os.environ["KYB_WARM_IDLE"] = "3600"
+        bench = Bench(chosen, folder)
+        for part in [chosen.only] if chosen.only else parts:
+            getattr(bench, part)()
 
 
 if __name__ == "__main__":
