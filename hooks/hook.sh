@@ -51,7 +51,7 @@ kyb_before_push() {
 	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb*)
 		# Only a refusal (exit code 5) is shown: a broken installation must not get in git's way.
 		kyb_status_of_guard=0
-		kyb_said=$(printf '%s\n' "$kyb_lines" | KYB_PUSH_URL=$2 "$kyb_program" hook guard "$1" 2>&1) ||
+		kyb_said=$(printf '%s\n' "$kyb_lines" 2>/dev/null | "$kyb_program" hook guard "$1" 2>&1) ||
 			kyb_status_of_guard=$?
 		if [ $kyb_status_of_guard = 5 ]; then
 			printf '%s\n' "$kyb_said" >&2
@@ -61,7 +61,7 @@ kyb_before_push() {
 	esac
 	(
 		trap '' HUP
-		printf '%s\n' "$kyb_lines" | KYB_PUSH_URL=$2 "$kyb_program" hook pushed
+		printf '%s\n' "$kyb_lines" | kyb_push_url=$2 "$kyb_program" hook pushed
 	) </dev/null >/dev/null 2>&1 &
 }
 

@@ -17,7 +17,7 @@ kyb_status=0
 kyb_before=$kyb_git/hooks-before-kyb/$kyb_hook
 if [ -x "$kyb_before" ]; then
 	if [ -n "$kyb_input" ]; then
-		printf '%s\n' "$kyb_input" | "$kyb_before" "$@"
+		printf '%s\n' "$kyb_input" 2>/dev/null | "$kyb_before" "$@"
 	else
 		"$kyb_before" "$@"
 	fi
@@ -25,7 +25,7 @@ if [ -x "$kyb_before" ]; then
 elif [ "$kyb_hook" = pre-push ] && [ -d "$kyb_git/lfs/objects" ] && [ ! -e "$kyb_before" ] &&
 	command -v git-lfs >/dev/null; then
 	# Git LFS would have put its hook here on first use. Without it, large files stay behind.
-	printf '%s\n' "$kyb_input" | git lfs pre-push "$@"
+	printf '%s\n' "$kyb_input" 2>/dev/null | git lfs pre-push "$@"
 	kyb_status=$?
 fi
 [ "$kyb_hook" != pre-push ] || [ $kyb_status = 0 ] || exit $kyb_status

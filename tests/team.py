@@ -51,6 +51,13 @@ class Clone(Repo):
         paths = self.git("ls-tree", "-r", "--name-only", branch, "entries", status=None).split()
         return sorted(Path(path).stem for path in paths)
 
+    def running_hooks(self):
+        return [hook.name for hook in self.sharing().hooks if hook.runs]
+
+    def push_code(self, *arguments, **options):
+        self.commit(f"Change {time.time_ns()}")
+        return self.run("git", "push", *arguments, **options)
+
     def script(self, path, body):
         path = self.path / path
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -128,6 +135,22 @@ def use(tmp_path_factory, monkeypatch):
         (folder / name).symlink_to(PROGRAMS[name])
 
     return put_on_path
+
+
+@pytest.fixture
+def shims():
+    if has_config_hooks():
+        pytest.skip("the git on the PATH is 2.54 or later, and gets no hook files")
+
+
+@pytest.fixture(params=["hook files", "config hooks"])
+def either_git(request, use):
+    """Runs a test with each of the two ways in which hooks are installed."""
+    if request.param == "config hooks" and not has_config_hooks():
+        use("git")
+    elif request.param == "hook files" and has_config_hooks():
+        pytest.skip("the git on the PATH is 2.54 or later, and gets no hook files")
+    return request.param
 
 
 def has_config_hooks():

@@ -12,6 +12,7 @@ HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite", "pre-push
 SCRIPT = "hook.sh"
 _SHIM_MARK = "# Managed by git kyb"
 _FIRST_GIT_WITH_CONFIG_HOOKS = (2, 54)
+_LEFTHOOK_LOCAL = "lefthook-local.yml"
 _LEFTHOOK_FILES = ("lefthook*.y*ml", ".lefthook*.y*ml", ".config/lefthook*.y*ml")
 
 
@@ -46,6 +47,17 @@ def manual_line(hook: str, arguments: str = '"$@"') -> str:
     return (
         f'h="$(git rev-parse --git-common-dir)/kyb/{SCRIPT}"; [ ! -f "$h" ] || sh "$h" {hook} {arguments}'
     ).rstrip()
+
+
+def _lefthook_job(hook: str) -> str:
+    options = ["use_stdin: true"] if hook in ("pre-push", "post-rewrite") else []
+    arguments = "{0}"
+    if hook == "pre-push":
+        # Lefthook skips a job that names no files when it sees none in the push, as with `--all`.
+        options.append(f"files: echo {_LEFTHOOK_LOCAL}")
+        arguments = '"{1}" "{2}" {files}'
+    rows = [f"{hook}:", "  jobs:", "    - name: kyb"]
+    return "\n".join(rows + [f"      {row}" for row in (*options, f"run: '{manual_line(hook, arguments)}'")])
 
 
 class HookPlaces:
@@ -120,11 +132,7 @@ class HookPlaces:
             found = [
                 file for name in _LEFTHOOK_FILES for file in glob.glob(os.path.join(glob.escape(top), name))
             ]
-            script = (
-                f"{hook}:\n  jobs:\n    - name: kyb\n      use_stdin: true\n      run:"
-                f" '{manual_line(hook, '{0}')}'"
-            )
-            return "lefthook", [os.path.join(top, "lefthook-local.yml"), *found], script
+            return "lefthook", [os.path.join(top, _LEFTHOOK_LOCAL), *found], _lefthook_job(hook)
         parent, name = os.path.split(os.path.normpath(self.folder))
         if name == "_" and os.path.isfile(os.path.join(self.folder, "h")):
             return "husky", [os.path.join(parent, hook)], manual_line(hook)

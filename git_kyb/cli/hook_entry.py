@@ -21,7 +21,7 @@ def run_hook(arguments: list[str]) -> Answer:
     from git_kyb.errors import KybError, Refused
     from git_kyb.ops.memory import Memory
 
-    url = os.environ.pop("KYB_PUSH_URL", "")
+    url = os.environ.pop("kyb_push_url", "")
     job = arguments[0] if arguments else ""
     try:
         updates = [] if job == "drain" else parse_updates(os.fsdecode(sys.stdin.buffer.read()))

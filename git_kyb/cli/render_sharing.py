@@ -57,9 +57,14 @@ def sharing_rows(sharing: Sharing, style: Style) -> Iterator[tuple[str, str]]:
         groupby(by_state, lambda hook: (hook.runs, hook.detail))
     ):
         names = [hook.name for hook in group]
-        which = "all" if len(names) == len(sharing.hooks) else ", ".join(names)
-        state = f"will run ({detail})" if runs else f"{style('will not run', 'warning')}: {detail}"
-        yield "" if number else "Hooks", f"{which} {state}"
+        if len(names) == len(sharing.hooks):
+            state = "all will run" if runs else "none will run"
+        else:
+            state = f"{', '.join(names)} will {'run' if runs else 'not run'}"
+        yield (
+            "" if number else "Hooks",
+            f"{state} ({detail})" if runs else f"{style(state, 'warning')}: {detail}",
+        )
 
 
 def _remote(sharing: Sharing, style: Style) -> str:

@@ -13,9 +13,13 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _ORDER = {name: position for position, name in enumerate(COMMON_FIELDS)}
 
 
+def field_order(name: str) -> tuple[int, str]:
+    return _ORDER.get(name, len(_ORDER)), name
+
+
 def render(entry: Entry) -> str:
     """The one canonical form. It does not depend on the kinds table, which grows between releases."""
-    names = sorted(entry.fields, key=lambda name: (_ORDER.get(name, len(_ORDER)), name))
+    names = sorted(entry.fields, key=field_order)
     head = frontmatter.dump({name: entry.fields[name] for name in names})
     return f"---\n{head}---\n" + (f"\n{entry.body}\n" if entry.body else "")
 

@@ -110,7 +110,7 @@ def with_markers(entry: Entry, sides: Sequence[Side]) -> str:
         )
         return "".join(parts) + ">" * 7 + " end\n"
 
-    names = [name for name in entry.fields if name != "conflicts"]
+    names = sorted({*entry.fields, *entry.conflicts} - {"conflicts", "body"}, key=file.field_order)
     head = "".join(
         marked(name) if name in entry.conflicts else frontmatter.dump({name: entry.fields[name]})
         for name in names

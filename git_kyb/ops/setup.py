@@ -29,7 +29,7 @@ from git_kyb.store.git import without_credentials
 from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.locks import locked
 from git_kyb.store.notes import NOTES_REF
-from git_kyb.store.refs import set_ref
+from git_kyb.store.refs import read_refs, set_ref
 from git_kyb.store.remote import Remote, remote_names, usual_remote
 from git_kyb.store.settings import OwnSettings
 from git_kyb.store.transport import Transport
@@ -128,9 +128,9 @@ def uninstall(memory: Memory) -> Uninstalled:
         # What was only fetched would be out of sight once its remote is forgotten.
         with suppress(KybError), store.writing():
             take_in_fetched(store)
-        left = hook_install.uninstall(repository)
         OwnSettings(repository).take_back()
         set_ref(repository, NOTES_REF, None)
+        left = hook_install.uninstall(repository)
         if repository.config.get(binding.SETTING):
             repository.git("config", "--local", "--unset-all", binding.SETTING, check=False)
         for name in (binding.MARKER, *_DISPOSABLE):
@@ -162,8 +162,13 @@ def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:
     for name in names:
         if without_credentials(repository.config.get(f"remote.{name}.url") or "") == url:
             return name
-    settings.set(f"remote.{_OWN_REMOTE}.url", url)
-    return _OWN_REMOTE
+    for name in (_OWN_REMOTE, *(f"{_OWN_REMOTE}-{number}" for number in range(2, len(names) + 2))):
+        # One of ours from which nothing ever came had a slip in its URL, and can have the right one.
+        is_unused = f"remote.{name}.url" in settings and not read_refs(repository, f"refs/remotes/{name}")
+        if name not in names or is_unused:
+            break
+    settings.set(f"remote.{name}.url", url)
+    return name
 
 
 def _fetch(memory: Memory, settings: OwnSettings, remote: Remote) -> str:
@@ -179,5 +184,5 @@ def _fetch(memory: Memory, settings: OwnSettings, remote: Remote) -> str:
         holds_code = remote.name == usual or bool(transport.list_refs("refs/heads/*").keys() - {remote.ref})
     except KybError as error:
         memory.notice(f"{error.message}\n`git kyb sync` merges the memory there, if any, with this one later")
-        holds_code = remote.name != _OWN_REMOTE
+        holds_code = f"remote.{remote.name}.url" not in settings
     return remote.name if holds_code else usual

@@ -94,6 +94,8 @@ def without_credentials(text: str) -> str:
     """A URL, or a text with URLs, less whatever may be a token. Only an ssh user's name stays."""
     text = re.sub(r"(?i)(ssh://[^/:@\s]*):[^/\s]*@", r"\1@", text)
     text = re.sub(r"(?i)(?<!ssh)://[^/\s]*@", "://", text)
+    # A password with a bare slash in it makes no valid URL, and git then quotes all of it.
+    text = re.sub(r"://[^/:@\s\[]*:(?!\d*/)[^@\s]*@", "://", text)
     return re.sub(r"(://[^?\s]*)\?[^\s']*", r"\1", text)
 
 

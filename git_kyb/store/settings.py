@@ -17,6 +17,8 @@ class _Change(NamedTuple):
     replaced: str | None
     # What git put at the file's end ahead of our line: a missing line break, a section's heading.
     preamble: str = ""
+    # The line that held the replaced value, as its author had spelled it.
+    line: str = ""
 
 
 class OwnSettings:
@@ -47,11 +49,12 @@ class OwnSettings:
     def take_back(self, start: str = "") -> None:
         """Undo the changes whose names start like this. What the user has changed since stays."""
         for name in [name for name in reversed(self._record) if name.startswith(start)]:
-            ours, replaced, preamble = self._record.pop(name)
+            ours, replaced, preamble, line = self._record.pop(name)
             if ours in self._repository.config.all(name):
                 change = ["--unset-all", name] if replaced is None else ["--replace-all", name, replaced]
+                before = self._file.read_bytes()
                 self._config("--fixed-value", *change, ours)
-                self._remove_preamble(preamble.encode())
+                self._restore_spelling(before, os.fsencode(preamble), os.fsencode(line))
             self._save()
 
     def _apply(self, action: str, name: str, change: _Change) -> None:
@@ -60,13 +63,22 @@ class OwnSettings:
         self._save()
         before = self._file.read_bytes()
         self._config(action, name, change.ours, check=True)
-        if added := re.match(re.escape(before) + rb"(\n?(?:\[.*\]\n)?)\t", self._file.read_bytes()):
-            self._record[name] = change._replace(preamble=change.preamble or added[1].decode())
-            self._save()
+        after = self._file.read_bytes()
+        if added := re.match(re.escape(before) + rb"(\n?(?:\[.*\]\n)?)\t", after):
+            self._record[name] = change._replace(preamble=change.preamble or os.fsdecode(added[1]))
+        elif change.replaced is not None and (place := _changed_line(before, after)) is not None:
+            self._record[name] = change._replace(
+                line=change.line or os.fsdecode(before.splitlines(True)[place])
+            )
+        self._save()
 
-    def _remove_preamble(self, preamble: bytes) -> None:
-        """Git leaves an emptied section in place when a comment stands before it."""
+    def _restore_spelling(self, before: bytes, preamble: bytes, line: bytes) -> None:
+        """Git spells a line its own way, and leaves an emptied section when a comment stands before it."""
         text = tidy = self._file.read_bytes()
+        if line and (place := _changed_line(before, text)) is not None:
+            rows = text.splitlines(True)
+            rows[place] = line if line.endswith(b"\n") or place == len(rows) - 1 else line + b"\n"
+            tidy = b"".join(rows)
         if heading := preamble.lstrip(b"\n"):
             tidy = re.sub(rb"(?m)^" + re.escape(heading) + rb"(?=\[|\Z)", b"", tidy)
         if preamble.startswith(b"\n"):
@@ -82,3 +94,10 @@ class OwnSettings:
         done = self._repository.git("config", "--local", *arguments, check=check)
         self._repository.reload_config()
         return done.text if done.ok else None
+
+
+def _changed_line(before: bytes, after: bytes) -> int | None:
+    """The number of the one line in which two texts differ."""
+    old, new = before.splitlines(), after.splitlines()
+    places = [place for place, pair in enumerate(zip(old, new, strict=False)) if pair[0] != pair[1]]
+    return places[0] if len(places) == 1 and len(old) == len(new) else None

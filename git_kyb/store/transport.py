@@ -66,9 +66,9 @@ class Transport:
         name = self.remote.name
         # By a setting rather than as an argument, where a credential in it would show in `ps`.
         url = self._repository.git("remote", "get-url", "--push", "--", name).text if at_push_url else None
-        options = ["--config-env=remote.kyb-push-url.url=KYB_PUSH_URL"] if url else []
+        options = ["--config-env=remote.kyb-push-url.url=kyb_push_url"] if url else []
         done = self._git(
-            *options, "ls-remote", "--", "kyb-push-url" if url else name, *patterns, KYB_PUSH_URL=url
+            *options, "ls-remote", "--", "kyb-push-url" if url else name, *patterns, kyb_push_url=url
         )
         self._check(done)
         return {ref: commit for commit, ref in (line.split("\t") for line in done.text.splitlines())}

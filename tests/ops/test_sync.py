@@ -230,6 +230,17 @@ def test_the_memory_can_have_a_remote_of_its_own(team):
     assert (bob.keys(), team.hub.tip()) == (["first", "second"], None)
 
 
+def test_a_new_url_takes_over_no_remote_that_is_in_use(team):
+    ann, vault = team.founder(), team.bare("vault")
+    ann.git("remote", "add", "kyb", team.hub.path)
+    assert "cannot reach kyb-2" in " ".join(ann.init(remote=f"{vault.path.as_uri()}-slip").notices)
+    assert ann.init(remote=vault.path.as_uri()).sharing.remote == "kyb-2"
+    ann.sync(publish=True)
+    assert ann.init(remote=team.bare("next").path.as_uri()).sharing.remote == "kyb-3"
+    assert ann.sync(publish=True).published
+    assert ann.git("remote", "get-url", "kyb") == str(team.hub.path)
+
+
 def test_a_contributor_sends_to_a_branch_and_a_maintainer_takes_it(team):
     ann, bob = team.pair()
     bob.add("offer")
