@@ -8,13 +8,15 @@ from git_kyb.entry.model import Entry
 from git_kyb.index.tokens import terms
 
 HEADING_WEIGHT = 3
+# Or `markdown` would match every note that came from such a file.
+_NOT_SEARCHED = ("imported_from",)
 
 
 def searched_fields(entry: Entry, *levels: str) -> Iterator[tuple[str, str]]:
     """The name and text of each field searched at one of these levels. Unknown ones go by words."""
     known = fields_of(entry.kind)
     for name in sorted(entry.fields):
-        if (known[name].searched if name in known else "words") in levels:
+        if name not in _NOT_SEARCHED and (known[name].searched if name in known else "words") in levels:
             yield from ((name, text) for text in entry.items(name))
 
 
