@@ -89,8 +89,7 @@ def load_yaml(text: str) -> dict[str, Value]:
         fields = _node(first, events, 1) if first else {}
         leftover = any(isinstance(event, yaml.NodeEvent) for event in events)
     except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        place = f" at line {mark.line + 2}" if mark else ""
+        place = _place(getattr(error, "problem_mark", None))
         problem = getattr(error, "problem", None) or "it holds a character that YAML forbids"
         raise _broken(f"is not valid YAML{place}: {problem}") from None
     if leftover or not isinstance(fields, dict):
@@ -102,23 +101,33 @@ def _node(event: Any, events: Iterator[Any], depth: int) -> Value:
     import yaml
 
     if isinstance(event, yaml.AliasEvent):
-        raise Refused("the frontmatter uses a YAML alias", "write the value out in full", code="limit")
+        raise Refused(
+            f"the frontmatter uses a YAML alias{_place(event.start_mark)}",
+            "write the value out in full",
+            code="limit",
+        )
     if isinstance(event, yaml.ScalarEvent):
         return str(event.value)
     check_depth(depth)
-    children = []
+    children, marks = [], []
     while not isinstance(child := next(events), yaml.CollectionEndEvent):
         children.append(_node(child, events, depth + 1))
+        marks.append(child.start_mark)
     if isinstance(event, yaml.SequenceStartEvent):
         return children
     mapping: dict[str, Value] = {}
-    for name, value in zip(children[::2], children[1::2], strict=True):
+    for name, value, mark in zip(children[::2], children[1::2], marks[::2], strict=True):
         if not isinstance(name, str):
-            raise _broken("has a field whose name is not text")
+            raise _broken(f"has a field whose name is not text{_place(mark)}")
         if name in mapping:
-            raise _broken(f"has the field {quoted(name)} twice")
+            raise _broken(f"has the field {quoted(name)} twice{_place(mark)}")
         mapping[name] = value
     return mapping
+
+
+def _place(mark: Any) -> str:
+    """The line in the file, which opens with `---`."""
+    return f" at line {mark.line + 2}" if mark else ""
 
 
 def check_depth(depth: int) -> None:

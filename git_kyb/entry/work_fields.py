@@ -21,9 +21,10 @@ def _yes_or_no(text: str) -> str:
 
 
 def _days(text: str) -> str:
-    if not (text.isdecimal() and len(text) <= 4):
+    days = text.removesuffix(".0")
+    if not (days.isdecimal() and len(days) <= 4):
         raise InvalidInput(f"{quoted(text)} is not a number of days", "give one from 0 to 9999")
-    return str(int(text))
+    return str(int(days))
 
 
 def _window(text: str) -> str:

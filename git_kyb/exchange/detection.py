@@ -11,6 +11,7 @@ from git_kyb.exchange.formats import FORMATS, Format, find_format
 from git_kyb.exchange.source import MARKDOWN, Source
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
+_NOT_WRITTEN = (*MARKDOWN, ".tsv", ".xlsx", ".xls", ".ods")
 _JSON_START = re.compile(r"\A\s*\[|^\s*\{", re.MULTILINE)
 
 
@@ -51,6 +52,11 @@ def detect(source: Source, format_name: str | None) -> tuple[Format, Source]:
 def format_for_output(path: str | None) -> Format:
     if path and (path.endswith(os.sep) or os.path.isdir(path)):
         return FORMATS["markdown"]
+    if path and path.lower().endswith(_NOT_WRITTEN):
+        raise InvalidInput(
+            f"no format is written as a {os.path.splitext(path)[1]} file",
+            "name a .jsonl or .csv file, or a folder for Markdown, as in -o vault/",
+        )
     return FORMATS["csv" if path and path.lower().endswith(".csv") else "jsonl"]
 
 

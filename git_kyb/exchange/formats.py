@@ -47,11 +47,7 @@ FORMATS = {
     row.name: row
     for row in (
         Format(
-            "jsonl",
-            lambda source: jsonl.read(source.take_data(), source.encoding),
-            is_folder=False,
-            write_text=jsonl.write,
-            synonyms=("json", "ndjson"),
+            "jsonl", jsonl.read_source, is_folder=False, write_text=jsonl.write, synonyms=("json", "ndjson")
         ),
         Format("csv", spreadsheet.read, is_folder=False, write_text=spreadsheet.write, synonyms=("tsv",)),
         Format(

@@ -5,19 +5,26 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from io import BytesIO
 
+from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import to_record
 from git_kyb.entry.text import decode
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError
+from git_kyb.exchange.dates import evident_order, iso_date
 from git_kyb.exchange.decoding import decoded, wide_encoding
+from git_kyb.exchange.foreign import TIME_FIELDS
 from git_kyb.exchange.incoming import Incoming, incoming
+from git_kyb.exchange.source import Source
 
 _HINT = 'write one JSON object a line, such as {"title": "...", "body": "..."}'
 # Room for an entry of the largest size with every character escaped.
 _LONGEST_LINE = 6 * MAX_ENTRY_BYTES
 _WHOLE_LINE = re.compile(rb"^\{.*\}\s*?$", re.MULTILINE)
 _DOCUMENT_START = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:\[|\{[ \t]*[\r\n])")
+_NUMERIC_DATE = re.compile(
+    rb'"(?:%b)"\s*:\s*"(\d\d?[-/.]\d\d?[-/.]\d+)' % "|".join(sorted(TIME_FIELDS)).encode(), re.IGNORECASE
+)
 
 
 def read(data: bytes, encoding: str | None = None) -> Iterator[Incoming]:
@@ -25,10 +32,15 @@ def read(data: bytes, encoding: str | None = None) -> Iterator[Incoming]:
         yield Incoming(place, record) if isinstance(record, KybError) else incoming(place, record)
 
 
+def read_source(source: Source) -> Iterator[Incoming]:
+    data = _as_utf8(source.take_data(), source.encoding)
+    order = source.date_order or evident_order(date.decode() for date in _NUMERIC_DATE.findall(data))
+    return (_with_iso_dates(item, order) for item in read(data))
+
+
 def records(data: bytes, encoding: str | None = None) -> Iterator[tuple[str, object]]:
     """The place of each JSON value, and the value or the error that reading it gave."""
-    if encoding or wide_encoding(data):
-        data = decoded(data, encoding).encode(errors="surrogatepass")
+    data = _as_utf8(data, encoding)
     try:
         listed = _one_document(data)
     except InvalidInput as error:
@@ -50,6 +62,22 @@ def records(data: bytes, encoding: str | None = None) -> Iterator[tuple[str, obj
 
 def write(entries: Iterable[Entry]) -> str:
     return "".join(json.dumps(to_record(entry), ensure_ascii=False) + "\n" for entry in entries)
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> bytes:
+    return decoded(data, encoding).encode(errors="surrogatepass") if encoding or wide_encoding(data) else data
+
+
+def _with_iso_dates(item: Incoming, order: str | None) -> Incoming:
+    """In our own fields alone, since an export must come back as it was."""
+    if not isinstance(entry := item.entry, Entry):
+        return item
+    names = TIME_FIELDS & entry.fields.keys() & fields_of(entry.kind).keys()
+    try:
+        dates = {name: iso_date(text, order) for name in names if (text := entry.text(name))}
+    except InvalidInput as error:
+        return item._replace(entry=error)
+    return item._replace(entry=entry.changed(dates)) if dates else item
 
 
 def _one_document(data: bytes) -> list[object] | None:

@@ -26,7 +26,8 @@ _REFERENCE = r"(?<![!\\\]\[])\[(?P<text>[^\[\]\n]{1,200})\](?:\[(?P<id>[^\[\]\n]
 _LINK = re.compile("|".join((CODE_SPAN, WIKI_LINK, MARKDOWN_LINK, _REFERENCE)))
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200})\]:[ \t]*<?([^\s<>]+)", re.MULTILINE)
 _PAGE_ENDING = re.compile(r"\.(?:md|markdown|mdx)$", re.IGNORECASE)
-_ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|wav|mov|canvas|base)$", re.IGNORECASE)
+ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|wav|mov|canvas|base)$", re.IGNORECASE)
+_WORD_GAP = re.compile(r"[\s._-]+")
 _KYB_ROUTE = "#/knowledge/"
 _LONGEST_TAIL = 200
 
@@ -59,20 +60,31 @@ class Links:
             body = Prose(body).rewritten(
                 lambda text: _LINK.sub(lambda link: self._rewritten(link, foreign.path, targets), text)
             )
+        if foreign.path:
+            entry = entry.changed(
+                {name: self._in_field(one, foreign.path) for name, one in entry.extra.items()}
+            )
         return item._replace(entry=_with_relations(entry, related, body))
+
+    def _in_field(self, value: Value, path: str) -> Value:
+        """Obsidian's properties hold links too, as in `up: "[[Note]]"`."""
+        if isinstance(value, list):
+            return [self._in_field(one, path) for one in value]
+        link = isinstance(value, str) and _LINK.fullmatch(value)
+        return self._rewritten(link, path, {}) if link and link["name"] else value
 
     def _rewritten(self, link: re.Match[str], path: str, targets: dict[str, str]) -> str:
         if link["ticks"] or secret_kind(link[0]):
             return link[0]
         if name := link["name"]:
-            key = self._named(name, path) or (None if _ATTACHMENT.search(name) else _dangling(name))
+            key = self._named(name, path) or (None if ATTACHMENT.search(name) else _dangling(name))
             label, part = link["alias"] or posixpath.basename(name), link["part"] or ""
         else:
             target = link["target"] or targets.get(folded(link["id"] or link["text"] or ""), "")
             key, part = self._target(unquote(target.strip()), path)
             label = one_line(link["label"] or link["text"] or "")
         # A label that only spells the key would say it twice.
-        is_told = label and key_from_title(_PAGE_ENDING.sub("", label)) != key
+        is_told = label and _WORD_GAP.sub("-", _PAGE_ENDING.sub("", label).lower()) != key
         tail = part + (f"{link['bar'] or '|'}{label}" if is_told else "")
         return f"[[{key}{tail}]]" if key and len(tail) <= _LONGEST_TAIL else link[0]
 

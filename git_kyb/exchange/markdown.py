@@ -10,15 +10,16 @@ from git_kyb.entry.model import Entry, texts_in
 from git_kyb.exchange.dates import evident_order
 from git_kyb.exchange.foreign import RESERVED, Fields, fitted, set_aside, take_list, take_text, tidy_fields
 from git_kyb.exchange.incoming import Foreign, Incoming
-from git_kyb.exchange.links import WIKI_LINK
+from git_kyb.exchange.links import ATTACHMENT, WIKI_LINK
 from git_kyb.exchange.outgoing import Outgoing
 from git_kyb.exchange.page import render_page, split_page, stem_of, titled
 from git_kyb.exchange.prose import Prose, without_code_spans
 from git_kyb.exchange.source import Source
 
 _TAG = re.compile(r"(?<!\S)#((?=[\w/-]*[^\W\d])[\w/-]{1,100})")
-_OBSERVATION = re.compile(r"\s*[-*] \[[^\[\]]{2,50}\] ")
-_RELATION = re.compile(rf"\s*[-*] (?P<verb>[a-z][a-z_]{{1,40}}) {WIKI_LINK}(?: \(.*\))?\s*")
+_OBSERVATION = re.compile(r"\s*[-*]\s\[[^\[\]]{2,50}\]\s")
+_RELATION = re.compile(rf"\s*[-*]\s(?P<verb>[a-z][a-z_]{{1,40}})\s{WIKI_LINK}(?:\s\(.*\))?\s*")
+_PROPERTY_LINK = re.compile(WIKI_LINK)
 _SHORTEST_KEY = 3
 
 
@@ -68,6 +69,9 @@ def _note(name: str, text: str, is_vault: bool, date_order: str | None) -> Incom
     relations = [(found["verb"], found["name"]) for line in lines if (found := _RELATION.fullmatch(line))]
     for verb in ("supersedes", "superseded_by"):
         relations += ((verb, target.strip("[] ")) for target in take_list(fields, verb))
+    for verb, value in fields.items():
+        links = (_PROPERTY_LINK.fullmatch(text) for text in texts_in(value))
+        relations += ((verb, link["name"]) for link in links if link and not ATTACHMENT.search(link["name"]))
     key, permalink = take_key(fields), fields.get("permalink", "")
     permalink = permalink.strip("/") if isinstance(permalink, str) else ""
     names = [stem, key, permalink, f"memory://{permalink}", title, *texts_in(fields.get("aliases", []))]

@@ -20,6 +20,8 @@ _CLOSINGS = {
 # What tells frontmatter from a text that starts with a rule.
 _FIELD_FIRST = re.compile(r"(?:[ \t]*(?:#.*)?\n){0,50}[ \t]*(?:[\"']?[\w.-][\w .-]{0,99}[\"']? ?[:=]|\{|---)")
 _LOOSE_FIELD = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*)$", re.MULTILINE)
+# To YAML, these tags would be a comment.
+_HASH_TAGS = re.compile(r"^(tags: +)(#\w[\w/#, -]*)$", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -46,7 +48,7 @@ def split_page(text: str, *, loosely: bool = False) -> Page:
             f"the frontmatter that opens at line {skipped_lines + 1} is never closed",
             f"end it with a line `{opening[1]}`",
         )
-    head = "\n" * skipped_lines + text[opening.end() : closing.start()]
+    head = "\n" * skipped_lines + _HASH_TAGS.sub(r'\1"\2"', text[opening.end() : closing.start()])
     try:
         fields = _toml(head) if opening[1] == "+++" else frontmatter.load(head)
     except InvalidInput:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # For a pattern's first alternative, so that the others never match inside a code span.
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,5})(?!`)(?:[^\n]|\n(?!\n)){1,1000}?(?<!`)(?P=ticks)(?!`)"
+# On a Mac, the key that types `#` often makes the space after it a no-break one.
+_NO_BREAK_HEADING = re.compile(r"^(#{1,6})\xa0", re.MULTILINE)
 
 
 class Heading(NamedTuple):
@@ -28,7 +30,7 @@ class Prose:
         self.lines = text.split("\n")
         self.headings: list[Heading] = []
         self.code: set[int] = set()
-        tokens = _parser().parse(text)
+        tokens = _parser().parse(_NO_BREAK_HEADING.sub(r"\1 ", text))
         for position, token in enumerate(tokens):
             if token.map and token.type in ("fence", "code_block"):
                 self.code.update(range(*token.map))

@@ -62,10 +62,12 @@ def has_header(text: str) -> bool:
 
 
 def read(source: Source) -> Iterator[Incoming]:
+    data = source.take_data()
     try:
-        lines = _lines(source.decode(source.take_data(), source.label))
+        lines = _lines(source.decode(data, source.label))
     except InvalidInput as error:
         raise InvalidInput(f"{source.label}: {error.message}", error.hint) from None
+    del data
     if not any(line.strip() for line in lines):
         return
     if (header := _find_header(lines)) is None:

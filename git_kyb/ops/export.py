@@ -85,6 +85,7 @@ def _selected(memory: Memory, format: Format, filters: Filters, personal: bool) 
     # A log of decisions keeps those that no longer hold.
     widened: Filters = {**filters, "all": True} if format.kind else filters
     by_key: dict[str, Found] = {}
+    not_current = 0
     for scope in [named] if named else memory.stores:
         selection = Selection(memory, {**widened, "scope": scope})
         if format.kind:
@@ -94,12 +95,18 @@ def _selected(memory: Memory, format: Format, filters: Filters, personal: bool) 
                 left_out = counted(count, f"{scope} entry", f"{scope} entries")
                 memory.notice(f"left out {left_out}; add --personal to include such entries")
             continue
+        if not (widened.get("all") or selection.names("standing")):
+            every = Selection(memory, {**filters, "scope": scope, "all": True})
+            not_current += len(every.parts[scope].candidates - selection.parts[scope].candidates)
         for one in newest_first(selection):
             if format.kind and one.entry.is_retracted and not filters.get("all"):
                 continue
             nearer = by_key.setdefault(one.entry.key, one)
             if nearer.entry.standing in NOT_CURRENT and one.entry.standing not in NOT_CURRENT:
                 by_key[one.entry.key] = one
+    if not_current:
+        left_out = counted(not_current, "entry that is", "entries that are")
+        memory.notice(f"left out {left_out} retracted, superseded or not valid; add --all for a full copy")
     return [by_key[key] for key in sorted(by_key)]
 
 

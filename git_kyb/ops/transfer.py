@@ -116,6 +116,8 @@ def import_entries(
 
     leave = Leave(allow_secret)
     receipt = write(memory, scope, IMPORT, plan, reason=reason_for(place), leave=leave, dry_run=dry_run)
+    if receipt.planned.created or receipt.planned.updated:
+        source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     for notice in _shortened(source.notices):
         memory.notice(notice)
     if not (items or (history and history.steps)):
@@ -132,7 +134,6 @@ def _read(memory: Memory, format: Format, source: Source) -> list[Incoming]:
             memory.progress("Reading the source", len(items), source.size)
         items.append(item._replace(place=lead + item.place))
     memory.progress("Reading the source", source.size, source.size)
-    source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     return items
 
 

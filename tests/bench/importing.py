@@ -9,12 +9,14 @@ import subprocess
 import sys
 import time
 import zlib
+from collections import namedtuple
 from contextlib import suppress
 
 from tests.bench.harness import ENGLISH_SETS, documents, entry_of, options, report, workspace
 from tests.support import Repo
 
 GIB = 2**30
+Run = namedtuple("Run", "result clock cpu peak_bytes shown longest_silence")
 
 
 def write_source(path, data, size):
@@ -29,37 +31,41 @@ def write_source(path, data, size):
 
 
 def run_import(repo, path):
-    """With stderr on a terminal. Gives seconds by the clock and of CPU, peak bytes, and what it showed."""
+    """With stderr on a terminal."""
     ours, theirs = pty.openpty()
     began = time.perf_counter()
     command = ("git-kyb", "import", "--json", "--allow-secret", path)
     process = subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE, stderr=theirs)
     os.close(theirs)
-    shown = b""
+    shown, moments = b"", [began]
     with suppress(OSError):
         while chunk := os.read(ours, 65536):
             shown += chunk
+            moments.append(time.perf_counter())
     os.close(ours)
     result = json.loads(process.stdout.read())
     usage = os.wait4(process.pid, 0)[2]
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return result, time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak, shown.decode()
+    moments.append(time.perf_counter())
+    silence = max(later - earlier for earlier, later in itertools.pairwise(moments))
+    return Run(result, moments[-1] - began, usage.ru_utime + usage.ru_stime, peak, shown.decode(), silence)
 
 
 def main():
-    chosen, taken = options(__doc__), []
+    chosen, runs = options(__doc__), []
     with workspace(None) as folder:
         for size in (10_000, 100_000):
             write_source(path := folder / f"{size}.jsonl", chosen.data, size)
-            result, clock, cpu, peak, shown = run_import(Repo.create(folder / f"repo-{size}"), path)
-            assert result["created"] == size, result
-            taken.append((clock, cpu))
-            bars = ", ".join(dict.fromkeys(re.findall(r"([A-Z][a-z ]+?)  \[[#-]+\]", shown))) or "MISSED"
-            report(f"import {size:,} entries, by the clock", clock, taken[0][0], 12, "10,000")
-            report(f"import {size:,} entries, CPU", cpu, taken[0][1], 12, "10,000")
-            verdict = "met" if peak < GIB else "MISSED"
-            print(f"  {path.stat().st_size >> 20} MiB file; peak {peak >> 20} MiB (under 1 GiB: {verdict})")
-            print(f"  progress bars: {bars}")
+            runs.append(run := run_import(Repo.create(folder / f"repo-{size}"), path))
+            assert run.result["created"] == size, run.result
+            limit = None if run is runs[0] else 12
+            report(f"import {size:,} entries, by the clock", run.clock, runs[0].clock, limit, "10,000")
+            report(f"import {size:,} entries, CPU", run.cpu, runs[0].cpu, limit, "10,000")
+            verdict = "met" if run.peak_bytes < GIB else "MISSED"
+            megabytes = path.stat().st_size >> 20
+            print(f"  {megabytes} MiB file; peak {run.peak_bytes >> 20} MiB (under 1 GiB: {verdict})")
+            bars = ", ".join(dict.fromkeys(re.findall(r"([A-Z][a-z ]+?)  \[[#-]+\]", run.shown))) or "MISSED"
+            print(f"  progress bars: {bars}; longest silence {run.longest_silence:.1f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -76,11 +76,12 @@ def test_a_broken_row_is_named_and_the_rows_below_go_in(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (BOMB, "alias"),
+        (BOMB, "alias at line 3"),
         ("---\na: " + "[" * 50_000 + "\n---\n", "nest"),
         ("\n---\ntitle: a\ntags: b: c\n---\n", "line 4"),
         ("---\ntitle: a\n\nText", "never closed"),
         ("---\ntitle: a\nTitle: b\n---\n", "twice"),
+        ("---\ntitle: a\ntitle: b\n---\n", "twice at line 3"),
         ("x" * 3_000_000, "1 MiB"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
     ],
@@ -120,3 +121,26 @@ def test_a_file_that_cannot_be_a_source_is_refused_by_name(name, content, cause,
         os.truncate(path, MAX_FILE_BYTES + 1)
     with pytest.raises(KybError, match=f"{name}.*{cause}|{cause}.*{name}"):
         read(path)
+
+
+def test_json_lines_take_the_date_order_from_the_option_or_from_each_other(tmp_path):
+    line = '{{"title": "{}", "kind": "task", "due": "{}", "created": "1/2/26"}}\n'
+    alone = saved(tmp_path, {"a.jsonl": line.format("A", "02/04/2026")})
+    assert "--date-order" in read(alone)[1]["line 1"].hint
+    assert read(alone, date_order="mdy")[0]["a"].text("due") == "2026-02-04"
+    both = (line.format("A", "02/04/2026") + line.format("B", "25/03/2026")).encode("utf-16")
+    entry = read(saved(tmp_path, {"b.jsonl": both}))[0]["a"]
+    assert (entry.text("due"), entry.text("created")) == ("2026-04-02", "1/2/26")
+
+
+def test_no_break_spaces_and_tags_that_look_like_a_comment_are_understood(tmp_path):
+    text = "---\ntags: #ops #on-call\n---\n#\xa0Paging\n\n-\xa0[limit]\xa0Five #night\n"
+    entry = read(saved(tmp_path, {"a.md": text}))[0]["a"]
+    assert (entry.title, entry.items("tags")) == ("Paging", ["night", "on-call", "ops"])
+    assert entry.body == "-\xa0[limit]\xa0Five #night"
+
+
+def test_a_refused_sheet_is_named_once(tmp_path):
+    with pytest.raises(KybError, match="binary") as refusal:
+        read(saved(tmp_path, {"a.csv": b"title\nA\0B\n"}))
+    assert refusal.value.message.count("a.csv") == 1

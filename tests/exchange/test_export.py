@@ -104,3 +104,17 @@ def test_a_kyb_canon_has_kybs_folders_keys_and_fields(memory, tmp_path):
 def test_an_export_that_cannot_be_made_says_why(memory, options, cause):
     with pytest.raises(git_kyb.InvalidInput, match=cause):
         git_kyb.export_entries(memory, **options)
+
+
+def test_an_export_says_when_it_is_no_full_copy(memory):
+    git_kyb.write_entries(memory, [{"title": "A"}, {"title": "B"}])
+    git_kyb.retract(memory, "b", reason="Wrong")
+    some, every = git_kyb.export_entries(memory), git_kyb.export_entries(memory, all=True)
+    assert (some.count, every.count, every.notices) == (1, 2, [])
+    assert "left out 1 entry that is retracted" in some.notices[0]
+
+
+def test_a_file_named_for_another_format_does_not_get_json(memory, tmp_path):
+    with pytest.raises(git_kyb.InvalidInput, match=r"\.md file"):
+        git_kyb.export_entries(memory, output=str(tmp_path / "notes.md"))
+    assert git_kyb.export_entries(memory, output=str(tmp_path / "notes.md"), format="jsonl").count == 0

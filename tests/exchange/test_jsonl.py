@@ -1,8 +1,10 @@
 import pytest
 
+import git_kyb
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange import jsonl
 from git_kyb.exchange.formats import find_format
+from tests.exchange.sources import held
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -46,3 +48,8 @@ def test_an_unknown_format_is_refused_with_the_known_ones():
     with pytest.raises(InvalidInput) as refusal:
         find_format("xml")
     assert "jsonl" in refusal.value.hint
+
+
+def test_days_that_a_data_frame_wrote_as_a_fraction_are_whole(memory):
+    git_kyb.write_entries(memory, b'{"title": "A", "kind": "task", "remind_days": 3.0}')
+    assert held(memory)["a"]["remind_days"] == "3"

@@ -124,3 +124,21 @@ def test_a_repository_is_searched_for_its_notes_and_two_kinds_are_not_mixed(memo
     with pytest.raises(InvalidInput, match=r"beads in .* and adr in"):
         read(str(tmp_path))
     assert "ops-7k" in read(str(tmp_path), "beads")[0]
+
+
+def test_a_link_keeps_the_words_that_its_key_cannot_spell(entries):
+    found = entries({"a.md": "[[Кэш]], [[C++]], [[Plain name]]", "Кэш.md": "Да", "C++.md": "Yes"})
+    [cache] = (key for key, entry in found.items() if entry.title == "Кэш")
+    assert found["a"].body == f"[[{cache}|Кэш]], [[c|C++]], [[plain-name]]"
+
+
+def test_links_in_a_notes_properties_lead_to_keys(entries):
+    note = '---\nup: "[[Books]]"\nsee: ["[[The Ledger]]", "[[chart.png]]", text]\n---\n'
+    found = entries({"a.md": note, "The Ledger.md": "---\naliases: [Books]\n---\n"})
+    has(found["a"], up="[[the-ledger|Books]]", see=["[[the-ledger]]", "[[chart.png]]", "text"])
+    has(found["a"], relations={"up": ["the-ledger"], "see": ["the-ledger"]})
+
+
+def test_the_name_of_the_format_is_no_word_of_an_entry(memory, tmp_path):
+    git_kyb.import_entries(memory, saved(tmp_path, {"a.md": "Write Markdown", "b.md": "Write tests"}))
+    assert [hit.key for hit in git_kyb.search(memory, "markdown", lexical=True).hits] == ["a"]
