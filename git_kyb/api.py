@@ -36,7 +36,7 @@ from git_kyb.ops.show import Shown, show
 from git_kyb.ops.sides import Side
 from git_kyb.ops.similar import Alike, Similar, similar
 from git_kyb.ops.status import Status, status
-from git_kyb.ops.sync import Synced, sync
+from git_kyb.ops.sync import StoreSynced, Synced, SyncFailure, sync
 from git_kyb.ops.transfer import import_entries, write_entries
 from git_kyb.ops.undo import Undone, undo
 from git_kyb.ops.why import Why, why
@@ -104,6 +104,8 @@ __all__ = [
     "Similar",
     "Skipped",
     "Status",
+    "StoreSynced",
+    "SyncFailure",
     "Synced",
     "Undone",
     "Uninstalled",

@@ -13,24 +13,27 @@ if TYPE_CHECKING:
     from git_kyb.ops.scrub import Erased
     from git_kyb.ops.setup import Uninstalled
     from git_kyb.ops.sharing_state import Sharing
-    from git_kyb.ops.sync import Synced
+    from git_kyb.ops.sync import StoreSynced, Synced
 
 
 def synced(result: Synced, style: Style) -> Iterator[str]:
-    where = f"{result.remote}/{result.branch}"
-    moved = f"{counted(result.received, 'write')} received, {result.sent:,} sent"
-    if result.dry_run:
-        yield f"Dry run with {where}: {moved}{', as its first publication' if result.published else ''}."
-    elif result.published:
-        yield f"Published the memory to {where}."
-    else:
-        yield (
-            f"Synced with {where}: {moved}."
-            if result.received or result.sent
-            else f"Up to date with {where}."
-        )
-    if result.backup:
-        yield f"The memory as it was is kept at {style(result.backup, 'key')}."
+    is_alone = [one.scope for one in result.stores] == ["repo"]
+    width = max(len(one.scope) for one in result.stores) + 2
+    for one in result.stores:
+        told = style("Failed.", "bad") if one.failure else _exchange(one, result.dry_run)
+        yield told if is_alone else style(one.scope.ljust(width), "key") + told
+        if one.backup:
+            yield f"The memory as it was is kept at {style(one.backup, 'key')}."
+
+
+def _exchange(one: StoreSynced, dry_run: bool) -> str:
+    where = f"{one.remote}/{one.branch}" if one.scope == "repo" else one.remote
+    moved = f"{counted(one.received, 'write')} received, {one.sent:,} sent"
+    if dry_run:
+        return f"Dry run with {where}: {moved}{', as its first publication' if one.published else ''}."
+    if one.published:
+        return f"Published the memory to {where}."
+    return f"Synced with {where}: {moved}." if one.received or one.sent else f"Up to date with {where}."
 
 
 def erased(result: Erased, style: Style) -> Iterator[str]:

@@ -104,7 +104,7 @@ class Session:
 
     def leave(self, result: "Result", text: str, pager: str | None = None) -> None:
         notices = "".join(_labelled("note", notice) for notice in result.notices)
-        self.answer = Answer(text, notices, 1 if result.has_problems else 0, pager)
+        self.answer = Answer(text, notices, result.exit_code, pager)
 
     def fail(self, error: KybError) -> None:
         from git_kyb.ops.results import error_json

@@ -3,13 +3,15 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from git_kyb.capture import pushes, queue
-from git_kyb.errors import KybError
+from git_kyb.errors import KybError, Refused
 from git_kyb.ops import mailbox
 from git_kyb.ops.freshness import merge_notices
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import with_sound_index
+from git_kyb.ops.satellites import forgetting_a_newer_format, is_approved, satellites, verify_approved
 from git_kyb.ops.scopes import PRIVATE
 from git_kyb.store import binding
 from git_kyb.store.git import without_credentials
@@ -48,34 +50,54 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update]) -> None:
         # Without a sign of a memory on the remote there is nothing to do, and no reason to ask it.
         is_shared = store.position.is_published or any(update.remote_ref == store.ref for update in updates)
         code_remote = Remote(memory.repository, bound.code_remote, "")
-        if (is_shared or _has_drafts(memory)) and pushes.wait_until_shown(code_remote, updates, patience):
+        wider = [scope for scope, one in satellites(memory).items() if is_approved(one)]
+        has_work = is_shared or wider or _has_drafts(memory)
+        if has_work and pushes.wait_until_shown(code_remote, updates, patience):
             # Whoever pushed, it is the commit's author who asked for its trailer to be shared.
             _capture(Memory(memory.repository), [])
-            if is_shared:
-                with_sound_index(memory, lambda: _sync(memory, REPO, _proof(memory)))
+            for scope in [REPO, *wider] if is_shared else wider:
+                work = "the sync" if scope == REPO else f"the sync of {scope}"
+                with _reporting(memory, f"{work} after your last push", scope):
+                    with_sound_index(memory, partial(_sync_after_push, memory, scope))
+
+
+def _sync_after_push(memory: Memory, scope: str) -> None:
+    try:
+        _sync(memory, scope, _proof(memory, scope))
+    except Refused as error:
+        # A wider store that nobody has published yet is only asked whether somebody has.
+        if scope == REPO or error.code != "unpublished":
+            raise
 
 
 def after_write(memory: Memory, scope: str) -> None:
     """For `kyb.syncOnWrite`. The setting is a person's wish, so a clone that was never bound may use it."""
-    proof = (lambda: None) if binding.was_never_bound(memory.stores[REPO]) else _proof(memory)
+    proof = (lambda: None) if binding.was_never_bound(memory.stores[REPO]) else _proof(memory, scope)
     try:
         _sync(memory, scope, proof)
     except (KybError, OSError) as error:
         memory.notice(f"written here, but not shared: {_told(error)}")
-        mailbox.note_failure(memory.repository, _told(error))
+        mailbox.note_failure(memory.scopes[scope].repository, _told(error))
 
 
 def _sync(memory: Memory, scope: str, proof: Callable[[], object]) -> None:
     from git_kyb.ops.sync import required_remote, run_round, usual_target
     from git_kyb.store.sync import Wishes
 
-    target = usual_target(required_remote(memory.stores[scope]))
-    run_round(memory, scope, Wishes(to=target, attended=False, may_write=proof))
+    store = memory.stores[scope]
+    target = usual_target(required_remote(store))
+    with forgetting_a_newer_format(store):
+        run_round(memory, scope, Wishes(to=target, attended=False, may_write=proof))
 
 
-def _proof(memory: Memory) -> Callable[[], object]:
-    store = memory.stores[REPO]
-    return lambda: binding.verify(store)
+def _proof(memory: Memory, scope: str = REPO) -> Callable[[], object]:
+    def verify() -> None:
+        binding.verify(own)
+        if scope != REPO:
+            verify_approved(store)
+
+    own, store = memory.stores[REPO], memory.scopes[scope]
+    return verify
 
 
 def _catch_up(memory: Memory) -> None:
@@ -113,15 +135,16 @@ def _make_vectors(memory: Memory) -> None:
 
 
 @contextmanager
-def _reporting(memory: Memory, work: str) -> Iterator[None]:
+def _reporting(memory: Memory, work: str, scope: str = REPO) -> Iterator[None]:
     """Nobody is watching, so notices and failures wait for the next command."""
     memory.notices = []
+    repository = memory.repository if scope == REPO else memory.scopes[scope].repository
     try:
         yield
     except (KybError, OSError) as error:
         if getattr(error, "code", None) not in ("binding", "busy"):
             memory.notice(f"{work} failed: {_told(error)}")
-            mailbox.note_failure(memory.repository, memory.notices[-1])
+            mailbox.note_failure(repository, memory.notices[-1])
     mailbox.post(memory.repository, *memory.notices)
 
 

@@ -20,11 +20,11 @@ def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
         return
     if not position.is_published:
         if not remote.is_in_plain_fetch and remote.last_fetched() is None:
-            yield f"this clone has never fetched the memory from {remote.name}; `git kyb sync` does"
+            yield f"this clone has never fetched the memory from {remote.label}; `git kyb sync` does"
         return
     facts = []
     if unsent := unsent_writes(store):
-        facts.append(f"{counted(unsent, 'write')} not yet sent to {remote.name}")
+        facts.append(f"{counted(unsent, 'write')} not yet sent to {remote.label}")
     if position.unsent.commits and position.unmerged.writes:
         facts.append(f"{counted(position.unmerged.writes, 'fetched write')} not yet merged")
     now, fetched = int(time.time()), remote.last_fetched()

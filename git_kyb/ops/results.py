@@ -17,6 +17,10 @@ class Result:
         """Whether the work was done but found something wrong, which a command reports with exit code 1."""
         return False
 
+    @property
+    def exit_code(self) -> int:
+        return int(self.has_problems)
+
 
 def to_json(value: Any) -> Any:
     """A result as plain data. An entry's fields stand beside those of the result that holds it."""

@@ -1,12 +1,14 @@
 """The remotes of the stores beside the repository's own: the groups' and the user's."""
 
-import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from git_kyb.entry.keys import digest
 from git_kyb.errors import Conflict, KybError
 from git_kyb.ops.freshness import merge_notices
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import require_person
-from git_kyb.ops.scopes import GLOBAL_REMOTE, REPO, known_groups, scope_kept_at
+from git_kyb.ops.scopes import GLOBAL, GLOBAL_REMOTE, REPO, known_groups, scope_kept_at
 from git_kyb.store.binding import Unbound
 from git_kyb.store.config_file import ConfigFile
 from git_kyb.store.git import without_credentials
@@ -14,10 +16,10 @@ from git_kyb.store.identity import identity_of, storable_url
 from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.locks import locked
 from git_kyb.store.refs import set_ref
+from git_kyb.store.remote import Remote
+from git_kyb.store.satellite import Satellite
 from git_kyb.store.store import Store
 from git_kyb.store.transport import Transport
-
-_APPROVED = "approved"
 
 
 def checked_url(memory: Memory, typed: str) -> str:
@@ -52,43 +54,82 @@ def satellites(memory: Memory) -> dict[str, Store]:
     return {scope: store for scope, store in memory.scopes.items() if scope != REPO and store.remote}
 
 
+def ignored_remote(memory: Memory, scope: str) -> str | None:
+    """Why the global memory has no remote, although a setting gives it one."""
+    project = memory.repository
+    url = project.config.get(GLOBAL_REMOTE) if scope == GLOBAL else None
+    shared = url and scope_kept_at(project, url, known_groups(project))
+    return (
+        f"{GLOBAL_REMOTE} is ignored, as others read that repository as the scope {shared}"
+        if shared
+        else None
+    )
+
+
+def required_satellite_remote(memory: Memory, scope: str) -> Remote:
+    if remote := memory.scopes[scope].remote:
+        return remote
+    raise KybError(
+        ignored_remote(memory, scope) or f"the scope {scope} has no remote",
+        "give it a repository that only you can read: git kyb init --global-remote URL"
+        if scope == GLOBAL
+        else "it never leaves this clone; `git kyb move KEY --scope repo` shares an entry",
+        code="no_remote",
+    )
+
+
+@contextmanager
+def reaching(memory: Memory, store: Store) -> Iterator[None]:
+    """Around an exchange with a store's remote that somebody has asked for."""
+    if not isinstance(store.repository, Satellite):
+        yield
+        return
+    store.repository.prepare()
+    with forgetting_a_newer_format(store):
+        yield
+    if not memory.agent:
+        store.repository.write_state(_approval(store), "yes")
+
+
+@contextmanager
+def forgetting_a_newer_format(store: Store) -> Iterator[None]:
+    """As the store's only tip, it would fail every read in every member."""
+    try:
+        yield
+    except KybError as error:
+        if error.code == "format" and store.remote and not store.local_tip():
+            set_ref(store.repository, store.remote.tracking_ref, None)
+        raise
+
+
 def fetch_satellite(memory: Memory, store: Store) -> None:
     """Take in what its remote holds, and send nothing. A remote that is out of reach is only mentioned."""
     assert store.remote is not None
-    store.repository.prepare()
-    with locked(store.repository, "sync"):
-        try:
-            fetched = Transport(store.remote).fetch()
-        except KybError as error:
-            memory.notice(f"{error.message}\ncheck the URL; `git kyb sync` fetches it later")
-            return
-        if fetched:
-            try:
-                store.check_format(fetched, f"{store.branch} in that repository")
-            except KybError:
-                # Left there, it would fail every read in every member.
-                if not store.local_tip():
-                    set_ref(store.repository, store.remote.tracking_ref, None)
-                raise
-        with store.writing():
-            for notice in merge_notices(*take_in_fetched(store)):
-                memory.notice(notice)
-    approve(memory, store)
+    try:
+        with reaching(memory, store), locked(store.repository, "sync"):
+            if fetched := Transport(store.remote).fetch():
+                store.check_format(fetched, f"{store.branch} on {store.remote.label}")
+            with store.writing():
+                for notice in merge_notices(*take_in_fetched(store)):
+                    memory.notice(notice)
+    except KybError as error:
+        if error.code != "unreachable":
+            raise
+        memory.notice(f"{error.message}\ncheck the URL; `git kyb sync` fetches it later")
 
 
-def approve(memory: Memory, store: Store) -> None:
-    """Note where a person has reached this store, which is where it may then be synced unasked."""
-    if not memory.agent:
-        store.repository.write_state(_APPROVED, _destination(store))
+def is_approved(store: Store) -> bool:
+    """Whether a person has reached its remote from this machine. Only then is it synced unasked."""
+    return store.repository.exists and bool(store.repository.read_state(_approval(store)))
 
 
 def verify_approved(store: Store) -> None:
-    if store.repository.read_state(_APPROVED) != _destination(store):
+    if not is_approved(store):
         raise Unbound("no person has synced it with that remote on this machine", "run `git kyb sync`")
 
 
-def _destination(store: Store) -> str:
-    """As git resolves it, so that a changed `insteadOf` counts as another place."""
+def _approval(store: Store) -> str:
+    """A state file named for the remote as git resolves it: a changed `insteadOf` is another place."""
     remote = store.remote
     urls = [url for push in (False, True) for url in remote.urls(push=push)] if remote else []
-    return json.dumps(sorted({identity_of(url) for url in urls}))
+    return "approved/" + digest("\n".join(sorted({identity_of(url) for url in urls})), 16)

@@ -4,15 +4,13 @@ from dataclasses import dataclass
 
 from git_kyb.entry.times import iso
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops import mailbox
 from git_kyb.ops.memory import Memory
+from git_kyb.ops.satellites import ignored_remote, is_approved
 from git_kyb.ops.scopes import (
     DEFAULT_SCOPE,
-    GLOBAL,
-    GLOBAL_REMOTE,
     REPO,
     is_frozen,
-    known_groups,
-    scope_kept_at,
 )
 from git_kyb.store.git import without_credentials
 from git_kyb.store.position import explain, unsent_writes
@@ -39,9 +37,8 @@ class ScopeState:
 def scope_state(memory: Memory, scope: str) -> ScopeState:
     store, config = memory.scopes[scope], memory.repository.config
     tip, remote = store.tip(), store.remote
-    url = remote and store.repository.config.get(f"remote.{remote.name}.url")
+    url = store.repository.config.get(f"remote.{remote.name}.url") if remote else None
     fetched = remote.last_fetched() if remote else None
-    obstacle = store.position.obstacle
     return ScopeState(
         scope=scope,
         entries=len(Snapshot(memory.index(scope)).current_docs) if tip else 0,
@@ -52,19 +49,18 @@ def scope_state(memory: Memory, scope: str) -> ScopeState:
         published=store.position.is_published,
         unsent=unsent_writes(store) if remote else 0,
         last_fetched=iso(fetched) if fetched else None,
-        problem="; ".join(explain(obstacle, remote))
-        if obstacle and remote
-        else ignored_remote(memory, scope),
+        problem=_problem(memory, scope),
     )
 
 
-def ignored_remote(memory: Memory, scope: str) -> str | None:
-    """Why the global memory has no remote, although a setting gives it one."""
-    project = memory.repository
-    url = project.config.get(GLOBAL_REMOTE) if scope == GLOBAL else None
-    shared = url and scope_kept_at(project, url, known_groups(project))
-    return (
-        f"{GLOBAL_REMOTE} is ignored, as others read that repository as the scope {shared}"
-        if shared
-        else None
-    )
+def _problem(memory: Memory, scope: str) -> str | None:
+    store = memory.scopes[scope]
+    if store.remote is None:
+        return ignored_remote(memory, scope)
+    if obstacle := store.position.obstacle:
+        return "; ".join(explain(obstacle, store.remote))
+    if scope == REPO or memory.guest:
+        return None
+    if store.position.is_published and not is_approved(store):
+        return "it is not synced after a push, until a person has run `git kyb sync`"
+    return mailbox.last_failure(store.repository)

@@ -80,7 +80,8 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
     purge_vectors(memory.index(scope))
     refresh_notes(memory)
     erase_past(memory.repository, NOTES_REF)
-    mailbox.forget(memory.repository, key)
+    for repository in (memory.repository, memory.stores[scope].repository):
+        mailbox.forget(repository, key)
     for draft in Path(memory.repository.state_path("drafts")).glob(f"{key}-????????.md"):
         draft.unlink()
     for name in traces.backups:
@@ -92,12 +93,12 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
 
 
 def _steps(store: Store, key: str) -> list[str]:
-    remote = store.remote.name if store.remote else "REMOTE"
+    remote = store.remote.label if store.remote else "REMOTE"
     return [
         "1. If it is a secret, revoke it now: others may have fetched it.",
         f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
         f"3. In it: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
         f"4. In it: git push --force origin {store.branch}",
-        f"5. In every other clone: git kyb sync --adopt; git kyb scrub {key}",
+        f"5. In every other clone: {store.repository.sync_command('adopt')}; git kyb scrub {key}",
         "6. Ask the host to drop its cached copies.",
     ]

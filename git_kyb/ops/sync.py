@@ -1,10 +1,11 @@
 """Sharing the memory with a remote."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from git_kyb.entry.leaks import secrets_in
+from git_kyb.entry.secrets import redact
 from git_kyb.entry.text import counted, quoted
 from git_kyb.errors import InvalidInput, KybError, NotFound
 from git_kyb.index.snapshot import Snapshot
@@ -14,6 +15,8 @@ from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
+from git_kyb.ops.satellites import ignored_remote, reaching, required_satellite_remote
+from git_kyb.ops.scopes import GLOBAL
 from git_kyb.ops.write_path import refresh_index
 from git_kyb.store import binding
 from git_kyb.store.remote import Remote, remote_names
@@ -26,21 +29,47 @@ _MOST_INSPECTED = 2000
 
 
 @dataclass
-class Synced(Result):
-    remote: str
+class SyncFailure:
+    code: str
+    message: str
+    hint: str
+    exit_code: int
+
+
+@dataclass
+class StoreSynced:
+    scope: str
+    # A remote's name; for a group and for global, the URL.
+    remote: str | None
     # The branch that was pushed to.
     branch: str
+    # Counted in writes.
+    received: int = 0
+    sent: int = 0
+    # Whether this was the first publication to that remote.
+    published: bool = False
+    # The keys that the merge left disputed, and those whose edit gave way to a retraction.
+    clashes: list[str] = field(default_factory=list)
+    overruled: list[str] = field(default_factory=list)
+    backup: str | None = None
+    failure: SyncFailure | None = None
+
+
+@dataclass(kw_only=True)
+class Synced(StoreSynced, Result):
+    """Its own fields are those of the first of `stores`, which is the repository's if that was synced."""
+
     tips: dict[str, str | None]
     dry_run: bool
-    # Counted in writes.
-    received: int
-    sent: int
-    # Whether this was the first publication to that remote.
-    published: bool
-    # The keys that the merge left disputed, and those whose edit gave way to a retraction.
-    clashes: list[str]
-    overruled: list[str]
-    backup: str | None
+    stores: list[StoreSynced]
+
+    @property
+    def has_problems(self) -> bool:
+        return any(one.failure for one in self.stores)
+
+    @property
+    def exit_code(self) -> int:
+        return next((one.failure.exit_code for one in self.stores if one.failure), 0)
 
 
 @operation
@@ -52,6 +81,7 @@ def sync(
         bool, Arg("After the remote branch was rewritten or deleted: send ours back.")
     ] = False,
     adopt: Annotated[bool, Arg("After it was rewritten: take theirs, and replay our unsent writes.")] = False,
+    scope: Annotated[str | None, Arg("Only this one: repo, global or group:NAME.")] = None,
     dry_run: Annotated[bool, Arg("Say what would happen; move no ref and send nothing.")] = False,
     to: Annotated[str | None, Arg("Push to this branch instead.", metavar="[REMOTE/]BRANCH")] = None,
     source: Annotated[str | None, Arg("Also merge this branch or commit.", "--from", "REF")] = None,
@@ -61,6 +91,9 @@ def sync(
 
     A clash never stops it: both sides are kept, and the entry reads as disputed until
     `git kyb resolve`. After `git kyb init`, every `git push` of code does this for you.
+
+    It covers every scope that has a remote, and one that fails does not stop the others. --restore,
+    --adopt, --to, --from and --allow-secret concern one scope: repo, or the one that --scope names.
 
     Example:
         git kyb sync --publish
@@ -76,23 +109,46 @@ def sync(
         raise InvalidInput("those options exclude each other", "see `git kyb sync -h`", code="usage")
     for option in [*chosen, *(["allow-secret"] if allow_secret else [])]:
         require_person(memory, f"run `git kyb sync --{option}`")
-    store = memory.stores[REPO]
-    remote = required_remote(store)
-    target = _branch_on(remote, to) if to else None if restore else usual_target(remote)
-    wishes = Wishes(
-        chosen[0] if chosen else "plain", dry_run, target, source and _commit_of(remote, source), allow_secret
-    )
-    if not store.tip() or not store.position.is_published:
-        _warn_of_deployments(memory, store)
-    outcome = run_round(memory, REPO, wishes)
-    if outcome.published and not dry_run:
+    wishes = Wishes(chosen[0] if chosen else "plain", dry_run, allow_secret=allow_secret)
+    is_for_one = scope or restore or adopt or to or source or allow_secret
+    scopes = [memory.scope(scope or REPO)] if is_for_one else _shared_scopes(memory)
+    stores = []
+    for name in scopes:
+        try:
+            stores.append(_sync_store(memory, name, wishes, to, source))
+        except (KybError, OSError) as error:
+            if len(scopes) == 1:
+                raise
+            stores.append(_failed(memory, name, error))
+    tips = {one.scope: None if one.failure else memory.scopes[one.scope].tip() for one in stores}
+    return Synced(**vars(stores[0]), tips=tips, dry_run=dry_run, stores=stores)
+
+
+def _shared_scopes(memory: Memory) -> list[str]:
+    if cause := ignored_remote(memory, GLOBAL):
+        memory.notice(cause)
+    return [scope for scope, store in memory.scopes.items() if store.remote] or [REPO]
+
+
+def _sync_store(
+    memory: Memory, scope: str, wishes: Wishes, to: str | None, source: str | None
+) -> StoreSynced:
+    store = memory.scopes[scope]
+    remote = required_remote(store) if scope == REPO else required_satellite_remote(memory, scope)
+    with reaching(memory, store):
+        target = _branch_on(remote, to) if to else None if wishes.mode == "restore" else usual_target(remote)
+        if scope == REPO and (not store.tip() or not store.position.is_published):
+            _warn_of_deployments(memory, store)
+        outcome = run_round(
+            memory, scope, wishes._replace(to=target, also=source and _commit_of(remote, source))
+        )
+    if scope == REPO and outcome.published and not wishes.dry_run:
         _bind_first_remote(store)
     target = target or remote
-    return Synced(
-        remote=target.name,
+    return StoreSynced(
+        scope=scope,
+        remote=target.label,
         branch=target.branch,
-        tips={REPO: store.tip()},
-        dry_run=dry_run,
         received=outcome.received,
         sent=outcome.sent,
         published=outcome.published,
@@ -100,6 +156,15 @@ def sync(
         overruled=sorted(outcome.overruled),
         backup=outcome.backup,
     )
+
+
+def _failed(memory: Memory, scope: str, error: KybError | OSError) -> StoreSynced:
+    if isinstance(error, OSError):
+        error = KybError(str(error), "mend that and try again", code="io")
+    store = memory.scopes[scope]
+    failure = SyncFailure(error.code, redact(error.message), redact(error.hint), error.exit_code)
+    memory.notice(f"{scope}: {failure.message}\n{failure.hint}")
+    return StoreSynced(scope, store.remote and store.remote.label, store.branch, failure=failure)
 
 
 def run_round(memory: Memory, scope: str, wishes: Wishes) -> Outcome:
@@ -110,10 +175,12 @@ def run_round(memory: Memory, scope: str, wishes: Wishes) -> Outcome:
     try:
         one_round.run()
     finally:
-        for notice in merge_notices(sorted(outcome.clashes), sorted(outcome.overruled)):
+        start = "" if scope == REPO else f"{scope}/"
+        told = ([start + key for key in sorted(keys)] for keys in (outcome.clashes, outcome.overruled))
+        for notice in merge_notices(*told):
             memory.notice(f"after this sync: {notice}" if wishes.dry_run else notice)
     if not wishes.dry_run:
-        mailbox.note_failure(memory.repository, None)
+        mailbox.note_failure(store.repository, None)
         refresh_index(memory, scope)
         if outcome.received:
             _inspect_arrivals(memory, scope, before)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
 
 
-_CHOICE = "`git kyb sync --restore` sends ours back, `git kyb sync --adopt` takes theirs"
+_CHOICE = "`{restore}` sends ours back, `{adopt}` takes theirs"
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "rewritten": ("{branch} on {remote} was rewound or rewritten", f"ask who did it and why; {_CHOICE}"),
     "deleted": ("{branch} is gone from {remote}", f"ask who deleted it and why; {_CHOICE}"),
@@ -26,7 +26,8 @@ _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
 def explain(obstacle: Obstacle, remote: Remote) -> tuple[str, str]:
     """The cause, and what to do about it."""
     cause, cure = _OBSTACLES[obstacle]
-    return cause.format(branch=remote.branch, remote=remote.name), cure
+    commands = {option: remote.repository.sync_command(option) for option in ("restore", "adopt")}
+    return cause.format(branch=remote.branch, remote=remote.label), cure.format(**commands)
 
 
 class Gap(NamedTuple):

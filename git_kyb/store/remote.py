@@ -19,6 +19,10 @@ class Remote(NamedTuple):
     branch: str
 
     @property
+    def label(self) -> str:
+        return self.repository.remote_label(self.name)
+
+    @property
     def ref(self) -> str:
         return f"refs/heads/{self.branch}"
 

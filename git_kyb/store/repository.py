@@ -18,6 +18,14 @@ class Repository:
         # The folder that the user stands in, from the top of the work tree.
         self.prefix = prefix
 
+    def remote_label(self, name: str) -> str:
+        """What messages call one of its remotes."""
+        return name
+
+    def sync_command(self, option: str) -> str:
+        """The command that syncs the store in here with that option."""
+        return f"git kyb sync --{option}"
+
     @classmethod
     def discover(cls, path: str | None = None) -> "Repository":
         """The repository around `path`. Without one, wherever git itself would look, GIT_DIR included."""

@@ -9,7 +9,7 @@ from functools import cached_property
 from git_kyb.entry.keys import digest
 from git_kyb.errors import KybError
 from git_kyb.store.config import Config
-from git_kyb.store.git import GitResult, run_git
+from git_kyb.store.git import GitResult, run_git, without_credentials
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.locks import locked
 from git_kyb.store.refs import read_ref, read_refs, set_ref, swap_ref
@@ -20,7 +20,7 @@ REMOTE = "origin"
 # The user writes, signs and logs in as whoever they are in the project that the command runs in.
 _BORROWED = (
     *("user.", "author.", "committer.", "gpg.", "commit.gpgsign", "core.fsync"),
-    *("core.sshcommand", "ssh.variant", "credential."),
+    *("core.sshcommand", "ssh.variant", "credential.", "url.", "http.proxy", "http.ssl"),
 )
 _REMOTE_IDENTITY = "remote"
 _MEMBERS = "members"
@@ -43,6 +43,12 @@ class Satellite(Repository):
     @property
     def exists(self) -> bool:
         return os.path.isdir(self.git_dir)
+
+    def remote_label(self, name: str) -> str:
+        return without_credentials(self.url or name)
+
+    def sync_command(self, option: str) -> str:
+        return f"{super().sync_command(option)} --scope {self.scope}"
 
     @cached_property
     def config(self) -> Config:
@@ -119,6 +125,9 @@ class Satellite(Repository):
                 f"--initial-branch={DEFAULT_BRANCH}",
             ]
             run_git(None, ["init", *options, scratch], environment={"GIT_DEFAULT_REF_FORMAT": "files"})
+            # `git remote get-url` knows only the remotes of which the repository's own file says something.
+            with open(os.path.join(scratch, "config"), "a") as file:
+                file.write(f'[remote "{REMOTE}"]\n\ttagOpt = --no-tags\n')
             os.rename(scratch, self.git_dir)
         except OSError:
             if not self.exists:

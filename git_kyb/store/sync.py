@@ -18,7 +18,6 @@ from git_kyb.store.store import Store
 from git_kyb.store.transport import Transport
 
 _ATTEMPTS = 12
-_WAY_ROUND = "if it is no secret, a person can run `git kyb sync --allow-secret`"
 
 
 class Wishes(NamedTuple):
@@ -82,7 +81,7 @@ class Round:
             self._note_synced(known)
         fetched = transport.peek() if wishes.dry_run else transport.fetch()
         if fetched:
-            store.check_format(fetched, f"{remote.branch} on {remote.name}")
+            store.check_format(fetched, f"{remote.branch} on {remote.label}")
         if obstacle := judge(store, self._tip, fetched, synced).obstacle:
             self._overcome(obstacle, fetched, synced)
         if fetched:
@@ -144,7 +143,7 @@ class Round:
         transport = Transport(target, attended=wishes.attended)
         there = fetched
         if wishes.to and (there := transport.peek()):
-            self._store.check_format(there, f"{target.branch} on {target.name}")
+            self._store.check_format(there, f"{target.branch} on {target.label}")
             self._merge(there)
         tip = self._tip
         if tip is None or tip in (there, fetched) or (there is None and wishes.mode == "adopt"):
@@ -182,7 +181,10 @@ class Round:
 
     def _check_for_secrets(self, tip: str, known: list[str | None]) -> None:
         if not self._wishes.allow_secret:
-            refuse_secrets(self._repository, tip, [commit for commit in known if commit], _WAY_ROUND)
+            way_round = (
+                f"if it is no secret, a person can run `{self._repository.sync_command('allow-secret')}`"
+            )
+            refuse_secrets(self._repository, tip, [commit for commit in known if commit], way_round)
 
     def _note_synced(self, commit: str | None) -> None:
         if not self._wishes.dry_run:
@@ -195,8 +197,8 @@ class Round:
 
 def unpublished(remote: Remote) -> Refused:
     return Refused(
-        f"{remote.name} has no memory yet, so nothing was sent",
-        "a person can publish it with `git kyb sync --publish`;"
-        f" whoever can read {remote.name} can then read all of it",
+        f"{remote.label} has no memory yet, so nothing was sent",
+        f"a person can publish it with `{remote.repository.sync_command('publish')}`;"
+        f" whoever can read {remote.label} can then read all of it",
         code="unpublished",
     )

@@ -92,9 +92,9 @@ class Transport:
             return None
         lost_race = any(words in done.errors for words in _LOST_RACE)
         error = KybError(
-            f"{remote.name} did not take {remote.branch}:\n{done.complaint}",
+            f"{remote.label} did not take {remote.branch}:\n{done.complaint}",
             "your writes are safe here; if a rule of the host is in the way, exempt this branch,"
-            " choose another kyb.branch, or use `git kyb sync --to BRANCH`",
+            f" choose another kyb.branch, or use `{self._repository.sync_command('to BRANCH')}`",
             code="rejected",
         )
         if lost_race:
@@ -116,7 +116,7 @@ class Transport:
     def _check(self, done: GitResult) -> None:
         if not done.ok:
             raise KybError(
-                f"cannot reach {self.remote.name}:\n{done.complaint}",
-                f"your writes are safe here; run `git kyb sync` once `git fetch {self.remote.name}` works",
+                f"cannot reach {self.remote.label}:\n{done.complaint}",
+                f"your writes are safe here; run `git kyb sync` once `git fetch {self.remote.label}` works",
                 code="unreachable",
             )

@@ -244,7 +244,7 @@ def test_no_push_of_any_kind_carries_a_private_entry_or_its_key(machine):
     machine.settle()
     clone.git("bundle", "create", "../all.bundle", "--all")
     clone.git("clone", "--mirror", "../all.bundle", "../bundled")
-    for place in (machine.hub, mirror, type(clone)(machine.folder / "bundled")):
+    for place in (machine.hub, machine.shared, mirror, type(clone)(machine.folder / "bundled")):
         held = place.git("cat-file", "--batch-all-objects", "--batch") + place.git("for-each-ref")
         assert "In plain sight." in held and "zq-" not in held
     assert addresses(clone, scope="private") == ["private/linking", "private/zq-grudge", "private/zq-slip"]
