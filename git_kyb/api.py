@@ -2,7 +2,9 @@
 
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
+from git_kyb.ops.activity import Activity, Moments, activity, moments
 from git_kyb.ops.bearing import Bearing
+from git_kyb.ops.boards import Board, Incidents, board, incidents
 from git_kyb.ops.brief import Brief, Briefed, brief
 from git_kyb.ops.bulk import Imported, Skipped
 from git_kyb.ops.capture import Captured, Drafted, Forecast, PassedOver, capture_commits
@@ -16,6 +18,7 @@ from git_kyb.ops.groups import Groups, GroupState, Joined, Left, group_add, grou
 from git_kyb.ops.hints import Precedent
 from git_kyb.ops.history import Difference, Log, LogRecord, diff, log
 from git_kyb.ops.indexing import IndexState, update_index
+from git_kyb.ops.link_graph import Graph, graph
 from git_kyb.ops.listing import Listing, Row, list_entries
 from git_kyb.ops.marking import comment, mark
 from git_kyb.ops.memory import Memory
@@ -37,15 +40,18 @@ from git_kyb.ops.sides import Side
 from git_kyb.ops.similar import Alike, Similar, similar
 from git_kyb.ops.status import Status, status
 from git_kyb.ops.sync import StoreSynced, Synced, SyncFailure, sync
+from git_kyb.ops.tokens import Holders, NewToken, Revoked, add_token, list_tokens, revoke_token
 from git_kyb.ops.transfer import import_entries, write_entries
 from git_kyb.ops.undo import Undone, undo
 from git_kyb.ops.why import Why, why
 from git_kyb.ops.work import decide, incident, task
 
 __all__ = [
+    "Activity",
     "Alike",
     "Awaiting",
     "Bearing",
+    "Board",
     "Brief",
     "Briefed",
     "Captured",
@@ -64,11 +70,14 @@ __all__ = [
     "FollowUps",
     "Forecast",
     "Frozen",
+    "Graph",
     "GroupState",
     "Groups",
     "Hit",
+    "Holders",
     "Hook",
     "Imported",
+    "Incidents",
     "IndexState",
     "Initialised",
     "InvalidInput",
@@ -80,6 +89,8 @@ __all__ = [
     "Log",
     "LogRecord",
     "Memory",
+    "Moments",
+    "NewToken",
     "NotFound",
     "OpenFollowUps",
     "PassedOver",
@@ -94,6 +105,7 @@ __all__ = [
     "Relative",
     "Result",
     "Reviewed",
+    "Revoked",
     "Row",
     "Schema",
     "ScopeState",
@@ -113,7 +125,10 @@ __all__ = [
     "Why",
     "Written",
     "ack",
+    "activity",
     "add",
+    "add_token",
+    "board",
     "brief",
     "capture_commits",
     "cat_entry",
@@ -129,16 +144,20 @@ __all__ = [
     "export_entries",
     "followups",
     "freeze",
+    "graph",
     "group_add",
     "group_list",
     "group_remove",
     "import_entries",
     "incident",
+    "incidents",
     "init",
     "list_entries",
+    "list_tokens",
     "log",
     "ls_entries",
     "mark",
+    "moments",
     "move",
     "pin",
     "promote",
@@ -146,6 +165,7 @@ __all__ = [
     "resolve",
     "retract",
     "review",
+    "revoke_token",
     "schema",
     "scrub",
     "search",

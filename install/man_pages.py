@@ -116,7 +116,9 @@ def overview(summaries: dict[str, str]) -> Iterator[str]:
 def commands(parent: click.Context) -> Iterator[click.Context]:
     for name in parent.command.list_commands(parent):
         context = click.Context(parent.command.get_command(parent, name), parent, name)
-        yield from commands(context) if isinstance(context.command, click.Group) else [context]
+        is_group = isinstance(context.command, click.Group)
+        yield from [context] if not is_group or context.command.invoke_without_command else []
+        yield from commands(context) if is_group else []
 
 
 def pages() -> dict[str, str]:

@@ -80,12 +80,12 @@ class _Family(click.Group):
 
 
 def build_family(name: str, rows: list[Operation]) -> click.Group:
-    """The commands that share a first word."""
+    """The commands that share their first words, which are `name`."""
     commands = [build_command(row) for row in rows]
     words = ", ".join(command.name or "" for command in commands)
     examples = "".join(f"\n    git kyb {row.name} -h" for row in rows)
     return _Family(
-        name,
+        name.rpartition(" ")[2],
         commands,
         help=f"The {name} commands: {words}.\n\n\b\nExample:{examples}",
         subcommand_metavar="COMMAND [ARGUMENTS]",

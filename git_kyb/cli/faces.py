@@ -12,9 +12,11 @@ from git_kyb.cli import (
     render_code,
     render_entries,
     render_exchange,
+    render_overviews,
     render_scopes,
     render_sharing,
     render_state,
+    render_tokens,
     render_trust,
 )
 from git_kyb.cli.session import Session
@@ -102,6 +104,14 @@ FACES = {
     "status": Face(render_state.status),
     "index": Face(render_state.index_state),
     "doctor": Face(render_state.diagnosis),
+    "board": Face(render_overviews.board, paged=True),
+    "incidents": Face(render_overviews.incidents, paged=True),
+    "graph": Face(render_overviews.graph, paged=True),
+    "activity": Face(render_overviews.activity, paged=True),
+    "moments": Face(render_overviews.moments, paged=True),
+    "serve token add": Face(render_tokens.added),
+    "serve token list": Face(render_tokens.listed),
+    "serve token revoke": Face(render_tokens.revoked),
     "ls-entries": Face(drive=drivers.ls_entries, options=[_flag("-z", "nul", help="End each key with NUL.")]),
     "cat-entry": Face(
         raw=lambda result: result.entries[0].content,

@@ -23,6 +23,7 @@ Example:
 _EPILOG = "`git kyb COMMAND -h` explains a command; `git kyb --help` opens the manual."
 # Commands of the command line alone, which are no operations.
 _OWN_COMMANDS = {
+    "serve": "Open the web console, or serve a team",
     "mcp": "Serve the memory to a coding agent",
     "completion": "Print the completion script for a shell",
     "help": "Explain a command",
@@ -42,7 +43,7 @@ _SYNONYMS = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*dict.fromkeys(name.split()[0] for name in OPERATIONS), *_OWN_COMMANDS]
+        return list(dict.fromkeys(name.split()[0] for name in (*OPERATIONS, *_OWN_COMMANDS)))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "completion":
@@ -53,6 +54,10 @@ class Commands(click.Group):
             from git_kyb.cli.mcp_command import mcp
 
             return mcp
+        if cmd_name == "serve":
+            from git_kyb.cli.serve_command import serve
+
+            return serve
         if cmd_name == "help":
             return _help
         if family := [row for row in OPERATIONS.values() if row.name.startswith(f"{cmd_name} ")]:

@@ -10,7 +10,7 @@ from git_kyb.errors import InvalidInput, Refused
 MAX_KEY = 100
 _MAX_SLUG = 60
 _KEY = re.compile(r"[a-z0-9](?:[a-z0-9-]*[a-z0-9])?")
-_LINK = re.compile(r"\[\[([A-Za-z0-9-]{1,100})(?:[|#][^\]\n]{0,200})?\]\]")
+LINK = re.compile(r"\[\[([A-Za-z0-9-]{1,100})(?:[|#][^\]\n]{0,200})?\]\]")
 
 
 def is_key(text: str) -> bool:
@@ -60,4 +60,4 @@ def with_suffix(key: str, suffix: str) -> str:
 
 def links_in(body: str) -> list[str]:
     """The keys that a body links to as `[[key]]`."""
-    return sorted({key for found in _LINK.findall(body) if is_key(key := found.lower())})
+    return sorted({key for found in LINK.findall(body) if is_key(key := found.lower())})

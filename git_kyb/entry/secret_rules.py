@@ -257,6 +257,7 @@ RULES: tuple[Rule, ...] = (
         rest=rf"(?:{_KEY_GAP}++{_BASE64}++(?![^\r\n\\]))*+",
     ),
     _token("private key", "AGE-SECRET-KEY-1", "[A-Z0-9]{50,}"),
+    _token("git kyb token", "kybt_", "[0-9a-f]{64}"),
     # Forges
     _token("GitHub token", "ghp_|gho_|ghu_|ghs_|ghr_", _ALNUM + "{20,}"),
     _token("GitHub token", "github_pat_", r"\w{30,}", ambiguous=True),

@@ -18,10 +18,11 @@ class Change(NamedTuple):
 _COMMITS = "SELECT seq, id, time, author, op, agent, reason FROM commits"
 
 
-def changes(index: Index, limit: int | None = None) -> list[Change]:
-    """Newest first, without the merges that changed no entry."""
+def changes(index: Index, limit: int | None = None, condition: str | None = None) -> list[Change]:
+    """Newest first, without the merges that changed no entry. `condition` is that of a past snapshot."""
+    has_versions = f"EXISTS (SELECT 1 FROM versions v WHERE v.seq = c.seq AND {condition or 1})"
     rows = index.database.execute(
-        f"{_COMMITS} c WHERE NOT is_merge OR EXISTS (SELECT 1 FROM versions v WHERE v.seq = c.seq)"
+        f"{_COMMITS} c WHERE {'' if condition else 'NOT is_merge OR '}{has_versions}"
         " ORDER BY time DESC, depth DESC, id LIMIT ?",
         -1 if limit is None else limit,
     )
@@ -36,6 +37,19 @@ def change(index: Index, commit: str) -> Change | None:
 def commit_time(index: Index, commit: str) -> int | None:
     time: int | None = index.database.value("SELECT time FROM commits WHERE id = ?", commit)
     return time
+
+
+def times(index: Index) -> list[int]:
+    """Each second at which an entry changed."""
+    return index.database.column("SELECT DISTINCT time FROM versions")
+
+
+def tallies(index: Index, condition: str) -> list[tuple[int, str, str, str | None, int]]:
+    """Of each write in a snapshot: its time, author, operation, agent and number of entries."""
+    return index.database.execute(
+        "SELECT c.time, author, op, agent, count(*) FROM versions v JOIN commits c USING (seq)"
+        f" WHERE NOT is_merge AND {condition} GROUP BY seq"
+    ).fetchall()
 
 
 def commits_starting_with(index: Index, prefix: str) -> list[str]:

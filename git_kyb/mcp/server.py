@@ -1,9 +1,7 @@
 """The MCP server, whatever carries its messages."""
 
 import json
-import threading
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any, TypeAlias
 
 import anyio.to_thread
@@ -17,7 +15,7 @@ from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.mcp.answers import Wording, answer_of, as_text, error_of
 from git_kyb.mcp.tools import Tool, tools
 from git_kyb.ops.memory import Memory
-from git_kyb.ops.search import SearchResult
+from git_kyb.ops.vector_maker import VectorMaker
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
 # Gives a fresh Memory for one call, on a worker thread. Over HTTP, `context.request` is the request.
@@ -39,7 +37,7 @@ _WRITING = (
 def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[Any]:
     """Whoever calls a tool is an agent, with an agent's rights."""
     offered = tools(read_only)
-    helper = _VectorMaker()
+    helper = VectorMaker()
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_described(tool) for tool in offered.values()])
@@ -61,8 +59,7 @@ def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[An
             data = answer_of(result, reword)
         except KybError as error:
             return _result(error_of(error, reword), is_error=True)
-        if isinstance(result, SearchResult) and result.mode != "lexical":
-            helper.catch_up(memory, result)
+        helper.follow(memory, result)
         return _result(data)
 
     return Server(
@@ -72,27 +69,6 @@ def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[An
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-
-
-class _VectorMaker:
-    """Makes, in the background, the vectors that a search found missing."""
-
-    def __init__(self) -> None:
-        self._at_work = threading.Lock()
-
-    def catch_up(self, memory: Memory, result: SearchResult) -> None:
-        if result.mode == "partial" and self._at_work.acquire(blocking=False):
-            threading.Thread(target=self._work, args=[memory], daemon=True).start()
-
-    def _work(self, memory: Memory) -> None:
-        from git_kyb.ops.indexing import work_in_background
-
-        try:
-            # The next search meets the same trouble, and reports it.
-            with suppress(KybError):
-                work_in_background(memory, lambda: True)
-        finally:
-            self._at_work.release()
 
 
 def _described(tool: Tool) -> types.Tool:

@@ -10,6 +10,7 @@ from git_kyb.entry.times import iso
 from git_kyb.index import journal
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.filters import AsOf
 from git_kyb.ops.listing import check_limit
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import find_moment
@@ -62,6 +63,7 @@ def log(
     ] = None,
     op: Annotated[str | None, Arg("Only this operation, such as retract.")] = None,
     scope: Annotated[str | None, Arg("Only the changes to this scope.")] = None,
+    as_of: AsOf = None,
 ) -> Log:
     """Show each change to the memory, or to one entry, newest first: who made it, when and why.
 
@@ -70,7 +72,7 @@ def log(
         git kyb log --agent any -n 20
     """
     check_limit(limit)
-    corpus = Corpus(memory)
+    corpus = Corpus(memory, find_moment(memory, as_of))
     named = corpus.locate(key, deleted=True) if key is not None else None
     only = memory.scope(scope) if scope else memory.address(key)[0] if key else None
     most = None if author or agent or op else limit
@@ -87,9 +89,7 @@ def log(
         (name, change)
         for name, snapshot in corpus.snapshots.items()
         if only in (None, name)
-        for change in (
-            _changes_of(snapshot, named.version.key, most) if named else journal.changes(snapshot.index, most)
-        )
+        for change in _changes_of(snapshot, named.version.key if named else None, most)
         if is_wanted(change)
     ]
     changes.sort(key=lambda pair: -pair[1].time)
@@ -100,7 +100,9 @@ def log(
     return Log(records, corpus.tips)
 
 
-def _changes_of(snapshot: Snapshot, key: str, limit: int | None) -> list[journal.Change]:
+def _changes_of(snapshot: Snapshot, key: str | None, limit: int | None) -> list[journal.Change]:
+    if key is None:
+        return journal.changes(snapshot.index, limit, None if snapshot.is_present else snapshot.condition)
     return [
         change._replace(time=version.time)
         for version in snapshot.history(key, limit or -1)

@@ -13,7 +13,7 @@ from git_kyb.index.index import discard_words
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.memory import MAILBOX, Memory
 from git_kyb.ops.results import Result
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.ops.table import OPERATIONS, Operation
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned", bound=Result)
@@ -43,6 +43,7 @@ def operation(
             return result
 
         if memory.guest:
+            require_served(row)
             return _as_guest(memory, work)
         result = with_sound_index(memory, work)
         result.notices = [*_news(memory), *memory.notices]
@@ -77,6 +78,11 @@ def _news(memory: Memory) -> list[str]:
     from git_kyb.ops import mailbox
 
     return mailbox.collect(memory.repository)
+
+
+def require_served(row: Operation) -> None:
+    if row.served != "team":
+        raise Refused(f"a team's server does not run {row.name}", "its owner can run that in the clone")
 
 
 def require_person(memory: Memory, action: str) -> None:

@@ -128,6 +128,20 @@ OPERATIONS = {
             ("doctor", "doctor:doctor", "Check the memory for problems", "writes", "owner"),
         ),
         *_rows(
+            "Look over",
+            ("board", "boards:board", "Show the tasks by status", "team"),
+            ("incidents", "boards:incidents", "Show the timeline of each incident", "team"),
+            ("graph", "link_graph:graph", "Show how entries are tied together", "team"),
+            ("activity", "activity:activity", "Count the changes by people and by agents", "team"),
+            ("moments", "activity:moments", "List the tags and writes to go back to", "team"),
+        ),
+        *_rows(
+            "Admit a team",
+            ("serve token add", "tokens:add_token", "Make a token for a team's server", "writes", "person"),
+            ("serve token list", "tokens:list_tokens", "List who holds a token"),
+            ("serve token revoke", "tokens:revoke_token", "Take a token back", "writes", "person"),
+        ),
+        *_rows(
             "Plumbing",
             ("ls-entries", "plumbing:ls_entries", "Print the keys", "team"),
             ("cat-entry", "plumbing:cat_entry", "Print an entry's file", "team"),

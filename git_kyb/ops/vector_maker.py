@@ -1,0 +1,34 @@
+"""For a server that lives on: making, on a thread, the vectors that a search found missing."""
+
+import threading
+from contextlib import suppress
+
+from git_kyb.errors import KybError
+from git_kyb.ops.memory import Memory
+from git_kyb.ops.results import Result
+from git_kyb.ops.search import SearchResult
+
+
+class VectorMaker:
+    """A Memory that it is given becomes its own."""
+
+    def __init__(self) -> None:
+        self._at_work = threading.Lock()
+
+    def follow(self, memory: Memory, result: Result) -> None:
+        if isinstance(result, SearchResult) and result.mode == "partial":
+            self.start(memory)
+
+    def start(self, memory: Memory) -> None:
+        if self._at_work.acquire(blocking=False):
+            threading.Thread(target=self._work, args=[memory], daemon=True).start()
+
+    def _work(self, memory: Memory) -> None:
+        from git_kyb.ops.indexing import work_in_background
+
+        try:
+            # The next search meets the same trouble, and reports it.
+            with suppress(KybError):
+                work_in_background(memory, lambda: True)
+        finally:
+            self._at_work.release()

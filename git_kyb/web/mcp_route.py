@@ -1,0 +1,51 @@
+"""MCP over streamable HTTP. It keeps no session, so each message is judged by its own token."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from anyio import to_thread
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope, Send
+
+from git_kyb.ops.memory import Memory
+from git_kyb.web.access import Access
+from git_kyb.web.api import memory_for
+from git_kyb.web.messages import MAX_BODY_BYTES, read_body
+
+if TYPE_CHECKING:
+    from mcp.server.lowlevel import Server
+
+    from git_kyb.mcp.server import Context
+
+
+class McpRoute:
+    def __init__(self, access: Access) -> None:
+        self._access = access
+        self._server = cache(self._build)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope, receive)
+        unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
+        # On a thread, because the SDK takes a second to import.
+        server = await to_thread.run_sync(self._server, bool(request.state.caller.read_only))
+        from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        manager = StreamableHTTPSessionManager(
+            server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
+        )
+        async with manager.run():
+            await manager.handle_request(scope, receive_again, send)
+
+    def _build(self, read_only: bool) -> "Server[Any]":
+        from git_kyb.mcp.server import build_server
+
+        return build_server(self._memory, read_only=read_only)
+
+    def _memory(self, context: "Context") -> Memory:
+        assert context.request is not None
+        memory = memory_for(self._access, context.request)
+        memory.agent = memory.agent or memory.guest
+        return memory

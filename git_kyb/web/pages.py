@@ -1,0 +1,61 @@
+"""The console's files, and the two things that it asks for beside the operations."""
+
+import os
+from pathlib import Path
+
+from anyio import to_thread
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from git_kyb import __version__
+from git_kyb.entry.validation import check_size
+from git_kyb.ops.json_arguments import checked_arguments
+from git_kyb.ops.parameters import Arg, Parameter
+from git_kyb.web.access import Access
+from git_kyb.web.markdown import tree_of
+from git_kyb.web.messages import json_body, json_response
+
+_FOLDER = Path(__file__).parent / "console"
+# Not left to `mimetypes`, which some systems tell that a script is plain text.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_TEXT = Parameter("text", "text", Arg("Markdown."), positional=True, required=True)
+
+
+def file_routes() -> list[Route]:
+    """One for each file, so that no path of a request ever reaches the file system."""
+    files = {
+        f"/{path.relative_to(_FOLDER.parent)}": path for path in _FOLDER.rglob("*") if path.suffix in _TYPES
+    }
+    files["/"] = files.pop("/console/index.html")
+    return [_file_route(name, path.read_bytes(), _TYPES[path.suffix]) for name, path in files.items()]
+
+
+def _file_route(name: str, content: bytes, media_type: str) -> Route:
+    async def endpoint(request: Request) -> Response:
+        return Response(content, media_type=media_type)
+
+    return Route(name, endpoint)
+
+
+def console_routes(access: Access) -> list[Route]:
+    folder = access.repository.work_tree or access.repository.common_dir
+
+    async def session(request: Request) -> Response:
+        caller = request.state.caller
+        return json_response(
+            {
+                "project": os.path.basename(folder).removesuffix(".git"),
+                "version": __version__,
+                **caller._asdict(),
+                "operations": [row.name for row in caller.operations],
+                "scopes": await to_thread.run_sync(lambda: list(access.memory(caller).scopes)),
+            }
+        )
+
+    async def markdown(request: Request) -> Response:
+        text = checked_arguments([_TEXT], await json_body(request))["text"]
+        check_size(len(text))
+        return await to_thread.run_sync(lambda: json_response({"nodes": tree_of(text)}))
+
+    return [Route("/session", session), Route("/markdown", markdown, methods=["POST"])]

@@ -1,0 +1,43 @@
+"""The SDK's own client on /mcp."""
+
+import httpx2
+import pytest
+from mcp.client.streamable_http import streamable_http_client
+
+import git_kyb
+from tests.mcp.client import connected
+from tests.support import eventually, keys
+
+
+def agent_at(client, mode="legacy"):
+    http = httpx2.AsyncClient(
+        headers={"Authorization": f"Bearer {client.token}"}, trust_env=False, timeout=120
+    )
+    return connected(streamable_http_client(f"{client.url}/mcp", http_client=http), mode)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_even_a_persons_token_writes_as_an_agent(memory, guests, capfd, mode):
+    git_kyb.add(memory, "Hidden retries", scope="private")
+    with agent_at(guests["person"], mode) as agent:
+        assert agent.call("kyb_add", title="Retries stop", key="retry")["standing"] == "unreviewed"
+        assert keys(agent.call("kyb_search", query="retries")["hits"]) == ["retry"]
+    shown = git_kyb.show(memory, "retry")
+    assert (shown.author, shown.agent) == ("a-person <a-person@kyb.invalid>", "a-person")
+    eventually(lambda: "wrote repo/retry" in capfd.readouterr().err)
+
+
+def test_a_reader_is_offered_no_writes(guests):
+    with agent_at(guests["read"]) as agent:
+        assert "kyb_search" in agent.tools() and "kyb_add" not in agent.tools()
+        assert agent.error("kyb_add", title="No")["code"] == "read_only"
+
+
+def test_the_owners_token_works_there_too_and_bad_messages_do_no_harm(memory, api):
+    git_kyb.add(memory, "My retries", key="mine", scope="private")
+    as_json = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+    for body in (b"{", b"[]", b"\xff", b'{"jsonrpc": "2.0"}'):
+        assert api.send("POST", "/mcp", body, as_json).status == 400
+    assert api.holding(None).send("POST", "/mcp", b"{}", as_json).status == 401
+    with agent_at(api) as agent:
+        assert keys(agent.call("kyb_search", query="retries")["hits"]) == ["mine"]
