@@ -1,0 +1,89 @@
+"""Building the index: the postings beside bm25s, and the vectors beside fastembed's own rate."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import bm25s
+import Stemmer
+
+import git_kyb
+from git_kyb.entry.model import Entry
+from git_kyb.index.document import meaning_text
+from git_kyb.index.model import chunks, load_model
+from git_kyb.index.model_files import chosen_model
+from git_kyb.index.vectors import discard_vectors
+from tests.bench.harness import entries_of, medians, options, report, store, workspace
+
+NO_MODEL = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "kyb.model", "GIT_CONFIG_VALUE_0": "none"}
+
+
+def timed(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def postings(folder, data, runs):
+    repo = store(folder, data, 100_000)
+    texts = [f"{entry['title']} {entry['body']}" for entry in entries_of(data, 100_000)]
+    peaks = []
+
+    def ours():
+        for path in (repo.path / ".git/kyb/index").glob("words.sqlite*"):
+            path.unlink()
+        environment = {**os.environ, **NO_MODEL}
+        process = subprocess.Popen(
+            ("git-kyb", "index"), cwd=repo.path, env=environment, stdout=subprocess.DEVNULL
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        assert status == 0
+        peaks.append(usage.ru_maxrss / 1024)
+
+    def theirs():
+        tokens = bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"), show_progress=False)
+        peer = bm25s.BM25()
+        peer.index(tokens, show_progress=False)
+        peer.save(folder / "bm25s", show_progress=False)
+        shutil.rmtree(folder / "bm25s")
+
+    taken = medians(runs, ours=lambda run: timed(ours), theirs=lambda run: timed(theirs))
+    report("rebuilding the postings, 100,000 entries", taken["ours"], taken["theirs"], 2, "bm25s")
+    # The first, since a child's peak is never under that of its parent, which bm25s then raises.
+    print(f"{'  its peak memory':<52}{peaks[0]:8.0f} MiB (under 1,024)")
+
+
+def vectors(folder, data, runs):
+    repo = store(folder, data, 1000)
+    repo.kyb("index")
+    memory = repo.memory
+    embedding = load_model(chosen_model(memory.repository))._embedding
+    entries = (Entry.of(row["key"], {"title": row["title"]}, row["body"]) for row in entries_of(data, 1000))
+    texts = [chunk for entry in entries for chunk in chunks(meaning_text(entry))]
+
+    def ours(run):
+        discard_vectors(memory.stores["repo"])
+        return timed(lambda: git_kyb.update_index(memory))
+
+    def theirs(batch):
+        return lambda run: timed(lambda: list(embedding.embed(texts, batch_size=batch)))
+
+    taken = medians(runs, ours=ours, **{f"batch{size}": theirs(size) for size in (1, 32)})
+    own = taken.pop("ours")
+    print(
+        f"{'making vectors':<52}{len(texts) / own:8.0f} chunks/s"
+        f" {min(taken.values()) / own:.2f} of fastembed's rate at its better batch size (at least 0.9)"
+    )
+
+
+def main():
+    parts = {"postings": postings, "vectors": vectors}
+    chosen = options(__doc__, only={"choices": parts})
+    with workspace(chosen.keep) as folder:
+        for name in [chosen.only] if chosen.only else parts:
+            parts[name](folder, chosen.data, min(chosen.runs, 3))
+
+
+if __name__ == "__main__":
+    main()
