@@ -1,14 +1,18 @@
 """The entry point. It offers a read to the warm process before anything heavy is imported."""
 
+import gc
 import os
 import sys
 
 from git_kyb.cli import output, warm_client
 
 _INTERRUPTED = 130
+# At Python's own threshold, looking for cycles takes a tenth of a command's time and finds none.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     arguments = sys.argv[1:]
     try:
         terminal = output.this_terminal()

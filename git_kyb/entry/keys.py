@@ -1,6 +1,5 @@
 """Keys: what a valid one is, and how one is made from a title."""
 
-import hashlib
 import re
 import unicodedata
 
@@ -35,6 +34,8 @@ def parse_key(text: str) -> str:
 
 
 def digest(text: str, length: int) -> str:
+    import hashlib  # loads OpenSSL, which most reads have no need of
+
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:length]
 
 

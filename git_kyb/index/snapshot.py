@@ -186,10 +186,14 @@ class Snapshot:
     def keys(self, docs: Sequence[int]) -> dict[int, str]:
         return dict(self._database.rows_for("SELECT doc, key FROM docs WHERE doc IN (?)", docs))
 
-    def every_key(self) -> list[str]:
+    def every_key(self, shortest: int = 0, longest: int = 1000) -> list[str]:
         """Those of deleted entries too."""
-        joined = self._database.value(f"SELECT group_concat(key, ' ') FROM versions v WHERE {self.condition}")
-        return list(dict.fromkeys((joined or "").split()))
+        joined: str | None = self._database.value(
+            "SELECT group_concat(key, ' ') FROM (SELECT DISTINCT key FROM versions v"
+            f" WHERE {self.condition} AND length(key) BETWEEN ? AND ?)",
+            *(shortest, longest),
+        )
+        return (joined or "").split()
 
     def _selected(self, query: str, *values: object) -> DocSet:
         docs = self._database.column(query, *values)

@@ -93,9 +93,11 @@ class Corpus:
         """The keys that there have ever been, most alike first."""
         from rapidfuzz import fuzz, process
 
-        keys = list({found: None for snapshot in self.snapshots.values() for found in snapshot.every_key()})
-        found = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=least * 100, limit=4)
-        return [other for other, _, _ in found]
+        # A key much shorter or longer cannot be that alike.
+        lengths = (int(len(key) * least / (2 - least)), int(len(key) * (2 - least) / least) + 1)
+        keys = [found for snapshot in self.snapshots.values() for found in snapshot.every_key(*lengths)]
+        found = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=least * 100, limit=None)
+        return list(dict.fromkeys(other for other, _, _ in found))[:4]
 
     @property
     def tips(self) -> dict[str, str | None]:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Unpack
 
-from git_kyb.capture.changes import symbols_changed
 from git_kyb.capture.provenance import FileChange, blamed, file_changes, file_history
 from git_kyb.capture.symbols import SOURCE_ENDINGS, symbols_around
 from git_kyb.entry.text import counted, quoted, require_text
@@ -19,6 +18,7 @@ from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
 from git_kyb.ops.scopes import PERSONAL
+from git_kyb.store.meanwhile import meanwhile
 from git_kyb.store.plumbing import PlumbingObjects
 
 _LINES = re.compile(r"(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?")
@@ -114,14 +114,14 @@ def _place(selection: Selection, typed: str) -> Place:
         path = os.path.normpath(name)
     if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
         return Place("" if path == "." else path)
-    head = repository.commit_id("HEAD")
-    history = file_history(repository, head, path) if head else []
-    place = Place(path, history)
-    if not (history or checkout.has(path) or bearing_on(selection, [place], limit=1)[1]):
+    history = meanwhile(
+        lambda: file_history(repository, head, path) if (head := repository.commit_id("HEAD")) else []
+    )
+    if not (checkout.has(path) or history() or bearing_on(selection, [Place(path, [])], limit=1)[1]):
         raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
     lines = _LINES.fullmatch(inner)
     if lines is None:
-        return place._replace(symbols=[inner.replace("::", ".").rpartition(".")[2]] if inner else [])
+        return Place(path, history(), symbols=[inner.replace("::", ".").rpartition(".")[2]] if inner else [])
     text, revision = checkout.text(path), None
     if text is None:
         [content], revision = PlumbingObjects(repository).read_named([f"HEAD:{path}"]), "HEAD"
@@ -133,17 +133,17 @@ def _place(selection: Selection, typed: str) -> Place:
             f"{path} has {counted(len(code), 'line')}, so there is no line {inner}", "lines count from 1"
         )
     last = min(last, len(code))
+    blame = meanwhile(lambda: blamed(repository, path, [(first, last - first + 1)], revision))
     around = (
         name for line in range(first, last + 1)[: _HUNKS_BLAMED * 10] for name in symbols_around(code, line)
     )
-    return place._replace(
-        symbols=list(dict.fromkeys(around)),
-        blamed=blamed(repository, path, [(first, last - first + 1)], revision) if history else (),
-    )
+    return Place(path, symbols=list(dict.fromkeys(around)), history=history(), blamed=blame())
 
 
 def _change(selection: Selection, revisions: str) -> tuple[list[Place], list[str]]:
     from concurrent.futures import ThreadPoolExecutor
+
+    from git_kyb.capture.changes import symbols_changed
 
     repository = selection.corpus.memory.repository
     base, tip = _ends(selection.corpus.memory, revisions)

@@ -1,7 +1,6 @@
 """A bare repository that holds one store beside a project's own: private, a group's, or global."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -133,6 +132,8 @@ class Satellite(Repository):
             if not self.exists:
                 raise
         finally:
+            import shutil
+
             shutil.rmtree(scratch, ignore_errors=True)
 
     def _forget_other_remotes(self, url: str) -> None:
