@@ -7,38 +7,69 @@ from typing import Any
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.output import write
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import disarmed
+from git_kyb.entry.text import decode, disarmed
+from git_kyb.errors import InvalidInput
 
 Call = Callable[..., Any]
 # These say how to write, not what.
 _NOT_CHANGES = {"key", "expect", "reason", "allow_secret"}
 
 
-def add(session: Session, call: Call, arguments: dict[str, Any], in_editor: bool, kind: str = "") -> Any:
-    if not in_editor:
+def add(
+    session: Session,
+    call: Call,
+    arguments: dict[str, Any],
+    in_editor: bool,
+    source: str | None,
+    kind: str = "",
+) -> Any:
+    if not in_editor and source is None:
         return call(session.memory, **arguments)
+    if source is not None and (in_editor or "body" in arguments):
+        raise InvalidInput("--from gives the whole entry", "leave out -e, -m and -F", code="usage")
     from git_kyb.cli.editor import edited
-    from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, known_kind
-    from git_kyb.entry.text import decode
+    from git_kyb.entry.form import blank_form, filled_in
+    from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, fields_of, known_kind
+    from git_kyb.entry.record import as_value
 
-    start = arguments.get("body") or KINDS[known_kind(kind or arguments.get("kind", DEFAULT_KIND))].template
-    with edited(session.memory, "new", f"{start}\n", "run the command again with -F and that path") as text:
-        return call(session.memory, **{**arguments, "body": decode(text, "the body")})
+    row = KINDS[known_kind(kind or arguments.get("kind", DEFAULT_KIND))]
+    in_form = {"title", "tags", "status", *(field.name for field in row.fields)}
+
+    def submit(content: bytes) -> Any:
+        fields, body = filled_in(row, decode(content, "the file"))
+        title = fields.pop("title", None) or arguments.get("title")
+        rest = {name: value for name, value in arguments.items() if name not in in_form & fields.keys()}
+        rest.update(body=body, fields={**arguments.get("fields", {}), **fields})
+        rest["title"] = title and fields_of(row.name)["title"].shaped(title)
+        return call(session.memory, **rest)
+
+    if source is not None:
+        return submit(read_input(source, is_entry=True))
+    options = {**arguments.get("fields", {}), **arguments}
+    given = {name: as_value(value) or "" for name, value in options.items() if name in in_form}
+    start = blank_form(row, given, arguments.get("body"))
+    retry = "mend it, then run the command again with --from and that path in place of -e"
+    with edited(session.memory, row.name, start, retry) as content:
+        return submit(content)
 
 
 def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | None) -> Any:
     memory = session.memory
-    if source is not None:
-        return call(memory, content=read_input(source, is_entry=True), **arguments)
-    if arguments.keys() - _NOT_CHANGES:
+    if source is None and arguments.keys() - _NOT_CHANGES:
         return call(memory, **arguments)
     from git_kyb.cli.editor import edited
+    from git_kyb.entry.form import as_typed
     from git_kyb.ops.plumbing import cat_entry as read_file
 
+    if source is not None:
+        return call(
+            memory, content=as_typed(decode(read_input(source, is_entry=True), "the file")), **arguments
+        )
     now = read_file(memory, arguments["key"]).entries[0]
     retry = f"mend it, then run `git kyb edit {now.key} --from` with that path"
     with edited(memory, now.key, now.content or "", retry) as content:
-        return call(memory, content=content, **{"expect": now.version, **arguments})
+        text = as_typed(decode(content, "the file"), now.content or "")
+        return call(memory, content=text, **{"expect": now.version, **arguments})
 
 
 def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str | None) -> Any:

@@ -53,10 +53,8 @@ _IMPORT = Face(render_exchange.imported)
 
 
 def _adding(kind: str = "") -> Face:
-    option = _flag(
-        "-e", "--edit", "in_editor", help="Write the body in git's editor, from the kind's template."
-    )
-    return _WRITE._replace(drive=partial(drivers.add, kind=kind), options=[option])
+    option = _flag("-e", "--edit", "in_editor", help="Write it in git's editor, from the kind's template.")
+    return _WRITE._replace(drive=partial(drivers.add, kind=kind), options=[option, _FROM_FILE])
 
 
 FACES = {

@@ -27,12 +27,18 @@ def render(entry: Entry) -> str:
 def parse(key: str, content: bytes | str) -> Entry:
     text = paragraphs(decode(content, "the file") if isinstance(content, bytes) else content) + "\n"
     require_text(text, "the file")
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    if not opening or not closing:
+    parts = split(text)
+    if parts is None:
         raise InvalidInput(
             "the file has no frontmatter", "start it with the three lines `---`, `title: ...` and `---`"
         )
-    fields = frontmatter.load(text[opening.end() : closing.start()])
+    fields = frontmatter.load(parts[0])
     require_text("".join(texts_in(fields, names=True)), "the frontmatter")
-    return Entry.of(key, fields, text[closing.end() :])
+    return Entry.of(key, fields, parts[1])
+
+
+def split(text: str) -> tuple[str, str] | None:
+    """The frontmatter and the body; None if there is no frontmatter."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    return (text[opening.end() : closing.start()], text[closing.end() :]) if opening and closing else None

@@ -66,7 +66,7 @@ KINDS = {
         Kind(
             "incident",
             "something that broke",
-            "## Impact\n\n## Cause\n\n## Follow-ups",
+            "## Impact\n\n## Cause\n\n## Follow-ups\n\n- [ ]",
             work_fields.INCIDENT,
             (Status("open"), Status("mitigated", stamps="mitigated_at"), _closed("resolved")),
         ),

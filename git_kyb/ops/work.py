@@ -139,7 +139,9 @@ def _add_as(memory: Memory, kind: str, title: str, options: Mapping[str, Any]) -
     }
     rest = {name: value for name, value in options.items() if name not in own}
     rest.update(kind=kind, fields={**options.get("fields", {}), **fields})
-    if KINDS[kind].states and not (rest.get("key") or rest.get("replace") or "resolution" in fields):
+    if KINDS[kind].states and not (
+        rest.get("key") or rest.get("replace") or rest["fields"].get("resolution")
+    ):
         rest["key"] = _key_for_another(memory, kind, title)
     return add(memory, title, **rest)
 

@@ -1,0 +1,68 @@
+"""What a person fills in, in an editor: a kind's fields above its template for the body."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from git_kyb.entry import file, frontmatter
+from git_kyb.entry.fields import Field, Value
+from git_kyb.entry.kinds import KINDS, Kind, fields_of
+from git_kyb.entry.text import paragraphs
+
+_PROSE = {name for kind in KINDS for name, field in fields_of(kind).items() if field.shape != "any"}
+_NAME = re.compile(r"([a-z_]+):")
+# A value that YAML would cut short at ` #`, or stumble over at `: `.
+_TYPED = re.compile(r"([a-z_]+: +| *- +)([^\s\"'\[{|>].*)")
+_CONTINUATION = re.compile(r" +(?!- )[^\s#]")
+_SECTION = re.compile(r"^(?=## )", re.MULTILINE)
+
+
+def blank_form(kind: Kind, given: Mapping[str, Value], body: str | None) -> str:
+    """The fields that `mark` sets later are left out, unless they are given."""
+    known, later = (
+        fields_of(kind.name),
+        {name for state in kind.states for name in (state.needs, state.stamps)},
+    )
+    names = ["title", *(field.name for field in kind.fields if field.name not in later), "tags", *given]
+    head = "".join(
+        f"# {_prompt(known[name])}\n"
+        + (frontmatter.dump({name: given[name]}) if name in given else f"{name}:\n")
+        for name in dict.fromkeys(names)
+        if name in known
+    )
+    advice = f"# A new {kind.name}. What you leave blank is dropped; an empty file writes nothing.\n\n"
+    return f"---\n{advice}{head}---\n\n{body or kind.template}\n"
+
+
+def _prompt(field: Field) -> str:
+    if field.choices:
+        return f"{field.help}: {', '.join(field.choices)}"
+    if field.shape == "set":
+        return f"{field.help} ({'with commas between' if field.commas else 'a `- ` line each, below'})"
+    return field.help
+
+
+def filled_in(kind: Kind, text: str) -> tuple[dict[str, Value], str]:
+    """The fields and the body. A text without frontmatter is all body."""
+    text = as_typed(text)
+    head, body = file.split(text) or ("", text)
+    untouched = {"", *kind.template.split("\n")}
+    sections = _SECTION.split(body)
+    kept = (one for one in sections if not {line.strip() for line in one.split("\n")} <= untouched)
+    return frontmatter.load(head), "".join(kept)
+
+
+def as_typed(text: str, before: str = "") -> str:
+    """Quote the values that are new since `before`, so that `see #12` and `why: because` stay whole."""
+    text = paragraphs(text) + "\n"
+    head = (file.split(text) or ("",))[0]
+    lines, old, name, is_block = head.split("\n"), set(before.splitlines()), "", False
+    for number, line in enumerate(lines[:-1]):
+        if found := _NAME.match(line):
+            name, is_block = found[1], line[found.end() :].lstrip().startswith(("|", ">"))
+        elif line[:1] not in " -#" or re.match(r" *- +[|>]", line):
+            name = ""
+        typed = _TYPED.fullmatch(line) if name in _PROSE and not is_block and line not in old else None
+        if typed and not _CONTINUATION.match(lines[number + 1]):
+            lines[number] = typed[1] + json.dumps(typed[2].rstrip(), ensure_ascii=False)
+    return text.replace(head, "\n".join(lines), 1)
