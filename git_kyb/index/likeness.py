@@ -11,7 +11,6 @@ from git_kyb.entry.kinds import KINDS
 from git_kyb.entry.model import Entry
 from git_kyb.entry.work import is_formality
 from git_kyb.index.docset import DocSet
-from git_kyb.index.document import meaning_text
 from git_kyb.index.postings import COUNT_BITS, read_postings
 from git_kyb.index.progress import no_progress
 from git_kyb.index.snapshot import Snapshot
@@ -23,6 +22,8 @@ if TYPE_CHECKING:
 # From these shares of common words, and cosines, two texts read as one statement.
 ALIKE_IN_WORDS = 0.7
 ALIKE_IN_MEANING = 0.8
+# Missing the return of a wrong statement costs more than a needless hint does.
+ALIKE_TO_RETRACTED = 0.7
 _TERMS_TRIED = 60
 _POSTINGS_READ = 5000
 _COMPARED = 6
@@ -65,20 +66,24 @@ def alike_in_words(snapshot: Snapshot, entry: Entry, docs: DocSet) -> dict[int, 
 
 
 def alike_in_meaning(
-    snapshot: Snapshot, entry: Entry, docs: DocSet, model: "Model", seconds: float
+    snapshot: Snapshot, texts: Collection[str], docs: DocSet, least: float, model: "Model", seconds: float
 ) -> dict[int, float]:
-    """Among the documents that have their vectors, or can get them in `seconds`, newest first."""
+    """To any of the texts, among the documents that have vectors or can get them in `seconds`."""
+    import numpy as np
+
     from git_kyb.index.matrix import matrix_of, members
     from git_kyb.index.vectors import Vectors
 
-    direction = model.embed_text(meaning_text(entry)[:1000])[0]
+    if not docs:
+        return {}
+    directions = [model.embed_text(text[:1000])[0] for text in texts]
     with closing(Vectors(snapshot.index, model.identity)) as vectors:
         deadline = time.monotonic() + seconds
         newest = DocSet.of(list(docs - vectors.embedded())[-_EMBEDDED_AT_MOST:], snapshot.index.size)
         vectors.embed(model, newest, no_progress, lambda: time.monotonic() < deadline)
-        embedded = members(docs & vectors.embedded())
-        cosines = matrix_of(vectors, len(direction)).cosines(vectors, embedded, direction)
-    close = cosines >= ALIKE_IN_MEANING
+        embedded, matrix = members(docs & vectors.embedded()), matrix_of(vectors, model.dimensions)
+        cosines = np.max([matrix.cosines(vectors, embedded, one) for one in directions], axis=0)
+    close = cosines >= least
     return dict(zip(embedded[close].tolist(), cosines[close].tolist(), strict=True))
 
 

@@ -1,13 +1,13 @@
 """The entries that say nearly the same as one, and those that did until they were retracted."""
 
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from git_kyb.index.docset import DocSet
+from git_kyb.entry.model import Entry
+from git_kyb.index.document import meaning_text
 from git_kyb.index.facets import facet_value
-from git_kyb.index.likeness import alike_in_meaning, alike_in_words
+from git_kyb.index.likeness import ALIKE_IN_MEANING, ALIKE_TO_RETRACTED, alike_in_meaning, alike_in_words
 from git_kyb.index.model_files import ModelUnavailable, chosen_model
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.corpus import Corpus, Located
@@ -55,20 +55,9 @@ def similar(
     entry, model = own.entry(), _model(memory, quick)
     found: dict[tuple[str, str], float] = {}
     for scope, snapshot in corpus.snapshots.items():
-        docs = snapshot.current_docs | DocSet.of(_before_retraction(snapshot), snapshot.index.size)
-        docs -= snapshot.with_facet("key", [entry.key])
-        seconds = _SECONDS_IF_QUICK if quick else _SECONDS
-        scores = alike_in_meaning(snapshot, entry, docs, model, seconds) if model else {}
-        # A tombstone keeps its title, and that is the statement in one line.
-        titled = snapshot.holders("title", [facet_value(entry.title)])
-        scores.update(
-            {doc: 1.0 for doc in titled if snapshot.standing(doc) == "retracted" and doc != own.version.doc}
-        )
-        for doc, share in alike_in_words(snapshot, entry, docs).items():
-            scores[doc] = max(share, scores.get(doc, 0.0))
-        best = sorted(scores, key=scores.__getitem__)[-_MOST:]
-        keys = snapshot.keys(best)
-        found.update({(scope, keys[doc]): scores[doc] for doc in best})
+        scores = _scores(snapshot, entry, model, _SECONDS_IF_QUICK if quick else _SECONDS)
+        keys = snapshot.keys(list(scores))
+        found.update({(scope, keys[doc]): scores[doc] for doc in sorted(scores, key=scores.__getitem__)})
     rows = [
         Alike(
             **vars(row_of(corpus, found_at(Located(scope, corpus.snapshots[scope], version)))),
@@ -80,11 +69,21 @@ def similar(
     return Similar(rows)
 
 
-def _before_retraction(snapshot: Snapshot) -> Iterator[int]:
-    """A tombstone has no text, so the versions that it withdrew stand in for it."""
-    retracted = snapshot.with_standing(["retracted"])
-    keys = list(snapshot.keys(list(snapshot.docs & retracted)).values())
-    return iter(snapshot.with_facet("key", keys) - retracted)
+def _scores(snapshot: Snapshot, entry: Entry, model: "Model | None", seconds: float) -> dict[int, float]:
+    own = snapshot.with_facet("key", [entry.key])
+    tombstones = (snapshot.docs & snapshot.with_standing(["retracted"])) - own
+    # A tombstone keeps only the statement's title, so the versions that it withdrew stand in for the rest.
+    withdrawn = snapshot.with_facet("key", list(snapshot.keys(list(tombstones)).values()))
+    current, whole = snapshot.current_docs - own, meaning_text(entry)
+    measures = [
+        alike_in_words(snapshot, entry, current | withdrawn),
+        dict.fromkeys(tombstones & snapshot.with_facet("title", [facet_value(entry.title)]), 1.0),
+    ]
+    if model:
+        texts = {whole.strip(), entry.title}
+        measures.append(alike_in_meaning(snapshot, texts, withdrawn, ALIKE_TO_RETRACTED, model, seconds))
+        measures.append(alike_in_meaning(snapshot, [whole], current, ALIKE_IN_MEANING, model, seconds))
+    return dict(sorted((pair for measure in measures for pair in measure.items()), key=lambda pair: pair[1]))
 
 
 def _model(memory: Memory, quick: bool) -> "Model | None":
