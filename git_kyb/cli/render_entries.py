@@ -41,6 +41,7 @@ def written(result: Written, style: Style) -> Iterator[str]:
     facts = [
         result.scope,
         result.version[:SHORT],
+        *([result.status] if result.status and result.op == "mark" else []),
         *([result.standing] if result.standing == "unreviewed" else []),
     ]
     yield f"{done} {style(result.key, 'key')} ({', '.join(facts)})"

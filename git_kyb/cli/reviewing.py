@@ -22,7 +22,8 @@ from git_kyb.ops.show import Shown, show
 from git_kyb.ops.undo import undo
 
 _SKIP, _UNDO, _QUIT = "s", "u", "q"
-_SYNONYMS = {" ": _SKIP, "\n": _SKIP, "\r": _SKIP, "\x04": _QUIT, "": _QUIT}
+# Enter is no answer: pressed from habit after a letter, it would pass over the next entry.
+_SYNONYMS = {" ": _SKIP, "\x04": _QUIT, "": _QUIT}
 _ESCAPE_SECONDS = 0.05
 
 
@@ -98,7 +99,7 @@ class Sitting:
         seen = [f"{address}@{row.version}"]
         for side in shown.sides[:9]:
             keep = partial(resolve, memory, address, side=side.number, expect=row.version)
-            yield str(side.number), _Action(f"keep side {side.number}", keep)
+            yield str(side.number), _Action(f"keep side {side.number}", keep, "resolved")
         if shown.sides:
             return
         sharing = " and share" if row.shares else ""

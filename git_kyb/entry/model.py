@@ -95,8 +95,8 @@ class Entry(NamedTuple):
         """Identifies what the entry states, whatever its key, letter case or spacing."""
         if self.is_retracted and self.text("statement_hash"):
             return self.text("statement_hash")
-        # The trailers of one commit all have its message for a body.
-        return self.statement_hashes[0 if self.text("captured") == "trailer" else -1]
+        # The trailers of one commit all have its message for a body, and two tasks may well share one.
+        return self.statement_hashes[0 if self.text("captured") == "trailer" or self.text("status") else -1]
 
     @property
     def statement_hashes(self) -> list[str]:

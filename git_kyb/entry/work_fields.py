@@ -71,7 +71,7 @@ INCIDENT = (
 TASK = (
     Field("priority", "how much it matters", choices=LEVELS),
     Field("assignee", "who does it", searched="words"),
-    key_field("parent", "the task that it is part of"),
+    key_field("parent", "the task or incident that it is part of"),
     Field("blocked_reason", "what it is blocked by; needed to block it", "text", searched="words"),
     _time("due", "when it must be done"),
     Field("hard", "whether the due date cannot slip", check=_yes_or_no),

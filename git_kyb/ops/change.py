@@ -45,6 +45,8 @@ class Written(Result):
     hints: list[str]
     # For a new incident, the earlier ones like it.
     similar: list[Precedent] = field(default_factory=list)
+    # Of an incident, a task or a question.
+    status: str | None = None
 
 
 @operation
@@ -188,8 +190,9 @@ def write_one(
     (before, after, old_version), version = write(memory, scope, op, plan, reason=reason, leave=leave)
     hints = [*hints_for(memory, scope, before, after), undo_hint(version)] if version else []
     similar = precedents(memory, after) if version and before is None and after.kind == "incident" else []
+    status = after.text("status") or None
     return Written(
-        after.key, scope, version or old_version, bool(version), op, after.standing, hints, similar
+        after.key, scope, version or old_version, bool(version), op, after.standing, hints, similar, status
     )
 
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
-from git_kyb.entry.kinds import fields_of
+from git_kyb.entry.kinds import fields_of, status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import closest, one_line, quoted
-from git_kyb.entry.work import is_formality
+from git_kyb.entry.text import closest, counted, one_line, quoted
+from git_kyb.entry.work import follow_ups, is_closed, is_formality
 from git_kyb.errors import KybError
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.ops.corpus import Corpus
@@ -45,6 +45,8 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
             hints += _alike_texts(memory, f"{scope}/{after.key}")
         hints += _about_links(corpus, before, after)
         hints += _about_standing(corpus, before, after)
+        if before and is_closed(after) and not is_closed(before):
+            hints += _left_open(corpus, after)
     return hints
 
 
@@ -109,6 +111,14 @@ def _about_standing(corpus: Corpus, before: Entry | None, after: Entry) -> Itera
             yield f"it stays {after.standing} until `git kyb ack {after.key}`"
 
 
+def _left_open(corpus: Corpus, closed: Entry) -> Iterator[str]:
+    parts = (one.entry() for one in corpus.having("parent", [closed.key]) if one.is_current)
+    if keys := sorted(part.key for part in parts if part.kind == "task" and not is_closed(part)):
+        yield f"{counted(len(keys), 'subtask is', 'subtasks are')} still open: {', '.join(keys[:5])}"
+    if lines := follow_ups(closed.body):
+        yield f"{counted(len(lines), 'follow-up stays', 'follow-ups stay')} in `git kyb followups`"
+
+
 def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:
     for other, snapshot in corpus.snapshots.items():
         if other != scope and any(doc in snapshot.current_docs for doc in snapshot.holders("key", [key])):
@@ -128,5 +138,6 @@ def _alike_texts(memory: Memory, address: str) -> Iterator[str]:
     for row in answer["entries"][:3]:
         if row["standing"] == "retracted":
             yield f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"
-        else:
+        # What was closed may happen again.
+        elif not ((status := status_of(row["kind"], row["status"])) and status.closes):
             yield f"it is nearly a duplicate of {row['key']}: {row['title']}"

@@ -48,10 +48,9 @@ def _links(corpus: Corpus, located: Located, entry: Entry) -> Iterator[Fault]:
         elif all(one.scope in hidden for one in held):
             share = f"`git kyb move {other} --scope {located.scope}`"
             yield Fault("private_link", key, f"{naming}, which is {held[0].scope}", f"{share}, or {mend}")
-        elif other == parent and found and (found.standing == "retracted" or found.entry().kind != "task"):
-            state = "retracted" if found.standing == "retracted" else "not a task"
+        elif other == parent and found and found.standing == "retracted":
             yield Fault(
-                "bad_parent", key, f"{naming}, which is {state}", f"git kyb edit {key} --unset parent"
+                "bad_parent", key, f"{naming}, which is retracted", f"git kyb edit {key} --unset parent"
             )
 
 

@@ -35,6 +35,7 @@ Keys: TypeAlias = Annotated[
     Sequence[str],
     Arg("The entries; with @VERSION, only if it is still as it was then.", metavar="KEY[@VERSION]..."),
 ]
+Every: TypeAlias = Annotated[bool, Arg("Every unreviewed entry that passes the filters.")]
 _AWAITING = ("unreviewed", "disputed", "stale")
 
 
@@ -112,7 +113,7 @@ def ack(
     keys: Keys = (),
     *,
     verified: Annotated[bool, Arg("You have checked it against the world, not just read it.")] = False,
-    all: Annotated[bool, Arg("Every unreviewed entry that passes the filters.")] = False,
+    all: Every = False,
     keep_private: Annotated[bool, Arg("Do not share what was captured from a commit.")] = False,
     **filters: Unpack[Narrowing],
 ) -> Reviewed:
@@ -122,13 +123,7 @@ def ack(
         git kyb ack retry-limit@3f2a9c1e --verified
         git kyb ack --all --kind lesson
     """
-    if bool(keys) == all or (keys and any(filters.values())):
-        raise InvalidInput(
-            "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
-        )
-    if all:
-        selection = _waiting(memory, cast(Filters, filters), ["unreviewed"])
-        keys = [f"{one.scope}/{one.entry.key}@{one.version.id}" for one in newest_first(selection)]
+    keys = _chosen(memory, keys, all, filters)
 
     def vouched(draft: Draft, entry: Entry) -> Entry:
         if entry.standing in NOT_CURRENT:
@@ -145,9 +140,11 @@ def ack(
 @operation
 def dismiss(
     memory: Memory,
-    keys: Keys,
+    keys: Keys = (),
     *,
     reason: Annotated[str | None, Arg("Why, for whoever proposes it again.", metavar="TEXT")] = None,
+    all: Every = False,
+    **filters: Unpack[Narrowing],
 ) -> Reviewed:
     """Turn down what waits for review. An edit gives way to the reviewed text; all else is retracted.
 
@@ -155,10 +152,9 @@ def dismiss(
 
     Example:
         git kyb dismiss flaky-test-3f2a9c1e --reason "Not worth keeping."
+        git kyb dismiss --all --where captured=guess
     """
-
-    if not keys:
-        raise InvalidInput("no entry is named", "`git kyb review` lists what waits", code="usage")
+    keys = _chosen(memory, keys, all, filters)
 
     def turned_down(draft: Draft, entry: Entry) -> Entry:
         if entry.standing in REVIEWED:
@@ -214,6 +210,17 @@ def _waiting(memory: Memory, filters: Filters, standings: Sequence[str]) -> Sele
     selection = Selection(memory, {**filters, "all": True})
     selection.keep(lambda snapshot: snapshot.with_standing(standings))
     return selection
+
+
+def _chosen(memory: Memory, keys: Sequence[str], every: bool, filters: Narrowing) -> Sequence[str]:
+    if bool(keys) == every or (keys and any(filters.values())):
+        raise InvalidInput(
+            "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
+        )
+    if not every:
+        return keys
+    waiting = newest_first(_waiting(memory, cast(Filters, filters), ["unreviewed"]))
+    return [f"{one.scope}/{one.entry.key}@{one.version.id}" for one in waiting]
 
 
 def _is_capture(scope: str, entry: Entry) -> bool:

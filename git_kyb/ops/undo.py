@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Annotated, NamedTuple
 
 from git_kyb.entry.model import Entry
@@ -146,6 +147,6 @@ def _other_half(memory: Memory, scope: str, change: journal.Change) -> list[tupl
 
 def _crossings(history: list[Version]) -> Iterator[Version]:
     """The versions with which a key may have come into a store, or left it. An edit is neither."""
-    for version, earlier in zip(history, [*history[1:], None], strict=True):
+    for version, earlier in zip_longest(history, history[1:]):
         if version.doc is None or earlier is None or earlier.doc is None or version.op != "undo":
             yield version

@@ -1,0 +1,117 @@
+"""`review` on a real terminal."""
+
+import os
+
+import pexpect
+import pytest
+
+import git_kyb as kyb
+from tests.ops.trust import agent, entry, exchange, listed, waiting
+from tests.team import team as team
+
+PROMPT = "[q] quit > "
+
+
+class Reviewer:
+    def __init__(self, repo, *options, **env):
+        env = {**os.environ, "NO_COLOR": "1", "PAGER": "cat", **env}
+        arguments = ["kyb", "review", *options]
+        self.child = pexpect.spawn("git", arguments, cwd=repo.path, env=env, encoding="utf-8", timeout=120)
+
+    def press(self, typed):
+        """Wait for the prompt and answer it. Returns what was shown before."""
+        self.child.expect_exact(PROMPT)
+        self.child.send(typed)
+        return self.child.before.replace("\r\n", "\n")
+
+    def end(self):
+        rest = self.child.read().replace("\r\n", "\n")
+        self.child.close()
+        assert "Traceback" not in rest
+        return rest
+
+
+@pytest.fixture
+def queue(repo):
+    kyb.write_entries(agent(repo), [{"title": key, "body": f"All of {key}."} for key in "abcd"])
+
+
+def test_one_key_press_settles_each_entry(repo, memory, queue):
+    reviewer = Reviewer(repo)
+    first = reviewer.press("a")
+    assert "[1/4]" in first and "through bot" in first and "All of a." in first
+    assert "Acknowledged a" in reviewer.press("V")
+    reviewer.press("d")
+    reviewer.press("s")
+    assert "1 acknowledged, 1 verified, 1 dismissed; 1 still waiting." in reviewer.end()
+    assert reviewer.child.exitstatus == 0
+    assert [entry(memory, key).standing for key in "abcd"] == [
+        "active",
+        "verified",
+        "retracted",
+        "unreviewed",
+    ]
+
+
+def test_an_edit_is_shown_as_a_diff_and_dismissing_it_keeps_the_entry(repo, memory):
+    kyb.add(memory, "Limit", body="Two tries.")
+    kyb.edit(agent(repo), "limit", body="Five tries.")
+    reviewer = Reviewer(repo)
+    shown = reviewer.press("d")
+    assert "    -Two tries.\n    +Five tries." in shown and "[d] dismiss the edit" in shown
+    reviewer.end()
+    assert (entry(memory, "limit").body, waiting(memory)) == ("Two tries.", [])
+
+
+def test_a_slip_is_undone_and_stray_keys_do_nothing(repo, memory, queue):
+    reviewer = Reviewer(repo)
+    reviewer.press("d\r")
+    assert "[2/4]" in reviewer.press("\x1b[A")
+    # An escape sequence ends with a pause.
+    assert reviewer.child.expect([pexpect.TIMEOUT, "Acknowledged"], timeout=1) == 0
+    reviewer.child.send("?u")
+    assert "Undid the dismiss of a" in reviewer.press("q")
+    assert "Nothing settled; 4 still waiting." in reviewer.end()
+    assert waiting(memory) == list("abcd")
+
+
+def test_a_verdict_covers_only_the_text_on_the_screen(repo, memory, queue):
+    reviewer = Reviewer(repo, "-n1")
+    reviewer.press("")
+    kyb.edit(agent(repo), "a", body="Changed meanwhile.")
+    reviewer.child.send("a")
+    again = reviewer.press("\x04")
+    assert "error: a is not as it was" in again and "Changed meanwhile." in again
+    reviewer.end()
+    assert waiting(memory) == list("abcd")
+
+
+def test_an_entry_is_mended_in_the_editor_and_an_interrupt_loses_no_verdict(repo, memory, queue):
+    reviewer = Reviewer(repo, GIT_EDITOR="echo Mended. >>")
+    reviewer.press("e")
+    assert "Mended." in reviewer.press("a")
+    reviewer.press("\x03")
+    reviewer.end()
+    assert listed(memory, trusted=True) == ["a"]
+    assert entry(memory, "a").body == "All of a.\nMended."
+
+
+def test_a_clash_is_settled_by_the_number_of_a_side(team):
+    ann, bob = team.pair()
+    ann.edit("first", body="From Ann.")
+    bob.edit("first", body="From Bob.")
+    exchange(ann, bob)
+    reviewer = Reviewer(ann)
+    shown = reviewer.press("2")
+    assert "[a]" not in shown and "[2] keep side 2" in shown
+    assert "1 resolved; 0 still waiting" in reviewer.end()
+    assert ann.entry("first").body in shown.partition("Side 2")[2]
+
+
+def test_for_an_agent_a_pipe_or_on_request_it_is_a_list(repo, queue):
+    for shown in (
+        Reviewer(repo, "--list").end(),
+        Reviewer(repo, KYB_AGENT="bot").end(),
+        repo.kyb("review", stdin="aaaa").stdout,
+    ):
+        assert "4 entries; `git kyb ack KEY`" in shown and PROMPT not in shown
