@@ -2,7 +2,7 @@
 # What git kyb does when a hook fires: note the event, leave the work to a process in the background,
 # and return. Shell built-ins alone stand between git and its user, since every commit comes here.
 #
-# A shim reads this file and calls kyb_event. From a hook manager, run it: sh hook.sh HOOK "$@"
+# This file is read with `.`: a shim then calls kyb_event, a config hook kyb_run, a user's script kyb_call.
 
 kyb_program=@PROGRAM@
 
@@ -46,12 +46,13 @@ kyb_enqueue() {
 
 kyb_before_push() {
 	[ -n "$kyb_lines" ] || return 0
+	kyb_find_push 2>/dev/null
 	kyb_branch=$(git config kyb.branch) || kyb_branch=kyb-memory
 	case $kyb_lines in
 	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb*)
 		# Only a refusal (exit code 5) is shown: a broken installation must not get in git's way.
 		kyb_status_of_guard=0
-		kyb_said=$(printf '%s\n' "$kyb_lines" 2>/dev/null | "$kyb_program" hook guard "$1" 2>&1) ||
+		kyb_said=$(printf '%s\n' "$kyb_lines" 2>/dev/null | "$kyb_program" hook guard "$kyb_push" "$1" 2>&1) ||
 			kyb_status_of_guard=$?
 		if [ $kyb_status_of_guard = 5 ]; then
 			printf '%s\n' "$kyb_said" >&2
@@ -61,26 +62,60 @@ kyb_before_push() {
 	esac
 	(
 		trap '' HUP
-		printf '%s\n' "$kyb_lines" | kyb_push_url=$2 "$kyb_program" hook pushed
+		kyb_push_url=$2 exec "$kyb_program" hook pushed "$kyb_push" <<-EOF
+			$kyb_lines
+		EOF
 	) </dev/null >/dev/null 2>&1 &
 }
 
-# kyb_run COMMON_DIR HOOK [HOOK'S ARGUMENTS]: the same, with the hook's input still unread.
+# Sets kyb_push to the nearest git above this process. A hook manager may stand in between.
+kyb_find_push() {
+	kyb_push=$PPID kyb_pid=$PPID
+	while [ "$kyb_pid" -gt 1 ]; do
+		if read -r kyb_row <"/proc/$kyb_pid/stat"; then
+			kyb_command=${kyb_row%")"*} kyb_row=${kyb_row##*")"}
+		else
+			kyb_row=$(ps -o ppid= -o comm= -p "$kyb_pid") || return 0
+			kyb_command=$kyb_row
+		fi
+		case $kyb_command in
+		*["( /"]git | *["( /"]git-push) kyb_push=$kyb_pid && return 0 ;;
+		esac
+		# In both, the first number is the parent.
+		kyb_row=${kyb_row#"${kyb_row%%[0-9]*}"}
+		kyb_pid=${kyb_row%% *}
+	done
+}
+
+# kyb_run COMMON_DIR HOOK [HOOK'S ARGUMENTS]: as kyb_event, with the hook's input still unread.
 kyb_run() {
-	kyb_dir=$1 kyb_name=$2 kyb_lines=
+	kyb_dir=$1 kyb_name=$2
 	shift 2
-	case $kyb_name in
-	pre-push | post-rewrite) [ -t 0 ] || kyb_lines=$(cat) ;;
-	esac
+	kyb_read_input
 	kyb_event "$kyb_dir" "$kyb_name" "$kyb_lines" "$@"
 }
 
-case $0 in
-*/kyb/hook.sh)
+kyb_read_input() {
+	kyb_lines=
+	case $kyb_name in
+	pre-push | post-rewrite) [ -t 0 ] || kyb_lines=$(cat) ;;
+	esac
+}
+
+# kyb_call HOOK [HOOK'S ARGUMENTS]: from the top of a script in which $kyb names this file.
+kyb_call() {
 	# A line in a tracked file also reaches the teammates whose git has run the config hook already.
 	case $(git hook list "$1" 2>/dev/null) in
-	*"kyb-$1"*) ;;
-	*) kyb_run "${0%/kyb/hook.sh}" "$@" ;;
+	*"kyb-$1"*) return 0 ;;
 	esac
-	;;
-esac
+	kyb_name=$1
+	shift
+	kyb_read_input
+	# In a subshell, or a `wait` further down in the script would wait for the background work.
+	# shellcheck disable=SC2154
+	(kyb_event "${kyb%/kyb/hook.sh}" "$kyb_name" "$kyb_lines" "$@") || exit 1
+	# The rest of the script gets the input again.
+	[ -z "$kyb_lines" ] || exec <<-EOF
+		$kyb_lines
+	EOF
+}

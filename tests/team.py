@@ -82,7 +82,7 @@ class Team:
         return Clone.create(self.folder / f"{name}.git", "--bare", *options)
 
     def clone(self, name, *options):
-        settings = (f"user.name={name}", f"user.email={name}@example.com", "kyb.pushWait=1")
+        settings = (f"user.name={name}", f"user.email={name}@example.com")
         self.hub.clone(self.folder / name, *(f"--config={setting}" for setting in settings), *options)
         return Clone(self.folder / name)
 

@@ -10,6 +10,7 @@ from git_kyb.store.repository import Repository
 
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite", "pre-push")
 SCRIPT = "hook.sh"
+_WITH_INPUT = ("post-rewrite", "pre-push")
 _SHIM_MARK = "# Managed by git kyb"
 _FIRST_GIT_WITH_CONFIG_HOOKS = (2, 54)
 _LEFTHOOK_LOCAL = "lefthook-local.yml"
@@ -45,12 +46,20 @@ def config_name(hook: str) -> str:
 def manual_line(hook: str, arguments: str = '"$@"') -> str:
     """It names no path of this machine, and does nothing for a teammate who lacks git kyb."""
     return (
-        f'h="$(git rev-parse --git-common-dir)/kyb/{SCRIPT}"; [ ! -f "$h" ] || sh "$h" {hook} {arguments}'
-    ).rstrip()
+        f'kyb="$(git rev-parse --git-common-dir)/kyb/{SCRIPT}";'
+        f' [ ! -f "$kyb" ] || {{ . "$kyb"; kyb_call {hook} {arguments}; }}'
+    )
+
+
+def _is_too_late(hook: str, lines_above: str) -> bool:
+    """Whether a script has ended, or used up its input, before it comes to our line."""
+    ends = r"^(exit\b|exec\s+[^<>\d\s])"
+    reads = r"|^[^#\n]*(\bread\s|\$\(cat\)|git[ -]lfs pre-push)" if hook in _WITH_INPUT else ""
+    return bool(re.search(ends + reads, lines_above, re.MULTILINE))
 
 
 def _lefthook_job(hook: str) -> str:
-    options = ["use_stdin: true"] if hook in ("pre-push", "post-rewrite") else []
+    options = ["use_stdin: true"] if hook in _WITH_INPUT else []
     arguments = "{0}"
     if hook == "pre-push":
         # Lefthook skips a job that names no files when it sees none in the push, as with `--all`.
@@ -113,7 +122,9 @@ class HookPlaces:
             return HookState(hook, False, "not executable; run `git kyb init`")
         owner, files, lines = self._owner(hook)
         calls_us = re.compile(rf"^[^#\n]*kyb/{SCRIPT}.* {hook}\b", re.MULTILINE)
-        if any(calls_us.search(read_text(file)) for file in files):
+        if call := next(filter(None, (calls_us.search(read_text(file)) for file in files)), None):
+            if owner != "lefthook" and _is_too_late(hook, call.string[: call.start()]):
+                return HookState(hook, False, f"move its line to the top of {files[0]}")
             if os.access(path, os.X_OK):
                 return HookState(hook, True, f"run by {owner}")
             return HookState(hook, False, f"{path} is missing or not executable")

@@ -13,6 +13,7 @@ _DROPPED = (
     "GIT_AUTHOR_DATE",
     "GIT_COMMITTER_DATE",
     "GIT_REFLOG_ACTION",
+    "GPG_TTY",
 )
 
 
@@ -25,17 +26,18 @@ def run_hook(arguments: list[str]) -> Answer:
     job = arguments[0] if arguments else ""
     try:
         updates = [] if job == "drain" else parse_updates(os.fsdecode(sys.stdin.buffer.read()))
+        if job != "guard":
+            _step_back()
         memory = Memory.open()
         if job == "guard":
             from git_kyb.ops.push_guard import check_push
 
-            check_push(memory, arguments[1], updates)
+            check_push(memory, arguments[2], updates, int(arguments[1]))
             return Answer()
-        _step_back()
         from git_kyb.ops import automatic
 
         if job == "pushed":
-            automatic.after_push(memory, url, updates)
+            automatic.after_push(memory, url, updates, int(arguments[1]))
         elif job == "drain":
             memory.agent = None
             automatic.drain(memory)
@@ -43,7 +45,7 @@ def run_hook(arguments: list[str]) -> Answer:
         from git_kyb.entry.text import disarmed
 
         return Answer("", disarmed(f"git kyb: {error.message}\nhint: {error.hint}\n"), error.exit_code)
-    except (KybError, OSError):
+    except (KybError, OSError, LookupError, ValueError):
         return Answer(status=1)
     return Answer()
 
@@ -52,7 +54,9 @@ def _step_back() -> None:
     """Leave the terminal and the processor to the user."""
     for name in _DROPPED:
         os.environ.pop(name, None)
-    os.environ["GIT_ASKPASS"] = ""
+    os.environ.update(GIT_ASKPASS="", SSH_ASKPASS_REQUIRE="never")
+    # A hook inherits git's pipes and its caller's locks, and either may be waited for.
+    os.closerange(3, 256)
     with suppress(OSError):
         os.setsid()
     os.nice(10)

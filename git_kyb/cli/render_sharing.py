@@ -86,5 +86,6 @@ def lines_to_add(sharing: Sharing, style: Style) -> Iterator[str]:
     """For the hooks that another tool owns."""
     wanted = sorted((hook.file, hook.lines) for hook in sharing.hooks if hook.file and hook.lines)
     for file, group in groupby(wanted, lambda pair: pair[0]):
-        yield from ("", f"Add to {style(file, 'key')}:")
+        place = "" if file.endswith(".yml") else "the top of "
+        yield from ("", f"Add to {place}{style(file, 'key')}:")
         yield from (f"    {line}" for _, lines in group for line in lines.splitlines())

@@ -20,7 +20,7 @@ from git_kyb.store.locks import locked
 from git_kyb.store.remote import Remote
 
 _SECONDS_FOR_VECTORS = 60
-_SECONDS_FOR_A_PUSH = 120
+_SECONDS_FOR_A_PUSH = 3600
 
 
 def drain(memory: Memory) -> None:
@@ -39,7 +39,7 @@ def drain(memory: Memory) -> None:
         _make_vectors(memory)
 
 
-def after_push(memory: Memory, url: str, updates: list[pushes.Update]) -> None:
+def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int | None = None) -> None:
     """Share the memory once a push of code shows on the bound remote."""
     with _reporting(memory, "the sync after your last push"):
         store = memory.stores[REPO]
@@ -52,7 +52,7 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update]) -> None:
         code_remote = Remote(memory.repository, bound.code_remote, "")
         wider = [scope for scope, one in satellites(memory).items() if is_approved(one)]
         has_work = is_shared or wider or _has_drafts(memory)
-        if has_work and pushes.wait_until_shown(code_remote, updates, patience):
+        if has_work and pushes.wait_until_shown(code_remote, updates, push, patience):
             # Whoever pushed, it is the commit's author who asked for its trailer to be shared.
             _capture(Memory(memory.repository), [])
             for scope in [REPO, *wider] if is_shared else wider:

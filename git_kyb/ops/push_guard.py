@@ -10,14 +10,16 @@ from git_kyb.store.store import Store
 from git_kyb.store.transport import Transport
 
 
-def check_push(memory: Memory, remote_name: str, updates: list[Update]) -> None:
+def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
     """It needs no binding: it writes nothing, and a copied folder needs it most."""
     store = memory.stores[REPO]
     carried = [update for update in updates if update.new and _is_memory(store, update)]
     if not carried:
         return
     remote = Remote(store.repository, remote_name, store.branch)
-    is_swept = len(carried) < len(updates) or len(carried) > 1 or _takes_all_refs(remote)
+    is_swept = (
+        len(carried) < len(updates) or len(carried) > 1 or _takes_all_refs(remote) or names_no_branch(push)
+    )
     if (is_swept or memory.agent) and not _has_memory(remote, updates):
         where = remote_name if remote.exists else "that remote"
         raise Refused(
@@ -48,7 +50,7 @@ def _is_memory(store: Store, update: Update) -> bool:
 def _takes_all_refs(remote: Remote) -> bool:
     config = remote.repository.config
     has_pattern = any("*" in refspec for refspec in config.all(f"remote.{remote.name}.push"))
-    return has_pattern or config.flag(f"remote.{remote.name}.mirror") or names_no_branch()
+    return has_pattern or config.flag(f"remote.{remote.name}.mirror")
 
 
 def _has_memory(remote: Remote, updates: list[Update]) -> bool:

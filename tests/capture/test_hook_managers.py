@@ -23,8 +23,8 @@ repos:
 def add_printed_lines(clone):
     for hook in clone.sharing().hooks:
         if hook.lines:
-            with open(clone.path / hook.file, "a") as file:
-                file.write(f"{hook.lines}\n")
+            path = clone.path / hook.file
+            path.write_text(f"{hook.lines}\n{path.read_text() if path.exists() else ''}")
 
 
 def assert_both_work(team, ann, home):

@@ -208,6 +208,26 @@ def test_a_tracked_or_shared_folder_is_never_written(team, shims, home, folder):
     assert len(calls(home)) == 2
 
 
+def test_the_line_for_a_script_leaves_it_its_input_and_its_say(team, shims, home):
+    ann = team.founder()
+    ann.git("config", "core.hooksPath", "githooks")
+    line = ann.init().sharing.hooks[-1].lines
+    ann.add("second")
+    for above in ("exit 0", "git lfs pre-push", "while read -r row; do :; done"):
+        ann.script("githooks/pre-push", f"{above}\n{line}")
+        assert "move its line to the top" in ann.sharing().hooks[-1].detail
+    ann.script("githooks/pre-push", f"set -eu\n{line}\n{NOTING}\nwait\n[ -e allowed ]")
+    ann.push_code(status=1)
+    team.settle()
+    assert (team.hub.stored_keys(), ann.running_hooks()) == (["first"], ["pre-push"])
+    ann.commit(files={"allowed": ""})
+    old = team.hub.tip("main")
+    ann.git("push")
+    team.settle()
+    assert team.hub.stored_keys() == ["first", "second"]
+    assert calls(home)[1].endswith(f"<refs/heads/main {ann.tip('HEAD')} refs/heads/main {old}>")
+
+
 def test_a_hooks_path_inside_the_git_folder_gets_the_shims(team, shims, home):
     ann = team.clone("ann", "--config=core.hooksPath=.git/more/hooks")
     ann.script(".git/more/hooks/post-commit", NOTING)
@@ -305,4 +325,4 @@ def test_uninstall_keeps_what_the_user_changed_since(team, shims):
     shim.write_text(f"{shim.read_text()}echo Mine\n")
     assert git_kyb.uninstall(ann.memory).left == [str(shim)]
     assert ann.run("git", "commit", "-q", "--allow-empty", "-m", "Plain").stderr == "Mine\n"
-    assert ann.git("config", "--get-regexp", "^kyb").splitlines() == ["kyb.pushwait 1", "kyb.warm false"]
+    assert ann.git("config", "--get-regexp", "^kyb").splitlines() == ["kyb.warm false"]

@@ -58,12 +58,19 @@ def test_a_dry_run_of_a_rewind_is_not_taken_for_a_push(team, ann):
 
 @pytest.mark.parametrize("way", ["a tag", "by url", "slowly"])
 def test_a_push_that_no_tracking_ref_shows_at_once_is_found(team, ann, way):
-    ann.git("config", "kyb.pushWait", "60")
     ann.git("tag", "v1")
     if way == "slowly":
         team.hub.script("hooks/update", '[ "$1" != refs/heads/main ] || sleep 1')
     ann.push_code(*{"a tag": ["origin", "v1"], "by url": [team.hub.path.as_uri(), "main"]}.get(way, []))
     assert shared(team) == ["first", "second"]
+
+
+def test_the_remote_is_asked_once_after_a_push_that_came_to_nothing(team, ann, home):
+    ann.commit()
+    trace = home / "trace"
+    team.hub.script("hooks/update", "sleep 1; exit 1")
+    ann.git("push", status=1, env={"GIT_TRACE": str(trace)})
+    assert (shared(team), trace.read_text().count("built-in: git ls-remote")) == (["first"], 1)
 
 
 def test_a_push_brings_teammates_memory_in_too_and_runs_no_hook_twice(team, ann, home):

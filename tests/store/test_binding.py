@@ -75,8 +75,6 @@ def test_a_marker_that_does_not_fit_stops_every_automatic_writer(team, cause):
     assert (state.bound, cause in state.binding_problem) == (False, True)
     assert "run `git kyb init`" in state.binding_problem
     assert ann.init().sharing.bound
-    ann.git("config", "kyb.pushWait", "60")
-    ann.git("update-ref", "refs/remotes/origin/main", "HEAD")
     run_automatic_writers(ann)
     assert remote.stored_keys() == ["first", "fourth", "second", "third"]
 
