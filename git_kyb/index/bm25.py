@@ -12,7 +12,8 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.postings import COUNT_BITS, MAX_COUNT, read_postings
 from git_kyb.index.snapshot import Snapshot
 
-K1 = 1.2
+# Below the usual 1.2, so that holding one more of the query's words outweighs repeating one.
+K1 = 0.9
 B = 0.75
 # Below this many postings, plain Python is done before numpy would have been imported.
 _WORTH_IMPORTING_NUMPY = 250_000
@@ -33,6 +34,11 @@ class Weighed(NamedTuple):
     lengths: "array[int]"
     mean_length: float
     candidates: DocSet
+
+    @property
+    def full_score(self) -> float:
+        """That of an entry of average length that holds each term once. The same in every part."""
+        return sum(rarity for rarity, _ in self.terms)
 
 
 def weigh(parts: Sequence[Part], terms: Sequence[str]) -> list[Weighed]:

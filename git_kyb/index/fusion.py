@@ -1,6 +1,5 @@
 """One score from words and meaning."""
 
-import unicodedata
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,11 +10,14 @@ from git_kyb.index.bm25 import Part
 from git_kyb.index.graph import MIN_ENTRIES, open_graph
 from git_kyb.index.matrix import matrix_of, members
 from git_kyb.index.model import Model
+from git_kyb.index.tokens import query_words
 from git_kyb.index.vectors import Vectors
 
-WORDS_WEIGHT = 0.3
-# An English model makes little but noise of other scripts.
-_WORDS_WEIGHT_IN_OTHER_SCRIPTS = 0.9
+# The share of words in the score, for a sentence that the model can read and for a name to look up.
+# tests/bench/quality.py scores a change to them.
+SENTENCE_WEIGHT = 0.15
+LOOK_UP_WEIGHT = 0.65
+_WORDS_JUDGED = 32
 # How many each side proposes where not every entry is scored.
 _DEPTH = 400
 
@@ -34,9 +36,9 @@ def fuse(
     limit: int,
 ) -> Fused:
     direction = model.embed_query(query)
-    words = [bm25.all_scores(weighed) for weighed in bm25.weigh(parts, terms)]
-    best_words = max(scores.max(initial=0.0) for scores in words) or 1.0
-    weight = words_weight(query, model)
+    # Not scaled to the best match, which would make much of one stray word in common.
+    words = [bm25.all_scores(weighed) / (weighed.full_score or 1.0) for weighed in bm25.weigh(parts, terms)]
+    weight = words_weight(query, terms, model)
     exact = True
     found = []
     for part, own_vectors, scores in zip(parts, vectors, words, strict=True):
@@ -47,24 +49,26 @@ def fuse(
             docs, exact = proposed, False
         cosines = matrix_of(own_vectors, len(direction)).cosines(own_vectors, docs, direction)
         waiting = members(part.candidates - embedded)
-        found.append((docs, cosines, waiting[scores[waiting] > 0], scores / best_words))
+        found.append((docs, cosines, waiting[scores[waiting] > 0], scores))
     # An entry that still waits for its vector is taken to mean as much as its words suggest.
     best_cosine = max(cosines.max(initial=0.0) for _, cosines, _, _ in found) or 1.0
+    best_words = max(scores.max(initial=0.0) for scores in words) or 1.0
     results = []
     for docs, cosines, waiting, scores in found:
         docs, cosines = (
             np.concatenate([docs, waiting]),
-            np.concatenate([cosines, scores[waiting] * best_cosine]),
+            np.concatenate([cosines, scores[waiting] / best_words * best_cosine]),
         )
         results.append(bm25.top_of(docs, weight * scores[docs] + (1 - weight) * cosines, limit))
     return Fused(results, exact)
 
 
-def words_weight(query: str, model: Model) -> float:
-    letters = [character for character in query if character.isalpha()]
-    foreign = sum(not unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
-    share = foreign / len(letters) if letters and not model.is_multilingual else 0.0
-    return WORDS_WEIGHT + share * (_WORDS_WEIGHT_IN_OTHER_SCRIPTS - WORDS_WEIGHT)
+def words_weight(query: str, terms: Sequence[str], model: Model) -> float:
+    """The shorter a query, or the less of it the model knows, the more it is a look-up."""
+    words = query_words(query)[:_WORDS_JUDGED]
+    unknown = sum(not model.knows(word) for word in words) / (len(words) or 1)
+    brevity = 1 / (len(terms) or 1)
+    return SENTENCE_WEIGHT + max(unknown, brevity) * (LOOK_UP_WEIGHT - SENTENCE_WEIGHT)
 
 
 def _proposed(part: Part, vectors: Vectors, docs: Any, word_scores: Any, direction: Any) -> Any:

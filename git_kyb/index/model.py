@@ -26,9 +26,17 @@ class Model:
 
     def __init__(self, files: ModelFiles) -> None:
         self.identity = files.identity
-        self._embedding = _open(files)
+        self._embedding = open_embedding(files)
         self.dimensions = len(self.embed_query("probe"))
-        self.is_multilingual = self._embedding.token_count(_PROBE) <= len(_PROBE) // 2
+        self._is_multilingual = self._embedding.token_count(_PROBE) <= len(_PROBE) // 2
+        self._framing_tokens = self._embedding.token_count("")
+
+    def knows(self, word: str) -> bool:
+        """Whether it reads a word whole. One that it must spell out in fragments means little to it."""
+        # No count tells for other scripts: a word of letters that the model lacks is one token too.
+        if not word.isascii():
+            return bool(self._is_multilingual)
+        return bool(self._embedding.token_count(word) <= self._framing_tokens + 1)
 
     def embed_query(self, query: str) -> NDArray[np.int8]:
         return _quantised(self._embedding.query_embed(query))[0]  # type: ignore[no-any-return]
@@ -72,7 +80,7 @@ def fastembed_description(name: str) -> dict[str, Any] | None:
     )
 
 
-def _open(files: ModelFiles) -> Any:
+def open_embedding(files: ModelFiles) -> Any:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     import onnxruntime
     from fastembed import TextEmbedding

@@ -124,6 +124,12 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys(telling or stopped))
 
 
+def query_words(query: str) -> list[str]:
+    """A query's distinct pieces but for stop words, unstemmed and with identifiers whole."""
+    pieces = dict.fromkeys(text for _, _, text, _ in _pieces(_plain(query)))
+    return [text for text in pieces if text.casefold() not in _STOP_WORDS]
+
+
 def find_terms(word: str, wanted: AbstractSet[str]) -> list[tuple[int, int, str]]:
     """Each wanted term of a word, after the [start, end) of the characters that give it. In order."""
     plain, starts, ends = _plain_with_origins(word)
