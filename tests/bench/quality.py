@@ -1,0 +1,242 @@
+"""Search quality on public sets: `git kyb` through its Python API, beside its peers.
+
+Needs the `bench` extra. Exits with 1 if a target is missed.
+"""
+
+import copy
+import csv
+import itertools
+import math
+import re
+import sqlite3
+import sys
+from collections import Counter, defaultdict
+from contextlib import closing
+from statistics import fmean
+
+import bm25s
+import numpy as np
+import Stemmer
+
+import git_kyb
+from git_kyb.index.model import open_embedding
+from git_kyb.index.model_files import chosen_model
+from tests.bench.harness import ENGLISH_SETS, documents, entry_of, options, queries, store, workspace
+from tests.support import Repo
+
+MAIN_SETS = ("hadoop-dups", "stackfaq", "qmsum-meetings")
+LANGUAGE_SETS = ("xquad-en", "xquad-de", "xquad-es", "xquad-ru", "xquad-zh")
+MEAN = "mean of the first three"
+CUT = 10
+# Tune on the other half of the questions.
+HELD_OUT = slice(1, None, 2)
+# KYB's recipe for rank fusion.
+FUSED_A_SIDE, FUSION_K, FUSION_VECTOR_WEIGHT = 24, 60, 0.6
+EMBEDDED_CHARACTERS = 1200
+IDENTIFIER = re.compile(r"\b(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|\w+_\w+|[A-Z]+-\d+)\b")
+LOOK_UPS = 200
+GRAPH_ENTRIES = 10_000
+# A search for this many hits scores every entry.
+SCANNED_LIMIT = 300
+
+
+class RetrievalSet:
+    """Documents go by their row numbers. A ranking is a list of those for each question."""
+
+    def __init__(self, folder):
+        self.name = self.corpus = folder.name
+        self.documents = documents(folder)
+        self.texts = [f"{document['title']} {document['text']}" for document in self.documents]
+        rows = {document["_id"]: row for row, document in enumerate(self.documents)}
+        judged = defaultdict(dict)
+        with open(folder / "qrels.tsv", encoding="utf-8", newline="") as lines:
+            for line in csv.DictReader(lines, delimiter="\t"):
+                if int(line["score"]) > 0:
+                    judged[line["query-id"]][rows[line["corpus-id"]]] = int(line["score"])
+        asked = [query for query in queries(folder) if query["_id"] in judged]
+        self.questions = [query["text"] for query in asked]
+        self.gains = [judged[query["_id"]] for query in asked]
+        self._own_rows = [rows.get(query["_id"]) for query in asked]
+
+    def look_ups(self):
+        """A second set on the same documents: an identifier, to the one document that holds it."""
+        folded = [text.lower() for text in self.texts]
+        firsts = ((row, IDENTIFIER.search(one["text"])) for row, one in enumerate(self.documents))
+        named = ((row, match[0]) for row, match in firsts if match)
+        alone = ((row, name) for row, name in named if sum(name.lower() in text for text in folded) == 1)
+        chosen = list(itertools.islice(alone, LOOK_UPS))
+        derived = copy.copy(self)
+        derived.name = f"{self.name}, identifiers"
+        derived.questions = [name for _, name in chosen]
+        derived.gains = [{row: 1} for row, _ in chosen]
+        derived._own_rows = [None] * len(chosen)
+        return derived
+
+    def without_own(self, ranking):
+        """A question that was taken from a document does not count that document."""
+        return [
+            [row for row in rows if row != own] for rows, own in zip(ranking, self._own_rows, strict=True)
+        ]
+
+
+def ndcg(rows, gains):
+    def discounted(values):
+        return sum(value / math.log2(place + 2) for place, value in enumerate(values[:CUT]))
+
+    return discounted([gains.get(row, 0) for row in rows]) / discounted(sorted(gains.values(), reverse=True))
+
+
+def recall(rows, gains):
+    return len(gains.keys() & rows[:CUT]) / len(gains)
+
+
+def by_product(memory, data, mode):
+    answers = [
+        git_kyb.search(memory, text, limit=CUT + 1, lexical=mode == "lexical") for text in data.questions
+    ]
+    assert {answer.mode for answer in answers} == {mode}
+    return [[int(hit.key.removeprefix("doc-")) for hit in answer.hits] for answer in answers]
+
+
+def by_bm25s(data):
+    def tokens(texts):
+        stemmer = Stemmer.Stemmer("english")
+        return bm25s.tokenize(texts, stopwords="en", stemmer=stemmer, return_ids=False, show_progress=False)
+
+    index = bm25s.BM25()
+    index.index(tokens(data.texts), show_progress=False)
+    rows, scores = index.retrieve(tokens(data.questions), k=FUSED_A_SIDE + 1, show_progress=False)
+    return [own[matched].tolist() for own, matched in zip(rows, scores > 0, strict=True)]
+
+
+def by_fts5(data):
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='porter unicode61')")
+        database.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", enumerate(data.texts))
+        select = f"SELECT rowid FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT {CUT + 1}"
+        matches = (" OR ".join(f'"{word}"' for word in re.findall(r"\w+", text)) for text in data.questions)
+        return [[row for (row,) in database.execute(select, [match])] for match in matches]
+
+
+def by_vectors(data, embedding, saved):
+    if not saved.exists():
+        openings = [f"{one['title']} {one['text'][:EMBEDDED_CHARACTERS]}" for one in data.documents]
+        np.save(saved, list(embedding.embed(openings, batch_size=1)))
+    cosines = np.array(list(embedding.embed(data.questions, batch_size=1))) @ np.load(saved).T
+    return np.argsort(-cosines, kind="stable")[:, : FUSED_A_SIDE + 1].tolist()
+
+
+def by_rank_fusion(words, vectors):
+    def fused(*sides):
+        scores = Counter()
+        for rows, weight in zip(sides, (1, FUSION_VECTOR_WEIGHT), strict=True):
+            for place, row in enumerate(rows[:FUSED_A_SIDE], 1):
+                scores[row] += weight / (FUSION_K + place)
+        return [row for row, _ in scores.most_common()]
+
+    return list(map(fused, words, vectors))
+
+
+def indexed(repo):
+    state = git_kyb.update_index(repo.memory)
+    if state.model_problem or not state.model:
+        sys.exit(f"The benchmark needs the default model: {state.model_problem}")
+    return repo.memory
+
+
+def rankings(folder, data):
+    path = folder / f"quality-{data.corpus}"
+    repo = Repo(path) if path.exists() else Repo.create(path)
+    entries = [entry_of(document, row) for row, document in enumerate(data.documents)]
+    git_kyb.write_entries(repo.memory, entries, allow_secret=True, replace=True)
+    memory = indexed(repo)
+    model = chosen_model(memory.repository).files()
+    saved = folder / f"vectors-{data.corpus}-{model.identity}.npy"
+    words = data.without_own(by_bm25s(data))
+    vectors = data.without_own(by_vectors(data, open_embedding(model), saved))
+    return {
+        "git kyb": data.without_own(by_product(memory, data, "hybrid")),
+        "--lexical": data.without_own(by_product(memory, data, "lexical")),
+        "bm25s": words,
+        "SQLite FTS5": data.without_own(by_fts5(data)),
+        "Vectors": vectors,
+        "Rank fusion": by_rank_fusion(words, vectors),
+    }
+
+
+def table(measure, sets, ranked, among=slice(None)):
+    """For each set, each system's mean over the questions."""
+    rows = {
+        data.name: {
+            system: fmean(list(map(measure, ranking, data.gains))[among])
+            for system, ranking in ranked[data.name].items()
+        }
+        for data in sets
+    }
+    main = {name: rows[name] for name in MAIN_SETS}
+    mean = {system: fmean(row[system] for row in main.values()) for system in rows[MAIN_SETS[0]]}
+    return main | {MEAN: mean} | rows
+
+
+def show(heading, rows):
+    systems = list(next(iter(rows.values())))
+    print(f"\n{heading:<26}" + "".join(f"{system:>13}" for system in systems))
+    for name, row in rows.items():
+        print(f"{name:<26}" + "".join(f"{row[system]:13.3f}" for system in systems), flush=True)
+
+
+def graph_share(folder, data_folder):
+    """How much of the exact scan's top ten a search through the hnswlib file gives."""
+    memory = indexed(store(folder, data_folder, GRAPH_ENTRIES))
+    shares = []
+    for query in (query for name in ENGLISH_SETS for query in queries(data_folder / name)):
+        proposed, scanned = (git_kyb.search(memory, query["text"], limit=n) for n in (CUT, SCANNED_LIMIT))
+        assert scanned.exact and not proposed.exact
+        shares.append(len({hit.key for hit in proposed.hits} & {hit.key for hit in scanned.hits[:CUT]}) / CUT)
+    return fmean(shares)
+
+
+def targets(scores):
+    """What was measured, its figure, and the least that it should be."""
+    yield MEAN, scores[MEAN]["git kyb"], 0.59
+    for name, row in scores.items():
+        if name == MEAN:
+            continue
+        better_side = max(row["--lexical"], row["bm25s"], row["Vectors"])
+        yield f"{name}, against words or vectors alone", row["git kyb"], better_side - 0.03
+        yield f"{name} --lexical, against bm25s", row["--lexical"], row["bm25s"]
+    for name in LANGUAGE_SETS:
+        yield name, scores[name]["git kyb"], 0.90
+
+
+def is_met(what, figure, least):
+    print(
+        f"{what:<60}{figure:7.4f}  (at least {least:.3f}: {'met' if figure >= least else 'MISSED'})",
+        flush=True,
+    )
+    return figure >= least
+
+
+def main():
+    chosen = options(__doc__)
+    sets = [RetrievalSet(chosen.data / name) for name in (*MAIN_SETS, *LANGUAGE_SETS)]
+    sets.append(sets[0].look_ups())
+    with workspace(chosen.keep) as folder:
+        ranked = {}
+        for data in sets:
+            print(f"Scoring {data.name}…", file=sys.stderr)
+            ranked[data.name] = rankings(folder, data)
+        scores = table(ndcg, sets, ranked)
+        show("nDCG@10", scores)
+        show("recall@10", table(recall, sets, ranked))
+        show("nDCG@10, held-out half", table(ndcg, sets, ranked, HELD_OUT))
+        print()
+        verdicts = [is_met(*target) for target in targets(scores)]
+        verdicts.append(
+            is_met("hnswlib's share of the exact top ten", graph_share(folder, chosen.data), 0.99)
+        )
+    sys.exit(0 if all(verdicts) else 1)
+
+
+if __name__ == "__main__":
+    main()
