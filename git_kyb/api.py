@@ -1,8 +1,11 @@
 """The public Python names. Import them from `git_kyb` itself."""
 
+from typing import TYPE_CHECKING
+
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
 from git_kyb.ops.activity import Activity, Moments, activity, moments
+from git_kyb.ops.agent_setup import AgentFile, AgentSetUp, agent_install, agent_uninstall
 from git_kyb.ops.bearing import Bearing
 from git_kyb.ops.boards import Board, Incidents, board, incidents
 from git_kyb.ops.brief import Brief, Briefed, brief
@@ -46,8 +49,23 @@ from git_kyb.ops.undo import Undone, undo
 from git_kyb.ops.why import Why, why
 from git_kyb.ops.work import decide, incident, task
 
+if TYPE_CHECKING:
+    from git_kyb.memory_tool import MemoryTool
+else:
+
+    def __getattr__(name):
+        """Anthropic's SDK is slow to import, so it waits until its class is asked for."""
+        if name != "MemoryTool":
+            raise AttributeError(name)
+        from git_kyb.memory_tool import MemoryTool
+
+        return MemoryTool
+
+
 __all__ = [
     "Activity",
+    "AgentFile",
+    "AgentSetUp",
     "Alike",
     "Awaiting",
     "Bearing",
@@ -89,6 +107,7 @@ __all__ = [
     "Log",
     "LogRecord",
     "Memory",
+    "MemoryTool",
     "Moments",
     "NewToken",
     "NotFound",
@@ -128,6 +147,8 @@ __all__ = [
     "activity",
     "add",
     "add_token",
+    "agent_install",
+    "agent_uninstall",
     "board",
     "brief",
     "capture_commits",

@@ -27,6 +27,7 @@ def build_command(row: Operation) -> click.Command:
         session = click.get_current_context().find_object(Session)
         assert session is not None
         session.as_json, session.colour = json, color
+        session.needs_repository = not face.anywhere
         memory = session.memory
         arguments = _arguments(described, values)
         result = (

@@ -114,6 +114,12 @@ def _code_tags(memory: "Memory", typed: str) -> Iterable[str]:
     return [start + dots + name for name in names.split()]
 
 
+def _agents(typed: str) -> dict[str, str]:
+    from git_kyb.agents.adapters import adapter_named, agent_names
+
+    return {name: adapter_named(name).title for name in agent_names()}
+
+
 def _kinds(typed: str) -> dict[str, str]:
     from git_kyb.entry.kinds import KINDS
 
@@ -152,6 +158,7 @@ _SOURCES: dict[str, Source] = {
     "SCOPE": _from_memory(_scopes),
     **dict.fromkeys(("MOMENT", "A", "B"), _from_memory(_code_tags)),
     "GROUP": _from_memory(_groups),
+    "AGENT": _agents,
     "STACK": _stacks,
     "KIND": _kinds,
     "FORMAT": _formats,

@@ -110,6 +110,12 @@ def search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     return result
 
 
+def capture(session: Session, call: Call, arguments: dict[str, Any], piped: bool) -> Any:
+    if piped:
+        arguments["proposals"] = decode(read_input("-"), "standard input")
+    return call(session.memory, **arguments)
+
+
 def ls_entries(session: Session, call: Call, arguments: dict[str, Any], nul: bool) -> Any:
     result = call(session.memory, **arguments)
     if session.as_json:

@@ -32,6 +32,8 @@ class Face(NamedTuple):
     options: Sequence[click.Option] = ()
     # Calls the operation in the command's stead, and returns its result or None.
     drive: Callable[..., Any] | None = None
+    # Whether it may be run outside a repository.
+    anywhere: bool = False
 
     def present(self, session: Session, result: Any) -> None:
         if self.raw and not session.as_json:
@@ -64,7 +66,14 @@ FACES = {
     "task": _adding("task"),
     "edit": _WRITE._replace(drive=drivers.edit, options=[_FROM_FILE]),
     "why": Face(render_code.why, paged=True),
-    "capture": Face(render_code.captured, paged=True),
+    "capture": Face(
+        render_code.captured,
+        paged=True,
+        drive=drivers.capture,
+        options=[
+            _flag("--proposals", "piped", help="Take an agent's proposals from standard input instead.")
+        ],
+    ),
     **dict.fromkeys(("retract", "comment", "supersede", "mark", "dispute", "move"), _WRITE),
     "undo": Face(render_trust.undone),
     "related": Face(render_trust.related, paged=True),
@@ -85,6 +94,7 @@ FACES = {
     "show": Face(render_entries.shown, paged=True),
     "log": Face(render_entries.log, paged=True),
     "diff": Face(render_entries.difference, paged=True),
+    **dict.fromkeys(("agent install", "agent uninstall"), Face(render_agents.set_up, anywhere=True)),
     "brief": Face(raw=lambda result: result.text),
     **dict.fromkeys(("pin", "unpin"), Face(render_agents.pinned)),
     "sync": Face(render_sharing.synced),

@@ -39,8 +39,9 @@ def captured(result: Captured, style: Style) -> Iterator[str]:
             one.scope,
         ]
         facts = style(f"({', '.join(labels)})", "faint")
-        yield f"{style(one.commits[0][:SHORT], 'key')} {one.title}  {facts}"
+        yield f"{style(one.commits[0][:SHORT] if one.commits else one.key, 'key')} {one.title}  {facts}"
     yield from (f"{style('skipped', 'warning')} {one.place[:SHORT]}: {one.cause}" for one in result.skipped)
+    source = f" from {counted(result.commits, 'commit')}" if result.commits else ""
     rest = [
         f", {count:,} {what}"
         for what, count in (("updated", result.updated), ("dropped", result.dropped))
@@ -48,7 +49,7 @@ def captured(result: Captured, style: Style) -> Iterator[str]:
     ]
     yield (
         f"{'Would capture' if result.dry_run else 'Captured'} {counted(result.created, 'entry', 'entries')}"
-        f" from {counted(result.commits, 'commit')}{''.join(rest)}."
+        f"{source}{''.join(rest)}."
     )
     if result.created and not result.dry_run:
         yield "Next: git kyb review"

@@ -1,6 +1,7 @@
 """One run of a command: the memory it opens, where it runs, and the answer it leaves."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -72,13 +73,20 @@ class Session:
         self.as_json = False
         self.colour: bool | None = None
         self.answer = Answer()
+        self.needs_repository = True
 
     @cached_property
     def memory(self) -> "Memory":
         from git_kyb.cli.style import pager_command, wants_colour
         from git_kyb.ops.memory import Memory
+        from git_kyb.store.repository import Nowhere
 
-        memory = Memory.open(progress=self.host.progress)
+        try:
+            memory = Memory.open(progress=self.host.progress)
+        except KybError as error:
+            if self.needs_repository or error.code != "not_a_repository":
+                raise
+            memory = Memory(Nowhere(os.devnull, os.devnull))
         config = memory.repository.config
         memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
         self.host.admit(memory.has_helper)

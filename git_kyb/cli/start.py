@@ -21,6 +21,10 @@ def main() -> None:
             from git_kyb.cli.hook_entry import run_hook
 
             answer = run_hook(arguments[1:])
+        if arguments[:1] == ["agent-hook"]:
+            from git_kyb.cli.agent_hook import run_agent_hook
+
+            answer = run_agent_hook(arguments[1:])
         if answer is None:
             from git_kyb.cli.main import run
 

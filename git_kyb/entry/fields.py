@@ -134,7 +134,11 @@ COMMON_FIELDS = {
             check=_commit_id,
             commas=True,
         ),
-        Field("captured", "how it was taken from its commit", choices=("trailer", "guess", "revert")),
+        Field(
+            "captured",
+            "how it was taken from a commit, or from an agent",
+            choices=("trailer", "guess", "revert", "proposal"),
+        ),
         Field("valid_from", "when it began to hold in the world", check=checked_time),
         Field("valid_until", "when it last held in the world", check=checked_time),
         key_field("supersedes", "the entries that it replaces", "set"),

@@ -100,6 +100,14 @@ def remove(text: str, name: str, *, file: str = "the file", comment: Comment = M
     return (shorter if follows_blank_line and (not after or _LINE_END.match(after)) else before) + after
 
 
+def unwrap(text: str, name: str, content: str, *, comment: Comment = MARKDOWN) -> str:
+    """`text` with `content`, as the user's own, in the place of the block."""
+    if not (edges := _edges(text, name, "the file", comment)):
+        return text
+    line_end = _last_line_end(text[: edges[1].start])
+    return text[: edges[0].start] + content.strip("\n").replace("\n", line_end) + text[edges[1].end :]
+
+
 def names(text: str, *, comment: Comment = MARKDOWN) -> list[str]:
     """The blocks that begin in `text`, in order."""
     return [sentinel.name for sentinel in _sentinels(text, comment) if sentinel.edge == "begin"]

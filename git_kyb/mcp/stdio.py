@@ -1,6 +1,7 @@
 """Serving one client on standard input and output, for as long as it is there."""
 
 import json
+import os
 import sys
 from collections.abc import AsyncIterator
 from typing import Any, cast
@@ -25,7 +26,7 @@ def serve(*, read_only: bool) -> None:
 
     def memory_for(context: Context) -> Memory:
         nonlocal found
-        found = found or Repository.discover()
+        found = found or Repository.discover(_workspace())
         # A copy, since each call reads the settings afresh and calls run side by side.
         own = Repository(found.git_dir, found.common_dir, found.work_tree, found.prefix)
         return Memory(own, agent_from_environment())
@@ -34,6 +35,12 @@ def serve(*, read_only: bool) -> None:
         anyio.run(_Connection().run, build_server(memory_for, read_only=read_only))
     except* BrokenPipeError:
         pass
+
+
+def _workspace() -> str | None:
+    """A client that does not fill in its own placeholder leaves a name that is no folder."""
+    folder = os.path.expanduser(os.environ.get("KYB_WORKSPACE", ""))
+    return folder if os.path.isdir(folder) else None
 
 
 class _Connection:

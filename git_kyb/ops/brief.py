@@ -20,7 +20,7 @@ from git_kyb.ops.listing import Found
 from git_kyb.ops.memory import REPO, Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
-from git_kyb.ops.profiles import FULL, Profile, own_pins, profile_named
+from git_kyb.ops.profiles import FULL, PROFILES, Profile, own_pins, profile_named
 from git_kyb.ops.results import Result
 
 BYTES_A_TOKEN = 4
@@ -94,7 +94,7 @@ def brief(
         git kyb brief --full --kind decision
     """
     chosen = profile_named(profile)
-    tokens = _budget(memory, budget, "full" if full else chosen.name, _FULL_TOKENS if full else chosen.tokens)
+    tokens = budget_of(memory, "full" if full else chosen.name, budget)
     filters = cast(Filters, {**narrowing, "trusted": trusted, "as_of": as_of})
     selection = Selection(memory, filters)
     total = sum(len(part.candidates) for part in selection.parts.values())
@@ -119,7 +119,9 @@ def brief(
     return Brief(text, chosen.name, tokens, needed, entries, left_out, selection.corpus.tips)
 
 
-def _budget(memory: Memory, given: int | None, name: str, default: int) -> int:
+def budget_of(memory: Memory, name: str, given: int | None = None) -> int:
+    """Of a profile, or of `full`."""
+    default = PROFILES[name].tokens if name in PROFILES else _FULL_TOKENS
     setting = f"kyb.budget.{name}"
     tokens = memory.repository.config.number(setting, default) if given is None else given
     if tokens < _LEAST_TOKENS:

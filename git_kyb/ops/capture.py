@@ -9,6 +9,7 @@ from git_kyb.capture.commits import OFFLINE, CodeCommit, read_commits
 from git_kyb.capture.drafts import Skip, read_messages
 from git_kyb.capture.progress import Tips, current_tips, last_seen, note_seen
 from git_kyb.capture.skip_log import note_skips
+from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.ops.corpus import Corpus
@@ -19,7 +20,7 @@ from git_kyb.ops.notes import refresh_notes
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg, listed
 from git_kyb.ops.results import Result
-from git_kyb.ops.scopes import REPO
+from git_kyb.ops.scopes import PRIVATE, REPO
 from git_kyb.store import binding
 from git_kyb.store.locks import locked
 from git_kyb.store.remote import usual_remote
@@ -35,7 +36,7 @@ class Drafted:
     kind: str
     standing: str
     scope: str
-    # `trailer`, `guess` or `revert`.
+    # `trailer`, `guess`, `revert` or `proposal`.
     captured: str
     commits: list[str]
     anchors: list[str]
@@ -81,6 +82,7 @@ def capture_commits(
     *,
     dry_run: Annotated[bool, Arg("List what it would take; write nothing.")] = False,
     eager: Annotated[bool, Arg("Guess on one signal instead of two.")] = False,
+    proposals: str | None = None,
 ) -> Captured:
     """Turn the explanations in commit messages into entries. The hooks do this for new commits.
 
@@ -88,10 +90,19 @@ def capture_commits(
     commit is on the remote's default branch. Other messages are taken if they seem to explain
     something, and stay private until you ack them.
 
+    With --proposals, standard input is an agent's reply with a fenced `knowledge-proposals` block, or
+    that block's JSON array of kind, title, body and when. Up to ten become private entries for review.
+
     Example:
         git kyb capture --dry-run
         git kyb capture v1.2..HEAD --eager
     """
+    if proposals is not None:
+        if revisions or eager:
+            raise InvalidInput(
+                "--proposals reads no commits", "leave out the revisions and --eager", code="usage"
+            )
+        return _from_proposals(memory, proposals, dry_run)
     repository = memory.repository
     commits = read_commits(repository, _resolved(memory, listed(revisions)))
     captures, skips = read_messages(commits, lambda commit: True, eager)
@@ -102,14 +113,7 @@ def capture_commits(
     if not dry_run:
         note_skips(repository, skips)
         refresh_notes(memory)
-    entries = [
-        Drafted(
-            *(one.key, one.title, one.kind, one.standing, scope, one.text("captured")),
-            *(one.items("commits"), one.items("anchors")),
-        )
-        for scope, tally in tallies.items()
-        for one in tally.created
-    ]
+    entries = [_drafted(scope, one) for scope, tally in tallies.items() for one in tally.created]
     versions = {scope: tally.version for scope, tally in tallies.items() if tally.version}
     return Captured(
         commits=len(commits),
@@ -122,6 +126,37 @@ def capture_commits(
         dry_run=dry_run,
         versions=versions,
         hints=list(map(undo_hint, versions.values())),
+    )
+
+
+def _drafted(scope: str, entry: Entry) -> Drafted:
+    return Drafted(
+        *(entry.key, entry.title, entry.kind, entry.standing, scope, entry.text("captured")),
+        *(entry.items("commits"), entry.items("anchors")),
+    )
+
+
+def _from_proposals(memory: Memory, text: str, dry_run: bool) -> Captured:
+    from git_kyb.agents.proposals import FENCE, read_proposals
+    from git_kyb.ops.learning import Learned, keep_proposals
+
+    proposals = read_proposals(text)
+    if not proposals:
+        memory.notice(f"nothing is proposed; give a JSON array, or a reply with a fenced {FENCE} block")
+    kept, skipped, version = (
+        keep_proposals(memory, proposals, dry_run=dry_run) if proposals else Learned([], [], None)
+    )
+    return Captured(
+        commits=0,
+        created=len(kept),
+        updated=0,
+        dropped=0,
+        entries=[_drafted(PRIVATE, entry) for entry in kept],
+        skipped=[PassedOver(one.place, one.cause) for one in skipped],
+        changed=bool(version),
+        dry_run=dry_run,
+        versions={PRIVATE: version} if version else {},
+        hints=[undo_hint(version)] if version else [],
     )
 
 

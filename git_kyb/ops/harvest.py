@@ -191,7 +191,8 @@ class Harvest:
     def _spent_drafts(self, draft: Draft) -> Iterator[str]:
         """Untouched drafts that have been shared meanwhile, or whose commit has not landed in time."""
         snapshot, repository = draft.snapshot, self._repository
-        versions = snapshot.versions(list(snapshot.current_docs & snapshot.with_facet("captured"))).values()
+        drafts = snapshot.with_facet("captured") - snapshot.with_facet("captured", ["proposal"])
+        versions = snapshot.versions(list(snapshot.current_docs & drafts)).values()
         shared = draft.corpus.snapshots[REPO]
         spent = list(shared.keys(shared.holders("key", [one.key for one in versions])).values())
         days = repository.config.number("kyb.draftDays", _DRAFT_DAYS)

@@ -46,7 +46,7 @@ class Awaiting(Row):
     reason: str | None
     # For an edit: what changed since the last reviewed version.
     diff: str | None
-    # Whether `ack` would share it: so it is with what was captured from a commit.
+    # Whether `ack` would share it: so it is with what was captured from a commit or an agent's reply.
     shares: bool
 
 
@@ -114,10 +114,10 @@ def ack(
     *,
     verified: Annotated[bool, Arg("You have checked it against the world, not just read it.")] = False,
     all: Every = False,
-    keep_private: Annotated[bool, Arg("Do not share what was captured from a commit.")] = False,
+    keep_private: Annotated[bool, Arg("Do not share what was captured or proposed.")] = False,
     **filters: Unpack[Narrowing],
 ) -> Reviewed:
-    """Vouch for entries, so that --trusted serves them. One captured from a commit is shared too.
+    """Vouch for entries, so that --trusted serves them. A capture or a proposal is shared too.
 
     Example:
         git kyb ack retry-limit@3f2a9c1e --verified

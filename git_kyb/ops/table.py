@@ -94,6 +94,13 @@ OPERATIONS = {
         ),
         *_rows(
             "Agents",
+            (
+                "agent install",
+                "agent_setup:agent_install",
+                "Set a coding agent up to use the memory",
+                "writes",
+            ),
+            ("agent uninstall", "agent_setup:agent_uninstall", "Take that set-up out again", "writes"),
             ("brief", "brief:brief", "Print what an agent should know before it starts", "team"),
             ("pin", "pins:pin", "Put an entry at the top of every brief", "writes", "person", "team"),
             ("unpin", "pins:unpin", "Take an entry's pin away", "writes", "person", "team"),

@@ -172,3 +172,11 @@ class Repository:
         if self.config.get("core.sharedRepository") and os.stat(path).st_uid == os.getuid():
             mode = os.stat(os.path.join(self.common_dir, "refs")).st_mode
             os.chmod(path, mode & (0o2777 if os.path.isdir(path) else 0o666))
+
+
+class Nowhere(Repository):
+    """Stands in outside any repository, where there are still the user's settings and own stores."""
+
+    @property
+    def exists(self) -> bool:
+        return False

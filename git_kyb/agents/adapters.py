@@ -1,0 +1,98 @@
+"""What is known of each coding agent. It is data: one file for each in install/agents."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from git_kyb.errors import InvalidInput
+
+_ALIASES = {"antigravity": "generic", "claude-code": "claude", "gemini-cli": "gemini", "vscode": "copilot"}
+_VARIABLE = re.compile(r"\$\{(\w+):-([^}]*)\}")
+
+
+class Server(NamedTuple):
+    file: str
+    key: str = "mcpServers"
+    # What its entry holds beside the command.
+    entry: Mapping[str, Any] = {}
+
+
+class Places(NamedTuple):
+    """Paths from the top of the work tree, or ones that start with `~` or `${VARIABLE:-DEFAULT}`."""
+
+    servers: Sequence[Server]
+    skills: str
+    hooks: str = ""
+    # The first that exists is used, else the first.
+    instructions: Sequence[str] = ()
+
+
+class Hooks(NamedTuple):
+    # The vendor's name for each of `start`, `stop` and `turn` that it has.
+    events: Mapping[str, str] = {}
+    # The empty text in it stands for the command.
+    entry: Mapping[str, Any] = {}
+    # Whether an event lists groups, each with `hooks` of its own.
+    is_grouped: bool = True
+    version: int | None = None
+    # The keys of a hook's answer that carry text for the model.
+    context: Sequence[str] = ("hookSpecificOutput",)
+    # Beyond this the agent would cut that text.
+    most_tokens: int | None = None
+    shows_messages: bool = True
+    # The agents that run these hooks too, and the keys of a hook's input that give this one away.
+    also_run_by: Sequence[str] = ()
+    signs: Sequence[str] = ()
+
+
+class Adapter(NamedTuple):
+    name: str
+    title: str
+    # What is left for the user to do.
+    next: str
+    project: Places
+    user: Places
+    hooks: Hooks
+    # What an instruction file that we create in a project must say.
+    new_instructions: str = ""
+    # The agent reads no more of an instruction file than this.
+    instruction_bytes: int | None = None
+    # The setting, in its hooks file, that renames the instruction file.
+    instructions_setting: Sequence[str] = ()
+
+
+def agent_names() -> list[str]:
+    return sorted(name.removesuffix(".toml") for name in os.listdir(_folder()) if name.endswith(".toml"))
+
+
+@cache
+def adapter_named(text: str) -> Adapter:
+    typed = "-".join(text.lower().split())
+    name = _ALIASES.get(typed, typed)
+    if name not in agent_names():
+        from git_kyb.entry.text import quoted
+
+        raise InvalidInput(f"{quoted(text)} is not a known agent", f"use one of: {', '.join(agent_names())}")
+    data = tomllib.loads(shipped(f"{name}.toml"))
+    for level in ("project", "user"):
+        data[level] = Places(**data[level] | {"servers": [Server(**one) for one in data[level]["servers"]]})
+    return Adapter(name, hooks=Hooks(**data.pop("hooks", {})), **data)
+
+
+def expanded(path: str) -> str:
+    return os.path.expanduser(_VARIABLE.sub(lambda found: os.environ.get(found[1]) or found[2], path))
+
+
+def shipped(name: str) -> str:
+    with open(os.path.join(_folder(), name), encoding="utf-8") as file:
+        return file.read()
+
+
+def _folder() -> str:
+    """The wheel carries the files inside the package; a checkout has them beside it."""
+    here = os.path.dirname(os.path.abspath(__file__))
+    inside = os.path.join(here, "data")
+    return inside if os.path.isdir(inside) else os.path.join(here, "..", "..", "install", "agents")

@@ -1,0 +1,84 @@
+"""What an agent tells its hook, whichever agent it is, and the form in which it takes an answer."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from git_kyb.agents.adapters import Adapter, adapter_named
+
+_TAIL_BYTES = 2 << 20
+_PASCAL_EVENTS = {"start": "SessionStart"}
+
+
+class HookCall:
+    def __init__(self, registered: Adapter, event: str, given: bytes) -> None:
+        self.event = event
+        self._given = _object(given)
+        guests = map(adapter_named, registered.hooks.also_run_by)
+        # The agent that is calling, which may be running another's hooks.
+        self.adapter = next((one for one in guests if self._given.keys() & one.hooks.signs), registered)
+        self.session = self._text("session_id", "sessionId", "conversation_id")
+        self.source = self._text("source")
+
+    @property
+    def folders(self) -> list[str]:
+        """Where the work is. A user's own hooks may be started anywhere."""
+        roots = self._given.get("workspace_roots")
+        named = [self._text("cwd"), *(roots if isinstance(roots, list) else ())]
+        return [name for name in named if name and isinstance(name, str)] or ["."]
+
+    def reply(self) -> str:
+        """The agent's last words; from its transcript, where it does not send them."""
+        if text := self._text("last_assistant_message", "prompt_response", "text"):
+            return text
+        with suppress(OSError, ValueError):
+            for record in _newest_first(os.path.expanduser(self._text("transcript_path", "transcriptPath"))):
+                match record:
+                    case {"type": "assistant.message", "data": {"content": str(text)}} if text.strip():
+                        return text
+                    case {"type": "assistant", "message": message} | {
+                        "role": "assistant",
+                        "message": message,
+                    }:
+                        if text := _said(message):
+                            return text
+                    case {"type": "user" | "user.message"} | {"role": "user"}:
+                        break
+        return ""
+
+    def with_context(self, text: str) -> dict[str, Any]:
+        name = _PASCAL_EVENTS.get(self.event) or self.adapter.hooks.events.get(self.event)
+        nested = {"hookEventName": name, "additionalContext": text}
+        return {key: nested if key == "hookSpecificOutput" else text for key in self.adapter.hooks.context}
+
+    def with_message(self, text: str) -> dict[str, Any]:
+        """For the user, not the model."""
+        return {"systemMessage": f"git kyb: {text}"} if self.adapter.hooks.shows_messages else {}
+
+    def _text(self, *names: str) -> str:
+        return next((text for name in names if isinstance(text := self._given.get(name), str) and text), "")
+
+
+def _object(data: bytes) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        if isinstance(found := json.loads(data.decode("utf-8-sig", errors="replace")), dict):
+            return found
+    return {}
+
+
+def _newest_first(path: str) -> Iterator[dict[str, Any]]:
+    if os.path.isfile(path):
+        with open(path, "rb") as file:
+            file.seek(max(0, os.path.getsize(path) - _TAIL_BYTES))
+            yield from map(_object, reversed(file.read().splitlines()))
+
+
+def _said(message: Any) -> str:
+    match message:
+        case {"content": str(text)}:
+            return text
+        case {"content": list(blocks)}:
+            return "\n".join(str(one.get("text", "")) for one in blocks if isinstance(one, dict)).strip()
+    return ""

@@ -1,0 +1,95 @@
+"""Reading what an agent proposes to keep: JSON arrays, bare or fenced in its reply."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from git_kyb.entry.keys import key_from_title
+from git_kyb.entry.kinds import known_kind
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import require_text
+from git_kyb.errors import InvalidInput, KybError
+
+FENCE = "knowledge-proposals"
+PROPOSAL = "proposal"
+_SHAPE = 'give a JSON array of objects with "kind", "title", "body" and "when"'
+_TEXTS, _LISTS = ("kind", "title", "body", "when"), ("tags", "anchors")
+_GAP = re.compile(r"[\s,]*")
+# Models put real line ends into strings.
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Proposed(NamedTuple):
+    place: str
+    entry: Entry | KybError
+
+
+def read_proposals(text: str, *, is_reply: bool = False) -> list[Proposed]:
+    """A reply counts only with a block, since other JSON in it was not meant for us."""
+    text = text.removeprefix("\ufeff")
+    blocks = _blocks(text) or ([text] if not is_reply and text.lstrip()[:1] in ("[", "{") else [])
+    items = (item for block in blocks for item in _items(block))
+    return [Proposed(f"item {number}", _entry_or_error(item)) for number, item in enumerate(items, 1)]
+
+
+def _blocks(text: str) -> list[str]:
+    """Not one that is quoted, or shown inside another fence."""
+    if FENCE not in text.lower():
+        return []
+    from markdown_it import MarkdownIt
+
+    blocks, quotes = [], 0
+    for token in MarkdownIt("commonmark").disable(["inline", "html_block"]).parse(text):
+        quotes += token.nesting if token.tag == "blockquote" else 0
+        if token.type == "fence" and FENCE in token.info.lower().split() and not quotes:
+            blocks.append(token.content)
+    return blocks
+
+
+def _items(block: str) -> Iterator[Any]:
+    """One by one, so that a reply that was cut short keeps its whole items."""
+    text = block.strip()
+    position = int(text.startswith("["))
+    while (position := _after_gap(text, position)) < len(text) and text[position:] != "]":
+        try:
+            item, position = _DECODER.raw_decode(text, position)
+        except (ValueError, RecursionError) as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else "too large"
+            yield InvalidInput(f"from here on it is not JSON ({cause})", _SHAPE)
+            return
+        yield item
+
+
+def _after_gap(text: str, position: int) -> int:
+    return found.end() if (found := _GAP.match(text, position)) else position
+
+
+def _entry_or_error(item: Any) -> Entry | KybError:
+    try:
+        return item if isinstance(item, KybError) else _entry(item)
+    except KybError as error:
+        return error
+
+
+def _entry(item: Any) -> Entry:
+    """Other fields are passed over: standing, scope and pins are not an agent's to choose."""
+    if not isinstance(item, dict):
+        raise InvalidInput("it is not an object", _SHAPE)
+    given = {name.strip().lower(): value for name, value in item.items() if value is not None}
+    fields = {name: given.get(name, "") for name in (*_TEXTS, *_LISTS)}
+    for name, value in fields.items():
+        for text in value if name in _LISTS and isinstance(value, list) else [value]:
+            if not isinstance(text, str):
+                raise InvalidInput(f'"{name}" is not text', _SHAPE)
+            require_text(text, f'"{name}"')
+    if not re.search(r"\w", fields["title"]):
+        raise InvalidInput("it has no title", _SHAPE)
+    body, kind = fields.pop("body"), fields["kind"].strip()
+    fixed = {
+        "kind": kind and known_kind(kind),
+        "standing": "unreviewed",
+        "basis": "inferred",
+        "captured": PROPOSAL,
+    }
+    return Entry.of(key_from_title(fields["title"]), fields | fixed, body)

@@ -1,0 +1,79 @@
+"""What an agent is told to read: the skill, and our block in its instruction file."""
+
+import re
+from collections.abc import Callable
+from string import Template
+
+from git_kyb.agents.adapters import Adapter, adapter_named, agent_names, shipped
+from git_kyb.agents.files import File
+from git_kyb.exchange import sections
+
+_BLOCK, _SKILL = "memory", "skill"
+# Several agents read one file, so its block says whom it serves, and who wants the brief in it.
+_READERS = re.compile(r"<!--\s*Written by git kyb agent install for:([^>]*)-->")
+_WITH_BRIEF = "+brief"
+_IN_THE_REPLY = "end your\n  last reply with a block like the one below, of ten items at most."
+_BY_PIPE = "pipe an\n  array like the one below, of ten items at most, to `git kyb capture --proposals`."
+
+
+def readers(file: File) -> dict[str, bool]:
+    found = _READERS.search(sections.read(file.text or "", _BLOCK, file=file.name) or "")
+    words = re.findall(r"[\w+]+", found[1] if found else "")
+    named = {word.removesuffix(_WITH_BRIEF): word.endswith(_WITH_BRIEF) for word in words}
+    return {name: wants for name, wants in named.items() if name in agent_names()}
+
+
+def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], first_line: str = "") -> None:
+    """For these readers; with none, the block goes. `first_line` is for a file that is not there yet."""
+    text = file.text or ""
+    old = sections.read(text, _BLOCK, file=file.name)
+    if not served:
+        if old is not None:
+            file.text = sections.remove(text, _BLOCK, file=file.name)
+            if not file.text.strip("\ufeff"):
+                file.leave_empty()
+        return
+    if not text.strip("\ufeff"):
+        file.note_as_empty()
+    if old and old.startswith("@"):
+        first_line = old.partition("\n")[0]
+    elif file.text is not None:
+        first_line = ""
+    names = ", ".join(name + _WITH_BRIEF * wants for name, wants in sorted(served.items()))
+    have_hooks = all("stop" in adapter_named(name).hooks.events for name in served)
+    parts = [
+        first_line,
+        f"<!-- Written by git kyb agent install for: {names} -->",
+        Template(shipped("instructions.md")).substitute(handing_in=_IN_THE_REPLY if have_hooks else _BY_PIPE),
+        brief() if any(served.values()) else "",
+    ]
+    file.text = sections.put(
+        text, _BLOCK, "\n\n".join(part.strip() for part in parts if part), file=file.name
+    )
+
+
+def is_read_whole(file: File, adapter: Adapter) -> bool:
+    up_to_the_end = (file.text or "").rpartition(f"kyb:end {_BLOCK}")[0]
+    return len(up_to_the_end.encode(errors="replace")) <= (adapter.instruction_bytes or float("inf"))
+
+
+def put_skill(file: File) -> bool:
+    """False if someone else's skill has that name."""
+    head, body = _skill()
+    if file.text is not None and _SKILL not in sections.names(file.text):
+        return False
+    file.text = sections.put(file.text or head, _SKILL, body, file=file.name)
+    return True
+
+
+def take_out_skill(file: File) -> None:
+    """Whatever was written outside the block stays, and its front matter with it."""
+    if file.text is not None and _SKILL in sections.names(file.text):
+        rest = sections.remove(file.text, _SKILL, file=file.name)
+        is_bare = re.fullmatch(r"\W*name: kyb\s+description: [^\r\n]*[-\s]*", rest)
+        file.text = None if is_bare else rest
+
+
+def _skill() -> tuple[str, str]:
+    head, fence, body = shipped("skill.md").partition("\n---\n")
+    return head + fence, body
