@@ -20,7 +20,8 @@ def synced(result: Synced, style: Style) -> Iterator[str]:
     is_alone = [one.scope for one in result.stores] == ["repo"]
     width = max(len(one.scope) for one in result.stores) + 2
     for one in result.stores:
-        told = style("Failed.", "bad") if one.failure else _exchange(one, result.dry_run)
+        failed = one.failure and ("Not published." if one.failure.code == "unpublished" else "Failed.")
+        told = style(failed, "bad") if failed else _exchange(one, result.dry_run)
         yield told if is_alone else style(one.scope.ljust(width), "key") + told
         if one.backup:
             yield f"The memory as it was is kept at {style(one.backup, 'key')}."

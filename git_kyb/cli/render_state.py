@@ -27,10 +27,11 @@ def entries(count: int) -> str:
 
 def initialised(result: Initialised, style: Style) -> Iterator[str]:
     branch = style(result.branch, "key")
+    others = ", counting the other scopes" if sum(map(bool, result.tips.values())) > 1 else ""
     yield (
         f"Started a memory on the branch {branch}."
         if result.created
-        else f"The memory on {branch} has {entries(result.entries)}."
+        else f"The memory on {branch} has {entries(result.entries)}{others}."
     )
     yield f"Search goes {_search(result, brief=bool(result.notices))}."
     sharing = result.sharing

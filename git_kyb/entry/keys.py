@@ -10,6 +10,10 @@ MAX_KEY = 100
 _MAX_SLUG = 60
 _KEY = re.compile(r"[a-z0-9](?:[a-z0-9-]*[a-z0-9])?")
 LINK = re.compile(r"\[\[([A-Za-z0-9-]{1,100})(?:[|#][^\]\n]{0,200})?\]\]")
+# A key behind a scope that is not shared. A path that merely has such a folder in it is none.
+PERSONAL_ADDRESS = re.compile(
+    r"(?<![\w/.-])(?:private|global)/([a-z0-9-]{1,100})(?![\w/-]|\.\w)", re.IGNORECASE
+)
 
 
 def is_key(text: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.keys import PERSONAL_ADDRESS
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import one_line
@@ -18,7 +19,7 @@ _LEFT_OUT = (
     *("title", "kind", "standing", "reason", "comments", "commits", "captured", "pin"),
     *("statement_hash", "not_secrets", "conflicts"),
 )
-_LINK = re.compile(r"\[\[([A-Za-z0-9-]+)(?:[|#][^\]\n]*)?\]\]")
+_LINK = re.compile(r"\[\[(?:private/|global/)?([A-Za-z0-9-]+)(?:[|#][^\]\n]*)?\]\]")
 _TAG = re.compile(rf"{CODE_SPAN}|(?P<tag><)(?!https?://[^\s<>]*>)(?=[A-Za-z/!?])")
 _FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -46,7 +47,8 @@ def section_of(entry: Entry, reason: str, unshared: Collection[str]) -> str:
         f"{_REASON} {_inline(reason)}\n>\n"
         f"> A copy of the {_inline(entry.kind)} `{entry.key}`; `git kyb promote` overwrites this section.",
     ]
-    return _CONTROL.sub("\ufffd", _LINK.sub(hide, "\n\n".join(filter(None, blocks))))
+    text = PERSONAL_ADDRESS.sub(hide, _LINK.sub(hide, "\n\n".join(filter(None, blocks))))
+    return _CONTROL.sub("\ufffd", text)
 
 
 def is_copy_of(section: str, entry: Entry, unshared: Collection[str]) -> bool:

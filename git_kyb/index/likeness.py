@@ -2,10 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import accumulate, takewhile
-from typing import TYPE_CHECKING
+from itertools import accumulate, compress, takewhile
+from typing import TYPE_CHECKING, Any
 
 from git_kyb.entry.kinds import KINDS
 from git_kyb.entry.model import Entry
@@ -28,6 +28,7 @@ _TERMS_TRIED = 60
 _POSTINGS_READ = 5000
 _COMPARED = 6
 _EMBEDDED_AT_MOST = 200
+_ROWS_AT_ONCE = 256
 _LONGEST_TEXT = 20_000
 # A word that more entries than this share does not tell that two of them are alike.
 _COMMON = 50
@@ -85,6 +86,33 @@ def alike_in_meaning(
         cosines = np.max([matrix.cosines(vectors, embedded, one) for one in directions], axis=0)
     close = cosines >= least
     return dict(zip(embedded[close].tolist(), cosines[close].tolist(), strict=True))
+
+
+def leading_vectors(snapshot: Snapshot, docs: DocSet, model: "Model", deadline: float) -> dict[int, bytes]:
+    """The first chunk's vector of each document that has one, or can get one before the deadline."""
+    from git_kyb.index.vectors import Vectors
+
+    size = len(model.embed_text("size")[0])
+    with closing(Vectors(snapshot.index, model.identity)) as vectors:
+        vectors.embed(model, docs, no_progress, lambda: time.monotonic() < deadline)
+        embedded = list(docs & vectors.embedded())
+        return {doc: packed[:size] for doc, packed in zip(embedded, vectors.read(embedded), strict=True)}
+
+
+def near_any(own: Mapping[int, bytes], others: Sequence[bytes]) -> set[int]:
+    """Those of `own` that mean nearly the same as one of `others`."""
+    if not (own and others):
+        return set()
+    import numpy as np
+
+    def directions(vectors: Collection[bytes]) -> Any:
+        rows = np.frombuffer(b"".join(vectors), np.int8).reshape(len(vectors), -1).astype(np.float32)
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1)
+
+    ours, theirs = directions(own.values()), directions(others).T
+    blocks = (ours[start : start + _ROWS_AT_ONCE] for start in range(0, len(ours), _ROWS_AT_ONCE))
+    nearest = np.concatenate([(block @ theirs).max(axis=1) for block in blocks])
+    return set(compress(own, nearest >= ALIKE_IN_MEANING))
 
 
 def alike_pairs(entries: Iterable[Entry]) -> Iterator[tuple[int, int, float]]:

@@ -15,6 +15,7 @@ from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import INDEX_ERRORS
 from git_kyb.ops.results import to_json
+from git_kyb.ops.scopes import GROUP
 
 ALIKE_KEYS = 0.85
 _PRECEDENTS = 3
@@ -47,7 +48,16 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
         hints += _about_standing(corpus, before, after)
         if before and is_closed(after) and not is_closed(before):
             hints += _left_open(corpus, after)
+        hints += publication_hints(memory, scope) if before is None else []
     return hints
+
+
+def publication_hints(memory: Memory, scope: str) -> list[str]:
+    """Whoever writes to a group takes it that the team will see it."""
+    store = memory.scopes[scope]
+    if not scope.startswith(GROUP) or store.position.is_published:
+        return []
+    return [f"the team sees this once a person has run `{store.repository.sync_command('publish')}`"]
 
 
 def undo_hint(version: str) -> str:

@@ -1,25 +1,35 @@
 """Finding what several repositories of a group have each learned for themselves."""
 
 import os
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import folded
 from git_kyb.errors import KybError
-from git_kyb.index.likeness import alike_pairs
+from git_kyb.index.docset import DocSet
+from git_kyb.index.likeness import alike_pairs, leading_vectors, near_any
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import INDEX_ERRORS
 from git_kyb.ops.scopes import GROUP, REPO, is_frozen
+from git_kyb.ops.similar import available_model
 from git_kyb.store.identity import identity_of, spellings_of
+from git_kyb.store.projects import noted_projects
 from git_kyb.store.remote import usual_remote
 from git_kyb.store.repository import Repository
-from git_kyb.store.satellite import Satellite
+
+if TYPE_CHECKING:
+    from git_kyb.index.model import Model
 
 HOLDERS_NEEDED = 3
+# The time that may go to making the vectors that one store lacks.
+_SECONDS = 2.0
+_UNREADABLE = (KybError, OSError, *INDEX_ERRORS)
 
 
 class Lift(NamedTuple):
@@ -29,74 +39,114 @@ class Lift(NamedTuple):
     others: list[str]
 
 
-class _Member(NamedTuple):
-    name: str
-    # Clones of one repository have one of these in common, and count once.
-    identities: set[str]
-    entries: list[Entry]
+class _Statement(NamedTuple):
+    entry: Entry
+    vector: bytes | None
+
+
+class _Member:
+    """One repository, of which this machine may have several clones."""
+
+    def __init__(self, memory: Memory, identities: set[str]) -> None:
+        project = memory.repository
+        self.name = os.path.basename(project.work_tree or project.common_dir)
+        self.identities = identities
+        self.clones = [memory]
+
+
+class _Comparison:
+    """Tells which of this repository's lessons are held elsewhere too."""
+
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+
+    @cached_property
+    def _model(self) -> "Model | None":
+        return available_model(self._memory)
+
+    @cached_property
+    def own(self) -> list[_Statement]:
+        return sorted(self._lessons(self._memory), key=lambda one: one.entry.key)
+
+    def held_by(self, member: _Member) -> set[str]:
+        keys: set[str] = set()
+        for clone in member.clones:
+            with suppress(*_UNREADABLE), clone.in_use(read_only_index=True):
+                keys |= _held(self.own, self._lessons(clone))
+        return keys
+
+    def settled_in(self, scope: str) -> set[str]:
+        """What the group has withdrawn is not proposed to it again."""
+        snapshot = Snapshot(self._memory.index(scope))
+        known = self._statements(snapshot, snapshot.docs)
+        return _held(self.own, known) | {one.entry.key for one in known}
+
+    def _lessons(self, memory: Memory) -> list[_Statement]:
+        snapshot = Snapshot(memory.index(REPO))
+        believed = snapshot.docs & snapshot.with_standing([*REVIEWED, "unreviewed"])
+        # A task or an incident belongs to its own repository, however alike they read.
+        return [one for one in self._statements(snapshot, believed) if not one.entry.text("status")]
+
+    def _statements(self, snapshot: Snapshot, docs: DocSet) -> list[_Statement]:
+        entries, model = list(snapshot.entries(list(docs))), self._model
+        deadline = time.monotonic() + _SECONDS
+        vectors = leading_vectors(snapshot, docs, model, deadline) if model and entries else {}
+        return [_Statement(entry, vectors.get(doc)) for doc, entry in entries]
 
 
 def lifts(memory: Memory) -> Iterator[Lift]:
     """Only of this repository's own entries: what the others hold besides is out of scope here."""
-    for scope, store in memory.stores.items() if not memory.guest else ():
-        satellite = store.repository
-        if not (scope.startswith(GROUP) and isinstance(satellite, Satellite)):
+    groups = [scope for scope in memory.scopes if scope.startswith(GROUP)]
+    groups = [scope for scope in groups if not (memory.guest or is_frozen(memory.repository, scope))]
+    neighbours = [Memory(project) for project in noted_projects()] if groups else []
+    comparison = _Comparison(memory)
+    for scope in groups:
+        members = _other_members(memory, scope, neighbours)
+        if len(members) + 1 < HOLDERS_NEEDED or not comparison.own:
             continue
-        folders = satellite.members()
-        if len(folders) < HOLDERS_NEEDED or is_frozen(memory.repository, scope):
-            continue
-        own = _member(memory)
-        snapshot = Snapshot(memory.index(scope))
-        # What the group has withdrawn is not proposed to it again.
-        known = [entry for _, entry in snapshot.entries(list(snapshot.docs))]
-        settled = _held(own.entries, known) | {entry.key for entry in known}
-        others = [
-            (other.name, _held(own.entries, other.entries)) for other in _others(own, folders, satellite)
-        ]
-        for entry in own.entries:
-            names = [name for name, keys in others if entry.key in keys]
+        settled = comparison.settled_in(scope)
+        held = [(member.name, comparison.held_by(member)) for member in members]
+        for entry, _ in comparison.own:
+            names = [name for name, keys in held if entry.key in keys]
             if len(names) + 1 >= HOLDERS_NEEDED and entry.key not in settled:
                 yield Lift(entry.key, scope, names)
 
 
-def _others(own: _Member, folders: Iterable[str], group: Satellite) -> list[_Member]:
-    members = [own]
-    for folder in folders:
-        # One that has moved, or cannot be read, has no say.
-        with suppress(KybError, OSError, *INDEX_ERRORS):
-            memory = Memory(Repository.discover(folder))
-            with memory.in_use(read_only_index=True):
-                if not any(store.repository.git_dir == group.git_dir for store in memory.scopes.values()):
-                    continue
-                found = _member(memory)
-            twin = next((one for one in members if one.identities & found.identities), None)
-            if twin is None:
-                members.append(found)
-            elif twin is not own:
-                twin.entries.extend(found.entries)
+def _other_members(memory: Memory, scope: str, neighbours: list[Memory]) -> list[_Member]:
+    """A group is known by its store, whatever each of them calls it."""
+    place = memory.scopes[scope].repository.git_dir
+    members = [_Member(memory, _identities(memory.repository))]
+    for neighbour in neighbours:
+        with suppress(*_UNREADABLE):
+            if any(store.repository.git_dir == place for store in neighbour.scopes.values()):
+                identities = _identities(neighbour.repository)
+                if twin := next((one for one in members if one.identities & identities), None):
+                    twin.clones.append(neighbour)
+                    twin.identities |= identities
+                else:
+                    members.append(_Member(neighbour, identities))
     return members[1:]
 
 
-def _member(memory: Memory) -> _Member:
-    project, snapshot = memory.repository, Snapshot(memory.index(REPO))
+def _identities(project: Repository) -> set[str]:
+    """Clones of one repository have one of these in common."""
     url = project.config.get(f"remote.{usual_remote(project)}.url")
-    identities = {identity_of(os.path.realpath(project.common_dir))}
-    identities |= spellings_of(project.config, url) if url else set()
-    believed = snapshot.entries(list(snapshot.docs & snapshot.with_standing([*REVIEWED, "unreviewed"])))
-    # A task or an incident belongs to its own repository, however alike they read.
-    entries = sorted((entry for _, entry in believed if not entry.text("status")), key=lambda one: one.key)
-    return _Member(os.path.basename(project.work_tree or project.common_dir), identities, entries)
+    own = {identity_of(os.path.realpath(project.common_dir))}
+    return own | spellings_of(project.config, url) if url else own
 
 
-def _held(own: list[Entry], others: list[Entry]) -> set[str]:
-    """The keys of those in `own` that one of `others` states too: in the same words, or nearly."""
-    statements = {statement for entry in others for statement in (entry.statement_hash, *_statements(entry))}
-    keys = {entry.key for entry in own if statements.intersection(_statements(entry))}
-    pairs = alike_pairs([*own, *others])
-    return keys | {own[first].key for first, second, _ in pairs if first < len(own) <= second}
+def _held(own: list[_Statement], others: list[_Statement]) -> set[str]:
+    """The keys of those in `own` that one of `others` states too: by its words, or by its meaning."""
+    said = {text for entry, _ in others for text in (entry.statement_hash, *_wordings(entry))}
+    places = {place for place, (entry, _) in enumerate(own) if said.intersection(_wordings(entry))}
+    pairs = alike_pairs(entry for entry, _ in (*own, *others))
+    places |= {first for first, second, _ in pairs if first < len(own) <= second}
+    vectors = {place: vector for place, (_, vector) in enumerate(own) if vector}
+    places |= near_any(vectors, [vector for _, vector in others if vector])
+    return {own[place].entry.key for place in places}
 
 
-def _statements(entry: Entry) -> list[str]:
+def _wordings(entry: Entry) -> list[str]:
     """A short title is a topic, not a statement."""
     title = folded(entry.title)
     return [*entry.statement_hashes, *([title] if title.count(" ") >= 3 else [])]

@@ -13,8 +13,8 @@ from git_kyb.index.progress import Progress, no_progress
 from git_kyb.ops.agents import agent_from_environment
 from git_kyb.ops.scopes import DEFAULT_SCOPE, GROUP, PERSONAL, is_frozen, stores_of
 from git_kyb.ops.scopes import REPO as REPO
+from git_kyb.store.projects import note_project
 from git_kyb.store.repository import Repository
-from git_kyb.store.satellite import Satellite
 from git_kyb.store.store import Store
 
 MAILBOX = "mailbox"
@@ -139,10 +139,10 @@ class Memory:
     def index(self, scope: str) -> Index:
         if scope not in self._indexes:
             store = self.scopes[scope]
-            if scope.startswith(GROUP) and isinstance(store.repository, Satellite):
-                store.repository.note_member()
             index = Index(store, store.tip, self.progress, read_only=self._read_only)
             self._indexes[scope] = self._opened.enter_context(closing(index))
+            if scope == REPO and index.tip and not self._read_only:
+                note_project(self.repository)
         return self._indexes[scope]
 
     def index_of_commit(self, scope: str, commit: str) -> Index:

@@ -8,7 +8,7 @@ from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict
 from git_kyb.ops.change import Overwrite, Revive, Written, current_version
 from git_kyb.ops.corpus import Corpus, Located
-from git_kyb.ops.hints import undo_hint
+from git_kyb.ops.hints import publication_hints, undo_hint
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
@@ -64,7 +64,8 @@ def move(
             f"its key and text stay in the history of {source.scope}, which a sync sends;"
             f" `git kyb scrub {source.address}` erases what is not yet published"
         )
-    return Written(name, target, version, True, "move", entry.standing, [undo_hint(version)])
+    hints = [*publication_hints(memory, target), undo_hint(version)]
+    return Written(name, target, version, True, "move", entry.standing, hints)
 
 
 def _source(

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
 from git_kyb.entry.fields import NOT_CURRENT
-from git_kyb.entry.keys import links_in
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import find_secrets
@@ -17,6 +16,7 @@ from git_kyb.errors import Conflict, InvalidInput, NotFound, Refused
 from git_kyb.exchange import sections
 from git_kyb.exchange.promoted import SECTION_PREFIX, is_copy_of, section_of
 from git_kyb.ops.corpus import Corpus, Located
+from git_kyb.ops.link_rules import keys_named_by, keys_named_in
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
@@ -152,7 +152,7 @@ def _section(memory: Memory, address: str, named: str | None, reason: str | None
             code="private",
         )
     _check_fit(entry, reason)
-    if unshared := _unshared(corpus, entry):
+    if unshared := _unshared(corpus, entry, reason):
         memory.notice(f"its links to {', '.join(unshared)} were left out, as those are not shared")
     return located, section_of(entry, reason, unshared)
 
@@ -174,10 +174,9 @@ def _check_fit(entry: Entry, reason: str) -> None:
         )
 
 
-def _unshared(corpus: Corpus, entry: Entry) -> list[str]:
+def _unshared(corpus: Corpus, entry: Entry, reason: str = "") -> list[str]:
     """The keys that it names and only this user holds."""
-    texts = (text for name in entry.fields for text in entry.items(name))
-    named = entry.links.union(*map(links_in, texts)) - {entry.key}
+    named = keys_named_by(entry) | keys_named_in(reason) - {entry.key}
     return sorted(key for key in named if _is_personal(corpus, key))
 
 

@@ -1,7 +1,7 @@
 """The remotes of the stores beside the repository's own: the groups' and the user's."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from git_kyb.entry.keys import digest
 from git_kyb.errors import Conflict, KybError
@@ -15,8 +15,10 @@ from git_kyb.store.git import without_credentials
 from git_kyb.store.identity import identity_of, storable_url
 from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.locks import locked
+from git_kyb.store.projects import noted_projects
 from git_kyb.store.refs import set_ref
 from git_kyb.store.remote import Remote
+from git_kyb.store.repository import Repository
 from git_kyb.store.satellite import Satellite
 from git_kyb.store.store import Store
 from git_kyb.store.transport import Transport
@@ -34,12 +36,8 @@ def set_global_remote(memory: Memory, typed: str) -> None:
     require_person(memory, "choose where the memory is shared")
     project = memory.repository
     url = checked_url(memory, typed) if typed.strip() else None
-    if url and (shared := scope_kept_at(project, url, known_groups(project))):
-        raise Conflict(
-            f"others read that repository as the scope {shared}",
-            "give your global memory a repository that only you can read; an empty one will do",
-            code="exists",
-        )
+    if url:
+        _refuse_shared(url, [project, *noted_projects()])
     own = ConfigFile(project, users_own=True)
     if url:
         own.set(GLOBAL_REMOTE, url)
@@ -47,6 +45,28 @@ def set_global_remote(memory: Memory, typed: str) -> None:
         own.remove(GLOBAL_REMOTE)
     ConfigFile(project, users_own=False).remove(GLOBAL_REMOTE)
     memory.reload()
+    memory.notice(
+        f"your global memory has the remote {url}; `git kyb sync --publish --scope global` sends it there"
+        if url
+        else "your global memory now stays on this machine"
+    )
+
+
+def _refuse_shared(url: str, projects: list[Repository]) -> None:
+    for project in projects:
+        if shared := _shared_as(project, url):
+            raise Conflict(
+                f"others read that repository, as the scope {shared} of {project.work_tree or project.git_dir}",
+                "give your global memory a repository that only you can read; an empty one will do",
+                code="exists",
+            )
+
+
+def _shared_as(project: Repository, url: str) -> str | None:
+    """None also where that project's settings cannot be read."""
+    with suppress(KybError):
+        return scope_kept_at(project, url, known_groups(project))
+    return None
 
 
 def satellites(memory: Memory) -> dict[str, Store]:
@@ -58,7 +78,7 @@ def ignored_remote(memory: Memory, scope: str) -> str | None:
     """Why the global memory has no remote, although a setting gives it one."""
     project = memory.repository
     url = project.config.get(GLOBAL_REMOTE) if scope == GLOBAL else None
-    shared = url and scope_kept_at(project, url, known_groups(project))
+    shared = url and _shared_as(project, url)
     return (
         f"{GLOBAL_REMOTE} is ignored, as others read that repository as the scope {shared}"
         if shared

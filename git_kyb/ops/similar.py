@@ -52,7 +52,7 @@ def similar(
     """
     corpus = Corpus(memory)
     own = corpus.locate(key)
-    entry, model = own.entry(), _model(memory, quick)
+    entry, model = own.entry(), available_model(memory, quick)
     found: dict[tuple[str, str], float] = {}
     for scope, snapshot in corpus.snapshots.items():
         scores = _scores(snapshot, entry, model, _SECONDS_IF_QUICK if quick else _SECONDS)
@@ -86,7 +86,7 @@ def _scores(snapshot: Snapshot, entry: Entry, model: "Model | None", seconds: fl
     return dict(sorted((pair for measure in measures for pair in measure.items()), key=lambda pair: pair[1]))
 
 
-def _model(memory: Memory, quick: bool) -> "Model | None":
+def available_model(memory: Memory, quick: bool = False) -> "Model | None":
     choice = chosen_model(memory.repository)
     if choice is None or (quick and "fastembed" not in sys.modules):
         return None

@@ -17,6 +17,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.strays import Strays
 from git_kyb.ops.corpus import Corpus, broken_entry
 from git_kyb.ops.freshness import merge_notices
+from git_kyb.ops.link_rules import keys_named_in, refuse_personal_keys
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import INDEX_ERRORS
 from git_kyb.ops.proposal import Leave, Proposal
@@ -185,6 +186,7 @@ def write(
             planned = plan(draft)
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
+            refuse_personal_keys(draft, "the reason", keys_named_in(reason or ""))
             version = _commit(draft, audit, {**memory.identity, **(environment or {})})
             may_write()
             # The base may be a fetched tip that the local branch has yet to reach.

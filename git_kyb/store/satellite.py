@@ -2,10 +2,8 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cached_property
 
-from git_kyb.entry.keys import digest
 from git_kyb.errors import KybError
 from git_kyb.store.config import Config
 from git_kyb.store.git import GitResult, run_git, without_credentials
@@ -22,7 +20,6 @@ _BORROWED = (
     *("core.sshcommand", "ssh.variant", "credential.", "url.", "http.proxy", "http.ssl"),
 )
 _REMOTE_IDENTITY = "remote"
-_MEMBERS = "members"
 
 
 def data_folder() -> str:
@@ -71,12 +68,24 @@ class Satellite(Repository):
         variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
         for number, (name, value) in enumerate(settings, first):
             variables |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
-        return super().git(
-            *arguments,
-            stdin=stdin,
-            check=check,
-            environment={**variables, **(environment or {})},
-            timeout=timeout,
+        given = {**variables, **(environment or {})}
+        try:
+            return super().git(*arguments, stdin=stdin, check=check, environment=given, timeout=timeout)
+        except KybError as error:
+            if error.code == "git":
+                raise self._damaged(error) from None
+            raise
+
+    def _damaged(self, error: KybError) -> KybError:
+        """The usual hint would send the user to the project's repository."""
+        import shlex
+
+        anew = ", and `git kyb sync` fetches it anew" if self.url else ""
+        return KybError(
+            f"in the store of {self.scope}, {error.message}",
+            f"`git --git-dir {shlex.quote(self.git_dir)} fsck` checks it;"
+            f" with that folder moved away the other scopes work{anew}",
+            code="git",
         )
 
     def prepare(self) -> None:
@@ -84,23 +93,6 @@ class Satellite(Repository):
             self._create()
         if self.url:
             self._forget_other_remotes(self.url)
-
-    def note_member(self) -> None:
-        """Let the other projects that use this store find this one. It is no harm if that fails."""
-        project = self._project
-        folder = os.path.realpath(project.common_dir)
-        name = os.path.join(_MEMBERS, digest(folder, 16))
-        # The main work tree outlasts a linked one.
-        top = os.path.dirname(folder) if os.path.basename(folder) == ".git" else project.work_tree or folder
-        if self.exists and self.read_state(name) != top:
-            with suppress(OSError):
-                self.write_state(name, top)
-
-    def members(self) -> list[str]:
-        """The folders of the projects that have used it. They may have left or gone since."""
-        folder = self.state_path(_MEMBERS)
-        names = os.listdir(folder) if os.path.isdir(folder) else []
-        return sorted({self.read_state(os.path.join(_MEMBERS, name)) for name in names} - {""})
 
     def _create(self) -> None:
         """Beside its place, then moved there, so that it is whole or absent whoever else tries too."""

@@ -21,10 +21,8 @@ def verdict(project):
 def test_joining_fetches_and_concerns_this_repository_alone(machine, switch_machine, home):
     settings = (home / ".gitconfig").read_text()
     first = machine.project("first")
-    first.add("lesson", scope=GROUP)
-    first.git(
-        "--git-dir", first.memory.stores[GROUP].repository.git_dir, "push", machine.shared.path, "--all"
-    )
+    assert f"sync --publish --scope {GROUP}" in first.add("lesson", scope=GROUP).hints[0]
+    first.sync(publish=True)
     switch_machine("second")
     second, outsider = machine.project("second"), machine.project("outsider", member=False)
     assert (addresses(second), addresses(outsider)) == ([f"{GROUP}/lesson"], [])
@@ -184,3 +182,25 @@ def test_clones_count_once_and_former_members_not_at_all(machine, three):
     assert lifts(api) == []
     machine.join(web).path.rename(machine.folder / "gone")
     assert lifts(api) == []
+
+
+def test_members_by_rule_are_found_and_a_lesson_is_known_in_other_words(machine, model):
+    lessons = {
+        "api": ("Do not retry a payment more than twice", "A third attempt overloads the gateway."),
+        "billing": ("Limit payment retries to two", "More attempts put too much load on the gateway."),
+        "web": ("Payments: two retries at most", "The gateway gets overloaded by a third try."),
+    }
+    projects = [machine.project(f"work/{name}", member=False) for name in lessons]
+    others = [
+        "Payment logs are kept for a year",
+        "The gateway listens on port 8443",
+        "Retry a flaky test once",
+    ]
+    for project, (title, body), other in zip(projects, lessons.values(), others, strict=True):
+        git_kyb.add(project.memory, title, key="retries", body=body)
+        git_kyb.add(project.memory, other)
+    api = projects[0]
+    git_kyb.group_add(api.memory, "team", str(machine.shared.path), path_prefix=[f"{machine.folder}/work"])
+    assert [one.keys for one in lifts(api)] == [["retries"]]
+    api.add("retries", "My own view.", scope="private")
+    assert [one.keys for one in lifts(api)] == [["retries"]]

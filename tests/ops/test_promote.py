@@ -73,7 +73,7 @@ def test_what_is_personal_goes_only_where_it_is_named(repo, promote):
     for scope, key in [("private", "grudge"), ("global", "habit")]:
         git_kyb.add(repo.memory, f"About {key}", key=key, scope=scope)
         assert f"{scope}/{key}" in refusal("private", promote, key).hint
-    assert "grudge" in promote().notices[0]
+    assert "grudge, habit" in promote(reason="See [[global/habit]], or global/habit.").notices[0]
     text = (repo.path / "KNOWLEDGE.md").read_text()
     assert "[[other]]" in text and "grudge" not in text and "habit" not in text
     assert promote("private/grudge").scope == "private"

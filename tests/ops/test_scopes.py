@@ -3,6 +3,7 @@
 import json
 import random
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -232,6 +233,16 @@ def test_no_push_of_any_kind_carries_a_private_entry_or_its_key(machine):
     for scope in ("repo", GROUP, "global"):
         refusal("private", clone.add, "other", "See [[zq-grudge]].", scope=scope)
         refusal("private", move, clone, "linking", scope)
+    for naming in [
+        {"body": "[[Private/zq-grudge]]"},
+        {"title": "See private/zq-grudge."},
+        {"fields": {"refs": "zq-grudge"}},
+    ]:
+        refusal("private", clone.edit, "first", **naming)
+    refusal("private", clone.edit, "first", body="Changed.", reason="As [[zq-grudge]] says.")
+    refusal("private", git_kyb.comment, clone.memory, "first", "See [[zq-grudge]].")
+    refusal("private", git_kyb.retract, clone.memory, "first", reason="See [[zq-grudge]].")
+    assert clone.edit("first", body="Mind src/private/linking and private/linking.py.").changed
     refusal("invalid", git_kyb.supersede, clone.memory, "first", "zq-grudge")
     clone.add("public", "In plain sight.", fields={"commits": "HEAD"})
     clone.add("wide", "In plain sight.", scope=GROUP)
@@ -248,3 +259,14 @@ def test_no_push_of_any_kind_carries_a_private_entry_or_its_key(machine):
         held = place.git("cat-file", "--batch-all-objects", "--batch") + place.git("for-each-ref")
         assert "In plain sight." in held and "zq-" not in held
     assert addresses(clone, scope="private") == ["private/linking", "private/zq-grudge", "private/zq-slip"]
+
+
+def test_a_damaged_store_is_named_with_the_way_out(project):
+    project.add("ours")
+    project.add("mine", scope="global")
+    folder = Path(project.memory.stores["global"].repository.git_dir)
+    (folder / "HEAD").unlink()
+    error = refusal("git", project.keys)
+    assert "store of global" in error.message and str(folder) in error.hint
+    folder.rename(folder.with_name("damaged"))
+    assert project.keys() == ["ours"]

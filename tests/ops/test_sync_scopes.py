@@ -96,7 +96,8 @@ def test_the_global_remote_is_never_one_that_others_read(machine, own):
     ann.add("mine", scope="global")
     for scope, hint in [("global", "--global-remote"), ("private", "never leaves")]:
         assert hint in refusal("no_remote", ann.sync, scope=scope, publish=True).hint
-    for shared in (machine.hub, machine.shared):
+    (neighbour := machine.project("neighbour")).add("theirs")
+    for shared in (machine.hub, machine.shared, neighbour):
         refusal("exists", ann.init, global_remote=str(shared.path), no_hooks=True)
     ann.git("config", "--global", "kyb.globalRemote", str(machine.shared.path))
     assert "kyb.globalRemote is ignored" in ann.sync(publish=True).notices[0]
