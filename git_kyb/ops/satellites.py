@@ -55,8 +55,9 @@ def set_global_remote(memory: Memory, typed: str) -> None:
 def _refuse_shared(url: str, projects: list[Repository]) -> None:
     for project in projects:
         if shared := _shared_as(project, url):
+            folder = project.work_tree or project.git_dir
             raise Conflict(
-                f"others read that repository, as the scope {shared} of {project.work_tree or project.git_dir}",
+                f"others read that repository, as the scope {shared} of {folder}",
                 "give your global memory a repository that only you can read; an empty one will do",
                 code="exists",
             )
