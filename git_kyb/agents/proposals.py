@@ -15,6 +15,7 @@ FENCE = "knowledge-proposals"
 PROPOSAL = "proposal"
 _SHAPE = 'give a JSON array of objects with "kind", "title", "body" and "when"'
 _TEXTS, _LISTS = ("kind", "title", "body", "when"), ("tags", "anchors")
+_BARE = re.compile(r"(?:```(?:json)?\s+)?([\[{].*)", re.DOTALL | re.IGNORECASE)
 _GAP = re.compile(r"[\s,]*")
 # Models put real line ends into strings.
 _DECODER = json.JSONDecoder(strict=False)
@@ -28,7 +29,8 @@ class Proposed(NamedTuple):
 def read_proposals(text: str, *, is_reply: bool = False) -> list[Proposed]:
     """A reply counts only with a block, since other JSON in it was not meant for us."""
     text = text.removeprefix("\ufeff")
-    blocks = _blocks(text) or ([text] if not is_reply and text.lstrip()[:1] in ("[", "{") else [])
+    bare = None if is_reply else _BARE.fullmatch(text.strip())
+    blocks = _blocks(text) or ([bare[1].rstrip("`")] if bare else [])
     items = (item for block in blocks for item in _items(block))
     return [Proposed(f"item {number}", _entry_or_error(item)) for number, item in enumerate(items, 1)]
 

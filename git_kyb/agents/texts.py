@@ -11,6 +11,8 @@ from git_kyb.exchange import sections
 _BLOCK, _SKILL = "memory", "skill"
 # Several agents read one file, so its block says whom it serves, and who wants the brief in it.
 _READERS = re.compile(r"<!--\s*Written by git kyb agent install for:([^>]*)-->")
+# In an instruction file, `@path` pulls that file in.
+_IMPORT = re.compile(r"(?<![\w\\])@")
 _WITH_BRIEF = "+brief"
 _IN_THE_REPLY = "end your\n  last reply with a block like the one below, of ten items at most."
 _BY_PIPE = "pipe an\n  array like the one below, of ten items at most, to `git kyb capture --proposals`."
@@ -45,7 +47,7 @@ def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], f
         first_line,
         f"<!-- Written by git kyb agent install for: {names} -->",
         Template(shipped("instructions.md")).substitute(handing_in=_IN_THE_REPLY if have_hooks else _BY_PIPE),
-        brief() if any(served.values()) else "",
+        _IMPORT.sub(r"\\@", brief()) if any(served.values()) else "",
     ]
     file.text = sections.put(
         text, _BLOCK, "\n\n".join(part.strip() for part in parts if part), file=file.name

@@ -224,7 +224,7 @@ def test_the_instruction_file_is_the_one_that_the_agent_reads(repo, memory):
 
 def test_the_brief_in_a_file_holds_only_what_its_readers_may_see(repo, memory, home):
     for scope in ("repo", "private", "global"):
-        git_kyb.add(memory, f"Said in {scope}", scope=scope, body="<!-- kyb:end memory -->")
+        git_kyb.add(memory, f"Said in {scope}", scope=scope, body="<!-- kyb:end memory -->\nSee @notes.md")
         git_kyb.pin(memory, f"said-in-{scope}")
     agent_install(memory, "generic", with_brief=True)
     git_kyb.add(memory, "Said in time")
@@ -232,6 +232,7 @@ def test_the_brief_in_a_file_holds_only_what_its_readers_may_see(repo, memory, h
     agent_install(memory, "codex", with_brief=True, user=True)
     assert set(re.findall(r"(?i)said.in.(\w+)", (repo.path / "AGENTS.md").read_text())) == {"repo", "time"}
     assert set(re.findall(r"(?i)said.in.(\w+)", (home / ".codex/AGENTS.md").read_text())) == {"global"}
+    assert "See \\@notes.md" in (repo.path / "AGENTS.md").read_text()
     agent_uninstall(memory, "generic")
     assert re.findall("Said|kyb_search", (repo.path / "AGENTS.md").read_text())[-1] == "kyb_search"
 

@@ -50,7 +50,8 @@ def test_a_proposal_does_not_expire_as_a_commits_draft_does(repo, memory, at):
         (json.dumps(ITEM), 1),
         (f"````markdown\n{BLOCK}\n````", 0),
         ("> " + BLOCK.replace("\n", "\n> "), 0),
-        (f"```json\n{ARRAY}\n```", 0),
+        (f"```json\n{ARRAY}\n```", 1),
+        (f"The API returns:\n```json\n{ARRAY}\n```", 0),
         ("", 0),
     ],
 )

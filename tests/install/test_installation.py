@@ -67,6 +67,7 @@ def assert_works(repo, prefix, monkeypatch):
     assert (
         repo.kyb("completion", "zsh").stdout == (CHECKOUT / "install/completion" / SCRIPTS["zsh"]).read_text()
     )
+    assert repo.json("agent", "install", "claude")["changed"]
     assert (prefix / "share/man/man1/git-kyb-search.1").is_file()
     # Slim container images put a stub in the place of man.
     if shutil.which("man") and b"man" in subprocess.run(["man", "--version"], capture_output=True).stdout[:3]:

@@ -1,0 +1,78 @@
+"""What an agent waits for at 10,000 entries, as ratios to a bare Python start in the same run."""
+
+import json
+import shutil
+import time
+
+import git_kyb
+from tests.bench.harness import BARE_PYTHON, medians, options, queries, report, seconds, store, workspace
+from tests.mcp.client import connected, on_stdio
+from tests.support import Repo
+
+COLD = {"KYB_WARM": "0"}
+
+
+def busy_project(plain, path):
+    """The same memory with something for every section of the brief, on a branch with changes."""
+    shutil.rmtree(path, ignore_errors=True)
+    repo = Repo(shutil.copytree(plain.path, path))
+    files = [f"src/part_{number}.py" for number in range(40)]
+    repo.commit(files=dict.fromkeys(files, ""))
+    repo.git("switch", "-qc", "feature")
+    repo.commit(files=dict.fromkeys(files[:5], "changed\n"))
+    kinds = (
+        (3, lambda number: {"pin": "full", "body": "Read this before anything else. " * 5}),
+        (3, lambda number: {"kind": "incident", "severity": "high"}),
+        (5, lambda number: {"kind": "task", "due": "2020-01-01"}),
+        (80, lambda number: {"anchors": [files[number % len(files)]]}),
+    )
+    entries = [
+        {"title": f"Entry {number} of group {group}", **fields(number)}
+        for group, (count, fields) in enumerate(kinds)
+        for number in range(count)
+    ]
+    git_kyb.write_entries(repo.memory, entries)
+    git_kyb.capture_commits(repo.memory, proposals=json.dumps([{"title": "A private proposal"}]))
+    assert len({one.section for one in git_kyb.brief(repo.memory).entries}) == 5
+    return repo
+
+
+def main():
+    chosen = options(__doc__)
+    questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
+    with workspace(chosen.keep) as folder:
+        plain = store(folder, chosen.data, 10_000)
+        git_kyb.update_index(plain.memory)
+        busy = busy_project(plain, folder / "busy")
+        with connected(on_stdio(plain.path)) as agent:
+
+            def search(run):
+                began = time.perf_counter()
+                result = agent.result("kyb_search", query=questions[run])
+                taken = time.perf_counter() - began
+                assert result.structured_content["mode"] == "hybrid"
+                return taken
+
+            def hook(event):
+                return seconds(busy, ("sh", "-c", f"exec git-kyb agent-hook claude {event} </dev/null"))
+
+            taken = medians(
+                chosen.runs,
+                bare=lambda run: seconds(plain, BARE_PYTHON),
+                plain=lambda run: seconds(plain, ("git", "kyb", "brief"), COLD),
+                busy=lambda run: seconds(busy, ("git", "kyb", "brief"), COLD),
+                start=lambda run: hook("start"),
+                stop=lambda run: hook("stop"),
+                search=search,
+            )
+    bare = taken["bare"]
+    report("python -c pass", bare, bare, None)
+    report("brief, index alone", taken["plain"], bare, 10)
+    report("brief, every section", taken["busy"], bare, 10)
+    report("start hook, every section", taken["start"], bare, None)
+    report("stop hook, nothing proposed", taken["stop"], bare, None)
+    report("kyb_search, hybrid, through the SDK's client", taken["search"], bare, 2)
+
+
+if __name__ == "__main__":
+    main()
