@@ -96,17 +96,19 @@ class Entry(NamedTuple):
         if self.is_retracted and self.text("statement_hash"):
             return self.text("statement_hash")
         # The trailers of one commit all have its message for a body, and two tasks may well share one.
-        return self.statement_hashes[0 if self.text("captured") == "trailer" or self.text("status") else -1]
+        return digest(self._statements[0 if self.text("captured") == "trailer" else -1], 32)
 
     @property
     def statement_hashes(self) -> list[str]:
-        """Of the title and body together, then of the body if it states something on its own."""
+        return [digest(text, 32) for text in self._statements]
+
+    @property
+    def _statements(self) -> list[str]:
+        """The title and body together, then the body if it states something on its own."""
         body = folded(self.body)
         prose = _HEADING.sub("", self.body) if "#" in body else body
         stands_alone = len(prose.split(None, _WORDS_OF_A_STATEMENT)) >= _WORDS_OF_A_STATEMENT
-        return [
-            digest(text, 32) for text in (f"{folded(self.title)}\n{body}", *([body] if stands_alone else []))
-        ]
+        return [f"{folded(self.title)}\n{body}", *([body] if stands_alone else [])]
 
     @property
     def mentions(self) -> list[str]:

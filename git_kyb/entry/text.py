@@ -49,7 +49,7 @@ def _not_utf8(what: str) -> InvalidInput:
 
 def paragraphs(text: str) -> str:
     """Text with Unix line ends and no blank lines around it."""
-    return _LEADING_BLANK_LINES.sub("", _LINE_END.sub("\n", text)).rstrip()
+    return _LEADING_BLANK_LINES.sub("", _LINE_END.sub("\n", text) if "\r" in text else text).rstrip()
 
 
 def one_line(text: str) -> str:

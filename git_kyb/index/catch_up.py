@@ -1,7 +1,7 @@
 """Taking new commits into the index. The work is that of those commits alone."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database
@@ -45,13 +45,26 @@ def take_in(
         live.set(doc, is_live)
     live.save()
 
-    # Through git rather than pygit2, whose import would cost a read more than all the rest.
-    objects, writer, new = PlumbingObjects(repository), DocumentWriter(database), timeline.new_docs
-    for start in range(0, len(new), _FILES_AT_ONCE):
-        progress("Indexing words", start, len(new))
-        batch = new[start : start + _FILES_AT_ONCE]
-        contents = objects.read_blobs([blob for _, _, blob in batch])
-        writer.add([(*document, content) for document, content in zip(batch, contents, strict=True)])
+    if new := timeline.new_docs:
+        _add_documents(database, repository, new, progress)
+    return size + len(new)
+
+
+def _add_documents(
+    database: Database, repository: Repository, new: Sequence[tuple[int, str, str]], progress: Progress
+) -> None:
+    from git_kyb.index.workers import extract_all
+
+    def batches() -> Iterator[list[tuple[int, str, str, bytes]]]:
+        for start in range(0, len(new), _FILES_AT_ONCE):
+            progress("Indexing words", start, len(new))
+            batch = new[start : start + _FILES_AT_ONCE]
+            # Through git rather than pygit2, whose import would cost a read more than all the rest.
+            contents = PlumbingObjects(repository).read_blobs([blob for _, _, blob in batch])
+            yield [(*document, content) for document, content in zip(batch, contents, strict=True)]
+
+    writer = DocumentWriter(database)
+    for extracted in extract_all(batches(), len(new)):
+        writer.add(extracted)
     writer.save()
     progress("Indexing words", len(new), len(new))
-    return size + len(new)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
-from git_kyb.index.tokens import terms
+from git_kyb.index.tokens import LONGEST_TERM, terms
 
 HEADING_WEIGHT = 3
 # Or `markdown` would match every note that came from such a file.
@@ -24,7 +24,7 @@ def term_counts(entry: Entry) -> Counter[str]:
     heading = terms(" ".join([entry.title, *entry.items("tags")]))
     # A key mostly repeats its title, which should not count twice for that.
     seen = set(heading)
-    heading += [term for term in terms(entry.key) if term not in seen]
+    heading += [term for term in _key_terms(entry.key) if term not in seen]
     rest = [entry.body, *(text for _, text in searched_fields(entry, "words", "meaning"))]
     return Counter(heading * HEADING_WEIGHT + terms(" ".join(rest)))
 
@@ -33,3 +33,8 @@ def meaning_text(entry: Entry) -> str:
     """The title, a line break, and the prose."""
     prose = [entry.body, *(text for _, text in searched_fields(entry, "meaning"))]
     return f"{entry.title}\n{' '.join(filter(None, prose))}"
+
+
+def _key_terms(key: str) -> list[str]:
+    """Its words, and itself. Each key is new, so taking it apart as an identifier would be slow."""
+    return terms(key.replace("-", " ")) + ([key[:LONGEST_TERM]] if "-" in key else [])

@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from git_kyb.entry import file
 from git_kyb.entry.fields import STANDINGS
-from git_kyb.entry.keys import digest
 from git_kyb.entry.model import Entry
-from git_kyb.entry.validation import validity
-from git_kyb.errors import KybError
 from git_kyb.index.columns import Column
-from git_kyb.index.database import Database, sealed, unsealed
-from git_kyb.index.facets import facets_of
+from git_kyb.index.database import Database, unsealed
 from git_kyb.index.postings import PostingsWriter
+
+if TYPE_CHECKING:
+    from git_kyb.index.extraction import Extract
 
 SCHEMA = """
 CREATE TABLE docs (
@@ -35,28 +34,13 @@ class DocumentWriter:
         self._lengths = Column(database, "length", "I")
         self._standings = Column(database, "standing")
 
-    def add(self, documents: Sequence[tuple[int, str, str, bytes]]) -> None:
-        """Index files, each given as (document, key, blob, content)."""
-        from git_kyb.index import document
-
-        rows: list[tuple[object, ...]] = []
-        facets: list[tuple[str, str, int]] = []
-        for doc, key, blob, content in documents:
-            try:
-                entry = file.parse(key, content)
-            except KybError as error:
-                rows.append((doc, key, blob, None, None, None, error.message, None))
-                continue
-            counts = document.term_counts(entry)
-            self._postings.add(doc, counts)
-            self._lengths.set(doc, counts.total())
-            self._standings.set(doc, STANDING_CODES[entry.standing])
-            facets += ((name, value, doc) for name, value in facets_of(entry))
-            text_hash = digest(document.meaning_text(entry), 32)
-            stored = sealed(f"{json.dumps(entry.fields)}\n{entry.body}".encode())
-            rows.append((doc, key, blob, text_hash, *validity(entry), None, stored))
-        self._database.execute_many("INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
-        self._database.execute_many("INSERT INTO facets VALUES (?, ?, ?)", sorted(facets))
+    def add(self, extracted: "Extract") -> None:
+        self._database.execute_many("INSERT INTO docs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", extracted.rows)
+        self._database.execute_many("INSERT INTO facets VALUES (?, ?, ?)", extracted.facets)
+        self._postings.add(extracted.measures[0][0], extracted.postings)
+        for doc, length, standing in extracted.measures:
+            self._lengths.set(doc, length)
+            self._standings.set(doc, standing)
 
     def save(self) -> None:
         self._postings.save()

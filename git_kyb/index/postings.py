@@ -15,37 +15,36 @@ COUNT_BITS = 8
 MAX_COUNT = 2**COUNT_BITS - 1
 # New documents join the block of their own range, so a write never copies a long list.
 _DOCS_A_BLOCK = 1024
-_MOST_PENDING = 4_000_000
+_MOST_PENDING_BYTES = 16_000_000
 
 
 class PostingsWriter:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._pending: dict[str, array[int]] = defaultdict(lambda: array("I"))
-        self._count = 0
+        self._pending: dict[str, bytearray] = defaultdict(bytearray)
+        self._size = 0
         self._block = 0
 
-    def add(self, doc: int, counts: Mapping[str, int]) -> None:
-        pending, shifted = self._pending, doc << COUNT_BITS
+    def add(self, first_doc: int, postings: Mapping[str, bytes]) -> None:
+        """The postings of documents that come after all that were added before."""
+        pending = self._pending
         if not pending:
-            self._block = doc // _DOCS_A_BLOCK
-        for term, count in counts.items():
-            pending[term].append(shifted | (count if count < MAX_COUNT else MAX_COUNT))
-        self._count += len(counts)
-        if self._count >= _MOST_PENDING:
+            self._block = first_doc // _DOCS_A_BLOCK
+        for term, packed in postings.items():
+            pending[term] += packed
+        self._size += sum(map(len, postings.values()))
+        if self._size >= _MOST_PENDING_BYTES:
             self.save()
 
     def save(self) -> None:
+        pending = self._pending
         self._database.execute_many(
             "INSERT INTO postings VALUES (?, ?, ?, ?) ON CONFLICT (term, block) DO UPDATE"
             " SET data = CAST(data || excluded.data AS BLOB), checksum = crc32(excluded.data, checksum)",
-            (
-                (term, self._block, zlib.crc32(new), new.tobytes())
-                for term, new in sorted(self._pending.items())
-            ),
+            ((term, self._block, zlib.crc32(pending[term]), pending[term]) for term in sorted(pending)),
         )
-        self._pending.clear()
-        self._count = 0
+        pending.clear()
+        self._size = 0
 
 
 def read_postings(database: Database, term: str, size: int) -> "array[int]":

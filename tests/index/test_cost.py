@@ -29,7 +29,7 @@ def test_a_write_and_a_search_take_in_one_commit_and_embed_one_text(filled, mode
     assert texts.pop() == "Lunch is at noon\n" and texts == []
     assert git_kyb.search(filled, "food").hits[0].key == "lunch"
     assert [commit.id for batch in commits for commit in batch] == [version]
-    assert [file[1] for batch in files for file in batch] == ["lunch"]
+    assert [row[1] for extracted in files for row in extracted.rows] == ["lunch"]
     git_kyb.edit(filled, "lunch", tags=["office"])
     assert git_kyb.search(filled, "food").mode == "hybrid"
     assert texts == ["Lunch is at noon\n"]

@@ -1,0 +1,60 @@
+"""From entries' files to what the index keeps of them. It needs no database, so any process can do it."""
+
+import json
+from array import array
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from git_kyb.entry import file
+from git_kyb.entry.keys import digest
+from git_kyb.entry.validation import validity
+from git_kyb.errors import KybError
+from git_kyb.index.database import sealed
+from git_kyb.index.document import meaning_text, term_counts
+from git_kyb.index.documents import BROKEN, STANDING_CODES
+from git_kyb.index.facets import facets_of
+from git_kyb.index.postings import COUNT_BITS, MAX_COUNT
+
+# A document's number, key, blob and content.
+File: TypeAlias = tuple[int, str, str, bytes]
+
+
+class Extract(NamedTuple):
+    """Of some files, in plain types that `marshal` can carry."""
+
+    rows: list[tuple[object, ...]]
+    facets: list[tuple[str, str, int]]
+    # Each document's number, length and code of standing.
+    measures: list[tuple[int, int, int]]
+    postings: dict[str, bytes]
+
+
+def extract(files: Sequence[File]) -> Extract:
+    found = Extract([], [], [], {})
+    postings: dict[str, array[int]] = defaultdict(partial(array, "I"))
+    for doc, key, blob, content in files:
+        try:
+            entry = file.parse(key, content)
+        except KybError as error:
+            found.rows.append((doc, key, blob, None, None, None, error.message, None))
+            found.measures.append((doc, 0, BROKEN))
+            continue
+        counts = term_counts(entry)
+        length = counts.total()
+        capped = counts.values() if max(counts.values(), default=0) <= MAX_COUNT else _capped(counts.values())
+        # The loop over every term of every document, which this way runs in C.
+        packed = map((doc << COUNT_BITS).__or__, capped)
+        deque(map(array.append, map(postings.__getitem__, counts), packed), 0)
+        found.measures.append((doc, length, STANDING_CODES[entry.standing]))
+        found.facets.extend((name, value, doc) for name, value in facets_of(entry))
+        stored = sealed(f"{json.dumps(entry.fields)}\n{entry.body}".encode())
+        found.rows.append((doc, key, blob, digest(meaning_text(entry), 32), *validity(entry), None, stored))
+    found.facets.sort()
+    found.postings.update(zip(postings, map(array.tobytes, postings.values()), strict=True))
+    return found
+
+
+def _capped(counts: Iterable[int]) -> list[int]:
+    return [min(count, MAX_COUNT) for count in counts]
