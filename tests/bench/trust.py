@@ -4,6 +4,7 @@ import itertools
 from datetime import date, timedelta
 
 import git_kyb as kyb
+from git_kyb.cli import warm_client
 from tests.bench.harness import (
     ENGLISH_SETS,
     documents,
@@ -64,17 +65,19 @@ def store(folder, data, size):
     return repo
 
 
-def cold(repo, work):
-    return lambda run: seconds(repo, ("git", "kyb", *work.split()), {"KYB_WARM": "0"})
+def timed(repo, work, warm):
+    return lambda run: seconds(repo, ("git", "kyb", *work.split()), {"KYB_WARM": str(int(warm))})
 
 
 def scaling(folder, chosen):
-    repos = [store(folder, chosen.data, size) for size in (1000, 10_000)]
-    for work, rows in WORK.items():
+    small, large = repos = [store(folder, chosen.data, size) for size in (1000, 10_000)]
+    small.kyb("search", "--lexical", "start the warm process")
+    for (work, rows), warm in itertools.product(WORK.items(), (False, True)):
+        if warm and work.split()[0] not in warm_client.COMMANDS:
+            continue
         assert tuple(len(repo.json(*work.split())["entries"]) for repo in repos) == rows, work
-
-        taken = medians(chosen.runs, small=cold(repos[0], work), large=cold(repos[1], work))
-        name = f"{work}, {rows[0]} and {rows[1]} rows"
+        taken = medians(chosen.runs, small=timed(small, work, warm), large=timed(large, work, warm))
+        name = f"{work}, {rows[0]} and {rows[1]} rows{', warm' if warm else ''}"
         report(name, taken["large"], taken["small"], LIMIT, f"{taken['small'] * 1000:.0f} ms at 1,000")
 
 
