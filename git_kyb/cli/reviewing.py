@@ -110,13 +110,8 @@ class Sitting:
                 "p",
                 _Action("ack, keep private", partial(ack, memory, seen, keep_private=True), "acknowledged"),
             )
-        what = (
-            "dismiss and retract"
-            if row.standing != "unreviewed"
-            else "dismiss the edit"
-            if row.diff
-            else "dismiss"
-        )
+        what = "dismiss" if row.standing == "unreviewed" else "dismiss and retract"
+        what = "dismiss the edit" if row.diff else what
         yield "d", _Action(what, partial(dismiss, memory, seen), "dismissed")
         yield "e", _Action("edit", partial(drivers.edit, self._session, edit, {"key": address}, None))
 

@@ -95,10 +95,11 @@ class Snapshot:
 
     def holders(self, name: str, values: Sequence[str]) -> list[int]:
         """The documents that hold at this moment and have one of these values. Quick for a few."""
-        rows = self._database.rows_for(
-            f"SELECT doc FROM facets WHERE name = {_literal(name)} AND value IN (?)", values
-        )
-        return [doc for (doc,) in rows if doc in self.docs]
+        return [doc for doc in self.holders_ever(name, values) if doc in self.docs]
+
+    def holders_ever(self, name: str, values: Sequence[str]) -> list[int]:
+        query = f"SELECT doc FROM facets WHERE name = {_literal(name)} AND value IN (?)"
+        return [doc for (doc,) in self._database.rows_for(query, values)]
 
     def standing(self, doc: int | None) -> str | None:
         code = 0 if doc is None else self.index.standings[doc]

@@ -81,6 +81,8 @@ def deadlines(
     if within is not None and not 0 <= within <= 100_000:
         raise InvalidInput(f"cannot look {within} days ahead", "give --within a number from 0 to 100000")
     selection = Selection(memory, filters)
+    if filters.get("trusted"):
+        selection.keep_open()
     now = selection.corpus.moment.time or int(time.time())
     near = list(islice(_near(selection, now, within), limit and limit + 1))
     rows = []

@@ -11,7 +11,7 @@ from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index.bm25 import Part
 from git_kyb.index.docset import DocSet
-from git_kyb.index.facets import facet_value
+from git_kyb.index.facets import CLOSED_FACET, facet_value
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.corpus import Corpus
 from git_kyb.ops.memory import Memory
@@ -78,6 +78,18 @@ class Selection:
     def keep(self, wanted: Callable[[Snapshot], DocSet]) -> None:
         for scope, part in self.parts.items():
             self.parts[scope] = part._replace(candidates=part.candidates & wanted(part.snapshot))
+
+    def keep_open(self) -> None:
+        """Leave out closed work, also where --trusted serves a version from before it was closed."""
+
+        def still_open(snapshot: Snapshot) -> DocSet:
+            closed = snapshot.with_facet(CLOSED_FACET)
+            if self._filters.get("trusted"):
+                waiting = snapshot.docs & closed & snapshot.with_standing(["unreviewed"])
+                closed |= snapshot.with_facet("key", list(snapshot.keys(list(waiting)).values()))
+            return snapshot.all_docs - closed
+
+        self.keep(still_open)
 
     def _part(self, scope: str, snapshot: Snapshot) -> Part:
         readable = snapshot.with_standing(STANDINGS)

@@ -10,7 +10,6 @@ from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import InvalidInput
 from git_kyb.index.document import searched_fields
-from git_kyb.index.facets import CLOSED_FACET
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.index.snippets import Snippet, marks, snippet
 from git_kyb.ops.corpus import Corpus, Located
@@ -82,7 +81,7 @@ def list_entries(
     check_limit(limit)
     selection = Selection(memory, filters)
     if selection.names("kind") and not (selection.names("status") or filters.get("all")):
-        selection.keep(lambda snapshot: snapshot.all_docs - snapshot.with_facet(CLOSED_FACET))
+        selection.keep_open()
     total = sum(len(part.candidates) for part in selection.parts.values())
     listed = newest_first(selection, limit)
     say_what_was_withdrawn(memory, listed)

@@ -236,23 +236,23 @@ def _require_no_clash(entry: Entry) -> None:
 
 def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
     """Also for one that was edited and then disputed, since an ack vouches for that edit too."""
-    life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.history(entry.key))
-    earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
+    earlier = _as_last_reviewed(snapshot, entry)
     if earlier is None or entry.conflicts:
         return None
-    comparable = _with_notes_of(entry, earlier).changed({"standing": entry.standing})
+    comparable = earlier.changed({"standing": entry.standing})
     return unified_diff(render(comparable), render(entry), "reviewed", "proposed") or None
 
 
 def _as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
-    """An unreviewed edit taken back: the reviewed wording, with what has been noted about it since."""
-    earlier = snapshot.entry(snapshot.last_reviewed(entry.key)) if entry.standing == "unreviewed" else None
-    return earlier and _with_notes_of(entry, earlier)
-
-
-def _with_notes_of(entry: Entry, earlier: Entry) -> Entry:
+    """An edit taken back: the reviewed wording, with what has been noted or doubted about it since."""
+    life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.history(entry.key))
+    earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
+    if earlier is None:
+        return None
     state = WORK_STATE & fields_of(entry.kind).keys() if earlier.kind == entry.kind else set()
-    return earlier.changed({name: entry.fields.get(name) for name in (BOOKKEEPING | state) - {"standing"}})
+    notes = (BOOKKEEPING | state) - ({"standing"} if entry.standing == "unreviewed" else set())
+    restored = earlier.changed({name: entry.fields.get(name) for name in notes})
+    return None if restored == entry else restored
 
 
 def _judge(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import Finding
@@ -57,10 +58,19 @@ def _tombstones_stay(proposal: Proposal) -> Entry:
 
 def _tombstones_of(proposal: Proposal, hashes: list[str]) -> Iterator[Entry]:
     for snapshot in proposal.draft.corpus.snapshots.values():
-        docs = [
-            doc for doc in snapshot.holders(STATEMENT_FACET, hashes) if snapshot.standing(doc) == "retracted"
-        ]
-        yield from (entry for _, entry in snapshot.entries(docs))
+        docs = snapshot.holders_ever(STATEMENT_FACET, hashes)
+        retracted = [doc for doc in docs if doc in snapshot.docs and snapshot.standing(doc) == "retracted"]
+        yield from (entry for _, entry in snapshot.entries(retracted))
+        # Retracting an entry while an edit waits also withdraws the text that --trusted was serving.
+        past = [doc for doc in docs if doc not in snapshot.docs and snapshot.standing(doc) in REVIEWED]
+        for doc, key in snapshot.keys(past).items():
+            history = snapshot.history(key)
+            settled = (
+                one.doc for one in history if snapshot.standing(one.doc) not in ("retracted", "unreviewed")
+            )
+            tombstone = snapshot.entry(history[0])
+            if tombstone and tombstone.is_retracted and next(settled) == doc:
+                yield tombstone
 
 
 def _as_git_names_them(proposal: Proposal) -> Entry:

@@ -174,3 +174,26 @@ def test_the_log_tells_who_which_agent_which_keys_and_why(team):
         assert [(one.op, one.agent) for one in kyb.log(memory, agent="any").versions] == [
             ("write-entries", "bot")
         ]
+
+
+def test_dismissing_an_edit_that_was_then_disputed_leaves_the_dispute(repo, memory):
+    kyb.add(memory, "Limit", body="Two.")
+    kyb.edit(agent(repo), "limit", body="Five.")
+    kyb.dispute(agent(repo), "limit", reason="The logs disagree.")
+    assert "+Five." in kyb.review(memory).entries[0].diff
+    kyb.dismiss(memory, ["limit"])
+    [row] = kyb.review(memory).entries
+    assert (row.snippet, row.reason, row.diff) == ("Two.", "The logs disagree.", None)
+    kyb.dismiss(memory, ["limit"])
+    assert "The logs disagree." in refusal("tombstone", kyb.add, memory, "Limit").message
+
+
+def test_closed_work_is_not_open_to_trusted_while_an_edit_waits(repo, memory):
+    for title in ("Closed", "Live"):
+        kyb.edit(agent(repo), kyb.task(memory, title, due="2020-01-01").key, body="More.")
+    kyb.mark(memory, "closed", "done", text="Swept.")
+    assert keys(kyb.deadlines(memory, trusted=True).entries) == ["live"]
+    assert listed(memory, kinds=["task"], trusted=True) == ["live"]
+    kyb.dismiss(memory, ["closed"])
+    restored = entry(memory, "closed", trusted=True)
+    assert (restored.body, restored.text("resolution")) == ("", "Swept.")

@@ -1,7 +1,7 @@
 """A tombstone refuses the statement, not just the key."""
 
 import git_kyb as kyb
-from tests.ops.trust import before_and_after_a_sync, entry, exchange, found, listed
+from tests.ops.trust import agent, before_and_after_a_sync, entry, exchange, found, listed
 from tests.team import refusal
 from tests.team import team as team
 
@@ -76,3 +76,14 @@ def test_a_paraphrase_gets_a_hint_where_the_model_is_loaded(memory, model):
     ).hints
     assert hints[:-1] == ["it is close to fridays, which was retracted: We have rollbacks now."]
     assert len(kyb.add(memory, "Production logs are kept for a month").hints) == 1
+
+
+def test_a_retraction_covers_the_reviewed_text_and_the_waiting_edit_but_no_older_one(repo, memory):
+    older, proposed = "One try is all that we make.", "Five tries are what it takes."
+    kyb.add(memory, TITLE, key="limit", body=older)
+    kyb.edit(memory, "limit", body=BODY)
+    kyb.edit(agent(repo), "limit", body=proposed)
+    kyb.retract(memory, "limit", reason="No.")
+    for body in (BODY, proposed):
+        refusal("tombstone", kyb.add, memory, "Again", body=body)
+    assert kyb.add(memory, "Again", body=older).changed
