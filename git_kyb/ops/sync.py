@@ -107,6 +107,9 @@ def sync(
     chosen = [mode for mode, is_chosen in modes.items() if is_chosen]
     if len(chosen) > 1 or (to and (source or restore)):
         raise InvalidInput("those options exclude each other", "see `git kyb sync -h`", code="usage")
+    # An unset shell variable must not turn `--to "$BRANCH"` into a push to the memory's own branch.
+    if "" in (to, source):
+        raise InvalidInput("--to or --from was given an empty name", "name a branch", code="usage")
     for option in [*chosen, *(["allow-secret"] if allow_secret else [])]:
         require_person(memory, f"run `git kyb sync --{option}`")
     wishes = Wishes(chosen[0] if chosen else "plain", dry_run, allow_secret=allow_secret)

@@ -174,6 +174,7 @@ def write(
     store = memory.writable(scope)
     if dry_run:
         return Receipt(plan(Draft(memory, scope, op, leave)), None)
+    syncs_on_write = memory.repository.config.flag("kyb.syncOnWrite")
     store.repository.prepare()
     # Loaded before the lock is taken, since others may be waiting for it.
     store.objects  # noqa: B018
@@ -194,7 +195,7 @@ def write(
         if landed:
             memory.on_write(scope, draft.keys)
             refresh_index(memory, scope, links_changed=draft.touches_commits)
-            if draft.keys and store.remote and memory.repository.config.flag("kyb.syncOnWrite"):
+            if draft.keys and store.remote and syncs_on_write:
                 from git_kyb.ops.automatic import after_write
 
                 after_write(memory, scope)

@@ -244,6 +244,7 @@ def test_a_new_url_takes_over_no_remote_that_is_in_use(team):
 def test_a_contributor_sends_to_a_branch_and_a_maintainer_takes_it(team):
     ann, bob = team.pair()
     bob.add("offer")
+    refusal("usage", bob.sync, to="")
     assert bob.sync(to="from-bob").sent == 1
     assert notices(bob) == ""
     assert (team.hub.stored_keys(), team.hub.stored_keys("from-bob")) == (["first"], ["first", "offer"])
@@ -273,6 +274,8 @@ def test_sync_on_write_serves_a_machine_that_was_never_set_up(team):
     assert team.hub.stored_keys("from-ci") == ["first", "second", "third"]
     bob.git("remote", "set-url", "origin", team.folder / "nowhere")
     assert "written here, but not shared" in " ".join(bob.add("fourth").notices)
+    bob.git("config", "kyb.syncOnWrite", "maybe")
+    assert "neither true nor false" in bob.kyb("add", "Fifth", status=2).stderr
     assert bob.keys() == ["first", "fourth", "second", "third"]
 
 
