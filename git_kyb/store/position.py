@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from git_kyb.errors import KybError
-from git_kyb.store.refs import read_refs
+from git_kyb.store.refs import logged_values, read_refs
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.repository import Repository
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 # Why what was fetched cannot be taken in.
 Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
 
-
+_MOST_LOGGED = 1000
 _CHOICE = "`{restore}` sends ours back, `{adopt}` takes theirs"
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "rewritten": ("{branch} on {remote} was rewound or rewritten", f"ask who did it and why; {_CHOICE}"),
@@ -78,6 +78,8 @@ def judge(store: "Store", local: str | None, fetched: str | None, synced: str | 
     repository = store.repository
     unsent, unmerged = gaps(repository, local or "", fetched)
     obstacle: Obstacle | None = None
+    if synced is None and unsent.commits and store.remote:
+        synced = once_published(store.remote, local or "")
     is_rewritten = synced is not None and not repository.is_ancestor(synced, fetched)
     if (is_rewritten or (unsent.commits and unmerged.commits)) and is_cut(repository, fetched, local or ""):
         obstacle = "shallow"
@@ -86,6 +88,13 @@ def judge(store: "Store", local: str | None, fetched: str | None, synced: str | 
     elif unmerged.commits and not _is_readable(store, fetched):
         obstacle = "format"
     return Position(local, fetched, synced, unsent, unmerged, obstacle)
+
+
+def once_published(remote: Remote, local: str) -> str | None:
+    """Stands in for the synced ref where plain git made or pushed the branch: what the remote had of it."""
+    repository, ref = remote.repository, remote.tracking_ref
+    tips = [*read_refs(repository, ref).values(), *logged_values(repository, ref)[:_MOST_LOGGED]]
+    return (repository.git("merge-base", local, *tips, check=False).text or None) if tips else None
 
 
 def gaps(repository: Repository, left: str, right: str) -> tuple[Gap, Gap]:

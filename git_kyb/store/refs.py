@@ -31,6 +31,14 @@ def read_ref(repository: Repository, name: str) -> str | None:
     return read_refs(repository, name).get(name)
 
 
+def logged_values(repository: Repository, name: str) -> list[str]:
+    """Every commit at which a ref's reflog shows it."""
+    values = repository.git("rev-list", "--walk-reflogs", name, "--", check=False).text.split()
+    # Cloning logs nothing, so the first value stands only as the old side of the oldest entry.
+    first = values and repository.git("rev-parse", "-q", "--verify", f"{name}@{{{len(values)}}}", check=False)
+    return [*values, *(first.text.split() if first else ())]
+
+
 def swap_ref(repository: Repository, name: str, old: str | None, new: str, reason: str) -> bool:
     """Move a ref that still has the value `old` (None: does not exist). False if it has another."""
     for _ in range(_ATTEMPTS):

@@ -10,7 +10,7 @@ from git_kyb.errors import Conflict, Refused
 from git_kyb.store.intake import Intake, combine, take_in
 from git_kyb.store.locks import locked
 from git_kyb.store.outgoing import refuse_secrets
-from git_kyb.store.position import Obstacle, count_writes, explain, judge
+from git_kyb.store.position import Obstacle, count_writes, explain, judge, once_published
 from git_kyb.store.refs import read_ref, set_ref
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.rewriting import keep_backup, replay
@@ -75,10 +75,8 @@ class Round:
         wishes.may_write()
         # Read first: only what was accepted before the fetch began can prove a rewrite.
         synced = read_ref(self._repository, remote.synced_ref)
-        known = synced or read_ref(self._repository, remote.tracking_ref)
-        if known and not synced and self._tip and self._repository.is_ancestor(known, self._tip):
-            synced = known
-            self._note_synced(known)
+        if not synced and self._tip and (synced := once_published(remote, self._tip)):
+            self._note_synced(synced)
         fetched = transport.peek() if wishes.dry_run else transport.fetch()
         if fetched:
             store.check_format(fetched, f"{remote.branch} on {remote.label}")

@@ -67,6 +67,18 @@ def test_adopting_a_rewrite_replays_only_what_was_unsent(team, damaged):
     assert damaged.sharing().obstacle is None
 
 
+def test_a_rewind_is_noticed_where_plain_git_published_and_fetched(team):
+    ann = team.clone("ann")
+    ann.add("first")
+    ann.add("second")
+    ann.git("push", "origin", BRANCH)
+    team.hub.git("update-ref", REF, f"{REF}~")
+    ann.git("fetch")
+    assert "rewound" in ann.sharing().obstacle
+    refusal("rewritten", ann.sync)
+    assert team.hub.stored_keys() == ["first"]
+
+
 def test_a_newer_format_is_refused_from_either_side(team):
     ann, bob = team.pair()
     tip = bob.add("second").version
