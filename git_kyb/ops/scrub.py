@@ -7,7 +7,7 @@ from git_kyb.errors import Conflict, NotFound, Refused
 from git_kyb.index.index import discard_words
 from git_kyb.index.purge import purge_vectors
 from git_kyb.ops import mailbox
-from git_kyb.ops.corpus import Corpus
+from git_kyb.ops.corpus import Corpus, Located
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.notes import refresh_notes
 from git_kyb.ops.operation import operation
@@ -43,19 +43,47 @@ def scrub(memory: Memory, key: Key) -> Erased:
     Example:
         git kyb scrub staging-login
     """
+    named, name = memory.address(key)
     try:
-        scope, snapshot, last = Corpus(memory).locate(key, deleted=True)
+        found = Corpus(memory).locate(key, deleted=True)
     except NotFound:
         # After `sync --adopt`, or a scrub that was cut short, only traces are left.
-        named, key = memory.address(key)
         for scope, store in memory.stores.items():
-            if named in (None, scope) and (tip := store.local_tip()):
+            if named in (None, scope) and (tip := store.tip()):
                 with locked(store.repository, "sync"), store.writing():
-                    traces = Traces(store, key, [tip, *published_tips(store)])
+                    traces = Traces(store, name, [tip, *published_tips(store)])
                     if traces.exist():
-                        _erase(memory, scope, key, traces)
-                        return Erased(key, scope, tip, 0, [])
+                        _erase(memory, scope, name, traces)
+                        return Erased(name, scope, tip, 0, [])
         raise
+    ops = {version.op for version in found.snapshot.history(name)}
+    result = _scrub(memory, found)
+    for scope in memory.stores if named is None else ():
+        if scope != found.scope and (other := Corpus(memory).find(f"{scope}/{name}", deleted=True)):
+            # One operation deleted it there and wrote it here, so it is the same entry.
+            if other.version.doc is None and other.version.op in ops:
+                _scrub_former_home(memory, other)
+            else:
+                memory.notice(f"{other.address} stays; to erase that as well, name it so")
+    return result
+
+
+def _scrub_former_home(memory: Memory, found: Located) -> None:
+    try:
+        is_published = bool(_scrub(memory, found).steps)
+    except Refused as error:
+        if error.code != "published":
+            raise
+        is_published = True
+    memory.notice(
+        f"it was published from {found.scope} before it moved; `git kyb scrub {found.address}` has the steps"
+        if is_published
+        else f"its past in {found.scope}, from where it had moved, was erased too"
+    )
+
+
+def _scrub(memory: Memory, found: Located) -> Erased:
+    scope, snapshot, last = found
     store, key = memory.writable(scope), last.key
     version_ids = {version.id for version in snapshot.history(key)}
     with locked(store.repository, "sync"), store.writing():
@@ -99,6 +127,6 @@ def _steps(store: Store, key: str) -> list[str]:
         f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
         f"3. In it: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
         f"4. In it: git push --force origin {store.branch}",
-        f"5. In every other clone: {store.repository.sync_command('adopt')}; git kyb scrub {key}",
+        f"5. In every clone, this one too: {store.repository.sync_command('adopt')}; git kyb scrub {key}",
         "6. Ask the host to drop its cached copies.",
     ]

@@ -13,7 +13,7 @@ from git_kyb.entry.keys import digest
 from git_kyb.store.layout import key_at
 from git_kyb.store.merging import SCRATCH
 from git_kyb.store.plumbing import PlumbingObjects, lines
-from git_kyb.store.refs import read_refs, set_ref
+from git_kyb.store.refs import logged_values, read_refs, set_ref
 from git_kyb.store.repository import Repository
 from git_kyb.store.rewriting import BACKUP_REFS
 from git_kyb.store.store import Store
@@ -26,10 +26,13 @@ class Traces:
         """`kept` are the commits that stay: the branch's tip and what is published."""
         self._repository = repository = store.repository
         self._key, self._kept = key, kept
-        refs = read_refs(repository, store.ref, f"refs/remotes/**/{store.branch}")
+        refs = [*read_refs(repository, store.ref, f"refs/remotes/**/{store.branch}")]
+        # In a store's own repository HEAD names the branch, and git logs each move twice.
+        refs += (
+            ["HEAD"] if repository.git("symbolic-ref", "-q", "HEAD", check=False).text == store.ref else []
+        )
         self._logs = [ref for ref in refs if repository.git("reflog", "exists", ref, check=False).ok]
-        logged = (repository.git("rev-list", "--walk-reflogs", ref, "--").text.split() for ref in self._logs)
-        self._abandoned = {commit for commits in logged for commit in commits}
+        self._abandoned = {commit for ref in self._logs for commit in logged_values(repository, ref)}
         backups = read_refs(repository, BACKUP_REFS)
         self.backups = {name: commit for name, commit in backups.items() if self._holds_key([commit])}
 

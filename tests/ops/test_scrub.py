@@ -7,7 +7,7 @@ import pytest
 
 import git_kyb
 from git_kyb.store.layout import entry_path
-from tests.support import BRANCH
+from tests.support import BRANCH, Repo
 from tests.team import refusal
 from tests.team import team as team
 
@@ -84,6 +84,18 @@ def test_what_was_handed_to_another_branch_counts_as_published(team):
     refusal("published", git_kyb.scrub, ann.memory, "slip")
 
 
+@pytest.mark.parametrize(("old", "new"), [("private", "repo"), ("repo", "private")])
+def test_an_entry_that_moved_is_erased_from_both_scopes(team, old, new):
+    ann = team.founder()
+    ann.add("slip", WORD, scope=old)
+    git_kyb.move(ann.memory, "slip", scope=new)
+    assert f"its past in {old}" in " ".join(git_kyb.scrub(ann.memory, "slip").notices)
+    assert places_holding(ann) == places_holding(Repo(ann.path / ".git/kyb/private.git")) == []
+    ann.add("first", "Another entry of that key.", scope="private")
+    assert "repo/first stays" in " ".join(git_kyb.scrub(ann.memory, "first").notices)
+    assert ann.entry("first").body == "The first words."
+
+
 def test_a_copy_under_another_ref_is_named(team):
     ann = team.founder()
     ann.add("slip", WORD)
@@ -100,6 +112,9 @@ def test_the_steps_for_a_published_entry_erase_it_from_every_clone(team):
     ann.add("second")
     ann.sync()
     bob.sync()
+    # One clone has only ever read, and one has made its branch with git alone.
+    cat, dan = team.clone("cat"), team.clone("dan")
+    dan.git("branch", BRANCH, f"origin/{BRANCH}")
     bob.edit("slip", tags=["unsent"])
     bob.add("unsent")
     assert entry_path("slip") in refusal("published", git_kyb.scrub, ann.memory, "slip").hint
@@ -109,8 +124,11 @@ def test_the_steps_for_a_published_entry_erase_it_from_every_clone(team):
     fresh.git("filter-branch", "--index-filter", removal, env={"FILTER_BRANCH_SQUELCH_WARNING": "1"})
     fresh.git("push", "--force")
     git_kyb.scrub(bob.memory, "slip")
-    for clone in (bob, ann):
+    for clone in (cat, dan):
+        clone.git("fetch")
+    for clone in (bob, ann, dan):
         refusal("rewritten", clone.sync)
+    for clone in (bob, ann, cat, dan):
         clone.sync(adopt=True)
         git_kyb.scrub(clone.memory, "slip")
         assert (clone.keys(), places_holding(clone)) == (["first", "second", "unsent"], [])
