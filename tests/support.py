@@ -11,6 +11,8 @@ import git_kyb
 BRANCH = "kyb-memory"
 # In two parts, so that a forge's push protection lets this file through.
 FAKE_TOKEN = "ghp_" + "Zq3Xw8Lm2Vb7Nc4Rt9Yk1Hd6Fs5Gj0PaUeIo"
+# KYB_SEEDS=30 makes the seeded tests try ten times as many cases.
+SEEDS = int(os.environ.get("KYB_SEEDS", 3))
 
 
 class Repo:
@@ -81,6 +83,11 @@ class Repo:
         commit = self.git("commit-tree", tree, "-m", message, *(["-p", parent] if parent else []), env=env)
         self.git("update-ref", f"refs/heads/{BRANCH}", commit)
         return commit
+
+
+def cases(usual):
+    """How many to try, of a test that tries `usual` in a usual run."""
+    return max(1, usual * SEEDS // 3)
 
 
 def keys(rows):

@@ -4,7 +4,7 @@ import random
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Generic, NamedTuple, TypeVar
 
 from git_kyb.entry import file
@@ -27,6 +27,7 @@ from git_kyb.store.intake import take_in_fetched
 from git_kyb.store.layout import FORMAT_PATH, entry_path
 from git_kyb.store.message import Audit, compose
 from git_kyb.store.plumbing import PlumbingObjects
+from git_kyb.store.pruning import despite_gc
 from git_kyb.store.trees import TreeView
 
 Planned = TypeVar("Planned")
@@ -188,11 +189,9 @@ def write(
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
             refuse_personal_keys(draft, "the reason", keys_named_in(reason or ""))
-            version = _commit(draft, audit, {**memory.identity, **(environment or {})})
-            may_write()
-            # The base may be a fetched tip that the local branch has yet to reach.
-            landed = store.advance(store.position.local, version, op)
-        if landed:
+            land = partial(_land, draft, audit, {**memory.identity, **(environment or {})}, may_write)
+            version = despite_gc(store.repository, land)
+        if version:
             memory.on_write(scope, draft.keys)
             refresh_index(memory, scope, links_changed=draft.touches_commits)
             if draft.keys and store.remote and syncs_on_write:
@@ -202,6 +201,16 @@ def write(
             return Receipt(planned, version)
         time.sleep(random.uniform(0, 0.005 * attempt))
     raise Conflict(f"{store.branch} keeps moving, so nothing was written", "try again in a moment")
+
+
+def _land(
+    draft: Draft, audit: Audit, environment: Mapping[str, str | None], may_write: Callable[[], object]
+) -> str | None:
+    """The new version; None where the branch has moved meanwhile."""
+    version = _commit(draft, audit, environment)
+    may_write()
+    # The base may be a fetched tip that the local branch has yet to reach.
+    return version if draft.store.advance(draft.store.position.local, version, draft.op, draft.base) else None
 
 
 def _commit(draft: Draft, audit: Audit, environment: Mapping[str, str | None]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -26,6 +27,7 @@ LOCATING_VARIABLES = (
 )
 # Messages are matched in English, and a past answer must not depend on one clone's replace refs.
 _FIXED_ENVIRONMENT = {"LANGUAGE": "en", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+_NO_ROOM = rb"(?m)^(?!remote:).*(No space left|Out of diskspace|quota exceeded|File too large|signal 25)"
 
 
 class GitResult(NamedTuple):
@@ -36,6 +38,10 @@ class GitResult(NamedTuple):
     @property
     def ok(self) -> bool:
         return self.status == 0
+
+    @property
+    def lacks_room(self) -> bool:
+        return not self.ok and (self.status == -signal.SIGXFSZ or bool(re.search(_NO_ROOM, self.errors)))
 
     @property
     def text(self) -> str:
@@ -100,8 +106,11 @@ def without_credentials(text: str) -> str:
 
 
 def failure(result: GitResult) -> KybError:
+    ending = signal.strsignal(-result.status) if result.status < 0 else f"exit status {result.status}"
     return KybError(
-        f"git failed: {result.complaint or f'exit status {result.status}'}",
-        "mend what git reports and try again; `git fsck` checks the repository",
+        f"git failed: {result.complaint or ending}",
+        "check that the disk has room, and try again"
+        if result.lacks_room
+        else "mend what git reports and try again; `git fsck` checks the repository",
         code="git",
     )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from git_kyb.errors import Conflict
 from git_kyb.store.message import Audit, compose
 from git_kyb.store.position import find_position
-from git_kyb.store.refs import set_ref
+from git_kyb.store.pruning import despite_gc
+from git_kyb.store.refs import read_ref, set_ref
 from git_kyb.store.store import Store
 
 # In the reflog, this tells what came from elsewhere from what was written here.
@@ -36,11 +37,16 @@ def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None
 def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> Intake:
     """`may_write` is called just before the branch moves, and stops that by raising."""
     store.check_format(theirs, "the incoming memory")
-    for _ in range(_ATTEMPTS):
+    fetched = store.remote and read_ref(store.repository, store.remote.tracking_ref)
+
+    def attempt() -> Intake | None:
         ours = store.local_tip()
         new, intake = combine(store, ours, theirs)
         may_write()
-        if new == ours or store.advance(ours, new, INTAKE):
+        return intake if new == ours or store.advance(ours, new, INTAKE, fetched) else None
+
+    for _ in range(_ATTEMPTS):
+        if (intake := despite_gc(store.repository, attempt)) is not None:
             return intake
     raise Conflict(f"{store.branch} keeps moving, so nothing was merged", "try again in a moment")
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 
 from git_kyb.store.history import files_in
+from git_kyb.store.pruning import Watch, despite_gc, secure
 from git_kyb.store.refs import outlast_lock, read_ref
 from git_kyb.store.repository import Repository
 
@@ -31,5 +32,12 @@ def write_notes(repository: Repository, notes: Mapping[str, str]) -> None:
     if changes:
         tree = repository.git("rev-parse", f"{old}^{{tree}}").text if old else None
         start = f'M 040000 {tree} ""\n'.encode() if tree else b""
-        outlast_lock(repository, NOTES_REF)
-        repository.git("fast-import", "--quiet", "--force", stdin=b"".join([_HEADER, start, *changes]))
+        despite_gc(repository, lambda: _import(repository, b"".join([_HEADER, start, *changes]), old))
+
+
+def _import(repository: Repository, stream: bytes, old: str | None) -> None:
+    outlast_lock(repository, NOTES_REF)
+    watch = Watch(repository)
+    repository.git("fast-import", "--quiet", "--force", stdin=stream)
+    if watch.saw_gc():
+        secure(repository, NOTES_REF, [old])

@@ -6,12 +6,15 @@ from contextlib import suppress
 
 from git_kyb.errors import KybError
 from git_kyb.store.git import failure
+from git_kyb.store.pruning import is_gc_running
 from git_kyb.store.repository import Repository
 
 # Git holds a ref's lock for milliseconds. One that stands unchanged for this long has no owner.
 _STALE_AFTER = 2.0
 # Reftable's one lock covers the user's refs too, so it gets more benefit of the doubt.
 _REFTABLE_STALE_AFTER = 10.0
+# A gc that is robbed of its lock goes on to delete the ref that it was packing.
+_GC_STALE_AFTER = 60.0
 _ATTEMPTS = 20
 
 
@@ -75,6 +78,8 @@ def outlast_lock(repository: Repository, name: str) -> bool:
         )
     else:
         path, limit = os.path.join(repository.common_dir, f"{name}.lock"), _STALE_AFTER
+    if is_gc_running(repository):
+        limit = _GC_STALE_AFTER
     first = _identity(path)
     if first is None:
         return False

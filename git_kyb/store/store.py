@@ -15,6 +15,7 @@ from git_kyb.store.message import Audit, compose
 from git_kyb.store.objects import FILE_MODE, Node, Objects, open_objects
 from git_kyb.store.plumbing import PlumbingObjects
 from git_kyb.store.position import Position, find_position
+from git_kyb.store.pruning import shielding
 from git_kyb.store.refs import read_ref, swap_ref
 from git_kyb.store.remote import chosen_remote
 from git_kyb.store.repository import Repository
@@ -115,15 +116,16 @@ class Store:
         """A first commit, with no entries."""
         return self.commit(self.write_files(TreeView(self.objects, None), {}), [], compose(Audit("init")))
 
-    def advance(self, old: str | None, new: str, reason: str) -> bool:
-        """Move the branch, if it is still at `old`."""
+    def advance(self, old: str | None, new: str, reason: str, *reached: str | None) -> bool:
+        """Move the branch, if it is still at `old`. `reached` are commits of `new` that other refs hold."""
         if worktree := self.checked_out_at():
             raise Refused(
                 f"{self.branch} is checked out in {worktree}, whose next commit would undo this write",
                 "switch that worktree to another branch, or remove it with `git worktree remove`",
                 code="checked_out",
             )
-        return swap_ref(self.repository, self.ref, old, new, reason)
+        with shielding(self.repository, new, (old, *reached)):
+            return swap_ref(self.repository, self.ref, old, new, reason)
 
     def checked_out_at(self) -> str | None:
         for block in self.repository.git("worktree", "list", "--porcelain").text.split("\n\n"):

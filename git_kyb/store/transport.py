@@ -3,8 +3,9 @@
 import time
 
 from git_kyb.errors import KybError
-from git_kyb.store.git import GitResult
+from git_kyb.store.git import GitResult, failure
 from git_kyb.store.position import is_cut
+from git_kyb.store.pruning import Watch, despite_gc, secure
 from git_kyb.store.refs import outlast_lock, read_ref, set_ref
 from git_kyb.store.remote import FETCH_STAMP, Remote
 
@@ -34,6 +35,25 @@ class Transport:
 
     def fetch(self) -> str | None:
         """Bring the tracking ref up to date, with the branch's whole history. None if there is no branch."""
+        name = self.remote.tracking_ref
+        old = read_ref(self._repository, name)
+
+        def attempt() -> str | None:
+            watch = Watch(self._repository)
+            try:
+                tip = self._fetch_branch()
+                if tip and watch.saw_gc():
+                    secure(self._repository, tip, [old])
+            except KybError:
+                # Git would not fetch again what the ref claims to have.
+                if watch.saw_gc():
+                    set_ref(self._repository, name, old)
+                raise
+            return tip
+
+        return despite_gc(self._repository, attempt, codes=("git", "unreachable"))
+
+    def _fetch_branch(self) -> str | None:
         remote = self.remote
         refspec = f"+{remote.ref}:{remote.tracking_ref}"
         done = self._fetch(refspec)
@@ -114,6 +134,8 @@ class Transport:
         )
 
     def _check(self, done: GitResult) -> None:
+        if done.lacks_room:
+            raise failure(done)
         if not done.ok:
             raise KybError(
                 f"cannot reach {self.remote.label}:\n{done.complaint}",

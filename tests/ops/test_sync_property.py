@@ -1,6 +1,5 @@
 """Three clones with wrong clocks write, clash, retract and sync in a seeded random order."""
 
-import os
 import random
 
 import pytest
@@ -9,14 +8,12 @@ import git_kyb
 from git_kyb.entry.times import iso
 from git_kyb.store.intake import take_in
 from git_kyb.store.layout import entry_path
-from tests.support import BRANCH
+from tests.support import BRANCH, SEEDS
 from tests.team import team as team
 
 KEYS = ("first", "second", "third", "fourth")
 START = 1_700_000_000
 STEPS = 45
-# KYB_SEEDS=100 makes a long run of it.
-SEEDS = range(int(os.environ.get("KYB_SEEDS", 3)))
 
 
 def act(chance, clone, key, word, is_late):
@@ -52,7 +49,7 @@ def answers(clone, moment):
     return [(hit.key, hit.version, hit.standing, hit.score) for hit in found.hits]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_three_clones_end_on_one_tree_with_nothing_lost(team, at, seed):
     chance = random.Random(seed)
     at(START)

@@ -1,0 +1,30 @@
+"""SIGKILL, for a command and every git that it runs, between or amid any of their changes to files."""
+
+import pytest
+
+from tests.faults import scenes
+from tests.faults.scenes import Scene
+from tests.faults.tripwire import some_steps
+from tests.support import cases
+
+
+@pytest.mark.parametrize(
+    ("prepare", "kills"),
+    [
+        (scenes.first_write, 3),
+        (scenes.write, 5),
+        (scenes.move, 3),
+        (scenes.sync, 6),
+        (scenes.bulk_import, 3),
+        (scenes.index_build, 3),
+    ],
+)
+def test_a_killed_command_leaves_nothing_to_mend(tmp_path, tripwire, prepare, kills):
+    scene = Scene(tmp_path, prepare)
+    steps, killed = some_steps(scene.steps(tripwire), cases(kills)), 0
+    for step in steps:
+        with scene.trial(f"with a kill at step {step}") as clone:
+            was_killed = tripwire.kill(clone, scene.command, step)
+            scene.check(is_acknowledged=not was_killed)
+        killed += was_killed
+    assert killed > len(steps) / 2
