@@ -11,10 +11,13 @@ from git_kyb.index.columns import Column
 from git_kyb.index.docset import DocSet
 from git_kyb.index.postings import COUNT_BITS, MAX_COUNT, read_postings
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.index.tokens import identifier_parts, query_terms
 
 # Below the usual 1.2, so that holding one more of the query's words outweighs repeating one.
 K1 = 0.9
 B = 0.75
+# What the parts of an identifier count for, where some entry holds it whole.
+PART_WEIGHT = 0.25
 # Below this many postings, plain Python is done before numpy would have been imported.
 _WORTH_IMPORTING_NUMPY = 250_000
 
@@ -41,17 +44,25 @@ class Weighed(NamedTuple):
         return sum(rarity for rarity, _ in self.terms)
 
 
-def weigh(parts: Sequence[Part], terms: Sequence[str]) -> list[Weighed]:
+def weigh(parts: Sequence[Part], query: str) -> list[Weighed]:
+    terms = query_terms(query)
     indexes = [part.snapshot.index for part in parts]
     lengths = [Column(index.database, "length", "I").read(index.size) for index in indexes]
     postings = [[read_postings(index.database, term, index.size) for term in terms] for index in indexes]
     count_in = _count_with_numpy if _suits_numpy([found for lists in postings for found in lists]) else _count
     size = sum(len(part.corpus) for part in parts)
     total_length = sum(sum(compress(own, part.corpus.mask)) for own, part in zip(lengths, parts, strict=True))
-    rarities = []
-    for position in range(len(terms)):
-        holders = sum(count_in(own[position], part.corpus) for own, part in zip(postings, parts, strict=True))
-        rarities.append(math.log(1 + (size - holders + 0.5) / (holders + 0.5)))
+    holders = {
+        term: sum(count_in(own[position], part.corpus) for own, part in zip(postings, parts, strict=True))
+        for position, term in enumerate(terms)
+    }
+    lesser = {
+        term for whole, within in identifier_parts(query).items() if holders.get(whole) for term in within
+    }
+    rarities = [
+        math.log(1 + (size - count + 0.5) / (count + 0.5)) * (PART_WEIGHT if term in lesser else 1)
+        for term, count in holders.items()
+    ]
     mean_length = total_length / size if total_length else 1.0
     return [
         Weighed(list(zip(rarities, own_postings, strict=True)), own_lengths, mean_length, part.candidates)

@@ -10,7 +10,7 @@ from git_kyb.index.bm25 import Part
 from git_kyb.index.graph import MIN_ENTRIES, open_graph
 from git_kyb.index.matrix import matrix_of, members
 from git_kyb.index.model import Model
-from git_kyb.index.tokens import query_words
+from git_kyb.index.tokens import query_terms, query_words
 from git_kyb.index.vectors import Vectors
 
 # The share of words in the score, for a sentence that the model can read and for a name to look up.
@@ -27,18 +27,11 @@ class Fused(NamedTuple):
     exact: bool
 
 
-def fuse(
-    parts: Sequence[Part],
-    vectors: Sequence[Vectors],
-    model: Model,
-    query: str,
-    terms: Sequence[str],
-    limit: int,
-) -> Fused:
+def fuse(parts: Sequence[Part], vectors: Sequence[Vectors], model: Model, query: str, limit: int) -> Fused:
     direction = model.embed_query(query)
     # Not scaled to the best match, which would make much of one stray word in common.
-    words = [bm25.all_scores(weighed) / (weighed.full_score or 1.0) for weighed in bm25.weigh(parts, terms)]
-    weight = words_weight(query, terms, model)
+    words = [bm25.all_scores(weighed) / (weighed.full_score or 1.0) for weighed in bm25.weigh(parts, query)]
+    weight = words_weight(query, model)
     exact = True
     found = []
     for part, own_vectors, scores in zip(parts, vectors, words, strict=True):
@@ -63,11 +56,11 @@ def fuse(
     return Fused(results, exact)
 
 
-def words_weight(query: str, terms: Sequence[str], model: Model) -> float:
+def words_weight(query: str, model: Model) -> float:
     """The shorter a query, or the less of it the model knows, the more it is a look-up."""
     words = query_words(query)[:_WORDS_JUDGED]
     unknown = sum(not model.knows(word) for word in words) / (len(words) or 1)
-    brevity = 1 / (len(terms) or 1)
+    brevity = 1 / (len(query_terms(query)) or 1)
     return SENTENCE_WEIGHT + max(unknown, brevity) * (LOOK_UP_WEIGHT - SENTENCE_WEIGHT)
 
 

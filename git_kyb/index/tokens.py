@@ -130,6 +130,14 @@ def query_words(query: str) -> list[str]:
     return [text for text in pieces if text.casefold() not in _STOP_WORDS]
 
 
+def identifier_parts(query: str) -> dict[str, list[str]]:
+    """For the term of each identifier, those of its parts that are not also words of the query."""
+    pieces = (piece for piece in _pieces(_plain(query)) if piece[0] == "identifier")
+    spelled = [_piece_terms(kind, text, shape) for kind, _, text, shape in pieces]
+    wholes = {whole for whole, *_ in spelled}
+    return {whole: [part for part in parts if part not in wholes] for whole, *parts in spelled if parts}
+
+
 def find_terms(word: str, wanted: AbstractSet[str]) -> list[tuple[int, int, str]]:
     """Each wanted term of a word, after the [start, end) of the characters that give it. In order."""
     plain, starts, ends = _plain_with_origins(word)

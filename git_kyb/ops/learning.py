@@ -12,7 +12,7 @@ from git_kyb.entry.text import folded
 from git_kyb.errors import Conflict, KybError, Refused
 from git_kyb.index.facets import STATEMENT_FACET, facet_value
 from git_kyb.index.ranking import rank
-from git_kyb.index.tokens import query_terms, terms
+from git_kyb.index.tokens import terms
 from git_kyb.ops.filters import Selection
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.results import error_json
@@ -87,7 +87,7 @@ def _nearest(known: Selection, entry: Entry) -> Iterator[Entry]:
         same += part.snapshot.holders("title", [facet_value(entry.title)])
         yield from (other for _, other in part.snapshot.entries(same))
     for query in filter(None, (entry.title, entry.body[:_LONGEST_QUERY])):
-        for ranked in rank(parts, query, query_terms(query), _COMPARED, None, False).best:
+        for ranked in rank(parts, query, _COMPARED, None, False).best:
             yield from (other for _, other in parts[ranked.part].snapshot.entries([ranked.doc]))
 
 

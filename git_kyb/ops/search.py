@@ -57,7 +57,7 @@ def search(
     scopes, parts = list(selection.parts), list(selection.parts.values())
     terms = query_terms(query)
     model = None if lexical else chosen_model(memory.repository)
-    ranking = rank(parts, query, terms, limit, model, memory.has_helper)
+    ranking = rank(parts, query, limit, model, memory.has_helper)
     if ranking.why_lexical:
         memory.notice(f"searched by words alone: {ranking.why_lexical}")
     if ranking.waiting:

@@ -12,6 +12,7 @@ import sqlite3
 import sys
 from collections import Counter, defaultdict
 from contextlib import closing
+from random import Random
 from statistics import fmean
 
 import bm25s
@@ -34,7 +35,7 @@ HELD_OUT = slice(1, None, 2)
 FUSED_A_SIDE, FUSION_K, FUSION_VECTOR_WEIGHT = 24, 60, 0.6
 EMBEDDED_CHARACTERS = 1200
 IDENTIFIER = re.compile(r"\b(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|\w+_\w+|[A-Z]+-\d+)\b")
-LOOK_UPS = 200
+LOOK_UPS, MOST_HOLDERS = 200, 5
 GRAPH_ENTRIES = 10_000
 # A search for this many hits scores every entry.
 SCANNED_LIMIT = 300
@@ -59,16 +60,17 @@ class RetrievalSet:
         self._own_rows = [rows.get(query["_id"]) for query in asked]
 
     def look_ups(self):
-        """A second set on the same documents: an identifier, to the one document that holds it."""
+        """A second set on the same documents: an identifier, to the few documents that hold it."""
         folded = [text.lower() for text in self.texts]
-        firsts = ((row, IDENTIFIER.search(one["text"])) for row, one in enumerate(self.documents))
-        named = ((row, match[0]) for row, match in firsts if match)
-        alone = ((row, name) for row, name in named if sum(name.lower() in text for text in folded) == 1)
-        chosen = list(itertools.islice(alone, LOOK_UPS))
+        names = sorted({name for text in self.texts for name in IDENTIFIER.findall(text)})
+        Random(0).shuffle(names)
+        held = ((name, [row for row, text in enumerate(folded) if name.lower() in text]) for name in names)
+        rare = ((name, rows) for name, rows in held if len(rows) <= MOST_HOLDERS)
+        chosen = dict(itertools.islice(rare, LOOK_UPS))
         derived = copy.copy(self)
         derived.name = f"{self.name}, identifiers"
-        derived.questions = [name for _, name in chosen]
-        derived.gains = [{row: 1} for row, _ in chosen]
+        derived.questions = list(chosen)
+        derived.gains = [dict.fromkeys(rows, 1) for rows in chosen.values()]
         derived._own_rows = [None] * len(chosen)
         return derived
 

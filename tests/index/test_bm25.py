@@ -25,3 +25,13 @@ def test_plain_python_and_numpy_give_the_same_scores(memory, monkeypatch):
 def test_a_word_held_once_by_one_of_two_even_entries_scores_its_rarity(memory):
     write(memory, {"k1": ("Disk", "proxy"), "k2": ("Queue", "cache")})
     assert scored(memory, "proxy") == [("k1", pytest.approx(math.log(2), abs=1e-6))]
+
+
+def test_the_parts_of_an_identifier_count_less_only_while_an_entry_holds_it_whole(repo, memory):
+    write(memory, {"k1": ("Disk", "proxy"), "k2": ("Queue", "cache")})
+    past, as_a_word = repo.tip(), scored(memory, "proxy")
+    assert scored(memory, "proxy_port") == as_a_word
+    write(memory, {"k3": ("Settings", "proxy_port")})
+    lessened = dict(scored(memory, "proxy"))["k1"] * bm25.PART_WEIGHT
+    assert dict(scored(memory, "proxy_port"))["k1"] == pytest.approx(lessened, abs=1e-6)
+    assert scored(memory, "proxy_port", as_of=past) == as_a_word

@@ -6,14 +6,13 @@ import git_kyb
 from git_kyb.index.fusion import LOOK_UP_WEIGHT, SENTENCE_WEIGHT, words_weight
 from git_kyb.index.model import load_model
 from git_kyb.index.model_files import chosen_model
-from git_kyb.index.tokens import query_terms
 from tests.index.sample import scored, write
 
 
 @pytest.fixture
 def weight(memory, model):
     loaded = load_model(chosen_model(memory.repository))
-    return lambda query: words_weight(query, query_terms(query), loaded)
+    return lambda query: words_weight(query, loaded)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +39,17 @@ def test_words_weigh_less_the_more_of_a_sentence_the_model_reads(weight):
 @pytest.mark.parametrize("query", ["?!", "to be or", "x" * 10_000, "ab " * 3000], ids=len)
 def test_any_query_has_a_weight(weight, query):
     assert SENTENCE_WEIGHT <= weight(query) <= LOOK_UP_WEIGHT
+
+
+@pytest.mark.parametrize("lexical", [False, True])
+def test_the_entry_that_holds_an_identifier_beats_one_that_sounds_like_it(filled, model, lexical):
+    minutes = "The budget was reviewed and approved. Two people join in March. The office moves in June."
+    notes = {
+        "holder": ("Minutes", f"{minutes} Support saw an UploadTimeoutError."),
+        "alike": ("An error when an upload hits its timeout", ""),
+    }
+    found = scored(write(filled, notes), "UploadTimeoutError", limit=2, lexical=lexical)
+    assert [key for key, _ in found] == ["holder", "alike"]
 
 
 def test_one_stray_word_in_common_does_not_beat_the_meaning(filled, model):

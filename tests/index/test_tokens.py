@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from git_kyb.index import tokens
-from git_kyb.index.tokens import LONGEST_TERM, query_terms, terms
+from git_kyb.index.tokens import LONGEST_TERM, identifier_parts, query_terms, terms
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 awkward_text = st.text(st.characters()) | st.text("aAsBC1_-./:@#+'> \0é\u0301ßİё数据ｶﾞ…™\u200d\ud800")
@@ -104,6 +104,10 @@ def test_a_whole_identifier_matches_more_than_its_parts(spell, name, longer, par
 def test_documents_keep_repeats_and_queries_do_not():
     assert terms("pool, Pools pool") == ["pool"] * 3
     assert query_terms("What is the pool of cache pools?") == ["pool", "cach"]
+
+
+def test_a_part_that_is_also_a_word_of_the_query_is_a_word():
+    assert identifier_parts("pool of pool_size 数据库") == {"pool_size": ["size", "poolsiz"]}
 
 
 def test_a_stop_word_is_known_by_its_spelling_not_its_stem():
