@@ -14,7 +14,7 @@ from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.rights import was_reviewed
 from git_kyb.ops.rules import Leave
-from git_kyb.ops.scopes import PERSONAL, PRIVATE
+from git_kyb.ops.scopes import GROUP, PERSONAL, PRIVATE
 from git_kyb.ops.show import Key
 from git_kyb.ops.write_path import Draft, write
 
@@ -59,13 +59,19 @@ def move(
         return entry
 
     version = relocate(memory, [entry], source.scope, target, "move", arriving, revive=revive)
-    if target in PERSONAL and memory.scopes[source.scope].remote:
-        memory.notice(
-            f"its key and text stay in the history of {source.scope}, which a sync sends;"
-            f" `git kyb scrub {source.address}` erases what is not yet published"
-        )
+    tell_what_stays(memory, name, source.scope, target)
     hints = [*publication_hints(memory, target), undo_hint(version)]
     return Written(name, target, version, True, "move", entry.standing, hints)
+
+
+def tell_what_stays(memory: Memory, key: str, source: str, target: str) -> None:
+    if target in PERSONAL and memory.scopes[source].remote:
+        memory.notice(
+            f"its key and text stay in the history of {source}, which a sync sends;"
+            f" `git kyb scrub {source}/{key}` erases what is not yet published"
+        )
+    if source.startswith(GROUP):
+        memory.notice(f"the other repositories of {source} no longer have it")
 
 
 def _source(

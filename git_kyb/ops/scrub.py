@@ -116,17 +116,19 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
         memory.notice(f"the backup {name} held it too, and was deleted")
     if holders := traces.erase(*abandoned):
         memory.notice(
-            f"a copy remains in {', '.join(holders)}; delete that, then run `git kyb scrub {key}` again"
+            f"a copy remains in {', '.join(holders)};"
+            f" delete that, then run `git kyb scrub {scope}/{key}` again"
         )
 
 
 def _steps(store: Store, key: str) -> list[str]:
+    address = f"{store.repository.scope}/{key}"
     remote = store.remote.label if store.remote else "REMOTE"
     return [
         "1. If it is a secret, revoke it now: others may have fetched it.",
         f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
         f"3. In it: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
         f"4. In it: git push --force origin {store.branch}",
-        f"5. In every clone, this one too: {store.repository.sync_command('adopt')}; git kyb scrub {key}",
+        f"5. In every clone, this one too: {store.repository.sync_command('adopt')}; git kyb scrub {address}",
         "6. Ask the host to drop its cached copies.",
     ]

@@ -263,5 +263,5 @@ def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
         for _, finding in secrets_in(entry):
             memory.notice(
                 f"{entry.key} arrived with what looks like a secret ({finding.kind}); revoke it,"
-                f" then see `git kyb scrub {entry.key}`"
+                f" then see `git kyb scrub {scope}/{entry.key}`"
             )

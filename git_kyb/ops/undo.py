@@ -13,6 +13,7 @@ from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.ops.hints import undo_hint
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.moments import find_version
+from git_kyb.ops.moving import tell_what_stays
 from git_kyb.ops.operation import operation, require_person
 from git_kyb.ops.parameters import Arg
 from git_kyb.ops.results import Result
@@ -93,6 +94,8 @@ def undo(
     for scope in order if len(order) > 1 else ():
         write(memory, scope, "undo", plan, leave=leave, dry_run=True)
     receipts = [(scope, *write(memory, scope, "undo", plan, reason=reason, leave=leave)) for scope in order]
+    if change.op == "move" and len(order) == 2:
+        tell_what_stays(memory, change.keys[0], order[1], order[0])
     scope, keys, new = next((receipt for receipt in receipts if receipt[2]), receipts[0])
     hints = [undo_hint(new)] if new else []
     return Undone(

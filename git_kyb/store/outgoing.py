@@ -41,7 +41,7 @@ def refuse_secrets(repository: Repository, tip: str, published: Sequence[str], w
                     if finding.fingerprint not in known:
                         key = key_at(path)
                         cure = (
-                            f"erase it with `git kyb scrub {key}`"
+                            f"erase it with `git kyb scrub {repository.scope}/{key}`"
                             if key
                             else "rewrite the commit that added it"
                         )

@@ -11,6 +11,9 @@ from git_kyb.store.git import LOCATING_VARIABLES, GitResult, failure, run_git
 
 
 class Repository:
+    # Of the store that it holds.
+    scope = "repo"
+
     def __init__(self, git_dir: str, common_dir: str, work_tree: str | None = None, prefix: str = "") -> None:
         self.git_dir = git_dir
         self.common_dir = common_dir

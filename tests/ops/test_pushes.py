@@ -145,7 +145,7 @@ def test_memory_is_not_swept_along_to_a_remote_that_has_none(team, either_git, a
 def test_a_secret_on_the_memory_branch_stops_its_push_and_not_the_codes(team, ann):
     ann.commit_by_hand({entry_path("login"): f"---\ntitle: Login\n---\n\nUse {FAKE_TOKEN}\n"})
     said = ann.run("git", "push", "origin", BRANCH, status=1).stderr
-    assert ("git kyb scrub login" in said, FAKE_TOKEN in said) == (True, False)
+    assert ("git kyb scrub repo/login" in said, FAKE_TOKEN in said) == (True, False)
     ann.push_code()
     assert (shared(team), team.hub.tip("main")) == (["first"], ann.tip("HEAD"))
-    assert "git kyb scrub login" in ann.sharing().last_failure
+    assert "git kyb scrub repo/login" in ann.sharing().last_failure

@@ -270,3 +270,15 @@ def test_a_damaged_store_is_named_with_the_way_out(project):
     assert "store of global" in error.message and str(folder) in error.hint
     folder.rename(folder.with_name("damaged"))
     assert project.keys() == ["ours"]
+
+
+def test_a_widening_that_is_undone_can_be_scrubbed_without_a_trace(project):
+    project.add("kept", "In plain sight.", scope=GROUP)
+    project.add("zq-slip", scope="private")
+    undone = git_kyb.undo(project.memory, move(project, "zq-slip", GROUP).version)
+    assert f"`git kyb scrub {GROUP}/zq-slip`" in undone.notices[0]
+    assert git_kyb.scrub(project.memory, f"{GROUP}/zq-slip").notices == []
+    store = type(project)(Path(project.memory.stores[GROUP].repository.git_dir))
+    held = store.git("cat-file", "--batch-all-objects", "--batch")
+    assert "In plain sight." in held and "zq-" not in held
+    assert addresses(project) == [f"{GROUP}/kept", "private/zq-slip"]

@@ -44,9 +44,13 @@ def test_a_shorthand_counts_as_what_git_makes_of_it():
 
 @pytest.mark.parametrize(
     "text",
-    ["", "nowhere", "--option:x", "ext::program", "https://me:hunter/2@host/x", "me:hunter@host:x", "a:b\nc"],
+    ["", "nowhere", "--option:x", "ext::program", "me:hunter@host:x", "a:b\nc"],
 )
 def test_what_is_no_url_is_refused_without_its_password(text):
     with pytest.raises(InvalidInput, match="neither a folder nor") as raised:
         storable_url(text)
     assert "hunter" not in raised.value.message
+
+
+def test_a_password_with_a_slash_in_it_is_not_stored():
+    assert storable_url("https://me:hunter/2@host/x") == "https://host/x"
