@@ -26,7 +26,7 @@ def encoding_of(data: bytes) -> str:
 
 def decode(data: bytes, what: str) -> str:
     try:
-        return data.decode(encoding_of(data))
+        return data.decode("ascii" if data.isascii() else encoding_of(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         place = f" (line {line})" if line > 1 else ""

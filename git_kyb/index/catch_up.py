@@ -14,7 +14,7 @@ from git_kyb.store.history import Commit
 from git_kyb.store.plumbing import PlumbingObjects
 from git_kyb.store.repository import Repository
 
-_FILES_AT_ONCE = 1000
+_FILES_AT_ONCE = 2000
 
 
 def take_in(

@@ -14,8 +14,9 @@ from operator import add
 
 LONGEST_TERM = 80
 _LONGEST_REMEMBERED = 120
+_LONGEST_NUMBER_REMEMBERED = 3
 _MOST_TERMS_REMEMBERED = 32
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED = 150_000
 _NORMALISED_AT_ONCE = 512
 
 # Only words that say nothing in a technical text either: "not", "all", "up" and "before" do.
@@ -82,6 +83,13 @@ class _Memo(dict[str, tuple[str, ...]]):
     """Word to terms. A dict, since a hit then costs no Python call."""
 
     def __missing__(self, word: str) -> tuple[str, ...]:
+        # Long numbers seldom come again, and would crowd out the words that do.
+        if (
+            len(number := word.strip("()")) > _LONGEST_NUMBER_REMEMBERED
+            and number.isascii()
+            and number.isdigit()
+        ):
+            return (number[:LONGEST_TERM],)
         found = tuple(_document_terms(word))
         if len(word) <= _LONGEST_REMEMBERED and len(found) <= _MOST_TERMS_REMEMBERED:
             if len(self) >= _MOST_REMEMBERED:
