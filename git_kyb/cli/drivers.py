@@ -36,7 +36,9 @@ def add(
     in_form = {"title", "tags", "status", *(field.name for field in row.fields)}
 
     def submit(content: bytes) -> Any:
-        fields, body = filled_in(row, decode(content, "the file"))
+        if not (text := decode(content, "the file")).strip():
+            raise InvalidInput("the file is empty, so nothing was written", "save some text in it")
+        fields, body = filled_in(row, text)
         title = fields.pop("title", None) or arguments.get("title")
         rest = {name: value for name, value in arguments.items() if name not in in_form & fields.keys()}
         rest.update(body=body, fields={**arguments.get("fields", {}), **fields})

@@ -72,3 +72,4 @@ def test_a_refused_form_is_kept_and_can_be_handed_in_again(repo, memory):
     repo.kyb("task", "Chore", "--hard", "--from", draft)
     chore = entry(memory, "chore")
     assert (chore.text("due"), chore.text("hard"), chore.body) == ("2026-03-04", "true", "Typed with care.")
+    assert "empty" in repo.kyb("task", "Blank", "--from", "-", stdin="\r\n", status=2).stderr
