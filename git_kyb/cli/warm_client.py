@@ -8,7 +8,19 @@ import sys
 
 from git_kyb.cli.output import Answer, Terminal
 
-COMMANDS = ("search", "show", "list", "log", "diff", "why", "related", "similar", "deadlines", "followups")
+COMMANDS = (
+    "search",
+    "show",
+    "list",
+    "log",
+    "diff",
+    "why",
+    "brief",
+    "related",
+    "similar",
+    "deadlines",
+    "followups",
+)
 HEARTBEAT = b"."
 ANSWER = b"="
 HEARTBEAT_SECONDS = 0.25

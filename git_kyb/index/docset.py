@@ -20,7 +20,10 @@ class DocSet:
     @classmethod
     def where(cls, codes: bytes, wanted: Collection[int]) -> "DocSet":
         """The documents whose byte in a column is one of `wanted`."""
-        return cls(codes.translate(bytes(code in wanted for code in range(256))))
+        table = bytearray(256)
+        for code in wanted:
+            table[code] = 1
+        return cls(codes.translate(table))
 
     def __and__(self, other: "DocSet") -> "DocSet":
         return self._from_bits(self._bits & other._bits)

@@ -72,9 +72,11 @@ def about_this_branch(selection: Selection) -> Iterator[Candidate]:
         from git_kyb.capture.branch import changed_paths
 
         if paths := changed_paths(selection.corpus.memory.repository):
-            from git_kyb.ops.why import about_paths
+            from git_kyb.ops.bearing import Place, bearing_on
 
-            for row in about_paths(selection, paths, _MOST_IN_A_SECTION):
+            # By anchors alone, which takes no walk of the history.
+            rows, _ = bearing_on(selection, [Place(path) for path in paths], limit=_MOST_IN_A_SECTION)
+            for row in rows:
                 yield Candidate(_found(selection, row), f"about {row.through}")
 
 

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Unpack
 
@@ -86,11 +85,6 @@ def why(
 
         page = as_markdown(rows, total)
     return Why(asked[0], rows, total, selection.corpus.tips, page)
-
-
-def about_paths(selection: Selection, paths: Sequence[str], limit: int | None = None) -> list[Bearing]:
-    """By anchors alone, which takes no walk of the history."""
-    return bearing_on(selection, [Place(path) for path in paths], limit=limit)[0]
 
 
 def _commit(memory: Memory, revision: str) -> str:
