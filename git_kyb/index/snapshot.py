@@ -166,10 +166,14 @@ class Snapshot:
             return
         query = f"SELECT v.time, doc FROM versions v JOIN commits USING (seq) WHERE {self.condition}"
         seen = set()
-        for time, doc in self._database.execute(f"{query} ORDER BY v.time DESC, depth DESC, key"):
-            if doc is not None and doc in docs and doc not in seen:
-                seen.add(doc)
-                yield time, doc
+        # Sorting is quicker with a limit, and the first few are mostly enough.
+        for limit in (_FEW, -1):
+            for time, doc in self._database.execute(
+                f"{query} ORDER BY v.time DESC, depth DESC, key LIMIT ?", limit
+            ):
+                if doc is not None and doc in docs and doc not in seen:
+                    seen.add(doc)
+                    yield time, doc
 
     def entries(self, docs: Sequence[int]) -> Iterator[tuple[int, Entry]]:
         return read_entries(self._database, docs)

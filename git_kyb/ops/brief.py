@@ -157,9 +157,13 @@ class _Draft:
         unfit += [one for one, mode in pins if mode == FULL and not self._put("pinned", one, whole=True)]
         if keys := list(dict.fromkeys(one.found.entry.key for one in unfit)):
             memory.notice(f"no room for all of what is pinned: {', '.join(keys[:10])}; raise --budget")
+        open_work = selection
+        if filters.get("trusted"):
+            open_work = Selection(memory, filters)
+            open_work.keep_open()
         urgent = {
-            "incidents": brief_entries.open_incidents(selection),
-            "deadlines": brief_entries.near_deadlines(selection, filters),
+            "incidents": brief_entries.open_incidents(open_work),
+            "deadlines": brief_entries.near_deadlines(open_work),
             "branch": brief_entries.about_this_branch(selection) if is_personal and is_survey else iter(()),
         }
         for most in (_FAIR_SHARE, None):

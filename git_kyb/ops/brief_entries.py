@@ -1,6 +1,7 @@
 """The entries that each part of a brief draws on, best first. Each is read only when its turn comes."""
 
 import heapq
+import time
 from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -9,8 +10,8 @@ from git_kyb.entry.fields import REVIEWED
 from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import ANCHOR_FACET, CLOSED_FACET, REMINDER_FACET
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.ops.filters import Filters, Selection
-from git_kyb.ops.listing import Found, Row, load
+from git_kyb.ops.filters import Selection
+from git_kyb.ops.listing import Found, found_at, load
 from git_kyb.ops.profiles import OFF, team_pins
 
 _AT_ONCE = 50
@@ -58,26 +59,35 @@ def open_incidents(selection: Selection) -> Iterator[Candidate]:
         yield from (Candidate(found, found.entry.text("severity")) for found in _newest(selection, wanted))
 
 
-def near_deadlines(selection: Selection, filters: Filters) -> Iterator[Candidate]:
+def near_deadlines(selection: Selection) -> Iterator[Candidate]:
     if _any_has(selection, REMINDER_FACET):
-        from git_kyb.ops.deadlines import deadlines
+        from git_kyb.ops.reminders import near_their_date
 
-        for row in deadlines(selection.corpus.memory, limit=_MOST_IN_A_SECTION, **filters).entries:
-            facts = [f"{row.field} {row.due}", "late" * row.late, "hard" * row.hard, row.assignee]
-            yield Candidate(_found(selection, row), ", ".join(filter(None, facts)))
+        now = selection.corpus.moment.time or int(time.time())
+        for located, deadline in islice(near_their_date(selection, now, None), _MOST_IN_A_SECTION):
+            found = found_at(located)
+            text, is_late = found.entry.text, deadline.moment < now
+            facts = [
+                f"{deadline.field} {text(deadline.field)}",
+                "late" * is_late,
+                "hard" * (text("hard") == "true"),
+                text("assignee"),
+            ]
+            yield Candidate(found, ", ".join(filter(None, facts)))
 
 
 def about_this_branch(selection: Selection) -> Iterator[Candidate]:
+    """By anchors alone, which takes no walk of the history."""
     if _any_has(selection, ANCHOR_FACET):
         from git_kyb.capture.branch import changed_paths
 
         if paths := changed_paths(selection.corpus.memory.repository):
-            from git_kyb.ops.bearing import Place, bearing_on
+            from git_kyb.ops.clues import Place, most_specific_first
 
-            # By anchors alone, which takes no walk of the history.
-            rows, _ = bearing_on(selection, [Place(path) for path in paths], limit=_MOST_IN_A_SECTION)
-            for row in rows:
-                yield Candidate(_found(selection, row), f"about {row.through}")
+            best = most_specific_first(selection, [Place(path) for path in paths])[:_MOST_IN_A_SECTION]
+            loaded = load(selection, [(scope, version) for scope, version, _ in best])
+            for found, (_, _, clue) in zip(loaded, best, strict=True):
+                yield Candidate(found, f"about {clue.through}")
 
 
 def the_rest(selection: Selection) -> Iterator[Candidate]:
@@ -96,7 +106,7 @@ def _newest(selection: Selection, wanted: Callable[[Snapshot], DocSet]) -> Itera
     def of_scope(scope: str) -> Iterator[tuple[int, str, int]]:
         part = selection.parts[scope]
         docs = part.candidates and part.candidates & wanted(part.snapshot)
-        return ((-time, scope, doc) for time, doc in part.snapshot.newest_first(docs))
+        return ((-written, scope, doc) for written, doc in part.snapshot.newest_first(docs))
 
     merged = heapq.merge(*map(of_scope, selection.parts), key=lambda row: row[0])
     while batch := list(islice(merged, _AT_ONCE)):
@@ -109,8 +119,3 @@ def _newest(selection: Selection, wanted: Callable[[Snapshot], DocSet]) -> Itera
 
 def _any_has(selection: Selection, facet: str) -> bool:
     return any(part.snapshot.has_facet(facet) for part in selection.parts.values())
-
-
-def _found(selection: Selection, row: Row) -> Found:
-    versions = selection.corpus.snapshots[row.scope].history(row.key)
-    return next(load(selection, [(row.scope, next(one for one in versions if one.id == row.version))]))

@@ -1,24 +1,21 @@
-"""What is still to be done: `deadlines`, `followups`, and the reminder that reads carry."""
+"""What is still to be done: `deadlines` and `followups`."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, NamedTuple, Unpack
+from typing import Annotated, Unpack
 
 from git_kyb.entry.times import iso
-from git_kyb.entry.work import DAY, Deadline, deadlines_of, follow_ups
+from git_kyb.entry.work import follow_ups
 from git_kyb.errors import InvalidInput
-from git_kyb.index.facets import FOLLOW_UP_FACET, REMINDER_FACET
-from git_kyb.ops.corpus import Located
+from git_kyb.index.facets import FOLLOW_UP_FACET
 from git_kyb.ops.filters import Filters, Selection
 from git_kyb.ops.listing import Row, check_limit, found_at, newest_first, row_of
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.operation import operation
 from git_kyb.ops.parameters import Arg
+from git_kyb.ops.reminders import near_their_date
 from git_kyb.ops.results import Result
-
-_MENTIONED = 5
 
 
 @dataclass
@@ -55,11 +52,6 @@ class OpenFollowUps(Result):
     tips: dict[str, str | None]
 
 
-class _Near(NamedTuple):
-    located: Located
-    deadline: Deadline
-
-
 @operation
 def deadlines(
     memory: Memory,
@@ -84,7 +76,7 @@ def deadlines(
     if filters.get("trusted"):
         selection.keep_open()
     now = selection.corpus.moment.time or int(time.time())
-    near = list(islice(_near(selection, now, within), limit and limit + 1))
+    near = list(islice(near_their_date(selection, now, within), limit and limit + 1))
     rows = []
     for located, deadline in near[:limit]:
         found = found_at(located)
@@ -120,36 +112,3 @@ def followups(memory: Memory, **filters: Unpack[Filters]) -> OpenFollowUps:
         for found in newest_first(selection)
     ]
     return OpenFollowUps(rows, selection.corpus.tips)
-
-
-def remind(memory: Memory) -> None:
-    now = int(time.time())
-    told = [
-        f"{located.version.key} {'was' if deadline.moment < now else 'is'}"
-        f" {deadline.field} {deadline.when(now)}"
-        for located, deadline in islice(_near(Selection(memory, {}), now, None), _MENTIONED + 1)
-    ]
-    if told:
-        more = "; `git kyb deadlines` has more" if len(told) > _MENTIONED else ""
-        memory.notice(f"deadlines: {', '.join(told[:_MENTIONED])}{more}")
-
-
-def _near(selection: Selection, now: int, within: int | None) -> Iterator[_Near]:
-    """Soonest first, and each task once. An entry is read only when its turn comes."""
-    horizon = now + (within or 0) * DAY
-    marked = sorted(
-        (text.partition(" ")[2], scope, doc)
-        for scope, part in selection.parts.items()
-        for text, doc in part.snapshot.facets_between(REMINDER_FACET, "", f"{iso(horizon)[:10]}~")
-        if doc in part.candidates
-    )
-    given = set()
-    for mark, scope, doc in marked:
-        snapshot = selection.parts[scope].snapshot
-        located = Located(scope, snapshot, snapshot.versions([doc])[doc])
-        for deadline in () if (scope, doc) in given else deadlines_of(located.entry()):
-            if mark.endswith(deadline.field) and (
-                deadline.remind_from <= now if within is None else deadline.begins <= horizon
-            ):
-                given.add((scope, doc))
-                yield _Near(located, deadline)

@@ -66,7 +66,7 @@ def _as_guest(memory: Memory, work: Callable[[], Returned]) -> Returned:
 def _remind(memory: Memory) -> None:
     has_dates = any(Snapshot(memory.index(scope)).has_facet(REMINDER_FACET) for scope in memory.stores)
     if has_dates and memory.repository.config.flag("kyb.remind", True):
-        from git_kyb.ops.deadlines import remind
+        from git_kyb.ops.reminders import remind
 
         remind(memory)
 

@@ -9,7 +9,8 @@ from git_kyb.capture.provenance import FileChange, blamed, file_changes, file_hi
 from git_kyb.capture.symbols import SOURCE_ENDINGS, symbols_around
 from git_kyb.entry.text import counted, quoted, require_text
 from git_kyb.errors import InvalidInput, NotFound
-from git_kyb.ops.bearing import Bearing, Place, bearing_on
+from git_kyb.ops.bearing import Bearing, bearing_on
+from git_kyb.ops.clues import Place
 from git_kyb.ops.filters import Filters, Selection
 from git_kyb.ops.listing import check_limit
 from git_kyb.ops.memory import Memory
