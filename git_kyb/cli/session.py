@@ -8,8 +8,6 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-import click
-
 from git_kyb.cli import warm_client
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.errors import KybError
@@ -43,6 +41,8 @@ class OwnProcess:
     def progress(self, label: str, done: int, total: int) -> None:
         if not (sys.stderr and sys.stderr.isatty()):
             return
+        import click
+
         if self._bar and self._bar.label != label:
             self.end_bar()
         if total == 0 and label.endswith("…"):
@@ -141,3 +141,19 @@ def _labelled(label: str, text: str) -> str:
     from git_kyb.entry.text import disarmed
 
     return f"{label}: " + disarmed(text.replace("\0", "")).replace("\n", "\n    ") + "\n"
+
+
+def run_plain_brief(terminal: Terminal) -> Answer:
+    """`git kyb brief` opens every conversation. With no option to parse, it is spared loading click."""
+    from git_kyb.ops.brief import brief
+
+    own = OwnProcess()
+    session = Session(terminal, own)
+    try:
+        result = brief(session.memory)
+        session.leave(result, result.text)
+    except KybError as error:
+        session.fail(error)
+    finally:
+        own.end_bar()
+    return session.answer

@@ -45,7 +45,7 @@ def test_what_is_urgent_comes_before_the_index(repo, memory):
     assert sorted(sections(result)[4:6]) == [("branch", "api"), ("branch", "db")]
     assert sections(result)[6:] == [("index", "ui"), ("index", "over")]
     assert ("It loses work." in result.text, "Details." in result.text, result.left_out) == (True, False, 0)
-    assert repo.kyb("brief").stdout == result.text
+    assert repo.kyb("brief").stdout == repo.kyb("brief", "--budget", "2000").stdout == result.text
     assert keys(brief(memory, profile="turn").entries) == ["down", "slow", "renew"]
 
 
