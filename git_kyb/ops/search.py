@@ -8,6 +8,7 @@ from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.model_files import chosen_model
 from git_kyb.index.ranking import Mode, rank
 from git_kyb.index.tokens import query_terms
+from git_kyb.index.unfinished import completions
 from git_kyb.ops.filters import Filters, Selection
 from git_kyb.ops.listing import Row, check_limit, load, row_of, say_what_was_withdrawn
 from git_kyb.ops.memory import Memory
@@ -40,6 +41,7 @@ def search(
     limit: Annotated[int, Arg("Give at most this many hits (10).", "-n --limit", "N")] = 10,
     lexical: Annotated[bool, Arg("Match by words alone.")] = False,
     history: Annotated[bool, Arg("Search every version, not just the last of each entry.")] = False,
+    prefix: Annotated[bool, Arg("The last word may be unfinished.")] = False,
     **filters: Unpack[Filters],
 ) -> SearchResult:
     """Find the entries that best answer a query, by its words and by its meaning.
@@ -55,7 +57,7 @@ def search(
     check_limit(limit)
     selection = Selection(memory, filters, history=history)
     scopes, parts = list(selection.parts), list(selection.parts.values())
-    terms = query_terms(query)
+    terms = list(dict.fromkeys([*query_terms(query), *(completions(parts, query) if prefix else ())]))
     model = None if lexical else chosen_model(memory.repository)
     ranking = rank(parts, query, limit, model, memory.has_helper)
     if ranking.why_lexical:
