@@ -54,6 +54,8 @@ class KindSchema:
     name: str
     help: str
     statuses: list[str]
+    # For each status that must say why, the field that does.
+    needs: dict[str, str]
     fields: list[FieldSchema]
     template: str
 
@@ -143,7 +145,12 @@ def schema(memory: Memory) -> Schema:
     """
     kinds = [
         KindSchema(
-            kind.name, kind.help, list(kind.statuses), list(map(_described, kind.fields)), kind.template
+            kind.name,
+            kind.help,
+            list(kind.statuses),
+            {one.name: one.needs for one in kind.states if one.needs},
+            list(map(_described, kind.fields)),
+            kind.template,
         )
         for kind in KINDS.values()
     ]

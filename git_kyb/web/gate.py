@@ -67,7 +67,9 @@ class Gate:
             if not visit.status:
                 await error_response(told)(scope, receive, send_with_headers)
         finally:
-            if path not in self._public or visit.status >= 400:
+            # The owner's terminal is spared the reads of their own console.
+            is_routine = path in self._public or (self._access.owner_token and not visit.written)
+            if visit.status >= 400 or not is_routine:
                 self._log.add(str(visit))
 
     def _admit(self, request: Request, visit: Visit) -> None:

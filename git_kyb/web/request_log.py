@@ -1,4 +1,4 @@
-"""One line for each request, on standard error. It holds no token, query or text of an entry."""
+"""The log of requests, on standard error. It holds no token, query or text of an entry."""
 
 import os
 import queue

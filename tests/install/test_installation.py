@@ -58,6 +58,10 @@ def path_with(*folders):
     return os.pathsep.join([*map(str, folders), *others, programs])
 
 
+def console_files(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*.*")}
+
+
 def assert_works(repo, prefix, monkeypatch):
     monkeypatch.setenv("PATH", path_with(prefix / "bin"))
     monkeypatch.delenv("MANPATH", raising=False)
@@ -69,6 +73,9 @@ def assert_works(repo, prefix, monkeypatch):
     )
     assert repo.json("agent", "install", "claude")["changed"]
     assert (prefix / "share/man/man1/git-kyb-search.1").is_file()
+    assert console_files(next(prefix.rglob("git_kyb/web/console"))) == console_files(
+        CHECKOUT / "git_kyb/web/console"
+    )
     # Slim container images put a stub in the place of man.
     if shutil.which("man") and b"man" in subprocess.run(["man", "--version"], capture_output=True).stdout[:3]:
         found = repo.run("man", "-w", "git-kyb").stdout.strip()

@@ -1,0 +1,21 @@
+// Who is looking, what the server lets them do, and the schema of entries.
+
+import { request } from "./api.js";
+import { currentRoute } from "./route.js";
+
+export const session = {};
+
+export async function openSession() {
+  Object.assign(session, await request("session"), { schema: await request("api/schema") });
+}
+
+/** Whether to offer a write. The server decides whether it is allowed. */
+export function can(command) {
+  return session.operations.includes(command) && !currentRoute().params.as_of;
+}
+
+export function kindNamed(name) {
+  return (
+    session.schema.kinds.find((kind) => kind.name === name) ?? { name, statuses: [], needs: {}, fields: [] }
+  );
+}

@@ -1,0 +1,177 @@
+// The writes that a button can start. Each names the version that was on the screen.
+
+import { write } from "../lib/api.js";
+import { fill, form, h } from "../lib/dom.js";
+import { addressOf, go, href, redraw } from "../lib/route.js";
+import { can, kindNamed } from "../lib/session.js";
+import { label } from "../lib/words.js";
+import { button, oneAtATime } from "./controls.js";
+import { ask } from "./dialog.js";
+import { problem, toast } from "./messages.js";
+
+/** Says that a write went through, and offers to take it back, on the page where it was made. */
+export function announce(text, result) {
+  const place = location.hash;
+  const undo = async () => {
+    toast("Undone", { details: remarksOf(await write("undo", { version: result.version })) });
+    await go(place);
+  };
+  const action = result.changed && button("Undo", () => attempt(undo), { key: "u" });
+  toast(result.changed ? text : "Nothing changed", { details: remarksOf(result), action });
+}
+
+const remarksOf = ({ hints, notices }) => [
+  ...hints.filter((hint) => !hint.startsWith("`git kyb undo")),
+  ...notices,
+];
+
+async function perform(command, given, text) {
+  announce(text, await write(command, given));
+  await redraw();
+}
+
+/** For a write with no form of its own in which to show a refusal. */
+export async function attempt(work) {
+  try {
+    await work();
+  } catch (error) {
+    const isLate = error.code === "conflict" && error.version;
+    if (isLate) toast("It was changed while you were reading, so nothing was written", { isError: true });
+    else toast(`Not done: ${error.message}`, { details: error.hint ? [error.hint] : [], isError: true });
+    if (isLate) await redraw();
+  }
+}
+
+const seen = (entry) => ({ key: addressOf(entry), expect: entry.version });
+const seenKeys = (entry) => ({ keys: [`${addressOf(entry)}@${entry.version}`] });
+const isCurrent = (entry) => !["superseded", "retracted"].includes(entry.standing);
+
+/** `shares` and `diff` are known of an entry in the review queue. */
+export function verdictButtons(entry, { shares = false, diff = null } = {}) {
+  if (entry.sides.length || !isCurrent(entry) || !can("ack")) return [];
+  const judge = (command, done, more) => () =>
+    attempt(() => perform(command, { ...seenKeys(entry), ...more }, `${done} ${entry.key}`));
+  const waits = !["active", "verified"].includes(entry.standing);
+  const sharing = shares ? " and share" : "";
+  const dismissal =
+    entry.standing !== "unreviewed" ? "Dismiss and retract" : diff ? "Dismiss the edit" : "Dismiss";
+  // Nothing private is shared by a button that does not say so.
+  const ack = (done, more) => judge("ack", done, { keep_private: !shares, ...more });
+  return [
+    waits && button(`Accept${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
+    entry.standing !== "verified" &&
+      button(`Verify${sharing}`, ack("Verified", { verified: true }), {
+        key: "v",
+        title: "You have checked it, not just read it",
+      }),
+    shares && button("Accept, keep private", ack("Accepted", { keep_private: true }), { key: "p" }),
+    waits && button(dismissal, judge("dismiss", "Dismissed"), { key: "d" }),
+  ];
+}
+
+export function changeButtons(entry) {
+  const disputing = {
+    title: "Dispute this entry",
+    about: "It stays in view, with your reason, until a person settles it.",
+    field: "What speaks against it?",
+    verb: "Dispute",
+    submit: (reason) => perform("dispute", { ...seen(entry), reason }, `Disputed ${entry.key}`),
+  };
+  return [
+    entry.standing !== "retracted" &&
+      can("edit") &&
+      button("Edit", href("edit", addressOf(entry)), { key: "e" }),
+    isCurrent(entry) && can("dispute") && button("Dispute", () => ask(disputing), { key: "x" }),
+  ];
+}
+
+export function withdrawalButtons(entry) {
+  const superseding = {
+    title: "Supersede this entry",
+    about: "It leaves the answers, and points to the entry that takes its place.",
+    field: "The key of that entry",
+    verb: "Supersede",
+    submit: (key) => perform("supersede", { old: addressOf(entry), new: key }, `Superseded ${entry.key}`),
+  };
+  const retracting = {
+    title: "Retract this entry",
+    about: "Readers see your reason in its place. Its past stays in the history.",
+    field: "Why is it wrong?",
+    verb: "Retract",
+    tone: "danger",
+    submit: (reason) => perform("retract", { ...seen(entry), reason }, `Retracted ${entry.key}`),
+  };
+  return [
+    isCurrent(entry) && can("supersede") && button("Supersede", () => ask(superseding)),
+    entry.standing !== "retracted" && can("retract") && button("Retract", () => ask(retracting)),
+  ];
+}
+
+export function keepSide(entry, { number }) {
+  return attempt(() =>
+    perform("resolve", { ...seen(entry), side: number }, `Kept side ${number} of ${entry.key}`),
+  );
+}
+
+export function markAs(row, status) {
+  const words = label(status).toLowerCase();
+  const submit = (text) => perform("mark", { ...seen(row), status, text }, `Marked ${row.key} ${words}`);
+  const needs = kindNamed(row.kind).needs[status];
+  if (!needs) return attempt(submit);
+  return ask({
+    title: `Mark as ${words}`,
+    about: row.title,
+    field: label(needs),
+    verb: `Mark as ${words}`,
+    submit,
+  });
+}
+
+export function statusButton(row) {
+  const others = kindNamed(row.kind).statuses.filter((status) => status !== row.status);
+  if (!others.length || !isCurrent(row) || !can("mark")) return null;
+  const choose = (status) => () => {
+    menu.hidePopover();
+    return markAs(row, status);
+  };
+  const menu = h(
+    "div.menu",
+    { popover: true },
+    others.map((status) => button(label(status), choose(status))),
+  );
+  const place = () => {
+    const { left, bottom } = opener.getBoundingClientRect();
+    menu.style.setProperty("--left", `${left}px`);
+    menu.style.setProperty("--top", `${bottom}px`);
+  };
+  const attributes = {
+    id: `mark-${addressOf(row)}`,
+    type: "button",
+    "aria-label": `Mark ${row.key} as`,
+    onclick: place,
+  };
+  const opener = h("button.button.opens", attributes, "Mark as");
+  opener.popoverTargetElement = menu;
+  return [opener, menu];
+}
+
+export function commentForm(row) {
+  if (row.standing === "retracted" || !can("comment")) return null;
+  const attributes = {
+    id: `comment-${addressOf(row)}`,
+    required: true,
+    autocomplete: "off",
+    "data-draft": true,
+  };
+  const input = h("input", {
+    ...attributes,
+    "aria-label": `Comment on ${row.key}`,
+    placeholder: "Add a comment",
+  });
+  const trouble = h("div");
+  const send = () =>
+    perform("comment", { key: addressOf(row), text: input.value }, `Commented on ${row.key}`).catch((error) =>
+      fill(trouble, problem(error)),
+    );
+  return [form("form.comment-form", oneAtATime(send), input, h("button.button", "Comment")), trouble];
+}

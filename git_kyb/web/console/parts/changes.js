@@ -1,0 +1,42 @@
+// The lines of the log.
+
+import { h } from "../lib/dom.js";
+import { href } from "../lib/route.js";
+import { writer } from "../lib/words.js";
+import { badge, timeAgo } from "./controls.js";
+
+const KEYS_NAMED = 3;
+
+export function changeNote(change) {
+  return [
+    h(
+      "p.meta",
+      h("span", writer(change), ", ", timeAgo(change.time)),
+      change.agent && badge("Agent", "info"),
+    ),
+    change.reason && h("p.reason", change.reason),
+  ];
+}
+
+export function changeRow(change) {
+  const link = (key) =>
+    h(
+      "a",
+      { href: href("history", `${change.scope}/${key}`, { b: change.version }), "data-item": true },
+      key,
+    );
+  const more = change.keys.length - KEYS_NAMED;
+  return h(
+    "li.change",
+    h("span.op", change.op),
+    h(
+      "div",
+      h(
+        "p.keys-named",
+        change.keys.slice(0, KEYS_NAMED).map(link),
+        more > 0 && `and ${more.toLocaleString("en")} more`,
+      ),
+      changeNote(change),
+    ),
+  );
+}

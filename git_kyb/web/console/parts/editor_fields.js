@@ -1,0 +1,108 @@
+// The controls of the editor, each bound to the draft.
+
+import { fill, h, select } from "../lib/dom.js";
+import { kindNamed, session } from "../lib/session.js";
+import { capital } from "../lib/words.js";
+import { button } from "./controls.js";
+import { named } from "./filters.js";
+import { markdown } from "./markdown.js";
+import { problem } from "./messages.js";
+import { control, fieldsOf, labelled } from "./schema_fields.js";
+
+const FIRST = ["tags", "anchors"];
+const SELDOM = ["refs", "basis", "when", "valid_from", "valid_until"];
+
+export function editorFields(draft) {
+  const { texts } = draft;
+  const ofKind = h("div.stack");
+  const line = (name, more) =>
+    h("input", { name, id: `field-${name}`, value: texts[name], autocomplete: "off", ...more });
+  const choice = (name, choices) => select({ name, id: `field-${name}` }, choices, texts[name]);
+  const drawKind = () => fill(ofKind, kindFields(draft));
+  const oninput = ({ target }) => {
+    draft.set(target.name, target.value);
+    if (target.name !== "kind") return;
+    if (!kindNamed(texts.kind).statuses.includes(texts.status)) draft.set("status", "");
+    drawKind();
+  };
+  drawKind();
+  const maxlength = session.schema.limits.title_characters;
+  return h(
+    "div.with-aside",
+    { oninput },
+    h(
+      "div.stack",
+      labelled(
+        "Title",
+        line("title", {
+          required: true,
+          maxlength,
+          "data-autofocus": true,
+          placeholder: "The statement, in one line",
+        }),
+      ),
+      bodyField(draft),
+      draft.entry && labelled("Reason", line("why"), "Why it changes, for the history"),
+    ),
+    h(
+      "div.stack",
+      labelled("Kind", choice("kind", named(session.schema.kinds.map((kind) => kind.name)))),
+      ofKind,
+      !draft.entry && labelled("Scope", choice("scope", [["", "The default"], ...named(session.scopes)])),
+      !draft.entry && labelled("Key", line("key", { placeholder: "Made from the title" })),
+    ),
+  );
+}
+
+function kindFields({ texts, entry }) {
+  const kind = kindNamed(texts.kind);
+  const all = fieldsOf(kind.name).map((field) =>
+    field.name === "status" ? { ...field, choices: kind.statuses } : field,
+  );
+  const own = [...(kind.statuses.length ? ["status"] : []), ...kind.fields.map(({ name }) => name)];
+  const clashing = Object.keys(entry?.conflicts ?? {}).filter(
+    (name) => !["title", "kind", "body"].includes(name),
+  );
+  const shown = new Set([
+    ...FIRST,
+    ...own.slice(0, 4),
+    ...clashing,
+    ...[...own, ...SELDOM].filter((name) => texts[name]),
+  ]);
+  const controls = (names) =>
+    names
+      .flatMap((name) => all.filter((field) => field.name === name))
+      .map((field) => control(field, texts[field.name]));
+  const folded = [...own, ...SELDOM].filter((name) => !shown.has(name));
+  return [
+    kind.help && h("small.muted.kind-help", capital(kind.help)),
+    controls([...shown]),
+    h("details", h("summary", "More fields"), h("div.stack", controls(folded))),
+  ];
+}
+
+function bodyField(draft) {
+  const input = h("textarea.body", { name: "body", id: "field-body", rows: 16 }, draft.texts.body);
+  const preview = h("div.preview", { hidden: true });
+  const toggle = button("Preview", async () => {
+    const isOn = preview.hidden;
+    if (isOn)
+      fill(preview, (await markdown(input.value).catch(problem)) || h("p.muted", "There is no text yet."));
+    [preview.hidden, input.hidden, toggle.ariaPressed] = [!isOn, isOn, String(isOn)];
+  });
+  const outline = button(
+    "Add the outline",
+    () => {
+      input.value = [input.value.trimEnd(), kindNamed(draft.texts.kind).template]
+        .filter(Boolean)
+        .join("\n\n");
+      draft.set("body", input.value);
+      input.focus();
+    },
+    { title: "Append the headings that suit this kind" },
+  );
+  const field = labelled("Body", input, "Markdown. [[key]] links to another entry.");
+  input.before(h("div.actions.body-tools", outline, toggle));
+  input.after(preview);
+  return field;
+}

@@ -1,0 +1,143 @@
+// What an entry says and how far to believe it, for its own page and for the review queue.
+
+import { h } from "../lib/dom.js";
+import { addressOf, href } from "../lib/route.js";
+import { can } from "../lib/session.js";
+import { label, moment, shortId, writer } from "../lib/words.js";
+import { keepSide } from "./actions.js";
+import { button, facts, timeAgo } from "./controls.js";
+import { wordsAgainst } from "./diff.js";
+import { markdown } from "./markdown.js";
+import { callout } from "./messages.js";
+import { badges, STANDING_TONES, tagLinks } from "./rows.js";
+import { fieldsOf } from "./schema_fields.js";
+
+// These have a place of their own on the page.
+const SHOWN_ELSEWHERE = [
+  "title",
+  "kind",
+  "standing",
+  "status",
+  "tags",
+  "anchors",
+  "commits",
+  "reason",
+  "comments",
+];
+const NOT_SHOWN = ["conflicts", "supersedes", "superseded_by", "statement_hash", "not_secrets"];
+const ISO_TIME = /^\d{4}-\d\d-\d\d(T[\d:]+(Z|[+-][\d:]+))?$/;
+
+export function entryHead(entry, title) {
+  const version = h(
+    "a.mono",
+    { href: href("history", addressOf(entry)), title: "History" },
+    shortId(entry.version),
+  );
+  return h(
+    "header.entry-head",
+    h("p.meta", h("span.kind", entry.kind), badges(entry, { spelledOut: true })),
+    title,
+    h(
+      "p.meta",
+      h("span.mono", entry.key),
+      h("span", writer(entry), ", ", timeAgo(entry.time)),
+      version,
+      tagLinks(entry.tags),
+    ),
+  );
+}
+
+export async function entryText(entry) {
+  const body = !entry.conflicts?.body && (await markdown(entry.body));
+  const isDoubted = entry.standing === "disputed" && entry.reason;
+  return [
+    standingNote(entry),
+    entry.sides.length > 0 &&
+      h(
+        "div.sides",
+        entry.sides.map((side) => clashSide(entry, side)),
+      ),
+    isDoubted ? doubtedSides(entry, body) : body,
+    fieldList(entry),
+  ];
+}
+
+function standingNote(entry) {
+  const successor = entry.replaced_by ?? entry.superseded_by;
+  const clashes = Object.keys(entry.conflicts ?? {}).join(", ");
+  const text = {
+    unreviewed: "No person has vouched for this text yet.",
+    disputed: clashes
+      ? `It was changed in two places at once. The sides differ in: ${clashes}.`
+      : "Someone doubts it. Check before you rely on it.",
+    stale: entry.reason ?? "It may be out of date.",
+    superseded: [
+      "It no longer holds. ",
+      successor && ["See ", h("a", { href: href("entry", successor) }, successor), "."],
+    ],
+    retracted: entry.reason ?? "It was withdrawn.",
+  }[entry.standing];
+  const shadows = Object.entries(entry.shadows).map(([scope, standing]) => [
+    h("a", { href: href("entry", `${scope}/${entry.key}`) }, `${scope}/${entry.key}`),
+    ` (${standing}) `,
+  ]);
+  return [
+    text && callout(STANDING_TONES[entry.standing], label(entry.standing), h("p", text)),
+    shadows.length > 0 && callout("plain", "Another scope has this key too", h("p", shadows)),
+  ];
+}
+
+function clashSide(entry, side) {
+  const other = entry.sides.find((one) => one !== side) ?? side;
+  const bodyLast = Object.entries(side.values).sort(([a], [b]) => (a === "body") - (b === "body"));
+  const values = bodyLast.map(([name, value]) => [
+    h("h3", label(name)),
+    h("p.verbatim", wordsAgainst(plain(value), plain(other.values[name] ?? ""))),
+  ]);
+  return h(
+    "section.side",
+    h(
+      "header",
+      h("strong", `Side ${side.number}`),
+      h("span.muted", writer(side), ", ", timeAgo(side.time), side.ours && ", in this clone"),
+    ),
+    h("div", values),
+    can("resolve") &&
+      button(`Keep side ${side.number}`, () => keepSide(entry, side), { key: String(side.number) }),
+  );
+}
+
+function doubtedSides(entry, body) {
+  const side = (title, content) => h("section.side", h("header", h("strong", title)), h("div", content));
+  const reasons = entry.reason.split("\n").map((reason) => h("p", reason));
+  return h(
+    "div.sides",
+    side("What it says", body || h("p", entry.title)),
+    side("What speaks against it", reasons),
+  );
+}
+
+function fieldList(entry) {
+  const names = fieldsOf(entry.kind).map((field) => field.name);
+  const known = names.filter(
+    (name) => ![...SHOWN_ELSEWHERE, ...NOT_SHOWN, ...Object.keys(entry.conflicts ?? {})].includes(name),
+  );
+  const pairs = [...known.map((name) => [name, entry[name]]), ...Object.entries(entry.extra)];
+  return facts(pairs.map(([name, value]) => [label(name), valueOf(name, value)]));
+}
+
+function valueOf(name, value) {
+  if (!value) return null;
+  if (Array.isArray(value)) return value.length > 0 && value.map((item) => h("div", valueOf(name, item)));
+  if (typeof value !== "string")
+    return Object.entries(value).map(([own, item]) => h("div", `${own}: ${plain(item)}`));
+  if (name === "parent") return h("a", { href: href("entry", value) }, value);
+  if (/^https?:\/\/\S+$/i.test(value))
+    return h("a", { href: value, rel: "noopener noreferrer", target: "_blank" }, value);
+  return h("span.verbatim", ISO_TIME.test(value) ? moment(value) : value);
+}
+
+function plain(value) {
+  if (typeof value === "string") return value;
+  return Array.isArray(value) ? value.map(plain).join(", ") : JSON.stringify(value);
+}

@@ -1,0 +1,42 @@
+// The fields of an entry, as the server's schema describes them, and a control for each.
+
+import { h, select } from "../lib/dom.js";
+import { kindNamed, session } from "../lib/session.js";
+import { capital, label } from "../lib/words.js";
+import { named } from "./filters.js";
+
+export const fieldsOf = (kind) => [...session.schema.fields, ...kindNamed(kind).fields];
+
+/** A field's value as the text of its control. */
+export function textOf(name, value) {
+  return Array.isArray(value) ? value.join(name === "tags" ? ", " : "\n") : (value ?? "");
+}
+
+export function valueFrom(field, text) {
+  return field.shape === "set" ? text.split("\n").filter((line) => line.trim()) : text;
+}
+
+export function control({ name, shape, choices = [], help }, text = "") {
+  const attributes = { name, id: `field-${name}`, autocomplete: "off" };
+  const isLong = shape === "text" || (shape === "set" && name !== "tags");
+  const input = choices.length
+    ? select(attributes, [["", "–"], ...named(choices)], text)
+    : isLong
+      ? h("textarea", { ...attributes, rows: 2 }, text)
+      : h("input", { ...attributes, value: text });
+  return labelled(
+    label(name),
+    input,
+    capital(help) + (shape !== "set" ? "" : isLong ? "; one a line" : ", with commas between"),
+  );
+}
+
+export function labelled(text, input, help) {
+  if (help) input.setAttribute("aria-describedby", `${input.id}-help`);
+  return h(
+    "div.field",
+    h("label", { for: input.id }, text),
+    input,
+    help && h("small", { id: `${input.id}-help` }, help),
+  );
+}

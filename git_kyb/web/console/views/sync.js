@@ -1,0 +1,156 @@
+// Whether and where the memory is shared, and the state of this clone.
+
+import { write } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { href, redraw } from "../lib/route.js";
+import { can, session } from "../lib/session.js";
+import { capital, counted } from "../lib/words.js";
+import { attempt } from "../parts/actions.js";
+import { badge, button, facts, heading, panel, timeAgo } from "../parts/controls.js";
+import { ask } from "../parts/dialog.js";
+import { callout, sentence, toast } from "../parts/messages.js";
+import { standingBadge } from "../parts/rows.js";
+import { syncState } from "../parts/sync_state.js";
+
+export async function sync({ params }, reader) {
+  const status = await reader.read("status", { as_of: null });
+  const { sharing } = status;
+  const { tone, title } = syncState(sharing);
+  const told = [
+    sharing.obstacle,
+    sharing.last_failure,
+    !sharing.remote && "add one with `git remote add origin URL` to share the memory",
+  ];
+  const node = h(
+    "div.page.narrow",
+    heading(
+      "Sync",
+      params.as_of
+        ? "This page alone shows the present: git keeps no past of it"
+        : "Where the memory is shared",
+      syncButton(status),
+    ),
+    callout(
+      tone,
+      title,
+      told.map((text) => text && h("p.verbatim", sentence(capital(text)))),
+    ),
+    h(
+      "div.tiles",
+      remote(status),
+      status.scopes.map(otherScope),
+      entries(status),
+      sharing.hooks.length > 0 && hooks(sharing),
+      searching(status),
+    ),
+  );
+  return { title: "Sync", node };
+}
+
+function syncButton({ sharing, branch, scopes }) {
+  if (!scopes.some((one) => one.url) || !can("sync")) return null;
+  const now = () => {
+    toast("Syncing…");
+    return attempt(run);
+  };
+  const publishing = {
+    title: "Publish the memory",
+    about: `This pushes the branch ${branch} to ${sharing.url}. Whoever can read that repository can read it. Private and global entries stay here.`,
+    verb: "Publish",
+    submit: () => run({ publish: true, scope: "repo" }),
+  };
+  return [
+    button("Sync now", now, { key: "s", tone: sharing.published && "primary" }),
+    sharing.remote && !sharing.published && button("Publish", () => ask(publishing), { tone: "primary" }),
+  ];
+}
+
+// One scope that fails does not stop the others, so each has an outcome of its own.
+async function run(given) {
+  const { stores, notices } = await write("sync", given);
+  const outcome = ({ scope, remote, failure, published, received, sent }) => {
+    if (failure) return `${scope} was not synced: ${failure.message}; ${failure.hint}`;
+    if (published) return `Published to ${remote}`;
+    return `Synced with ${remote}: ${counted(received, "write")} received, ${sent} sent`;
+  };
+  const [first, ...others] = stores.map(outcome);
+  toast(first, { details: [...others, ...notices], isError: stores.some((store) => store.failure) });
+  await redraw();
+}
+
+function otherScope({ scope, entries, url, published, unsent, last_fetched, frozen, problem }) {
+  if (scope === "repo" || !(entries || url)) return null;
+  return panel(
+    capital(scope),
+    problem && callout("bad", "It cannot be synced", h("p", sentence(capital(problem)))),
+    facts([
+      ["Holds", counted(entries, "entry", "entries") + (frozen ? ", frozen" : "")],
+      ["Address", url && h("span.mono", url)],
+      ["Unsent", published ? counted(unsent, "write") : "all: it is not shared"],
+      ["Last fetched", last_fetched && timeAgo(last_fetched)],
+    ]),
+  );
+}
+
+function remote({ sharing, branch }) {
+  const counts = sharing.published
+    ? [
+        ["Unsent", counted(sharing.unsent, "write")],
+        ["Not merged", counted(sharing.unmerged, "write")],
+      ]
+    : [];
+  return panel(
+    "Remote",
+    facts([
+      ["Name", sharing.remote ?? "none"],
+      ["Address", sharing.url && h("span.mono", sharing.url)],
+      ["Branch", h("span.mono", branch)],
+      ...counts,
+      ["Last fetched", sharing.last_fetched ? timeAgo(sharing.last_fetched) : "never"],
+    ]),
+  );
+}
+
+function entries({ standings, broken }) {
+  const line = ([standing, count]) => [
+    standingBadge(standing),
+    h("a", { href: href("search", "", { standing, as_of: null }) }, count.toLocaleString("en")),
+  ];
+  const unreadable = broken > 0 && [
+    badge("Unreadable", "bad"),
+    sentence(`${broken}; see \`git kyb doctor\``),
+  ];
+  return panel(
+    "Entries",
+    facts([...Object.entries(standings).map(line), unreadable]) || h("p.muted", "None yet."),
+  );
+}
+
+function hooks({ hooks, binding_problem }) {
+  const line = ({ name, runs, detail }) => [
+    h("span.mono", name),
+    runs ? badge("Runs", "good") : h("span.muted", sentence(detail)),
+  ];
+  return panel(
+    "Hooks",
+    binding_problem && h("p", sentence(capital(binding_problem))),
+    facts(hooks.map(line)),
+  );
+}
+
+function searching({ entries, vectors, model, model_problem }) {
+  return panel(
+    "Search",
+    facts([
+      [
+        "By meaning",
+        model && !model_problem
+          ? `${vectors.toLocaleString("en")} of ${counted(entries, "entry", "entries")}`
+          : "off",
+      ],
+      ["Model", model && h("span.mono", model)],
+      ["Problem", model_problem && sentence(model_problem)],
+      ["git kyb", session.version],
+    ]),
+  );
+}

@@ -1,0 +1,29 @@
+// The views. Each `draw(route, reader)` gives { title, node }. One with a `name` is in the navigation, and
+// a `live` one follows what others write.
+
+import { activity } from "./activity.js";
+import { board } from "./board.js";
+import { code } from "./code.js";
+import { editor } from "./editor.js";
+import { entry } from "./entry.js";
+import { graph } from "./graph.js";
+import { history } from "./history.js";
+import { incidents } from "./incidents.js";
+import { review } from "./review.js";
+import { search } from "./search.js";
+import { sync } from "./sync.js";
+
+export const VIEWS = {
+  search: { draw: search, name: "Search", key: "g s", live: true },
+  review: { draw: review, name: "Review", key: "g r" },
+  board: { draw: board, name: "Tasks", key: "g t", live: true },
+  incidents: { draw: incidents, name: "Incidents", key: "g i", live: true },
+  graph: { draw: graph, name: "Graph", key: "g g" },
+  activity: { draw: activity, name: "Activity", key: "g a", live: true },
+  sync: { draw: sync, name: "Sync", key: "g y", live: true },
+  entry: { draw: entry, under: "search" },
+  history: { draw: history, under: "search" },
+  code: { draw: code, under: "search" },
+  edit: { draw: editor, under: "search" },
+  new: { draw: editor },
+};
