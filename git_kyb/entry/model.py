@@ -96,7 +96,8 @@ class Entry(NamedTuple):
         if self.is_retracted and self.text("statement_hash"):
             return self.text("statement_hash")
         # The trailers of one commit all have its message for a body, and two tasks may well share one.
-        return digest(self._statements[0 if self.text("captured") == "trailer" else -1], 32)
+        needs_title = self.text("captured") == "trailer" or self.text("status")
+        return digest(self._statements[0 if needs_title else -1], 32)
 
     @property
     def statement_hashes(self) -> list[str]:

@@ -14,7 +14,7 @@ from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.store import Store
 
 # Raise it with any change to the tables, the terms or the kinds table.
-INDEX_FORMAT = "9"
+INDEX_FORMAT = "10"
 _SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, postings, strays, timeline))
 
 
