@@ -5,6 +5,7 @@ makes the vectors that searches found missing.
 """
 
 import marshal
+import math
 import os
 import queue
 import select
@@ -24,6 +25,8 @@ _IDLE_SECONDS = 600.0
 _LULL_SECONDS = 0.3
 # A request that takes longer is left to its caller, and this process makes way for a fresh one.
 _LONGEST_REQUEST_SECONDS = 30.0
+# A caller whose turn has not come by then is sent away, to run the command itself.
+_LONGEST_WAIT_SECONDS = 3.0
 # Work that deserves a progress bar is left to the caller too.
 _MANY = 2000
 
@@ -44,7 +47,8 @@ class Server:
         self._socket_id = self._id_of_socket()
         self._installation = installation()
         self._waiting: queue.Queue[socket.socket] = queue.Queue()
-        self._connected: set[socket.socket] = set()
+        # Each caller, and until when it waits for its turn.
+        self._connected: dict[socket.socket, float] = {}
         self._lock = threading.Lock()
         self._request_began: float | None = None
         self._idle_seconds = float(os.environ.get("KYB_WARM_IDLE") or _IDLE_SECONDS)
@@ -60,13 +64,17 @@ class Server:
                     self._end()
                 self._do_chore()
                 continue
-            self._request_began = time.monotonic()
+            with self._lock:
+                if connection not in self._connected:
+                    self._request_began = None
+                    continue
+                self._connected[connection], self._request_began = math.inf, time.monotonic()
             answer = None
             # Whatever goes wrong here, the caller runs the command itself and reports it properly.
             with suppress(Exception, _LeftToCaller, SystemExit):
                 answer = self._answer(connection)
             with self._lock:
-                self._connected.discard(connection)
+                del self._connected[connection]
             with connection, suppress(OSError):
                 if answer and answer.status == 0:
                     connection.sendall(ANSWER + marshal.dumps(vars(answer)))
@@ -103,12 +111,17 @@ class Server:
                     connection = self._listener.accept()[0]
                     connection.settimeout(5)
                     with self._lock:
-                        self._connected.add(connection)
+                        self._connected[connection] = time.monotonic() + _LONGEST_WAIT_SECONDS
+                        # Background work that never makes way is as stuck as a request.
+                        self._request_began = self._request_began or time.monotonic()
                     self._waiting.put(connection)
             with self._lock:
-                for connection in self._connected:
+                for connection, deadline in list(self._connected.items()):
                     with suppress(OSError):
                         connection.send(HEARTBEAT)
+                    if time.monotonic() > deadline:
+                        del self._connected[connection]
+                        connection.close()
             began = self._request_began
             is_stuck = began is not None and time.monotonic() - began > _LONGEST_REQUEST_SECONDS
             if is_stuck or self._id_of_socket() != self._socket_id:
