@@ -49,7 +49,8 @@ class _History:
         self._renames: dict[str, dict[str, str]] = {}
 
     def held(self, anchors: Collection[str], tips: list[str]) -> set[str]:
-        wanted = [(anchor, f"{tip}:{_path(anchor)}") for anchor in anchors for tip in tips]
+        inside = (anchor for anchor in anchors if _is_inside(_path(anchor)))
+        wanted = [(anchor, f"{tip}:{_path(anchor)}") for anchor in inside for tip in tips]
         contents = self._objects.read_named([name for _, name in wanted])
         return {
             anchor for (anchor, _), content in zip(wanted, contents, strict=True) if _has(content, anchor)
@@ -100,7 +101,7 @@ class _History:
 
     def _changes(self, paths: Collection[str], *revisions: str) -> Iterator[_Change]:
         """Newest first."""
-        named = [path for path in paths if path and not os.path.isabs(path) and ".." not in path.split("/")]
+        named = list(filter(_is_inside, paths))
         listing = self._repository.git(
             "--literal-pathspecs", *_LOG, *revisions, "--", *(named if len(named) <= _PATHS_NAMED else ())
         )
@@ -123,6 +124,11 @@ def _mainline_names(repository: Repository) -> list[str]:
 
 def _path(anchor: str) -> str:
     return anchor.partition(":")[0].rstrip("/")
+
+
+def _is_inside(path: str) -> bool:
+    """An anchor written by hand may lead anywhere, and git fails on being asked about such a path."""
+    return bool(path) and not os.path.isabs(path) and ".." not in path.split("/")
 
 
 def _with_folders(path: str) -> Iterator[str]:

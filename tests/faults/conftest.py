@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.faults.tripwire import Tripwire
+from tests.team import use as use
 
 
 @pytest.fixture(scope="session")
@@ -18,3 +19,11 @@ def tripwire(tmp_path_factory):
     source = Path(__file__).with_name("tripwire.c")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", folder / "tripwire.so", source, "-ldl"], check=True)
     return Tripwire(folder / "tripwire.so", folder / "tally")
+
+
+@pytest.fixture
+def newest_formats(use, home):
+    """A recent git, with SHA-256 and reftable. There libgit2 does not serve, and git does all the work."""
+    use("git")
+    with open(home / ".gitconfig", "a") as file:
+        file.write("[init]\ndefaultObjectFormat = sha256\ndefaultRefFormat = reftable\n")

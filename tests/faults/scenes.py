@@ -67,9 +67,8 @@ def index_build(team):
 class Scene:
     """One command, to be run again and again from the same state."""
 
-    def __init__(self, folder, prepare, *options):
-        """`options` go to `git init`."""
-        self.team = Team(folder / "live", *options)
+    def __init__(self, folder, prepare):
+        self.team = Team(folder / "live")
         self.clone, self.arguments = prepare(self.team)
         self.command = ["git-kyb", *self.arguments]
         self.before = contents(self.clone)

@@ -21,12 +21,21 @@ GARBAGE = "garbage 9"
 
 
 def holds_a_ref(clone):
-    return any((clone.path / ".git").glob("refs/**/*.lock")) or any((clone.path / ".git").glob("*refs.lock"))
+    return any(
+        any(clone.path.glob(f".git/{name}.lock")) for name in ("refs/**/*", "reftable/*", "packed-refs")
+    )
 
 
 @pytest.mark.parametrize(("prepare", "count"), [(scenes.write, 5), (scenes.sync, 4), (scenes.bulk_import, 1)])
 def test_a_whole_gc_in_the_middle_of_a_command(tmp_path, tripwire, prepare, count):
-    scene = Scene(tmp_path, prepare)
+    interrupt_with_a_gc(Scene(tmp_path, prepare), tripwire, count)
+
+
+def test_a_whole_gc_in_the_middle_of_a_sync_in_the_newest_formats(tmp_path, tripwire, newest_formats):
+    interrupt_with_a_gc(Scene(tmp_path, scenes.sync), tripwire, 2)
+
+
+def interrupt_with_a_gc(scene, tripwire, count):
     for step in some_steps(scene.steps(tripwire), cases(count)):
         with scene.trial(f"with a gc at step {step}") as clone:
             with tripwire.paused(clone, scene.command, step) as process:

@@ -20,7 +20,14 @@ from tests.support import cases
     ],
 )
 def test_a_killed_command_leaves_nothing_to_mend(tmp_path, tripwire, prepare, kills):
-    scene = Scene(tmp_path, prepare)
+    kill_again_and_again(Scene(tmp_path, prepare), tripwire, kills)
+
+
+def test_a_killed_sync_in_the_newest_formats(tmp_path, tripwire, newest_formats):
+    kill_again_and_again(Scene(tmp_path, scenes.sync), tripwire, 2)
+
+
+def kill_again_and_again(scene, tripwire, kills):
     steps, killed = some_steps(scene.steps(tripwire), cases(kills)), 0
     for step in steps:
         with scene.trial(f"with a kill at step {step}") as clone:
