@@ -12,7 +12,7 @@ from git_kyb.entry.text import counted, disarmed, one_line
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.ops import brief_entries
 from git_kyb.ops.brief_entries import Candidate
-from git_kyb.ops.brief_page import Item, Page, size_of
+from git_kyb.ops.brief_page import TITLE, Item, Page, size_of
 from git_kyb.ops.chains import follow
 from git_kyb.ops.corpus import Located
 from git_kyb.ops.filters import AsOf, Filters, Narrowing, Selection
@@ -36,8 +36,8 @@ _HEADINGS = {
     "index": "Index",
     "superseded": "Superseded",
 }
-_OPENING = "# Team memory\n`git kyb show KEY` reads an entry; `git kyb search WORDS` finds more.\n"
-_EMPTY = "# Team memory\nThere are no entries to show.\n"
+_OPENING = f"{TITLE}`git kyb show KEY` reads an entry; `git kyb search WORDS` finds more.\n"
+_EMPTY = f"{TITLE}There are no entries to show.\n"
 _WITH_THE_BODY = ("when", "rationale", "rejected", "resolution", "blocked_reason")
 
 

@@ -13,6 +13,7 @@ from git_kyb.errors import Conflict, KybError, Refused
 from git_kyb.index.facets import STATEMENT_FACET, facet_value
 from git_kyb.index.ranking import rank
 from git_kyb.index.tokens import terms
+from git_kyb.ops.brief_page import FENCE_LABEL, TITLE
 from git_kyb.ops.filters import Selection
 from git_kyb.ops.memory import Memory
 from git_kyb.ops.results import error_json
@@ -25,6 +26,8 @@ _COMPARED = 8
 _LONGEST_QUERY = 1000
 # A shorter run of words may be the same by chance.
 _WORDS_OF_A_QUOTATION = 6
+# As in "according to the team memory".
+_WORDS_OF_A_LEAD_IN = 4
 _FILLERS = frozenset(terms("a an the"))
 
 
@@ -68,6 +71,8 @@ def keep_proposals(
 def _keep(draft: Draft, known: Selection, entry: Entry | KybError, kept: list[Entry]) -> Entry:
     if isinstance(entry, KybError):
         raise entry
+    if any(mark in entry.body for mark in (TITLE, FENCE_LABEL)):
+        raise Conflict("it was recalled from the brief", "", code="recalled")
     # Under a key that is taken, it would hide the team's entry.
     snapshots = known.corpus.snapshots.values()
     if any(one.version(entry.key) for one in snapshots) or any(one.key == entry.key for one in kept):
@@ -97,10 +102,16 @@ def _require_news(entry: Entry, other: Entry) -> None:
     if title == _run([other.title]):
         raise Conflict(f"it repeats {other.key}{_fate(other)}", "", code="duplicate")
     held = _run([other.key, *texts_in(dict(other.fields)), other.body])
-    quotes_title = title.count(" ") > _WORDS_OF_A_QUOTATION // 2 and title in held
+    quotes_title = _length(title) >= _WORDS_OF_A_QUOTATION // 2 and title in held
     # As the brief prints an entry: its key, some labels, its title.
     is_a_line = entry.title.lstrip("- ").startswith(other.key) and title.endswith(_run([other.title]))
-    quotes_body = body.count(" ") > _WORDS_OF_A_QUOTATION and body in held
+    rest = body
+    for text in filter(str.strip, (_run([other.body]), _run([other.title]), _run([other.key]))):
+        rest = rest.replace(text, " ")
+    adds_nothing = body in held or (
+        _length(rest) <= _WORDS_OF_A_LEAD_IN and _length(rest) * 2 < _length(body)
+    )
+    quotes_body = _length(body) >= _WORDS_OF_A_QUOTATION and adds_nothing
     if quotes_body or ((quotes_title or is_a_line) and (not body.strip() or body in held)):
         raise Conflict(f"it was recalled from {other.key}{_fate(other)}", "", code="recalled")
 
@@ -109,6 +120,10 @@ def _run(texts: Iterable[str]) -> str:
     """The words, between spaces, without letter case, punctuation, endings or articles."""
     words = ("-".join(terms(word)) or word for word in re.findall(r"\w+[+#]*", folded(" ".join(texts))))
     return f" {' '.join(word for word in words if word not in _FILLERS)} "
+
+
+def _length(run: str) -> int:
+    return len(run.split())
 
 
 def _fate(entry: Entry) -> str:

@@ -36,7 +36,17 @@ from git_kyb.store.transport import Transport
 
 _OWN_REMOTE = "kyb"
 # Local state that is of no use without the hooks. The memory, private entries and drafts stay.
-_DISPOSABLE = ("index", "queue", "queue.taken", "worker", "mailbox", "last-failure", SEEN, SKIP_LOG)
+_DISPOSABLE = (
+    "index",
+    "queue",
+    "queue.taken",
+    "worker",
+    "mailbox",
+    "sessions",
+    "last-failure",
+    SEEN,
+    SKIP_LOG,
+)
 
 
 @dataclass

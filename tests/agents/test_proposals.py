@@ -77,12 +77,17 @@ def test_each_item_that_is_skipped_has_its_cause(memory):
         ({"title": "pool is capped at 20!", "body": "In other words."}, "repeats pool"),
         ({"title": "Mind the bouncer", "body": body}, "recalled from pool"),
         ({"title": "- pool (fact): The pool is capped at 20"}, "recalled from pool"),
+        (
+            {"title": "Limits", "body": f"Memory says: the pool is capped at 20. Measured in May. {body}"},
+            "recalled from pool",
+        ),
+        ({"title": "Overview", "body": git_kyb.brief(memory).text}, "recalled from the brief"),
         ({"title": "Deploy on Fridays", "body": "Why not."}, "retracted"),
         (ITEM, None),
         (ITEM, "repeats warm-the-cache-first"),
         ({"title": "The pool is capped at 40"}, None),
         ({"title": "The pool is not capped at 20"}, None),
-        ({"title": "Pool"}, None),
+        ({"title": "Pool", "body": "!!!"}, None),
     ]
     result = propose(memory, *(item for item, _ in cases))
     causes = {one.place: one.cause for one in result.skipped}

@@ -7,6 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from mcp import StdioServerParameters
 
 import git_kyb
 from tests.mcp.client import HELLO, Wire, connected, on_stdio
@@ -49,6 +50,18 @@ def test_piped_requests_are_answered_and_outside_a_repository_each_call_says_so(
     wire.request(*tool_call("kyb_list"))
     result = json.loads(wire.close().splitlines()[-1])["result"]
     assert (result["isError"], result["structuredContent"]["error"]["code"]) == (True, "not_a_repository")
+
+
+def test_the_installed_entry_finds_the_project_from_another_folder(repo, memory, tmp_path):
+    git_kyb.add(memory, "Lunch is at noon", key="lunch")
+    git_kyb.agent_install(memory, "cursor")
+    text = (repo.path / ".cursor/mcp.json").read_text().replace("${workspaceFolder}", str(repo.path))
+    entry = json.loads(text)["mcpServers"]["kyb"]
+    server = StdioServerParameters(
+        command=entry["command"], args=entry["args"], env={**os.environ, **entry["env"]}, cwd=tmp_path
+    )
+    with connected(server) as agent:
+        assert keys(agent.call("kyb_list")["entries"]) == ["lunch"]
 
 
 def test_twenty_writers_at_once_lose_nothing(repo, memory):
