@@ -38,7 +38,8 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
     if sharing.remote and not sharing.published:
         yield f"Nothing is shared yet; `git kyb sync --publish` sends the memory to {sharing.remote}."
     elif sharing.remote and all(hook.runs for hook in sharing.hooks):
-        yield f"Each `git push` now shares it through {sharing.remote}."
+        through = "" if sharing.remote == sharing.code_remote else f" through {sharing.remote}"
+        yield f"Each `git push` to {sharing.code_remote} now shares it{through}."
     yield from lines_to_add(sharing, style)
     if result.adr_folder:
         command = f"git kyb import {shlex.quote(result.adr_folder)}"

@@ -38,6 +38,8 @@ class Sharing:
     # Whether the hooks may write; if not, why and how to mend it.
     bound: bool
     binding_problem: str | None
+    # The remote to which a push of code makes the memory follow.
+    code_remote: str | None
     hooks: list[Hook]
 
 
@@ -45,10 +47,9 @@ def sharing_state(memory: Memory) -> Sharing:
     store, repository = memory.stores[REPO], memory.repository
     tip, remote, position = store.tip(), store.remote, store.position
     try:
-        binding.verify(store)
-        problem = None
+        code_remote, problem = binding.verify(store).code_remote, None
     except binding.Unbound as error:
-        problem = f"{error.message}; {error.hint}"
+        code_remote, problem = None, f"{error.message}; {error.hint}"
     fetched = remote.last_fetched() if remote else None
     sharing = Sharing(
         remote=remote.name if remote else None,
@@ -61,6 +62,7 @@ def sharing_state(memory: Memory) -> Sharing:
         last_failure=mailbox.last_failure(repository),
         bound=problem is None,
         binding_problem=problem,
+        code_remote=code_remote,
         hooks=[] if memory.guest else _hooks(memory),
     )
     if memory.guest:

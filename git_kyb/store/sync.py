@@ -157,7 +157,7 @@ class Round:
                 return None
             is_first = not held
         if is_first and wishes.mode not in ("publish", "restore"):
-            raise unpublished(target)
+            raise _unpublished(target, self._remote)
         self._check_for_secrets(tip, [there, fetched])
         if not wishes.dry_run:
             wishes.may_write()
@@ -193,10 +193,11 @@ class Round:
         self.outcome.overruled.update(intake.overruled)
 
 
-def unpublished(remote: Remote) -> Refused:
+def _unpublished(remote: Remote, usual: Remote) -> Refused:
+    detour = "" if remote == usual else f" --to {remote.name}/{remote.branch}"
     return Refused(
         f"{remote.label} has no memory yet, so nothing was sent",
-        f"a person can publish it with `{remote.repository.sync_command('publish')}`;"
+        f"a person can publish it with `{remote.repository.sync_command('publish')}{detour}`;"
         f" whoever can read {remote.label} can then read all of it",
         code="unpublished",
     )

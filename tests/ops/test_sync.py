@@ -219,7 +219,8 @@ def test_a_push_url_that_leads_elsewhere_is_a_first_publication(team):
 
 def test_the_memory_can_have_a_remote_of_its_own(team):
     ann, bob, vault = team.clone("ann"), team.clone("bob"), team.bare("vault")
-    ann.init(remote=vault.path.as_uri())
+    sharing = ann.init(remote=vault.path.as_uri()).sharing
+    assert (sharing.remote, sharing.code_remote) == ("kyb", "origin")
     ann.add("first")
     ann.sync(publish=True)
     ann.add("second")
@@ -259,7 +260,7 @@ def test_a_fork_gets_the_memory_only_when_a_person_publishes_it(team):
     ann, fork = team.founder(), team.bare("fork")
     ann.git("remote", "add", "fork", fork.path)
     ann.add("offer")
-    refusal("unpublished", ann.sync, to="fork/offer")
+    assert "--publish --to fork/offer" in refusal("unpublished", ann.sync, to="fork/offer").hint
     ann.sync(to="fork/offer", publish=True)
     assert fork.stored_keys("offer") == ["first", "offer"]
 
