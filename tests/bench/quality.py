@@ -14,6 +14,7 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from random import Random
 from statistics import fmean
+from unittest.mock import patch
 
 import bm25s
 import numpy as np
@@ -37,8 +38,6 @@ EMBEDDED_CHARACTERS = 1200
 IDENTIFIER = re.compile(r"\b(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|\w+_\w+|[A-Z]+-\d+)\b")
 LOOK_UPS, MOST_HOLDERS = 200, 5
 GRAPH_ENTRIES = 10_000
-# A search for this many hits scores every entry.
-SCANNED_LIMIT = 300
 
 
 class RetrievalSet:
@@ -192,9 +191,11 @@ def graph_share(folder, data_folder):
     memory = indexed(store(folder, data_folder, GRAPH_ENTRIES))
     shares = []
     for query in (query for name in ENGLISH_SETS for query in queries(data_folder / name)):
-        proposed, scanned = (git_kyb.search(memory, query["text"], limit=n) for n in (CUT, SCANNED_LIMIT))
+        proposed = git_kyb.search(memory, query["text"], limit=CUT)
+        with patch("git_kyb.index.fusion.MIN_ENTRIES", math.inf):
+            scanned = git_kyb.search(memory, query["text"], limit=CUT)
         assert scanned.exact and not proposed.exact
-        shares.append(len({hit.key for hit in proposed.hits} & {hit.key for hit in scanned.hits[:CUT]}) / CUT)
+        shares.append(len({hit.key for hit in proposed.hits} & {hit.key for hit in scanned.hits}) / CUT)
     return fmean(shares)
 
 
