@@ -54,6 +54,13 @@ class Clone(Repo):
     def running_hooks(self):
         return [hook.name for hook in self.sharing().hooks if hook.runs]
 
+    def hold_worker(self):
+        """The hooks take this process for their worker, so their events wait and cost nothing."""
+        (self.path / ".git/kyb/worker").write_text(f"{os.getpid()}\n")
+
+    def release_worker(self):
+        (self.path / ".git/kyb/worker").unlink()
+
     def push_code(self, *arguments, **options):
         self.commit(f"Change {time.time_ns()}")
         return self.run("git", "push", *arguments, **options)

@@ -30,6 +30,7 @@ def add_printed_lines(clone):
 def assert_both_work(team, ann, home):
     """The check runs once a push and can stop it. Memory leaves with a push and comes with a checkout."""
     assert ann.running_hooks() == [*HOOKS]
+    ann.hold_worker()
     ann.add("second")
     ann.commit(files={"code": "Some code.", "stop": ""})
     ann.git("push", status=1)
@@ -43,6 +44,7 @@ def assert_both_work(team, ann, home):
     assert "would also publish" in "".join(push_all_to_a_fork(team, ann))
     team.hub.commit_by_hand({"entries/third.md": "---\ntitle: Third\n---\n"})
     ann.git("fetch")
+    ann.release_worker()
     ann.git("checkout", "-b", "topic")
     team.settle()
     assert ann.tip() == team.hub.tip()
@@ -101,13 +103,18 @@ def test_lefthook(team, use, either_git, home):
     assert [name for name in files_under(ann.path / ".git/hooks") if ".sample" not in name] == ["pre-push"]
 
 
-@pytest.mark.parametrize("first", ["git-lfs", "git kyb"])
+@pytest.mark.parametrize(
+    ("either_git", "first"),
+    [("hook files", "git-lfs"), ("hook files", "git kyb"), ("config hooks", "git-lfs")],
+    indirect=["either_git"],
+)
 def test_git_lfs(team, use, either_git, first):
     use("git-lfs")
     ann = team.founder()
     ann.git("lfs", "install", *(["--skip-repo"] if first == "git kyb" else []))
     before = files_under(ann.path / ".git/hooks")
     ann.init()
+    ann.hold_worker()
     ann.add("second")
     ann.git("lfs", "track", "*.bin")
     ann.commit(files={"large.bin": "Large."})

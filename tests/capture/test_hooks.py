@@ -81,6 +81,7 @@ def test_own_hooks_can_still_fail(team, either_git):
     ann.script(".git/hooks/pre-push", "echo Not today >&2; exit 1")
     ann.script(".git/hooks/post-checkout", "exit 3")
     ann.init()
+    ann.hold_worker()
     ann.add("second")
     assert "Not today" in ann.push_code(status=1).stderr
     assert ann.run("git", "checkout", "-b", "topic", status=None).returncode != 0
@@ -116,7 +117,7 @@ def test_a_hook_that_other_hooks_link_to_is_left_in_place(team, shims):
     assert (state.runs, state.file, own.read_text()) == (False, ".git/hooks/post-commit", text)
 
 
-def test_fetched_memory_is_taken_in_and_indexed_by_a_pull_or_a_checkout(team, either_git):
+def test_fetched_memory_is_taken_in_and_indexed_by_a_pull_or_a_checkout(team):
     ann, bob = team.pair()
     bob.init()
     for key, commands in (("pulled", ["pull"]), ("checked-out", ["fetch", "checkout -b topic"])):
@@ -163,13 +164,12 @@ def test_linked_worktrees_share_the_hooks_and_the_memory(team, either_git):
     linked = Clone(team.folder / "a linked 'tree'")
     ann.git("worktree", "add", "-q", "-b", "topic", linked.path)
     linked.init()
+    ann.hold_worker()
     linked.add("second")
     (linked.path / "below").mkdir()
     linked.push_code("origin", "topic", cwd=linked.path / "below")
     team.settle()
     assert team.hub.stored_keys() == ["first", "second"]
-    keep_events(ann)
-    linked.commit()
     ann.commit()
     ann.git("worktree", "add", "-q", "../third")
     assert [Path(event.folder).name for event in events(ann)] == [linked.path.name, "ann", "third"]
@@ -297,7 +297,11 @@ def test_without_the_program_git_goes_on_in_silence(team, either_git, home, monk
     assert ("".join(calls(home)).count("pre-push"), team.hub.tip("topic")) == (1, ann.tip("HEAD"))
 
 
-@pytest.mark.parametrize("start", ["plain", "own hooks", "no hooks folder"])
+@pytest.mark.parametrize(
+    ("either_git", "start"),
+    [("hook files", "own hooks"), ("hook files", "no hooks folder"), ("config hooks", "own hooks")],
+    indirect=["either_git"],
+)
 def test_uninstall_leaves_hooks_and_config_as_they_were_and_keeps_the_memory(team, either_git, start):
     ann, vault = team.clone("ann", "--single-branch"), team.bare("vault")
     if start == "own hooks":

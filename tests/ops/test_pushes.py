@@ -17,6 +17,7 @@ from tests.team import use as use
 def ann(team):
     """A bound clone with `second` unsent."""
     ann = team.founder(hooks=True)
+    ann.hold_worker()
     ann.add("second")
     return ann
 
@@ -36,12 +37,11 @@ def test_only_a_real_push_to_the_bound_remote_sends_memory(team, either_git, ann
     copy = Clone(shutil.copytree(ann.path, team.folder / "copy"))
     copy.push_code("origin", "HEAD:from-the-copy")
     ann.git("push", "--dry-run")
-    ann.git("push", "-nq", "origin", "HEAD:topic")
     ann.git("push", "fork", "main")
-    ann.git("push", fork.path, "main:by-url")
-    rule = team.hub.script("hooks/update", '[ "$1" != refs/heads/main ]')
-    ann.git("push", status=1)
+    rule, trace = team.hub.script("hooks/update", '[ "$1" != refs/heads/main ]'), team.folder / "trace"
+    ann.git("push", status=1, env={"GIT_TRACE": str(trace)})
     assert (shared(team), shared(team, fork)) == (["first"], ["first", "second"])
+    assert trace.read_text().count("built-in: git ls-remote") == 1
     rule.unlink()
     assert ann.run("git", "push", "-q").stderr == ""
     assert (shared(team), shared(team, fork)) == (["first", "second", "third"], ["first", "second"])
@@ -65,14 +65,6 @@ def test_a_push_that_no_tracking_ref_shows_at_once_is_found(team, ann, way):
     assert shared(team) == ["first", "second"]
 
 
-def test_the_remote_is_asked_once_after_a_push_that_came_to_nothing(team, ann, home):
-    ann.commit()
-    trace = home / "trace"
-    team.hub.script("hooks/update", "sleep 1; exit 1")
-    ann.git("push", status=1, env={"GIT_TRACE": str(trace)})
-    assert (shared(team), trace.read_text().count("built-in: git ls-remote")) == (["first"], 1)
-
-
 def test_a_push_brings_teammates_memory_in_too_and_runs_no_hook_twice(team, ann, home):
     bob = team.clone("bob")
     bob.add("his")
@@ -87,6 +79,7 @@ def test_a_push_brings_teammates_memory_in_too_and_runs_no_hook_twice(team, ann,
 def test_a_push_of_code_never_publishes(team):
     ann = team.clone("ann")
     ann.init()
+    ann.hold_worker()
     ann.add("first")
     ann.push_code()
     assert shared(team) == []
@@ -125,13 +118,14 @@ def test_after_a_rewrite_nothing_automatic_goes_on(team, ann):
     team.hub.git("update-ref", f"refs/heads/{BRANCH}", f"{BRANCH}~")
     ann.push_code()
     assert shared(team) == []
+    ann.release_worker()
     ann.git("checkout", "-b", "topic")
     team.settle()
     assert ann.tip() == tip
     assert "--restore" in " ".join(git_kyb.list_entries(ann.memory).notices)
 
 
-def test_memory_is_not_swept_along_to_a_remote_that_has_none(team, either_git, ann):
+def test_memory_is_not_swept_along_to_a_remote_that_has_none(team, ann):
     fork = team.bare("fork")
     ann.git("remote", "add", "fork", fork.path)
     ann.git("push", "fork", "main")

@@ -8,7 +8,7 @@ import git_kyb
 from git_kyb.entry.times import iso
 from git_kyb.store.intake import take_in
 from git_kyb.store.layout import entry_path
-from tests.support import BRANCH, SEEDS
+from tests.support import BRANCH, cases
 from tests.team import team as team
 
 KEYS = ("first", "second", "third", "fourth")
@@ -49,7 +49,7 @@ def answers(clone, moment):
     return [(hit.key, hit.version, hit.standing, hit.score) for hit in found.hits]
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+@pytest.mark.parametrize("seed", range(cases(1)))
 def test_three_clones_end_on_one_tree_with_nothing_lost(team, at, seed):
     chance = random.Random(seed)
     at(START)

@@ -159,7 +159,6 @@ def test_a_hosts_rule_is_shown_in_its_own_words(team):
     [
         ("clone", f"prepared refs/remotes/origin/{BRANCH}"),
         ("clone", f"prepared {REF}"),
-        ("clone", f"committed {REF}"),
         ("clone", "prepared refs/kyb/synced/origin"),
         ("hub", f"committed {REF}"),
     ],

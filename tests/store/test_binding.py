@@ -28,7 +28,7 @@ def linked(team, clone):
     marker(clone).symlink_to(marker(clone).rename(team.folder / "elsewhere"))
 
 
-def moved_remote(team, clone):
+def moved_remote(team):
     return shutil.copytree(team.hub.path, team.folder / "other.git")
 
 
@@ -40,10 +40,10 @@ DAMAGE = {
     "does not match": lambda team, clone: clone.git("config", "kyb.binding", "0" * 32),
     "copied or moved": lambda team, clone: Clone(shutil.copytree(clone.path, team.folder / "copy")),
     "origin has changed": lambda team, clone: clone.git(
-        "remote", "set-url", "origin", moved_remote(team, clone)
+        "remote", "set-url", "origin", team.folder / "other.git"
     ),
     "other.git": lambda team, clone: clone.git(
-        "config", f"url.{moved_remote(team, clone)}.pushInsteadOf", team.hub.path.as_uri()
+        "config", f"url.{team.folder}/other.git.pushInsteadOf", team.hub.path.as_uri()
     ),
 }
 
@@ -56,33 +56,37 @@ def run_automatic_writers(clone):
     automatic.after_push(clone.memory, clone.git("remote", "get-url", "--push", "origin"), [pushed])
 
 
-@pytest.mark.parametrize("cause", DAMAGE)
-def test_a_marker_that_does_not_fit_stops_every_automatic_writer(team, cause):
+def test_a_marker_that_does_not_fit_stops_every_automatic_writer(team):
     ann = team.founder(hooks=True)
     ann.add("second")
     team.hub.commit_by_hand({"entries/third.md": "---\ntitle: Third\n---\n"})
     ann.git("fetch")
-    if isinstance(copy := DAMAGE[cause](team, ann), Clone):
-        ann = copy
-    remote = Clone(ann.git("remote", "get-url", "--push", "origin").removeprefix("file://"))
-    refs = ann.git("for-each-ref")
-    run_automatic_writers(ann)
-    assert ann.git("for-each-ref") == refs
+    other, refs = Clone(moved_remote(team)), ann.git("for-each-ref")
+    for cause, damage in DAMAGE.items():
+        sound = {path: path.read_bytes() for path in (marker(ann), ann.path / ".git/config")}
+        clone = copy if isinstance(copy := damage(team, ann), Clone) else ann
+        run_automatic_writers(clone)
+        assert (clone.git("for-each-ref"), other.tip()) == (refs, team.hub.tip()), cause
+        state = clone.sharing()
+        assert (state.bound, cause in state.binding_problem) == (False, True)
+        assert "run `git kyb init`" in state.binding_problem
+        for path, content in sound.items():
+            path.unlink(missing_ok=True)
+            path.write_bytes(content)
+    linked(team, ann)
     ann.git("config", "kyb.syncOnWrite", "true")
-    assert cause in " ".join(ann.add("fourth").notices)
-    assert team.hub.stored_keys() == remote.stored_keys() == ["first", "third"]
-    state = ann.sharing()
-    assert (state.bound, cause in state.binding_problem) == (False, True)
-    assert "run `git kyb init`" in state.binding_problem
+    assert "is a symlink" in " ".join(ann.add("fourth").notices)
+    assert team.hub.stored_keys() == ["first", "third"]
+    ann.git("remote", "set-url", "origin", other.path)
     assert ann.init().sharing.bound
     run_automatic_writers(ann)
-    assert remote.stored_keys() == ["first", "fourth", "second", "third"]
+    assert other.stored_keys() == ["first", "fourth", "second", "third"]
 
 
 def test_a_remote_that_changes_during_a_sync_gets_nothing(team):
     ann = team.founder(hooks=True)
     ann.add("second")
-    other = Clone(moved_remote(team, ann))
+    other = Clone(moved_remote(team))
     change = f"git -C '{ann.path}' remote set-url origin '{other.path}'"
     ann.git("config", "remote.origin.uploadpack", ann.script("../upload", f'{change}; git upload-pack "$@"'))
     ann.git("config", "kyb.syncOnWrite", "true")
@@ -150,6 +154,7 @@ def test_a_credential_in_a_url_is_used_but_never_stored_or_printed(team, server)
     ann = team.founder()
     ann.git("remote", "set-url", "origin", f"http://ann:{PASSWORD}@{server}/hub.git")
     said = [ann.init(), ann.add("second")]
+    ann.hold_worker()
     ann.push_code()
     team.settle()
     assert team.hub.stored_keys() == ["first", "second"]
@@ -174,6 +179,7 @@ def test_a_credential_helper_serves_and_nobody_is_asked_in_the_background(team, 
     bob.git("config", "--remove-section", f"credential.http://{server}")
     bob.init()
     bob.git("config", "core.askPass", bob.script("../ask", 'touch "$0.asked"'))
+    bob.hold_worker()
     bob.push_code()
     team.settle()
     assert "cannot reach kyb" in bob.sharing().last_failure
