@@ -17,7 +17,7 @@ def test_the_board_shows_deadlines_and_moves_cards(shop, visit):
     )
     lane("Open").locator(".card").drag_to(lane("In progress"), source_position={"x": 4, "y": 4})
     expect(lane("In progress").locator(".card")).to_have_count(2)
-    page.get_by_role("button", name="Mark pool-alert as").focus()
+    page.get_by_role("button", name="Mark as (pool-alert)").focus()
     for key in ("Enter", "Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)
     page.get_by_label("Resolution").fill("It pages at 80%.")
@@ -38,7 +38,7 @@ def test_an_incident_is_followed_as_it_goes_on(shop, visit, console):
     git_kyb.comment(shop.memory, "slow-search", "An index is missing.")
     page.clock.fast_forward(11_000)
     expect(going_on).to_contain_text("An index is missing.")
-    going_on.get_by_role("button", name="Mark slow-search as").click()
+    going_on.get_by_role("button", name="Mark as (slow-search)").click()
     going_on.get_by_role("button", name="Mitigated").click()
     expect(going_on.locator(".timeline")).to_contain_text("Mitigated")
 

@@ -44,6 +44,19 @@ def test_the_queue_is_worked_from_the_keyboard(shop, visit):
     assert [entry(shop, key).standing for key in ("retry-clock", "webhook-retries")] == ["verified", "active"]
 
 
+def test_a_capture_is_shared_only_by_the_button_that_says_so(repo, memory, api, console):
+    hook = git_kyb.Memory.open(repo.path, agent="hook")
+    for key in ("kept", "shared"):
+        git_kyb.add(hook, f"To be {key}", key=key, scope="private", fields={"captured": "guess"})
+    page = console.open(api, "review/private/kept")
+    expect(page.get_by_role("button", name="Accept and share")).to_be_visible()
+    press(page, "p", said="Accepted kept")
+    press(page, "a", said="Accepted shared")
+    console.go("entry/kept")
+    press(page, "v", said="Verified kept")
+    assert [git_kyb.show(memory, key).scope for key in ("kept", "shared")] == ["private", "repo"]
+
+
 def test_a_verdict_never_passes_to_text_that_was_not_seen(shop, visit, console):
     page = visit("review/repo/retry-clock")
     git_kyb.edit(git_kyb.Memory.open(shop.path, agent="other"), "retry-clock", body="Slipped in.")
@@ -91,6 +104,9 @@ def test_the_editor_keeps_the_text_through_a_conflict_a_reload_and_the_past(shop
     expect(page.locator(".preview em")).to_have_text("at length")
     page.get_by_role("button", name="Preview").click()
     page.get_by_label("Reason").fill("Shorter")
+    page.route("**/api/edit", lambda route: route.fulfill(body="A proxy's page"), times=1)
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text("You both changed: body")
     expect(page.get_by_role("alert").locator("ins").last).to_have_text("Theirs.")

@@ -147,7 +147,7 @@ export function statusButton(row) {
   const attributes = {
     id: `mark-${addressOf(row)}`,
     type: "button",
-    "aria-label": `Mark ${row.key} as`,
+    "aria-label": `Mark as (${row.key})`,
     onclick: place,
   };
   const opener = h("button.button.opens", attributes, "Mark as");

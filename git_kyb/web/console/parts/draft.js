@@ -1,7 +1,7 @@
 // What the user has typed into the editor. It outlives a reload, a trip to the past and a lost server.
 
 import { addressOf } from "../lib/route.js";
-import { fieldsOf, textOf, valueFrom } from "./schema_fields.js";
+import { clashesOf, fieldsOf, textOf, valueFrom } from "./schema_fields.js";
 
 export class Draft {
   #slot;
@@ -37,9 +37,9 @@ export class Draft {
   }
 
   get changedNames() {
-    const clashes = this.entry?.conflicts ?? {};
+    const clashes = clashesOf(this.entry);
     return Object.keys(this.texts).filter(
-      (name) => this.texts[name] !== (this.#base[name] ?? "") || name in clashes,
+      (name) => this.texts[name] !== (this.#base[name] ?? "") || clashes.includes(name),
     );
   }
 
@@ -70,11 +70,8 @@ function textsOf(entry) {
   ]);
 }
 
-// A field that clashes has no value. The body starts with every side, to be cut down; any other with the first.
-function firstCandidates({ conflicts }) {
-  const texts = Object.entries(conflicts ?? {}).map(([name, values]) => [
-    name,
-    name === "body" ? values.join("\n\n") : textOf(name, values[0]),
-  ]);
-  return Object.fromEntries(texts);
+// Where a merge clashed, the body starts with every side, to be cut down; any other field with the first.
+function firstCandidates(entry) {
+  const text = (name, values) => (name === "body" ? values.join("\n\n") : textOf(name, values[0]));
+  return Object.fromEntries(clashesOf(entry).map((name) => [name, text(name, entry.conflicts[name])]));
 }

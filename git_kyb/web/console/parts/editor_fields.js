@@ -7,7 +7,7 @@ import { button } from "./controls.js";
 import { named } from "./filters.js";
 import { markdown } from "./markdown.js";
 import { problem } from "./messages.js";
-import { control, fieldsOf, labelled } from "./schema_fields.js";
+import { clashesOf, control, fieldsOf, labelled } from "./schema_fields.js";
 
 const FIRST = ["tags", "anchors"];
 const SELDOM = ["refs", "basis", "when", "valid_from", "valid_until"];
@@ -60,9 +60,7 @@ function kindFields({ texts, entry }) {
     field.name === "status" ? { ...field, choices: kind.statuses } : field,
   );
   const own = [...(kind.statuses.length ? ["status"] : []), ...kind.fields.map(({ name }) => name)];
-  const clashing = Object.keys(entry?.conflicts ?? {}).filter(
-    (name) => !["title", "kind", "body"].includes(name),
-  );
+  const clashing = clashesOf(entry).filter((name) => !["title", "kind", "body"].includes(name));
   const shown = new Set([
     ...FIRST,
     ...own.slice(0, 4),

@@ -10,7 +10,7 @@ import { wordsAgainst } from "./diff.js";
 import { markdown } from "./markdown.js";
 import { callout } from "./messages.js";
 import { badges, STANDING_TONES, tagLinks } from "./rows.js";
-import { fieldsOf } from "./schema_fields.js";
+import { clashesOf, fieldsOf } from "./schema_fields.js";
 
 // These have a place of their own on the page.
 const SHOWN_ELSEWHERE = [
@@ -48,7 +48,7 @@ export function entryHead(entry, title) {
 }
 
 export async function entryText(entry) {
-  const body = !entry.conflicts?.body && (await markdown(entry.body));
+  const body = !clashesOf(entry).includes("body") && (await markdown(entry.body));
   const isDoubted = entry.standing === "disputed" && entry.reason;
   return [
     standingNote(entry),
@@ -64,7 +64,7 @@ export async function entryText(entry) {
 
 function standingNote(entry) {
   const successor = entry.replaced_by ?? entry.superseded_by;
-  const clashes = Object.keys(entry.conflicts ?? {}).join(", ");
+  const clashes = clashesOf(entry).join(", ");
   const text = {
     unreviewed: "No person has vouched for this text yet.",
     disputed: clashes
@@ -98,7 +98,7 @@ function clashSide(entry, side) {
     "section.side",
     h(
       "header",
-      h("strong", `Side ${side.number}`),
+      h("h2", `Side ${side.number}`),
       h("span.muted", writer(side), ", ", timeAgo(side.time), side.ours && ", in this clone"),
     ),
     h("div", values),
@@ -108,7 +108,7 @@ function clashSide(entry, side) {
 }
 
 function doubtedSides(entry, body) {
-  const side = (title, content) => h("section.side", h("header", h("strong", title)), h("div", content));
+  const side = (title, content) => h("section.side", h("header", h("h2", title)), h("div", content));
   const reasons = entry.reason.split("\n").map((reason) => h("p", reason));
   return h(
     "div.sides",
@@ -120,7 +120,7 @@ function doubtedSides(entry, body) {
 function fieldList(entry) {
   const names = fieldsOf(entry.kind).map((field) => field.name);
   const known = names.filter(
-    (name) => ![...SHOWN_ELSEWHERE, ...NOT_SHOWN, ...Object.keys(entry.conflicts ?? {})].includes(name),
+    (name) => ![...SHOWN_ELSEWHERE, ...NOT_SHOWN, ...clashesOf(entry)].includes(name),
   );
   const pairs = [...known.map((name) => [name, entry[name]]), ...Object.entries(entry.extra)];
   return facts(pairs.map(([name, value]) => [label(name), valueOf(name, value)]));

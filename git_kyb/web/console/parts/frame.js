@@ -18,7 +18,7 @@ export class Frame {
   #slider = new TimeSlider();
   #places = h("nav.places", { "aria-label": "Views" });
   #create = h("div.create");
-  #notices = h("ul.notices", { "aria-label": "Notices" });
+  #notices = h("footer.notices");
 
   constructor() {
     this.node = h(
@@ -31,7 +31,7 @@ export class Frame {
         "data-does": "Search",
         onclick: () => go(href("search")),
       }),
-      h("aside.rail", brand(), this.#create, this.#places, tools()),
+      h("aside.rail", { "aria-label": "Navigation" }, brand(), this.#create, this.#places, tools()),
       h("div.sheet", this.#slider.node, this.main, this.#notices),
       toasts,
     );
@@ -71,7 +71,7 @@ export class Frame {
   tell(notices) {
     fill(
       this.#notices,
-      notices.map((notice) => h("li", sentence(notice))),
+      notices.map((notice) => h("p", sentence(notice))),
     );
   }
 }

@@ -44,7 +44,7 @@ export function failure(error) {
       ? button("Try again", () => location.reload())
       : button("Go to the search", "#/search");
   const hint = error instanceof ApiError && h("p", sentence(capital(error.hint ?? "")));
-  return empty(capital(error.message), hint, way);
+  return h("div.empty", h("h1", capital(error.message)), hint, way);
 }
 
 export function toast(text, { details = [], action, isError = false } = {}) {

@@ -6,6 +6,7 @@ import { problem } from "./messages.js";
 export class Region {
   node = h("div.region", { tabindex: -1 });
   #turn = 0;
+  #drawing = null;
 
   constructor(reader, draw) {
     this.reader = reader;
@@ -15,7 +16,10 @@ export class Region {
   refresh = async () => {
     const turn = ++this.#turn;
     this.node.setAttribute("aria-busy", "true");
-    const content = await this.draw(currentRoute()).catch(problem);
+    // One request at a time, or quick typing would queue up searches whose answers nobody wants.
+    await this.#drawing;
+    if (turn !== this.#turn) return;
+    const content = await (this.#drawing = this.draw(currentRoute()).catch(problem));
     if (turn !== this.#turn) return;
     focusKeptThrough(this.node, () => fill(this.node, content));
     this.node.removeAttribute("aria-busy");

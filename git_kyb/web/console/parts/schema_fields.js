@@ -7,6 +7,9 @@ import { named } from "./filters.js";
 
 export const fieldsOf = (kind) => [...session.schema.fields, ...kindNamed(kind).fields];
 
+/** The names of the fields on which a merge clashed. */
+export const clashesOf = (entry) => [...new Set(entry?.sides.flatMap((side) => Object.keys(side.values)))];
+
 /** A field's value as the text of its control. */
 export function textOf(name, value) {
   return Array.isArray(value) ? value.join(name === "tags" ? ", " : "\n") : (value ?? "");

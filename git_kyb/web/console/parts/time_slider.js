@@ -117,7 +117,7 @@ function tagMark(stop, share, isChosen) {
     style: { "--at": share },
     onclick: () => go(hrefWith({ as_of: stop.as_of })),
   };
-  return h("button", attributes, h("span", stop.tag));
+  return h("button", attributes, h("span", stop.tag.split("/").at(-1)));
 }
 
 function banner(asOf, at) {

@@ -1,7 +1,7 @@
 // An entry's versions, and the difference between any two: `a` and `b` in the URL.
 
 import { h } from "../lib/dom.js";
-import { href, setParams } from "../lib/route.js";
+import { addressOf, href, setParams } from "../lib/route.js";
 import { counted, shortId } from "../lib/words.js";
 import { changeNote } from "../parts/changes.js";
 import { button, heading } from "../parts/controls.js";
@@ -11,15 +11,16 @@ export async function history({ address, params }, reader) {
   const { versions } = await reader.read("log", { key: address });
   // A version that the slider has left in the future is not offered.
   const known = (id) => id && versions.find(({ version }) => version.startsWith(id));
-  const later = known(params.b) || versions[0];
-  const [key, earlier] = [`${later.scope}/${address.split("/").at(-1)}`, known(params.a)];
+  const [earlier, later] = [known(params.a), known(params.b)];
   const difference = await reader.read("diff", {
-    key,
+    key: later ? `${later.scope}/${address.split("/").at(-1)}` : address,
     old: earlier?.version,
-    new: later.version,
+    new: later?.version ?? params.as_of,
     as_of: null,
   });
-  const chosen = { a: difference.old_version, b: later.version };
+  const key = addressOf(difference);
+  const last = later || versions.find(({ scope }) => scope === difference.scope) || versions[0];
+  const chosen = { a: difference.old_version, b: last.version };
   const node = h(
     "div.page",
     heading(

@@ -86,7 +86,7 @@ function otherScope({ scope, entries, url, published, unsent, last_fetched, froz
     facts([
       ["Holds", counted(entries, "entry", "entries") + (frozen ? ", frozen" : "")],
       ["Address", url && h("span.mono", url)],
-      ["Unsent", published ? counted(unsent, "write") : "all: it is not shared"],
+      published ? ["Unsent", counted(unsent, "write")] : ["Shared", "no"],
       ["Last fetched", last_fetched && timeAgo(last_fetched)],
     ]),
   );
