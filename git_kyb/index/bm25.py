@@ -44,8 +44,8 @@ class Weighed(NamedTuple):
         return sum(rarity for rarity, _ in self.terms)
 
 
-def weigh(parts: Sequence[Part], query: str) -> list[Weighed]:
-    terms = query_terms(query)
+def weigh(parts: Sequence[Part], query: str, more_terms: Sequence[str] = ()) -> list[Weighed]:
+    terms = list(dict.fromkeys([*query_terms(query), *more_terms]))
     indexes = [part.snapshot.index for part in parts]
     lengths = [Column(index.database, "length", "I").read(index.size) for index in indexes]
     postings = [[read_postings(index.database, term, index.size) for term in terms] for index in indexes]

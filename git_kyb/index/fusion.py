@@ -27,10 +27,20 @@ class Fused(NamedTuple):
     exact: bool
 
 
-def fuse(parts: Sequence[Part], vectors: Sequence[Vectors], model: Model, query: str, limit: int) -> Fused:
+def fuse(
+    parts: Sequence[Part],
+    vectors: Sequence[Vectors],
+    model: Model,
+    query: str,
+    limit: int,
+    more_terms: Sequence[str] = (),
+) -> Fused:
     direction = model.embed_query(query)
     # Not scaled to the best match, which would make much of one stray word in common.
-    words = [bm25.all_scores(weighed) / (weighed.full_score or 1.0) for weighed in bm25.weigh(parts, query)]
+    words = [
+        bm25.all_scores(weighed) / (weighed.full_score or 1.0)
+        for weighed in bm25.weigh(parts, query, more_terms)
+    ]
     weight = words_weight(query, model)
     exact = True
     found = []

@@ -33,7 +33,14 @@ class Ranking(NamedTuple):
     why_lexical: str | None = None
 
 
-def rank(parts: Sequence[Part], query: str, limit: int, choice: ModelChoice | None, helped: bool) -> Ranking:
+def rank(
+    parts: Sequence[Part],
+    query: str,
+    limit: int,
+    choice: ModelChoice | None,
+    helped: bool,
+    more_terms: Sequence[str] = (),
+) -> Ranking:
     """`helped` says that another process will make the vectors if many are missing."""
     why_lexical = None
     if choice:
@@ -41,15 +48,20 @@ def rank(parts: Sequence[Part], query: str, limit: int, choice: ModelChoice | No
             choice.files()
             if not any(part.candidates for part in parts):
                 return Ranking([], "hybrid")
-            return _by_words_and_meaning(parts, query, limit, choice, helped)
+            return _by_words_and_meaning(parts, query, limit, choice, helped, more_terms)
         except ModelUnavailable as error:
             why_lexical = str(error)
-    scores = [bm25.best_scores(weighed, limit) for weighed in bm25.weigh(parts, query)]
+    scores = [bm25.best_scores(weighed, limit) for weighed in bm25.weigh(parts, query, more_terms)]
     return Ranking(_in_order(parts, scores, limit), "lexical", why_lexical=why_lexical)
 
 
 def _by_words_and_meaning(
-    parts: Sequence[Part], query: str, limit: int, choice: ModelChoice, helped: bool
+    parts: Sequence[Part],
+    query: str,
+    limit: int,
+    choice: ModelChoice,
+    helped: bool,
+    more_terms: Sequence[str],
 ) -> Ranking:
     from git_kyb.index.fusion import fuse
     from git_kyb.index.model import load_model
@@ -72,7 +84,7 @@ def _by_words_and_meaning(
             for part, own in zip(parts, vectors, strict=True):
                 own.embed(model, part.candidates, no_progress, lambda: time.monotonic() < deadline)
             missing = waiting()
-        fused = fuse(parts, vectors, model, query, limit)
+        fused = fuse(parts, vectors, model, query, limit, more_terms)
     return Ranking(
         _in_order(parts, fused.scores, limit), "partial" if missing else "hybrid", fused.exact, missing
     )

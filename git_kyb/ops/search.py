@@ -57,9 +57,10 @@ def search(
     check_limit(limit)
     selection = Selection(memory, filters, history=history)
     scopes, parts = list(selection.parts), list(selection.parts.values())
-    terms = list(dict.fromkeys([*query_terms(query), *(completions(parts, query) if prefix else ())]))
+    more_terms = completions(parts, query) if prefix else []
+    terms = [*query_terms(query), *more_terms]
     model = None if lexical else chosen_model(memory.repository)
-    ranking = rank(parts, query, limit, model, memory.has_helper)
+    ranking = rank(parts, query, limit, model, memory.has_helper, more_terms)
     if ranking.why_lexical:
         memory.notice(f"searched by words alone: {ranking.why_lexical}")
     if ranking.waiting:

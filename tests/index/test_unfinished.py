@@ -28,3 +28,9 @@ def test_words_written_later_do_not_change_a_past_answer(memory):
     then = git_kyb.add(memory, "The portal is open", key="one").version
     git_kyb.add(memory, "The port is shut", key="two")
     assert (found(memory, "port", as_of=then), found(memory, "port")) == (["one"], ["two"])
+
+
+def test_the_completed_word_counts_beside_the_meaning(memory, model):
+    git_kyb.add(memory, "Kubeconfigs expire", key="one")
+    plain, completed = (git_kyb.search(memory, "kubec", prefix=prefix) for prefix in (False, True))
+    assert completed.mode == "hybrid" and completed.hits[0].score > plain.hits[0].score

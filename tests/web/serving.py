@@ -45,10 +45,10 @@ class Client(NamedTuple):
             return Answer(response.status, response.headers, response.read())
 
     def get(self, command, **arguments):
-        return self.send("GET", f"/api/{command}?{urlencode(arguments, doseq=True)}")
+        return self.send("GET", f"/api/{command.replace(' ', '/')}?{urlencode(arguments, doseq=True)}")
 
     def post(self, command, **arguments):
-        return self.send("POST", f"/api/{command}", json.dumps(arguments))
+        return self.send("POST", f"/api/{command.replace(' ', '/')}", json.dumps(arguments))
 
     def read(self, command, **arguments):
         return _result(self.get(command, **arguments))

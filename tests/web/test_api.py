@@ -77,7 +77,7 @@ def test_read_only_holds_for_every_write(repo, memory, serve):
     api, tip = serve(read_only=True), repo.tip()
     for row in OPERATIONS.values():
         if row.writes and row.served:
-            assert api.post(row.name.replace(" ", "/"), key="one").refusal == (403, "read_only")
+            assert api.post(row.name, key="one").refusal == (403, "read_only")
     assert (repo.tip(), keys(api.read("list")["entries"])) == (tip, ["one"])
 
 

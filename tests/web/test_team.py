@@ -39,7 +39,7 @@ def test_each_role_has_its_rights_and_its_name_on_the_commit(repo, guests):
     for row in OPERATIONS.values():
         if row.served == "owner":
             ask = guests["person"].post if row.writes else guests["person"].get
-            assert ask(row.name.replace(" ", "/")).status in (400, 403), row.name
+            assert ask(row.name).status in (400, 403), row.name
     assert guests["person"].post("sync").refusal == (403, "not_allowed")
 
 
