@@ -100,8 +100,17 @@ def open_embedding(files: ModelFiles) -> Any:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return TextEmbedding(
-            name, cache_dir=files.folder, specific_model_path=files.folder, local_files_only=True
+            name,
+            cache_dir=files.folder,
+            specific_model_path=files.folder,
+            local_files_only=True,
+            threads=_threads(),
         )
+
+
+def _threads() -> int | None:
+    text = os.environ.get("KYB_MODEL_THREADS", "")
+    return int(text) if text.isdecimal() and 0 < len(text) < 4 and int(text) else None
 
 
 def _quantised(vectors: Iterable[Any]) -> NDArray[np.int8]:

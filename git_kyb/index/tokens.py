@@ -8,11 +8,12 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from collections.abc import Set as AbstractSet
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, pairwise
 from operator import add
 
 LONGEST_TERM = 80
+_LONGEST_PIECE_REMEMBERED = 200
 _LONGEST_REMEMBERED = 120
 _LONGEST_NUMBER_REMEMBERED = 3
 _MOST_TERMS_REMEMBERED = 32
@@ -148,6 +149,8 @@ def identifier_parts(query: str) -> dict[str, list[str]]:
 
 def find_terms(word: str, wanted: AbstractSet[str]) -> list[tuple[int, int, str]]:
     """Each wanted term of a word, after the [start, end) of the characters that give it. In order."""
+    if word.isascii() and word.isalpha() and word[1:].islower():
+        return [(0, len(word), term) for term in word_terms(word) if term in wanted]
     plain, starts, ends = _plain_with_origins(word)
     found: list[tuple[int, int, str]] = []
     for kind, (start, end), text, shape in _pieces(plain):
@@ -184,10 +187,18 @@ def _pieces(plain: str) -> Iterator[tuple[str, tuple[int, int], str, str]]:
         yield kind, match.span(), plain[match.start() : match.end(kind)], match[kind]
 
 
-def _piece_terms(kind: str, text: str, shape: str) -> list[str]:
+def _piece_terms(kind: str, text: str, shape: str) -> tuple[str, ...]:
+    """A snippet needs those of a long name twice, and the lines of a stack trace share their names."""
+    return (_remembered if len(text) <= _LONGEST_PIECE_REMEMBERED else _worked_out)(kind, text, shape)
+
+
+def _worked_out(kind: str, text: str, shape: str) -> tuple[str, ...]:
     if kind == "unspaced":
-        return [*text, *_bigrams(text)]  # single characters, for the query that has only one
-    return list(dict.fromkeys(map(_term, _spellings(kind, text, shape))))
+        return (*text, *_bigrams(text))  # single characters, for the query that has only one
+    return tuple(dict.fromkeys(map(_term, _spellings(kind, text, shape))))
+
+
+_remembered = lru_cache(4096)(_worked_out)
 
 
 def _bigrams(text: str) -> list[str]:
