@@ -62,7 +62,7 @@ def test_private_and_global_entries_are_never_served(repo, memory, guests):
     told = b"".join(client.get(name, **arguments).body for name in reads for arguments in asked)
     assert b"Shared plan" in told and b"Hidden" not in told and b'"hidden"' not in told
     assert client.get("show", key="hidden").status == 404
-    assert client.get("show", key="private/plan").status == 400
+    assert client.get("show", key="private/plan").status == 404
     assert client.post("add", title="Mine", scope="global").status == 400
     assert client.write("add", title="Ours")["scope"] == "repo"
     assert client.send("GET", "/session").json["scopes"] == ["repo"]
