@@ -26,7 +26,8 @@ class Model:
 
     def __init__(self, files: ModelFiles) -> None:
         self.identity = files.identity
-        self._embedding = open_embedding(files)
+        # More threads on one text mostly spin. Many texts are spread over the cores instead.
+        self._embedding = open_embedding(files, threads=1)
         self.dimensions = len(self.embed_query("probe"))
         self._is_multilingual = self._embedding.token_count(_PROBE) <= len(_PROBE) // 2
         self._framing_tokens = self._embedding.token_count("")
@@ -80,7 +81,7 @@ def fastembed_description(name: str) -> dict[str, Any] | None:
     )
 
 
-def open_embedding(files: ModelFiles) -> Any:
+def open_embedding(files: ModelFiles, threads: int | None = None) -> Any:
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     import onnxruntime
     from fastembed import TextEmbedding
@@ -104,13 +105,8 @@ def open_embedding(files: ModelFiles) -> Any:
             cache_dir=files.folder,
             specific_model_path=files.folder,
             local_files_only=True,
-            threads=_threads(),
+            threads=threads,
         )
-
-
-def _threads() -> int | None:
-    text = os.environ.get("KYB_MODEL_THREADS", "")
-    return int(text) if text.isdecimal() and 0 < len(text) < 4 and int(text) else None
 
 
 def _quantised(vectors: Iterable[Any]) -> NDArray[np.int8]:

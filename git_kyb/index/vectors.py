@@ -52,11 +52,15 @@ class Vectors:
             return DocSet(bytes(self.index.size))
         return DocSet(Column(self.database, self._column_name).read(self.index.size).tobytes())
 
-    def embed(self, model: "Model", docs: DocSet, progress: Progress, keep_going: KeepGoing) -> bool:
+    def embed(
+        self, model: "Model", docs: DocSet, progress: Progress, keep_going: KeepGoing, threads: int = 1
+    ) -> bool:
         """Give documents their vectors, newest first. False if it was stopped before the last."""
         missing = sorted(docs - self.embedded(), reverse=True)
         if not missing:
             return True
+        from concurrent.futures import ThreadPoolExecutor
+
         with self.database.writing():
             self._adopt_generation()
         hashes = self._hashes(missing)
@@ -64,20 +68,21 @@ class Vectors:
         known = {row[0] for row in self.database.rows_for(query, list(hashes.values()))}
         self._save([doc for doc in missing if hashes[doc] in known], {})
         missing = [doc for doc in missing if hashes[doc] not in known]
-        for start in range(0, len(missing), _SAVED_AT_ONCE):
-            progress("Making vectors", start, len(missing))
-            batch = missing[start : start + _SAVED_AT_ONCE]
-            made: dict[str, bytes] = {}
-            finished: list[int] = []
-            for doc, entry in read_entries(self.index.database, batch):
-                if hashes[doc] not in known:
-                    if not keep_going():
-                        self._save(finished, made)
-                        return False
-                    made[hashes[doc]] = sealed(model.embed_text(meaning_text(entry)).tobytes())
-                    known.add(hashes[doc])
-                finished.append(doc)
-            self._save(finished, made)
+
+        def vector(text: str) -> bytes | None:
+            return sealed(model.embed_text(text).tobytes()) if keep_going() else None
+
+        with ThreadPoolExecutor(threads) as pool:
+            for start in range(0, len(missing), _SAVED_AT_ONCE):
+                progress("Making vectors", start, len(missing))
+                batch = dict(read_entries(self.index.database, missing[start : start + _SAVED_AT_ONCE]))
+                texts = {hashes[doc]: meaning_text(batch[doc]) for doc in batch if hashes[doc] not in known}
+                results = zip(texts, pool.map(vector, texts.values()), strict=True)
+                made = {text_hash: data for text_hash, data in results if data}
+                known.update(made)
+                self._save([doc for doc in batch if hashes[doc] in known], made)
+                if len(made) < len(texts):
+                    return False
         progress("Making vectors", len(missing), len(missing))
         return True
 

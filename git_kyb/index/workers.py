@@ -5,7 +5,6 @@ Not `multiprocessing`, whose workers either fork a threaded server or run the ca
 
 import gc
 import marshal
-import os
 import subprocess
 import sys
 from collections import deque
@@ -13,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import IO, Any
 
+from git_kyb.index.cores import cores
 from git_kyb.index.extraction import Extract, File, extract
 
 # For fewer, a worker would take longer to start than it saves.
@@ -23,8 +23,7 @@ _MOST_WORKERS = 4
 
 def extract_all(batches: Iterable[Sequence[File]], total: int) -> Iterator[Extract]:
     """In order. `total` is the number of files in all."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, _MOST_WORKERS, total // FILES_A_WORKER)
+    count = min(cores(), _MOST_WORKERS, total // FILES_A_WORKER)
     if count < 2:
         yield from map(extract, batches)
         return

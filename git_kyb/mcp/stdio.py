@@ -23,8 +23,6 @@ _LAST_ANSWERS_SECONDS = 10
 def serve(*, read_only: bool) -> None:
     """It starts outside a repository too, since an agent may start it anywhere; each call then says so."""
     found: Repository | None = None
-    # For one short query, more threads only spin, and a server must leave the cores to its agent.
-    os.environ.setdefault("KYB_MODEL_THREADS", "1")
 
     def memory_for(context: Context) -> Memory:
         nonlocal found

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from git_kyb.entry.fields import STANDINGS
+from git_kyb.index.cores import cores
 from git_kyb.index.index import discard_words
 from git_kyb.index.model_files import ModelChoice, ModelUnavailable, chosen_model
 from git_kyb.index.progress import KeepGoing
@@ -59,7 +60,7 @@ def update_index(
     choice = chosen_model(memory.repository)
     try:
         if choice:
-            _make_vectors(memory, _obtain(memory, choice), lambda: True, slack=0)
+            _make_vectors(memory, _obtain(memory, choice), lambda: True, slack=0, threads=cores())
     except ModelUnavailable as error:
         memory.notice(f"search will go by words alone: {error}")
         return index_state(memory, str(error))
@@ -111,7 +112,9 @@ def _obtain(memory: Memory, choice: ModelChoice) -> "Model":
     return load_model(choice)
 
 
-def _make_vectors(memory: Memory, model: "Model", keep_going: KeepGoing, slack: int) -> bool:
+def _make_vectors(
+    memory: Memory, model: "Model", keep_going: KeepGoing, slack: int, threads: int = 1
+) -> bool:
     from git_kyb.index.graph import update_graph
 
     for scope, store in memory.stores.items():
@@ -122,9 +125,9 @@ def _make_vectors(memory: Memory, model: "Model", keep_going: KeepGoing, slack: 
             # Today's entries first, since most searches are about today.
             current = snapshot.docs & snapshot.with_standing(_STATING)
             is_done = not vectors.database.is_saved or (
-                vectors.embed(model, current, memory.progress, keep_going)
+                vectors.embed(model, current, memory.progress, keep_going, threads)
                 and update_graph(vectors, model.dimensions, current, memory.progress, keep_going, slack)
-                and vectors.embed(model, readable, memory.progress, keep_going)
+                and vectors.embed(model, readable, memory.progress, keep_going, threads)
             )
         if not is_done:
             return False

@@ -11,7 +11,7 @@ import Stemmer
 import git_kyb
 from git_kyb.entry.model import Entry
 from git_kyb.index.document import meaning_text
-from git_kyb.index.model import chunks, load_model
+from git_kyb.index.model import chunks, open_embedding
 from git_kyb.index.model_files import chosen_model
 from git_kyb.index.vectors import discard_vectors
 from tests.bench.harness import entries_of, medians, options, report, store, workspace
@@ -58,7 +58,7 @@ def vectors(folder, data, runs):
     repo = store(folder, data, 1000)
     repo.kyb("index")
     memory = repo.memory
-    embedding = load_model(chosen_model(memory.repository))._embedding
+    embedding = open_embedding(chosen_model(memory.repository).files())
     entries = (Entry.of(row["key"], {"title": row["title"]}, row["body"]) for row in entries_of(data, 1000))
     texts = [chunk for entry in entries for chunk in chunks(meaning_text(entry))]
 
