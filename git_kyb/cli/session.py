@@ -143,15 +143,17 @@ def _labelled(label: str, text: str) -> str:
     return f"{label}: " + disarmed(text.replace("\0", "")).replace("\n", "\n    ") + "\n"
 
 
-def run_plain_brief(terminal: Terminal) -> Answer:
-    """`git kyb brief` opens every conversation. With no option to parse, it is spared loading click."""
+def run_plain_brief(terminal: Terminal, *, as_json: bool) -> Answer:
+    """`git kyb brief` opens every conversation. With nothing to parse, it is spared loading click."""
     from git_kyb.ops.brief import brief
+    from git_kyb.ops.results import to_json
 
     own = OwnProcess()
     session = Session(terminal, own)
+    session.as_json = as_json
     try:
         result = brief(session.memory)
-        session.leave(result, result.text)
+        session.leave(result, _json_line(to_json(result)) if as_json else result.text)
     except KybError as error:
         session.fail(error)
     finally:

@@ -25,10 +25,10 @@ def main() -> None:
             from git_kyb.cli.agent_hook import run_agent_hook
 
             answer = run_agent_hook(arguments[1:])
-        if answer is None and arguments == ["brief"]:
+        if answer is None and arguments in (["brief"], ["brief", "--json"]):
             from git_kyb.cli.session import run_plain_brief
 
-            answer = run_plain_brief(terminal)
+            answer = run_plain_brief(terminal, as_json="--json" in arguments)
         if answer is None:
             from git_kyb.cli.main import run
 

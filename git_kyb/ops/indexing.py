@@ -1,6 +1,6 @@
 """Bringing the index up to date: at once with `index`, or bit by bit in the background."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from git_kyb.index.model import Model
 
 # Scanning this many entries beside the graph is quicker than rewriting its file.
+_LOADED_AT_ONCE = 1000
 _GRAPH_SLACK = 1000
 _STATING = [standing for standing in STANDINGS if standing != "retracted"]
 
@@ -96,6 +97,26 @@ def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
     return not model or with_sound_index(
         memory, lambda: _make_vectors(memory, model, keep_going, _GRAPH_SLACK)
     )
+
+
+def load_vectors(memory: Memory) -> None:
+    """Into this process, where each search would otherwise read the few hundred that are new to it."""
+    from git_kyb.index.matrix import matrix_of, members
+    from git_kyb.index.model import load_model
+
+    def load(model: "Model") -> None:
+        for snapshot in Corpus(memory).snapshots.values():
+            with closing(Vectors(snapshot.index, model.identity)) as vectors:
+                docs = members(snapshot.current_docs & vectors.embedded())
+                # In steps, since searches wait while the matrix is being added to.
+                for start in range(0, len(docs), _LOADED_AT_ONCE):
+                    matrix_of(vectors, model.dimensions).chunks_of(
+                        vectors, docs[start : start + _LOADED_AT_ONCE]
+                    )
+
+    with suppress(ModelUnavailable):
+        if choice := chosen_model(memory.repository):
+            with_sound_index(memory, lambda: load(load_model(choice)))
 
 
 def _obtain(memory: Memory, choice: ModelChoice) -> "Model":

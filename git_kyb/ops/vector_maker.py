@@ -1,4 +1,4 @@
-"""For a server that lives on: making, on a thread, the vectors that a search found missing."""
+"""For a server that lives on: on a thread, it makes missing vectors and loads all of them."""
 
 import threading
 from contextlib import suppress
@@ -14,9 +14,11 @@ class VectorMaker:
 
     def __init__(self) -> None:
         self._at_work = threading.Lock()
+        self._has_loaded = False
 
     def follow(self, memory: Memory, result: Result) -> None:
-        if isinstance(result, SearchResult) and result.mode == "partial":
+        mode = result.mode if isinstance(result, SearchResult) else None
+        if mode == "partial" or (mode == "hybrid" and not self._has_loaded):
             self.start(memory)
 
     def start(self, memory: Memory) -> None:
@@ -24,11 +26,13 @@ class VectorMaker:
             threading.Thread(target=self._work, args=[memory], daemon=True).start()
 
     def _work(self, memory: Memory) -> None:
-        from git_kyb.ops.indexing import work_in_background
+        from git_kyb.ops.indexing import load_vectors, work_in_background
 
         try:
             # The next search meets the same trouble, and reports it.
             with suppress(KybError):
                 work_in_background(memory, lambda: True)
+                load_vectors(memory)
         finally:
+            self._has_loaded = True
             self._at_work.release()

@@ -61,7 +61,7 @@ def main():
                 bare=lambda run: seconds(plain, BARE_PYTHON),
                 plain=lambda run: seconds(plain, ("git", "kyb", "brief"), COLD),
                 busy=lambda run: seconds(busy, ("git", "kyb", "brief"), COLD),
-                options=lambda run: seconds(busy, ("git", "kyb", "brief", "--json"), COLD),
+                options=lambda run: seconds(busy, ("git", "kyb", "brief", "--budget=2000"), COLD),
                 start=lambda run: hook("start"),
                 stop=lambda run: hook("stop"),
                 search=search,
@@ -70,7 +70,7 @@ def main():
     report("python -c pass", bare, bare, None)
     report("brief, index alone", taken["plain"], bare, 10)
     report("brief, every section", taken["busy"], bare, 10)
-    report("brief --json, every section", taken["options"], bare, None)
+    report("brief with an option, every section", taken["options"], bare, None)
     report("start hook, every section", taken["start"], bare, None)
     report("stop hook, nothing proposed", taken["stop"], bare, None)
     report("kyb_search, hybrid, through the SDK's client", taken["search"], bare, 2)

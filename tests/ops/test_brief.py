@@ -46,6 +46,7 @@ def test_what_is_urgent_comes_before_the_index(repo, memory):
     assert sections(result)[6:] == [("index", "ui"), ("index", "over")]
     assert ("It loses work." in result.text, "Details." in result.text, result.left_out) == (True, False, 0)
     assert repo.kyb("brief").stdout == repo.kyb("brief", "--budget", "2000").stdout == result.text
+    assert repo.json("brief") == repo.json("brief", "--budget", "2000") == git_kyb.to_json(result)
     assert keys(brief(memory, profile="turn").entries) == ["down", "slow", "renew"]
 
 
