@@ -220,6 +220,16 @@ class TwoClones(RuleBasedStateMachine):
         """Left to chance, these four steps would seldom come in a row."""
         for who in self.clones:
             self.edit(who, key, field)
+        self.sync_both(first)
+
+    @rule(key=any_key, first=either, editor=either)
+    def one_edits_what_the_other_retracts(self, key, first, editor):
+        [other] = self.clones.keys() - {editor}
+        self.edit(editor, key, "body")
+        self.retract(other, key)
+        self.sync_both(first)
+
+    def sync_both(self, first):
         for who in sorted(self.clones, key=lambda name: name != first):
             self.sync(who)
 
