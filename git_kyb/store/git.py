@@ -27,7 +27,11 @@ LOCATING_VARIABLES = (
 )
 # Messages are matched in English, and a past answer must not depend on one clone's replace refs.
 _FIXED_ENVIRONMENT = {"LANGUAGE": "en", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
-_NO_ROOM = rb"(?m)^(?!remote:).*(No space left|Out of diskspace|quota exceeded|File too large|signal 25)"
+# Of the last two, git does not give the cause.
+_NO_ROOM = (
+    rb"(?m)^(?!remote:).*(No space left|Out of diskspace|quota exceeded|File too large|signal 25"
+    rb"|couldn't write|cannot create keep file)"
+)
 
 
 class GitResult(NamedTuple):

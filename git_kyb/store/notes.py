@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 
 from git_kyb.store.history import files_in
+from git_kyb.store.plumbing import fast_import
 from git_kyb.store.pruning import Watch, despite_gc, secure
 from git_kyb.store.refs import outlast_lock, read_ref
 from git_kyb.store.repository import Repository
@@ -38,6 +39,6 @@ def write_notes(repository: Repository, notes: Mapping[str, str]) -> None:
 def _import(repository: Repository, stream: bytes, old: str | None) -> None:
     outlast_lock(repository, NOTES_REF)
     watch = Watch(repository)
-    repository.git("fast-import", "--quiet", "--force", stdin=stream)
+    fast_import(repository, stream, "--force")
     if watch.saw_gc():
         secure(repository, NOTES_REF, [old])

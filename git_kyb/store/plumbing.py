@@ -1,9 +1,12 @@
 """Objects through git's plumbing: works in every repository, and is the quicker way in bulk."""
 
+import glob
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
 from git_kyb.errors import KybError
+from git_kyb.store.git import failure
 from git_kyb.store.objects import FOLDER_MODE, Node, Tree
 from git_kyb.store.repository import Repository
 
@@ -48,7 +51,7 @@ class PlumbingObjects:
             b"blob\nmark :%d\ndata %d\n%b\nget-mark :%d\n" % (mark, len(content), content, mark)
             for mark, content in enumerate(contents, 1)
         )
-        return self._repository.git_durably("fast-import", "--quiet", "--depth=0", stdin=stream).text.split()
+        return fast_import(self._repository, stream, "--depth=0").split()
 
     def read_tree(self, tree_or_commit: str) -> Tree:
         tree = {}
@@ -78,6 +81,21 @@ class PlumbingObjects:
                 stdin=lines(ids),
                 check=False,
             )
+
+
+def fast_import(repository: Repository, stream: bytes, *options: str) -> str:
+    command = ("fast-import", "--quiet", *options)
+    done = repository.git_durably(*command, stdin=stream, check=False)
+    if b"cannot create keep file" in done.errors:
+        # One that was cut short has left the mark of this very pack, which would stop every repeat.
+        for mark in glob.glob(os.path.join(glob.escape(repository.common_dir), "objects", "pack", "*.keep")):
+            if not os.path.exists(f"{mark.removesuffix('keep')}idx"):
+                with suppress(FileNotFoundError):
+                    os.unlink(mark)
+        done = repository.git_durably(*command, stdin=stream, check=False)
+    if not done.ok:
+        raise failure(done)
+    return done.text
 
 
 def lines(texts: Sequence[str]) -> bytes:

@@ -35,3 +35,14 @@ def kill_again_and_again(scene, tripwire, kills):
             scene.check(is_acknowledged=not was_killed)
         killed += was_killed
     assert killed > len(steps) / 2
+
+
+def test_an_import_that_is_killed_while_git_puts_its_pack_in_place(tmp_path, tripwire):
+    """The repeat makes the same pack, and so meets what is left of the first under the same name."""
+    scene = Scene(tmp_path, scenes.bulk_import)
+    first_link = scene.steps(tripwire).index("l") + 1
+    for step in range(first_link - 1, first_link + 2):
+        with scene.trial(f"with a kill at step {step}") as clone:
+            assert tripwire.kill(clone, scene.command, step)
+            assert list(clone.path.glob(".git/objects/pack/*.keep"))
+            scene.check(is_acknowledged=False)
