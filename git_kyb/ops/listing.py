@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Annotated, NamedTuple, Unpack
 
 from git_kyb.entry.fields import NOT_CURRENT
@@ -9,6 +10,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import InvalidInput
+from git_kyb.index.bm25 import Part
 from git_kyb.index.document import searched_fields
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.index.snippets import Snippet, marks, snippet
@@ -107,10 +109,15 @@ def check_limit(limit: int | None) -> None:
 
 
 def newest_first(selection: Selection, limit: int | None = None) -> list[Found]:
+    def docs(part: Part) -> list[int]:
+        if limit is None:
+            return list(part.candidates)
+        return [doc for _, doc in islice(part.snapshot.newest_first(part.candidates), limit)]
+
     versions = [
         (scope, version)
         for scope, part in selection.parts.items()
-        for version in part.snapshot.versions(list(part.candidates)).values()
+        for version in part.snapshot.versions(docs(part)).values()
     ]
     versions.sort(key=lambda pair: (-pair[1].time, -pair[1].depth, pair[1].key))
     return list(load(selection, versions[:limit]))
