@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from git_kyb.errors import KybError
-from git_kyb.store.git import failure
+from git_kyb.store.git import GitResult, failure
 from git_kyb.store.pruning import is_gc_running
 from git_kyb.store.repository import Repository
 
@@ -53,7 +53,7 @@ def swap_ref(repository: Repository, name: str, old: str | None, new: str, reaso
             return current == new
         # Where HEAD names the branch, as it may in a bare repository, git locks HEAD too.
         held = "HEAD" if b"/HEAD.lock'" in moved.errors else name
-        if not outlast_lock(repository, held) and b"File exists" not in moved.errors:
+        if not _was_locked(repository, held, moved):
             break
     raise failure(moved)
 
@@ -64,9 +64,14 @@ def set_ref(repository: Repository, name: str, new: str | None) -> None:
         done = repository.git("update-ref", *([name, new] if new else ["-d", name]), check=False)
         if done.ok:
             return
-        if not outlast_lock(repository, name) and b"File exists" not in done.errors:
+        if not _was_locked(repository, name, done):
             break
     raise failure(done)
+
+
+def _was_locked(repository: Repository, name: str, failed: GitResult) -> bool:
+    """A git that dies for want of room leaves a lock of its own, and would do so each time."""
+    return not failed.lacks_room and (outlast_lock(repository, name) or b"File exists" in failed.errors)
 
 
 def outlast_lock(repository: Repository, name: str) -> bool:

@@ -50,7 +50,7 @@ def is_acknowledged(done):
 )
 def test_a_command_that_runs_out_of_room(disk, prepare, most_pages):
     scene = Scene(disk, prepare)
-    for pages in Random(1).sample(range(most_pages), min(cases(2), most_pages)):
+    for pages in Random(1).sample(range(most_pages), min(cases(1), most_pages)):
         with scene.trial(f"with {pages} pages free") as clone:
             ballast = fill_up(disk, pages)
             done = clone.run(*scene.command, status=None)

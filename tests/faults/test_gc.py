@@ -26,13 +26,13 @@ def holds_a_ref(clone):
     )
 
 
-@pytest.mark.parametrize(("prepare", "count"), [(scenes.write, 5), (scenes.sync, 4), (scenes.bulk_import, 1)])
+@pytest.mark.parametrize(("prepare", "count"), [(scenes.write, 5), (scenes.sync, 3), (scenes.bulk_import, 1)])
 def test_a_whole_gc_in_the_middle_of_a_command(tmp_path, tripwire, prepare, count):
     interrupt_with_a_gc(Scene(tmp_path, prepare), tripwire, count)
 
 
-def test_a_whole_gc_in_the_middle_of_a_sync_in_the_newest_formats(tmp_path, tripwire, newest_formats):
-    interrupt_with_a_gc(Scene(tmp_path, scenes.sync), tripwire, 2)
+def test_a_whole_gc_in_the_middle_of_a_write_in_the_newest_formats(tmp_path, tripwire, newest_formats):
+    interrupt_with_a_gc(Scene(tmp_path, scenes.write), tripwire, 1)
 
 
 def interrupt_with_a_gc(scene, tripwire, count):

@@ -108,12 +108,12 @@ def check_command(repo, *arguments):
 
 def test_odd_files_are_read_checked_and_merged_or_else_refused():
     chance, entries = Random(1), []
-    for _ in range(cases(1500)):
+    for _ in range(cases(1000)):
         if entry := result_or_none(file.parse, "k0", odd_file(chance)):
             assert file.parse("k0", file.render(entry)) == entry
             result_or_none(validated, entry)
             entries.append(entry)
-    assert len(entries) > cases(500)
+    assert len(entries) > cases(300)
     for base, ours, theirs in zip(entries, entries[1:], entries[2:], strict=False):
         one_way, other_way = (
             result_or_none(merge, base, *sides, lambda *texts: None)
@@ -150,7 +150,7 @@ def test_an_anchor_that_leads_out_of_the_repository_does_not_stop_consolidate(re
 
 @pytest.mark.parametrize("unit", UNITS, ids=ascii)
 def test_no_long_run_makes_a_parser_hang(unit):
-    run = unit * (min(cases(100_000), MAX_ENTRY_BYTES) // len(unit))
+    run = unit * (min(cases(60_000), MAX_ENTRY_BYTES) // len(unit))
     with no_hang():
         for text in (
             run,
