@@ -58,10 +58,9 @@ require_build_tools() {
             "Debian, Ubuntu: apt-get install python3-dev; Fedora: dnf install python3-devel"
 }
 
-# install_into VENV PIP-ARGUMENTS...: makes the venv unless a working one is there.
-install_into() {
+# make_venv VENV: unless a working one is there. Sets `venv`.
+make_venv() {
     venv=$1
-    shift
     require_git
     if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
         find_python
@@ -72,6 +71,10 @@ install_into() {
     elif ! "$venv/bin/python" -c 'import hnswlib' 2>/dev/null; then
         require_build_tools "$venv/bin/python"
     fi
+}
+
+# install_into_venv PIP-ARGUMENTS...
+install_into_venv() {
     step "Installing into $venv (the first time takes a minute or two)"
     "$venv/bin/python" -m pip install --quiet "$@" ||
         fail "pip could not install git kyb" "mend what it reports above, then run this again"

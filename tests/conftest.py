@@ -1,6 +1,7 @@
 """Every test runs with a home of its own, no model and no warm process, unless it asks for them."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -25,6 +26,9 @@ GIT_CONFIG = """\
 [protocol "file"]
     allow = always
 """
+
+# A run that was started in the background ignores Ctrl-C, and so would every command that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -77,7 +77,7 @@ def test_a_range_limits_it_and_a_bad_one_is_refused(code):
 
 
 def test_a_repository_without_commits_yields_nothing(repo):
-    assert repo.kyb("capture").stdout == "Captured 0 entries from 0 commits.\n"
+    assert repo.kyb("capture").stdout == "Captured 0 entries.\n"
 
 
 def test_a_dismissed_capture_is_not_proposed_again(code):

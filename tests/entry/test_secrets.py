@@ -27,6 +27,7 @@ GITHUB = "ghp_" + body(36)
 KEY_LINES = f"{body(64)}\n{body(64)}\nAb+/Cd=="
 
 TOKENS = [
+    ("git kyb token", "kybt_" + hexadecimal(64)),
     ("GitHub token", GITHUB),
     ("GitHub token", "ghs_" + "a" * 36),
     ("GitHub token", "github_pat_" + body(22) + "_" + body(59)),

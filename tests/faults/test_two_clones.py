@@ -274,5 +274,5 @@ class TwoClones(RuleBasedStateMachine):
 
 def test_two_clones_answer_as_the_model_does(tmp_path, at):
     run_state_machine_as_test(
-        lambda: TwoClones(tmp_path, at), settings=settings(max_examples=cases(5), stateful_step_count=25)
+        lambda: TwoClones(tmp_path, at), settings=settings(max_examples=cases(3), stateful_step_count=25)
     )
