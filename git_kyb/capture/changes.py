@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from git_kyb.capture.commits import OFFLINE, CodeCommit
@@ -13,7 +14,8 @@ from git_kyb.store.repository import Repository
 _MOST_ANCHORS = 20
 # A wider change is about no one symbol.
 _MOST_FILES_FOR_SYMBOLS = 8
-_COMMITS_AT_ONCE = 200
+_COMMITS_AT_ONCE = 150
+_GITS_AT_ONCE = 4
 _DIFF = ("diff-tree", "--stdin", "-r", "--root", "--no-renames", "--no-abbrev", "--no-ext-diff")
 _PATCH = ("-U0", "--text", "--full-index", "--no-textconv", "--diff-algorithm=myers", "--indent-heuristic")
 _PATCH_MARKS = re.compile(rb"\n(?:index (\w+\.\.\w+)|@@ -\S+ \+(\d+)(?:,(\d+))? )")
@@ -36,20 +38,26 @@ class _File(NamedTuple):
 
 def anchors_of(repository: Repository, commits: Sequence[CodeCommit]) -> dict[str, list[str]]:
     """By commit. One whose trees are missing is left out; one whose blobs are gets no symbols."""
-    anchors: dict[str, list[str]] = {}
+    from concurrent.futures import ThreadPoolExecutor
+
     cut = repository.shallow_commits()
-    for start in range(0, len(commits), _COMMITS_AT_ONCE):
-        batch = commits[start : start + _COMMITS_AT_ONCE]
-        files = _files(repository, [commit for commit in batch if commit.id not in cut])
-        narrow = [one for one in batch if 0 < len(files.get(one.id, ())) <= _MOST_FILES_FOR_SYMBOLS]
-        symbols = _symbols(repository, narrow, [file for one in narrow for file in files[one.id]])
-        for commit, own in files.items():
-            named = [f"{file.path}:{name}" for file in own for name in symbols.get(file, ())]
-            is_narrow = len(own) <= _MOST_FILES_FOR_SYMBOLS
-            anchors[commit] = [*_few([file.path for file in own]), *(named if is_narrow else ())][
-                :_MOST_ANCHORS
-            ]
-    return anchors | {commit.id: [] for commit in commits if commit.id in cut}
+    whole = [commit for commit in commits if commit.id not in cut]
+    batches = (whole[start : start + _COMMITS_AT_ONCE] for start in range(0, len(whole), _COMMITS_AT_ONCE))
+    anchors: dict[str, list[str]] = {commit.id: [] for commit in commits if commit.id in cut}
+    with ThreadPoolExecutor(_GITS_AT_ONCE) as pool:
+        for found in pool.map(partial(_anchors, repository), batches):
+            anchors.update(found)
+    return anchors
+
+
+def _anchors(repository: Repository, commits: Sequence[CodeCommit]) -> dict[str, list[str]]:
+    files = _files(repository, commits)
+    narrow = [one for one in commits if 0 < len(files.get(one.id, ())) <= _MOST_FILES_FOR_SYMBOLS]
+    symbols = _symbols(repository, narrow, [file for one in narrow for file in files[one.id]])
+    anchors = {commit: _few([file.path for file in own]) for commit, own in files.items()}
+    for one in narrow:
+        anchors[one.id] += (f"{file.path}:{name}" for file in files[one.id] for name in symbols.get(file, ()))
+    return {commit: own[:_MOST_ANCHORS] for commit, own in anchors.items()}
 
 
 def changed_lines(repository: Repository, commit: CodeCommit) -> set[tuple[bytes, bytes]]:

@@ -68,7 +68,8 @@ def _unreadable(message: str) -> str | None:
 
 def _entries(commit: CodeCommit, guesses: bool, eager: bool) -> Iterator[Entry]:
     message = commit.message
-    guesses = guesses and len(message.split(None, guessing.WORDS_OF_A_REVERT)) > guessing.WORDS_OF_A_REVERT
+    # Only the body can explain.
+    guesses = guesses and "\n" in message.strip()
     # The last is a commit of a memory, not of code.
     if not (guesses or has_our_trailer(message)) or "\nKyb-Op: " in message:
         return

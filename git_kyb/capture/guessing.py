@@ -56,18 +56,13 @@ def is_reasoned_revert(item: Item) -> bool:
 
 def guessed_kind(item: Item, eager: bool) -> str | None:
     """None for a message that is not worth an entry."""
-    if _CHORE.search(item.subject):
+    prose, needed = item.prose, 1 if eager else 2
+    text = " ".join(f"{item.subject} {prose}".lower().split())
+    fired = {found.lastgroup for found in _ANY_SIGNAL.finditer(text)}
+    # Most messages end here, before their words are counted.
+    if len(fired) + 1 < needed or not prose.strip() or _CHORE.search(item.subject):
         return None
-    prose = item.prose
-    words = _WORD.findall(f"{item.subject} {prose}")
-    if len(words) < _LEAST_WORDS or not prose.strip():
-        return None
-    fired = {
-        found.lastgroup for found in _ANY_SIGNAL.finditer(" ".join(f"{item.subject} {prose}".lower().split()))
-    }
-    is_essay = len(words) >= _WORDS_OF_AN_ESSAY and (
-        len(_WORD.findall(f"{item.subject} {_LIST_ITEM.sub('', prose)}")) >= _WORDS_OF_AN_ESSAY
-    )
-    if len(fired) + is_essay < (1 if eager else 2):
+    is_essay = len(_WORD.findall(f"{item.subject} {_LIST_ITEM.sub('', prose)}")) >= _WORDS_OF_AN_ESSAY
+    if len(fired) + is_essay < needed or len(_WORD.findall(text)) < _LEAST_WORDS:
         return None
     return next((kind for name, (kind, _) in _SIGNALS.items() if name in fired), "note")

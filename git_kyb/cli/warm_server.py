@@ -176,6 +176,8 @@ def _standing_in(place: Place) -> Iterator[None]:
 
 
 if __name__ == "__main__":
+    import numpy  # noqa: F401 (searches use it once it is loaded, and are quicker for it)
+
     server = Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
     server.chores.update({folder: Place(folder, dict(os.environ)) for folder in sys.argv[3:]})
     server.serve()

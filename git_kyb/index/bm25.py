@@ -49,9 +49,10 @@ def weigh(parts: Sequence[Part], query: str, more_terms: Sequence[str] = ()) -> 
     indexes = [part.snapshot.index for part in parts]
     lengths = [Column(index.database, "length", "I").read(index.size) for index in indexes]
     postings = [[read_postings(index.database, term, index.size) for term in terms] for index in indexes]
-    count_in = _count_with_numpy if _suits_numpy([found for lists in postings for found in lists]) else _count
+    with_numpy = _suits_numpy([found for lists in postings for found in lists])
+    count_in, total_in = (_count_with_numpy, _total_with_numpy) if with_numpy else (_count, _total)
     size = sum(len(part.corpus) for part in parts)
-    total_length = sum(sum(compress(own, part.corpus.mask)) for own, part in zip(lengths, parts, strict=True))
+    total_length = sum(total_in(own, part.corpus) for own, part in zip(lengths, parts, strict=True))
     holders = {
         term: sum(count_in(own[position], part.corpus) for own, part in zip(postings, parts, strict=True))
         for position, term in enumerate(terms)
@@ -74,7 +75,8 @@ def best_scores(weighed: Weighed, limit: int) -> dict[int, float]:
     """The scores of the best `limit` candidates, and of any that tie with the last."""
     if _suits_numpy([postings for _, postings in weighed.terms]):
         scores = all_scores(weighed)
-        return top_of(scores.nonzero()[0], scores[scores > 0], limit)
+        docs = (scores > 0).nonzero()[0]
+        return top_of(docs, scores[docs], limit)
     totals: dict[int, float] = {}
     allowed, lengths = weighed.candidates.mask, weighed.lengths
     for rarity, postings in weighed.terms:
@@ -94,7 +96,7 @@ def all_scores(weighed: Weighed) -> Any:
     scores = np.zeros(len(lengths))
     for rarity, postings in weighed.terms:
         packed = np.asarray(postings)
-        docs = packed >> COUNT_BITS
+        docs = (packed >> COUNT_BITS).astype(np.intp)
         scores[docs] += _term_score(rarity, packed & MAX_COUNT, lengths[docs], weighed.mean_length)
     return scores * np.frombuffer(weighed.candidates.mask, np.uint8)
 
@@ -127,3 +129,13 @@ def _count_with_numpy(postings: "array[int]", docs: DocSet) -> int:
     import numpy as np
 
     return int(np.count_nonzero(np.frombuffer(docs.mask, np.uint8)[np.asarray(postings) >> COUNT_BITS]))
+
+
+def _total(lengths: "array[int]", docs: DocSet) -> int:
+    return sum(compress(lengths, docs.mask))
+
+
+def _total_with_numpy(lengths: "array[int]", docs: DocSet) -> int:
+    import numpy as np
+
+    return int(np.asarray(lengths).sum(dtype=np.int64, where=np.frombuffer(docs.mask, np.bool_)))

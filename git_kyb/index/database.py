@@ -32,7 +32,7 @@ def sealed(data: bytes) -> bytes:
 
 
 def unsealed(stored: object, what: str) -> bytes:
-    if not isinstance(stored, bytes) or sealed(data := stored[:-4]) != stored:
+    if not isinstance(stored, bytes) or zlib.crc32(data := stored[:-4]).to_bytes(4, "little") != stored[-4:]:
         raise IndexDamaged(f"{what} is missing or garbled")
     return data
 

@@ -1,12 +1,11 @@
 """A set of documents, one byte each: quick in plain Python, and a mask to numpy as it is."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
 from itertools import compress
 
 
 class DocSet:
-    __slots__ = ("mask",)
-
     def __init__(self, mask: bytes) -> None:
         self.mask = mask
 
@@ -26,13 +25,18 @@ class DocSet:
         return cls(codes.translate(table))
 
     def __and__(self, other: "DocSet") -> "DocSet":
-        return self._from_bits(self._bits & other._bits)
+        return self if self.mask == other.mask else self._from_bits(self._bits & other._bits)
 
     def __or__(self, other: "DocSet") -> "DocSet":
         return self._from_bits(self._bits | other._bits)
 
     def __sub__(self, other: "DocSet") -> "DocSet":
-        return self._from_bits(self._bits & ~other._bits)
+        if not other:
+            return self
+        return self._from_bits(self._bits ^ (self._bits & other._bits))
+
+    def __bool__(self) -> bool:
+        return 1 in self.mask
 
     def __len__(self) -> int:
         return self.mask.count(1)
@@ -48,7 +52,7 @@ class DocSet:
         while (doc := self.mask.find(1, doc + 1)) >= 0:
             yield doc
 
-    @property
+    @cached_property
     def _bits(self) -> int:
         return int.from_bytes(self.mask, "little")
 

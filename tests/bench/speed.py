@@ -1,8 +1,7 @@
 """Whole `git kyb` processes on real text, as ratios to a bare Python start in the same run."""
 
 import os
-import socket
-import struct
+import subprocess
 import time
 from itertools import cycle
 from pathlib import Path
@@ -119,9 +118,7 @@ class Bench:
 
 def warm_mebibytes():
     """The most that it has held."""
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(socket_path())
-        process = struct.unpack("3i", connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0]
+    process = subprocess.check_output(["pgrep", "-f", socket_path()], text=True).split()[0]
     status = Path(f"/proc/{process}/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) / 1024
 
