@@ -68,8 +68,7 @@ def _unreadable(message: str) -> str | None:
 
 def _entries(commit: CodeCommit, guesses: bool, eager: bool) -> Iterator[Entry]:
     message = commit.message
-    # Only the body can explain.
-    guesses = guesses and "\n" in message.strip()
+    guesses = guesses and guessing.is_worth_reading(message, eager)
     # The last is a commit of a memory, not of code.
     if not (guesses or has_our_trailer(message)) or "\nKyb-Op: " in message:
         return

@@ -50,6 +50,14 @@ def is_bot(author: str) -> bool:
     return bool(_BOT.search(author))
 
 
+def is_worth_reading(message: str, eager: bool) -> bool:
+    """A quick look, which spares most messages being taken apart."""
+    if "\n" not in message.strip():
+        return False
+    text = " ".join(message.lower().split())
+    return eager or "revert" in text or bool(_ANY_SIGNAL.search(text))
+
+
 def is_reasoned_revert(item: Item) -> bool:
     return len(_WORD.findall(item.prose)) >= WORDS_OF_A_REVERT
 
@@ -59,8 +67,7 @@ def guessed_kind(item: Item, eager: bool) -> str | None:
     prose, needed = item.prose, 1 if eager else 2
     text = " ".join(f"{item.subject} {prose}".lower().split())
     fired = {found.lastgroup for found in _ANY_SIGNAL.finditer(text)}
-    # Most messages end here, before their words are counted.
-    if len(fired) + 1 < needed or not prose.strip() or _CHORE.search(item.subject):
+    if not prose.strip() or _CHORE.search(item.subject):
         return None
     is_essay = len(_WORD.findall(f"{item.subject} {_LIST_ITEM.sub('', prose)}")) >= _WORDS_OF_AN_ESSAY
     if len(fired) + is_essay < needed or len(_WORD.findall(text)) < _LEAST_WORDS:
