@@ -15,7 +15,7 @@ from git_kyb.errors import InvalidInput, Refused
 
 MAX_DEPTH = 8
 
-_PLAIN = re.compile(r"[^\W\d_](?:[\w .,;/()+=@'!?%&*<>~$-]|:(?=[\w/]))*(?<! )")
+_PLAIN = re.compile(r"[^\W\d_](?:[\w .,;/()+=@'!?%&*<>~$-]++|:(?=[\w/]))*+(?<! )")
 _NOT_TEXT_TO_OTHER_READERS = frozenset(("y", "n", "yes", "no", "on", "off", "true", "false", "null"))
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _FLAT_LINE = re.compile(r"(?:([a-z_]{1,100}):|  -)(?: (.+))?")

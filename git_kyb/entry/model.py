@@ -47,7 +47,7 @@ class Entry(NamedTuple):
         return value if isinstance(value, str) else ""
 
     def items(self, name: str) -> list[str]:
-        return list(texts_in(self.fields.get(name, [])))
+        return list(texts_in(self.fields[name])) if name in self.fields else []
 
     @property
     def title(self) -> str:

@@ -67,7 +67,7 @@ def disarmed_json(text: str) -> str:
 
 def folded(text: str) -> str:
     """The form in which texts that differ only in letter case or spacing are equal."""
-    return one_line(unicodedata.normalize("NFKC", text).casefold())
+    return one_line(text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold())
 
 
 def quoted(text: str) -> str:

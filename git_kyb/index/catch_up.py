@@ -14,7 +14,9 @@ from git_kyb.store.history import Commit
 from git_kyb.store.plumbing import PlumbingObjects
 from git_kyb.store.repository import Repository
 
-_FILES_AT_ONCE = 2000
+# Each batch costs something for every distinct term, so a large build takes larger ones.
+_FEWEST_FILES, _MOST_FILES = 1000, 8000
+_BATCHES = 16
 
 
 def take_in(
@@ -56,9 +58,10 @@ def _add_documents(
     from git_kyb.index.workers import extract_all
 
     def batches() -> Iterator[list[tuple[int, str, str, bytes]]]:
-        for start in range(0, len(new), _FILES_AT_ONCE):
+        step = min(max(-(-len(new) // _BATCHES), _FEWEST_FILES), _MOST_FILES)
+        for start in range(0, len(new), step):
             progress("Indexing words", start, len(new))
-            batch = new[start : start + _FILES_AT_ONCE]
+            batch = new[start : start + step]
             # Through git rather than pygit2, whose import would cost a read more than all the rest.
             contents = PlumbingObjects(repository).read_blobs([blob for _, _, blob in batch])
             yield [(*document, content) for document, content in zip(batch, contents, strict=True)]

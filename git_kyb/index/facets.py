@@ -1,7 +1,7 @@
 """The (name, value) pairs by which filters and look-ups find an entry."""
 
 from git_kyb.entry.keys import digest
-from git_kyb.entry.model import Entry
+from git_kyb.entry.model import Entry, texts_in
 
 # Facets that are worked out from an entry. The NUL keeps them apart from any field.
 LINK_FACET = "\0link"
@@ -22,8 +22,8 @@ def facet_value(text: str) -> str:
 def facets_of(entry: Entry) -> set[tuple[str, str]]:
     from git_kyb.entry.work import deadlines_of, follow_ups, is_closed
 
-    texts = {name: entry.items(name) for name in entry.fields} | {"standing": [entry.standing]}
-    found = {(name.casefold(), facet_value(text)) for name, own in texts.items() for text in own}
+    fields = {**entry.fields, "standing": entry.standing}
+    found = {(name.casefold(), facet_value(text)) for name in fields for text in texts_in(fields[name])}
     found.update((LINK_FACET, key) for key in entry.mentions)
     found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))
     found.update((ANCHOR_FACET, anchor) for anchor in entry.items("anchors"))

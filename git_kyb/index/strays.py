@@ -30,8 +30,8 @@ class Strays:
         blobs: dict[str, str | None] = {}
         for path, blob in commit.changes.items():
             if key := key_at(path):
-                blobs[key] = commit.changes.get(entry_path(key), blob)
-                if path != entry_path(key) and path not in self.paths[key]:
+                blobs[key] = commit.changes.get(right := entry_path(key), blob)
+                if path != right and path not in self.paths[key]:
                     self.paths[key].add(path)
                     self._database.execute("INSERT INTO strays VALUES (?, ?)", key, os.fsencode(path))
         doubtful = [key for key in blobs if key in self.paths and not commit.changes.get(entry_path(key))]

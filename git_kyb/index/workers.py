@@ -85,7 +85,7 @@ def _receive(stream: IO[bytes]) -> Any:
 
 
 if __name__ == "__main__":
+    # Extraction makes no cycles to speak of, and a worker lives for one build.
     gc.disable()
     while True:
         _send(sys.stdout.buffer, tuple(extract(_receive(sys.stdin.buffer))))
-        gc.collect(0)

@@ -51,7 +51,7 @@ def postings(folder, data, runs):
     taken = medians(runs, ours=lambda run: timed(ours), theirs=lambda run: timed(theirs))
     report("rebuilding the postings, 100,000 entries", taken["ours"], taken["theirs"], 2, "bm25s")
     # The first, since a child's peak is never under that of its parent, which bm25s then raises.
-    print(f"{'  its peak memory':<52}{peaks[0]:8.0f} MiB (under 1,024)")
+    print(f"{'  the peak memory of its largest process':<52}{peaks[0]:8.0f} MiB (under 1,024)")
 
 
 def vectors(folder, data, runs):

@@ -28,7 +28,7 @@ def test_workers_build_the_same_index_or_are_done_without(repo, monkeypatch, pro
     done_here, extract = [], workers.extract
     monkeypatch.setattr(workers, "extract", lambda batch: done_here.append(batch) or extract(batch))
     monkeypatch.setattr(workers, "FILES_A_WORKER", 10)
-    monkeypatch.setattr(catch_up, "_FILES_AT_ONCE", 6)
+    monkeypatch.setattr(catch_up, "_FEWEST_FILES", 6)
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1, 2}, raising=False)
     works = program == sys.executable
     monkeypatch.setattr(sys, "executable", program)
