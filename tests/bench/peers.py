@@ -18,7 +18,10 @@ SLOW_RUNS = 3
 OFFLINE = {
     "BASIC_MEMORY_AUTO_UPDATE": "false",
     "BASIC_MEMORY_NO_PROMOS": "1",
-    "BASIC_MEMORY_SEMANTIC_SEARCH_ENABLED": "false",
+    "BASIC_MEMORY_DEFAULT_SEARCH_TYPE": "text",
+    "FASTMCP_CHECK_FOR_UPDATES": "off",
+    "FASTMCP_SHOW_SERVER_BANNER": "false",
+    "HF_HUB_OFFLINE": "1",
 }
 
 
@@ -92,7 +95,7 @@ def basic_memory(folder, chosen, questions):
                 began = time.perf_counter()
                 result = client.result(tool, query=questions[run])
                 taken = time.perf_counter() - began
-                assert not result.is_error, result
+                assert not result.is_error and "Search Failed" not in result.content[0].text, result
                 return taken
 
             return job
