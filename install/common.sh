@@ -3,6 +3,8 @@
 
 # Otherwise hnswlib is built for this very processor, and a cached build crashes on another.
 export HNSWLIB_NO_NATIVE=1
+# Without debugging symbols it builds in two thirds of the time.
+export CPPFLAGS="${CPPFLAGS:-} -g0"
 export PIP_DISABLE_PIP_VERSION_CHECK=1
 
 step() {
