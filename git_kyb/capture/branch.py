@@ -3,7 +3,7 @@
 import os
 
 from git_kyb.capture.commits import OFFLINE
-from git_kyb.capture.progress import USUAL_BRANCHES
+from git_kyb.capture.progress import default_branch_names
 from git_kyb.store.refs import read_refs
 from git_kyb.store.remote import usual_remote
 from git_kyb.store.repository import Repository
@@ -34,8 +34,7 @@ def changed_paths(repository: Repository) -> list[str]:
 
 def _default_branch(repository: Repository) -> str | None:
     remote = usual_remote(repository)
-    chosen = repository.config.get("kyb.defaultBranch")
-    usual = [chosen] if chosen else USUAL_BRANCHES
+    usual = default_branch_names(repository)
     names = [f"refs/remotes/{remote}/{name}" for name in usual if remote]
     names += [f"refs/heads/{name}" for name in usual]
     found = read_refs(repository, *names)

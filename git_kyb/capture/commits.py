@@ -1,7 +1,7 @@
 """Reading the commits of the code. One that is missing is normal, and never an error."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from git_kyb.store.plumbing import lines
@@ -69,3 +69,8 @@ def unreached(repository: Repository, commits: Sequence[str], *tips: str) -> set
         "rev-list", "--ignore-missing", "--stdin", "--not", *tips, "--", stdin=lines(commits)
     )
     return {*listing.text.split()}
+
+
+def abandoned(repository: Repository, commits: Collection[str]) -> set[str]:
+    """Those of `commits` that no branch, tag or HEAD leads to."""
+    return {*commits} & unreached(repository, list(commits), "--branches", "--remotes", "--tags", "HEAD")

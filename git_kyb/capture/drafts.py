@@ -68,7 +68,7 @@ def _unreadable(message: str) -> str | None:
 
 def _entries(commit: CodeCommit, guesses: bool, eager: bool) -> Iterator[Entry]:
     message = commit.message
-    guesses = guesses and guessing.is_worth_reading(message, eager)
+    guesses = guesses and guessing.is_worth_reading(message, eager) and not guessing.is_bot(commit.author)
     # The last is a commit of a memory, not of code.
     if not (guesses or has_our_trailer(message)) or "\nKyb-Op: " in message:
         return
@@ -76,9 +76,7 @@ def _entries(commit: CodeCommit, guesses: bool, eager: bool) -> Iterator[Entry]:
         for kind, text in item.trailers:
             yield _entry(commit, "trailer", kind, text, f"{item.subject}\n\n{item.text}")
         if guesses and not (item.trailers or item.opts_out) and (guess := _guess(item, eager)):
-            yield from (
-                [] if guessing.is_bot(commit.author) else [_entry(commit, *guess, item.subject, item.text)]
-            )
+            yield _entry(commit, *guess, item.subject, item.text)
 
 
 def _guess(item: Item, eager: bool) -> tuple[str, str] | None:

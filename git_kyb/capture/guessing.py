@@ -6,7 +6,7 @@ from git_kyb.capture.message import Item
 
 _LEAST_WORDS = 20
 _WORDS_OF_AN_ESSAY = 60
-WORDS_OF_A_REVERT = 8
+_WORDS_OF_A_REVERT = 8
 
 _BOT = re.compile(r"\[bot\]|\b(?:bot|dependabot|renovate|github-actions|weblate|pre-commit-ci)\b", re.I)
 _CHORE = re.compile(
@@ -59,16 +59,16 @@ def is_worth_reading(message: str, eager: bool) -> bool:
 
 
 def is_reasoned_revert(item: Item) -> bool:
-    return len(_WORD.findall(item.prose)) >= WORDS_OF_A_REVERT
+    return len(_WORD.findall(item.prose)) >= _WORDS_OF_A_REVERT
 
 
 def guessed_kind(item: Item, eager: bool) -> str | None:
     """None for a message that is not worth an entry."""
     prose, needed = item.prose, 1 if eager else 2
-    text = " ".join(f"{item.subject} {prose}".lower().split())
-    fired = {found.lastgroup for found in _ANY_SIGNAL.finditer(text)}
     if not prose.strip() or _CHORE.search(item.subject):
         return None
+    text = " ".join(f"{item.subject} {prose}".lower().split())
+    fired = {found.lastgroup for found in _ANY_SIGNAL.finditer(text)}
     is_essay = len(_WORD.findall(f"{item.subject} {_LIST_ITEM.sub('', prose)}")) >= _WORDS_OF_AN_ESSAY
     if len(fired) + is_essay < needed or len(_WORD.findall(text)) < _LEAST_WORDS:
         return None

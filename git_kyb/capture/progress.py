@@ -1,7 +1,7 @@
 """How far the hooks have read the code's history, and what of it has landed."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from git_kyb.store.refs import read_refs
 from git_kyb.store.repository import Repository
 
 SEEN = "captured"
-USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
+_USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class Tips(NamedTuple):
@@ -29,14 +29,19 @@ class Tips(NamedTuple):
         return wanted & unreached(repository, list(wanted), self.landed) if self.landed else wanted
 
 
+def default_branch_names(repository: Repository) -> Sequence[str]:
+    """The first of them that exists is the default branch."""
+    chosen = repository.config.get("kyb.defaultBranch")
+    return [chosen] if chosen else _USUAL_BRANCHES
+
+
 def current_tips(repository: Repository, memory_ref: str, code_remote: str | None) -> Tips:
     refs = read_refs(repository, "refs/heads", *([f"refs/remotes/{code_remote}"] if code_remote else []))
     memory_tip = refs.get(memory_ref)
     rows = repository.git("worktree", "list", "--porcelain").text.splitlines()
     heads = {row.removeprefix("HEAD ") for row in rows if row.startswith("HEAD ") and row[5:].strip("0")}
     local = heads | {commit for name, commit in refs.items() if name.startswith("refs/heads/")}
-    chosen = repository.config.get("kyb.defaultBranch")
-    names = (f"refs/remotes/{code_remote}/{name}" for name in ([chosen] if chosen else USUAL_BRANCHES))
+    names = (f"refs/remotes/{code_remote}/{name}" for name in default_branch_names(repository))
     return Tips(sorted(local - {memory_tip}), next(filter(None, map(refs.get, names)), None))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from git_kyb.cli.render_entries import SHORT, hint_lines, with_snippet
+from git_kyb.cli.render_entries import SHORT, and_more, hint_lines, with_snippet
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
@@ -24,8 +24,7 @@ def why(result: Why, style: Style) -> Iterator[str]:
         yield from [""] if number else []
         yield from with_snippet(row, style)
         yield style(f"    {how_it_bears(row)}", "faint")
-    if result.total > len(result.entries):
-        yield style(f"… and {result.total - len(result.entries):,} more", "faint")
+    yield from and_more(result.total, len(result.entries), style)
     if not result.entries:
         yield f"Nothing is recorded about {result.about}."
 

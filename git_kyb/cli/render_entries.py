@@ -53,6 +53,11 @@ def written(result: Written, style: Style) -> Iterator[str]:
     yield from hint_lines(result.hints, style)
 
 
+def and_more(total: int, shown: int, style: Style, indent: str = "") -> Iterator[str]:
+    if total > shown:
+        yield indent + style(f"… and {total - shown:,} more", "faint")
+
+
 def hint_lines(hints: Sequence[str], style: Style) -> Iterator[str]:
     return (style(f"hint: {hint}", "faint") for hint in hints)
 
@@ -73,8 +78,7 @@ def with_snippet(row: Row, style: Style) -> Iterator[str]:
 
 def listing(result: Listing, style: Style) -> Iterator[str]:
     yield from one_line_each(result.entries, style)
-    if result.total > len(result.entries):
-        yield style(f"… and {result.total - len(result.entries):,} more", "faint")
+    yield from and_more(result.total, len(result.entries), style)
 
 
 def one_line_each(rows: Sequence[Row], style: Style) -> Iterator[str]:

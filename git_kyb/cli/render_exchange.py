@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from git_kyb.cli.render_entries import SHORT
+from git_kyb.cli.render_entries import SHORT, hint_lines
 from git_kyb.cli.render_state import entries
 
 if TYPE_CHECKING:
@@ -18,10 +18,7 @@ def imported(result: Imported, style: Style) -> Iterator[str]:
     for skipped in result.skipped:
         place = f"{skipped.place} ({skipped.key})" if skipped.key else skipped.place
         yield f"{style('skipped', 'bad')} {place}: {skipped.cause}"
-    yield from (
-        style(f"hint: {hint}", "faint")
-        for hint in list(dict.fromkeys(one.hint for one in result.skipped))[:5]
-    )
+    yield from hint_lines(list(dict.fromkeys(one.hint for one in result.skipped))[:5], style)
     counts = {"created": result.created, "updated": result.updated, "unchanged": result.unchanged}
     counts.update({"skipped": len(result.skipped)} if result.skipped else {})
     where = [result.scope, "dry run" if result.dry_run else (result.version or "")[:SHORT]]

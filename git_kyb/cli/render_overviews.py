@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from git_kyb.cli.render_entries import facts, indented
+from git_kyb.cli.render_entries import and_more, facts, indented
 from git_kyb.entry.text import one_line
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def board(result: Board, style: Style) -> Iterator[str]:
             ]
             told = ", ".join(filter(None, about))
             yield f"    {style(card.key, 'key')}  {card.title}" + (f"  ({told})" if told else "")
-        yield from _more(lane.total, len(lane.entries), style, "    ")
+        yield from and_more(lane.total, len(lane.entries), style, "    ")
     if not any(lane.total for lane in result.lanes):
         yield "There are no tasks; `git kyb task TITLE` records one."
 
@@ -42,7 +42,7 @@ def incidents(result: Incidents, style: Style) -> Iterator[str]:
             words = [None if event.what == "comment" else event.what, event.text and one_line(event.text)]
             yield f"    {style(event.time, 'faint')}  {': '.join(filter(None, words))}"
         yield from indented([f"[ ] {line}" for line in row.follow_ups])
-    yield from _more(result.total, len(result.entries), style)
+    yield from and_more(result.total, len(result.entries), style)
     if not result.total:
         yield "There are no incidents; `git kyb incident TITLE` opens one."
 
@@ -54,7 +54,7 @@ def graph(result: Graph, style: Style) -> Iterator[str]:
     }
     for edge in result.edges:
         yield f"{names[edge.source]} {_VERBS[edge.relation]} {names[edge.target]}"
-    yield from _more(result.total, len(result.entries), style)
+    yield from and_more(result.total, len(result.entries), style)
     if not result.edges:
         yield "Nothing is linked; [[key]] in a body makes a link."
 
@@ -81,8 +81,3 @@ def moments(result: Moments, style: Style) -> Iterator[str]:
         yield f"{stop.time}  {style(stop.as_of, 'key')}" if stop.tag else stop.time
     if result.at:
         yield f"--as-of means {result.at}."
-
-
-def _more(total: int, shown: int, style: Style, indent: str = "") -> Iterator[str]:
-    if total > shown:
-        yield indent + style(f"… and {total - shown:,} more", "faint")

@@ -92,7 +92,7 @@ def leading_vectors(snapshot: Snapshot, docs: DocSet, model: "Model", deadline: 
     """The first chunk's vector of each document that has one, or can get one before the deadline."""
     from git_kyb.index.vectors import Vectors
 
-    size = len(model.embed_text("size")[0])
+    size = model.dimensions
     with closing(Vectors(snapshot.index, model.identity)) as vectors:
         vectors.embed(model, docs, no_progress, lambda: time.monotonic() < deadline)
         embedded = list(docs & vectors.embedded())

@@ -97,7 +97,7 @@ def brief(
     tokens = budget_of(memory, "full" if full else chosen.name, budget)
     filters = cast(Filters, {**narrowing, "trusted": trusted, "as_of": as_of})
     selection = Selection(memory, filters)
-    total = sum(len(part.candidates) for part in selection.parts.values())
+    total = selection.total
     opening = reword(_OPENING)
     for notice in memory.notices if with_notices else ():
         noted = f"{opening}Note: {disarmed(one_line(notice))}\n"

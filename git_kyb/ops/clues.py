@@ -39,10 +39,8 @@ def most_specific_first(
     clues: dict[tuple[str, int], Clue] = {}
     for scope, part in selection.parts.items():
         for doc, clue in _clues(part.snapshot, places, commits):
-            if (
-                doc in part.candidates
-                and clue.rank < clues.get((scope, doc), Clue((99, 0), "file", "", None)).rank
-            ):
+            best = clues.get((scope, doc))
+            if doc in part.candidates and (best is None or clue.rank < best.rank):
                 clues[scope, doc] = clue
     versions = [
         (scope, version)
@@ -68,7 +66,7 @@ def _clues(
 
     yield from ((doc, clue("commit", commit, None)) for commit, doc in _linked(snapshot, commits))
     for place in places:
-        touches = {touch.commit: age for age, touch in enumerate(place.history or ())}
+        touches = (touch.commit for touch in place.history or ())
         for commit, doc in _linked(snapshot, {*place.blamed, *touches}):
             yield doc, clue("line" if commit in place.blamed else "history", commit, place)
         for path in names_of(place):

@@ -89,6 +89,9 @@ class Corpus:
             docs = [doc for doc in snapshot.holders(facet, values) if doc not in self.shadowed[scope]]
             yield from (Located(scope, snapshot, version) for version in snapshot.versions(docs).values())
 
+    def scopes_holding(self, key: str) -> list[str]:
+        return [scope for scope, snapshot in self.snapshots.items() if snapshot.holders("key", [key])]
+
     def keys_like(self, key: str, least: float) -> list[str]:
         """The keys that there have ever been, most alike first."""
         from rapidfuzz import fuzz, process

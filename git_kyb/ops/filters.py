@@ -72,6 +72,10 @@ class Selection:
         self._conditions = list(self._field_conditions())
         self.parts = {scope: self._part(scope, snapshot) for scope, snapshot in self.corpus.snapshots.items()}
 
+    @property
+    def total(self) -> int:
+        return sum(len(part.candidates) for part in self.parts.values())
+
     def names(self, field: str) -> bool:
         return any(name == field for name, _ in self._conditions)
 

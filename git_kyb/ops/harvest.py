@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from git_kyb.capture.commits import CodeCommit, full_ids, unreached
+from git_kyb.capture.commits import CodeCommit, abandoned, full_ids, unreached
 from git_kyb.capture.drafts import Capture, Skip, anchored
 from git_kyb.capture.message import reverted_commits
 from git_kyb.capture.progress import Tips
@@ -131,8 +131,7 @@ class Harvest:
     @cached_property
     def _abandoned(self) -> set[str]:
         """The rewritten commits that nothing leads to any more. Others keep their links."""
-        olds = {one.old for one in self._rewrites}
-        return olds & unreached(self._repository, list(olds), "--branches", "--remotes", "--tags", "HEAD")
+        return abandoned(self._repository, {one.old for one in self._rewrites})
 
     def _judged_titles(self, draft: Draft) -> set[tuple[str, str]]:
         """What was shared, edited or dismissed is not proposed again when its commit is rewritten."""

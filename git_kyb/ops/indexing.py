@@ -21,8 +21,8 @@ from git_kyb.ops.results import Result
 if TYPE_CHECKING:
     from git_kyb.index.model import Model
 
-# Scanning this many entries beside the graph is quicker than rewriting its file.
 _LOADED_AT_ONCE = 1000
+# Scanning this many entries beside the graph is quicker than rewriting its file.
 _GRAPH_SLACK = 1000
 _STATING = [standing for standing in STANDINGS if standing != "retracted"]
 

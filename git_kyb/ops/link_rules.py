@@ -68,7 +68,7 @@ def nothing_personal_is_named(proposal: Proposal) -> Entry:
 def refuse_personal_keys(draft: "Draft", subject: str, keys: set[str]) -> None:
     hidden = hidden_from(draft.scope)
     for key in sorted(keys - draft.expected):
-        holders = [scope for scope, own in draft.corpus.snapshots.items() if own.holders("key", [key])]
+        holders = draft.corpus.scopes_holding(key)
         if holders and all(scope in hidden for scope in holders) and not draft.get(key, broken_as_none=True):
             raise Refused(
                 f"{subject} would name {key}, which is {holders[0]}, in the scope {draft.scope}",

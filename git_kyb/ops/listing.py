@@ -84,7 +84,7 @@ def list_entries(
     selection = Selection(memory, filters)
     if selection.names("kind") and not (selection.names("status") or filters.get("all")):
         selection.keep_open()
-    total = sum(len(part.candidates) for part in selection.parts.values())
+    total = selection.total
     listed = newest_first(selection, limit)
     say_what_was_withdrawn(memory, listed)
     return Listing([row_of(selection.corpus, found) for found in listed], total, selection.corpus.tips)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from git_kyb.entry.keys import digest, key_from_title, with_suffix
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted
+from git_kyb.entry.text import counted, one_line, printable
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.exchange.formats import Format
 from git_kyb.exchange.incoming import Incoming, entries_of
@@ -40,7 +40,8 @@ def place_of(memory: Memory, scope: str, format: Format, source: Source) -> str:
         if folder and os.path.commonpath([folder, path]) == folder:
             path = os.path.normpath(os.path.join(name, os.path.relpath(path, folder)))
             break
-    return _printable(redact(path))
+    # As a trailer keeps it.
+    return one_line(printable(redact(path)))
 
 
 def reason_for(place: str, commit: str = "") -> str:
@@ -185,8 +186,3 @@ class Origins:
             if held == now.changed({ORIGIN: held.fields.get(ORIGIN)})._replace(key=key):
                 return key, held.text(ORIGIN) or None
         return None
-
-
-def _printable(path: str) -> str:
-    """As a trailer keeps it."""
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in path).split())

@@ -181,7 +181,7 @@ def _unshared(corpus: Corpus, entry: Entry, reason: str = "") -> list[str]:
 
 
 def _is_personal(corpus: Corpus, key: str) -> bool:
-    holders = [scope for scope, snapshot in corpus.snapshots.items() if snapshot.holders("key", [key])]
+    holders = corpus.scopes_holding(key)
     return bool(holders) and all(scope in PERSONAL for scope in holders)
 
 

@@ -104,7 +104,7 @@ def review(
         )
         for found in newest_first(selection, limit)
     ]
-    return Queue(rows, sum(len(part.candidates) for part in selection.parts.values()), selection.corpus.tips)
+    return Queue(rows, selection.total, selection.corpus.tips)
 
 
 @operation

@@ -124,8 +124,8 @@ def _replacement(corpus: Corpus, located: Located) -> str | None:
 def _unresolved(memory: Memory, commits: list[str]) -> list[str]:
     if not commits:
         return []
-    from git_kyb.capture.commits import full_ids, unreached
+    from git_kyb.capture.commits import abandoned, full_ids
 
     ids = full_ids(memory.repository, commits)
-    lost = unreached(memory.repository, list(ids.values()), "--branches", "--remotes", "--tags", "HEAD")
+    lost = abandoned(memory.repository, ids.values())
     return [commit for commit in commits if commit not in ids or ids[commit] in lost]

@@ -37,7 +37,9 @@ class Traces:
         self.backups = {name: commit for name, commit in backups.items() if self._holds_key([commit])}
 
     def exist(self) -> bool:
-        return bool(self.backups or self._holds_key(self._abandoned) or self._litter(self._reachable())[0])
+        return bool(
+            self.backups or self._holds_key(self._abandoned) or self._litter(_reachable(self._repository))[0]
+        )
 
     def erase(self, *abandoned: str) -> list[str]:
         """Returns the places that still hold a copy."""
@@ -48,7 +50,7 @@ class Traces:
             set_ref(repository, name, None)
         for ref in self._logs:
             repository.git("reflog", "expire", "--expire-unreachable=now", "--expire=never", "--rewrite", ref)
-        reachable = self._reachable()
+        reachable = _reachable(self._repository)
         _erase(repository, (suspects - reachable).union(*self._litter(reachable)))
         _remove(glob.escape(repository.state_path(SCRATCH)) + "*")
         copies = [commit for commit in suspects & reachable & commits if self._holds_key([commit])]
@@ -68,10 +70,6 @@ class Traces:
             "diff-tree", "--stdin", "-r", "-m", "-z", "--root", "--name-only", "--no-commit-id", stdin=beyond
         )
         return any(key_at(path) == self._key for path in paths.text.split("\0"))
-
-    def _reachable(self) -> set[str]:
-        # A full listing: with `--not`, git may name objects that older commits still use.
-        return _objects(self._repository, "--all", "--reflog", "--indexed-objects")
 
     def _litter(self, reachable: set[str]) -> tuple[set[str], set[str]]:
         """What dry runs, lost races and failed writes left: the entry's files, and memory commits."""
@@ -99,7 +97,7 @@ def erase_past(repository: Repository, ref: str) -> None:
     if logged:
         suspects = _objects(repository, "--stdin", stdin=logged)
         repository.git("reflog", "expire", "--expire=now", ref)
-        _erase(repository, suspects - _objects(repository, "--all", "--reflog", "--indexed-objects"))
+        _erase(repository, suspects - _reachable(repository))
 
 
 def _erase(repository: Repository, doomed: set[str]) -> None:
@@ -113,6 +111,11 @@ def _erase(repository: Repository, doomed: set[str]) -> None:
     for object_id in doomed:
         with suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, object_id[:2], object_id[2:]))
+
+
+def _reachable(repository: Repository) -> set[str]:
+    # A full listing: with `--not`, git may name objects that older commits still use.
+    return _objects(repository, "--all", "--reflog", "--indexed-objects")
 
 
 def _objects(repository: Repository, *arguments: str, stdin: Sequence[str] = ()) -> set[str]:

@@ -5,7 +5,16 @@ import shutil
 import time
 
 import git_kyb
-from tests.bench.harness import BARE_PYTHON, medians, options, queries, report, seconds, store, workspace
+from tests.bench.harness import (
+    BARE_PYTHON,
+    medians,
+    options,
+    report,
+    search_questions,
+    seconds,
+    store,
+    workspace,
+)
 from tests.mcp.client import connected, on_stdio
 from tests.support import Repo
 
@@ -39,7 +48,7 @@ def busy_project(plain, path):
 
 def main():
     chosen = options(__doc__)
-    questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
+    questions = search_questions(chosen.data)
     with workspace(chosen.keep) as folder:
         plain = store(folder, chosen.data, 10_000)
         git_kyb.update_index(plain.memory)

@@ -58,6 +58,10 @@ def queries(folder):
     return [json.loads(line) for line in (folder / "queries.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
+def search_questions(data):
+    return [query["text"] for query in queries(data / "hadoop-dups")]
+
+
 def entry_of(document, number):
     title = document["title"] or " ".join(document["text"].split()[:8])
     return {"key": f"doc-{number}", "title": title[:300], "body": document["text"]}

@@ -10,7 +10,15 @@ from mcp import StdioServerParameters
 
 from git_kyb.index.tokens import query_terms
 from tests.bench.building import NO_MODEL, timed
-from tests.bench.harness import entries_of, medians, options, queries, seconds, store, workspace
+from tests.bench.harness import (
+    entries_of,
+    medians,
+    options,
+    search_questions,
+    seconds,
+    store,
+    workspace,
+)
 from tests.mcp.client import connected, on_stdio
 from tests.support import BRANCH
 
@@ -106,7 +114,7 @@ def basic_memory(folder, chosen, questions):
 
 def main():
     chosen = options(__doc__, basic_memory={"type": Path, "help": "its `bm` program"})
-    questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
+    questions = search_questions(chosen.data)
     with workspace(chosen.keep) as folder:
         git_grep(folder, chosen, questions)
         if chosen.basic_memory:

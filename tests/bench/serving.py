@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import git_kyb
-from tests.bench.harness import medians, options, queries, report, store, workspace
+from tests.bench.harness import medians, options, report, search_questions, store, workspace
 from tests.web.serving import Client, as_a_command
 
 SEARCHERS = 8
@@ -71,7 +71,7 @@ def all_at_once(client, repo, questions):
 
 def main():
     chosen = options(__doc__)
-    questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
+    questions = search_questions(chosen.data)
     with workspace(chosen.keep) as folder:
         repo = store(folder, chosen.data, 10_000)
         git_kyb.update_index(repo.memory)

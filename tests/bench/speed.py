@@ -16,8 +16,8 @@ from tests.bench.harness import (
     import_history,
     medians,
     options,
-    queries,
     report,
+    search_questions,
     seconds,
     store,
     workspace,
@@ -31,7 +31,7 @@ LONG_LIVED_ENTRIES = 2000
 class Bench:
     def __init__(self, chosen, folder):
         self.chosen, self.folder = chosen, folder
-        self.questions = [query["text"] for query in queries(chosen.data / "hadoop-dups")]
+        self.questions = search_questions(chosen.data)
         self.usual = store(folder, chosen.data, 10_000)
 
     def ready(self, *repos, vectors=True):
