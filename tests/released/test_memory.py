@@ -1,0 +1,69 @@
+"""Today's program opens a memory that a release wrote, and can write to it."""
+
+import json
+
+import pytest
+
+from tests.released import sample_memory
+from tests.released.program import HERE, RELEASES
+
+SCOPES = {"repo", "private", "group:platform", "global"}
+STANDINGS = {"unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted"}
+
+
+@pytest.fixture(params=RELEASES)
+def folder(request):
+    return HERE / request.param
+
+
+@pytest.fixture
+def answers(folder):
+    return json.loads((folder / "answers.json").read_text("utf-8"))
+
+
+@pytest.fixture
+def clone(folder, today):
+    return sample_memory.restore(folder / "memory", today)
+
+
+def test_the_sample_has_every_kind_standing_and_scope(folder, answers):
+    entries = [answer for line, answer in answers.items() if line.startswith("show ")]
+    lines = (folder / "interface.txt").read_text("utf-8").splitlines()
+    kinds = {line.split()[1] for line in lines if line.startswith("kind ") and ":" not in line}
+    assert {entry["kind"] for entry in entries} == {*kinds, "recipe"}
+    assert {entry["standing"] for entry in entries} == STANDINGS
+    assert {entry["scope"] for entry in entries} == SCOPES
+    for field in ("comments", "conflicts", "pin", "extra", "anchors", "commits", "captured", "shadows"):
+        assert any(entry[field] for entry in entries), field
+
+
+def test_every_answer_holds_what_the_release_answered(clone, answers):
+    found = sample_memory.answers(clone)
+    assert found["doctor"] == {"problems": []}
+    assert found.keys() == answers.keys()
+    for line, answer in answers.items():
+        assert sample_memory.without_additions(found[line], answer) == answer, line
+
+
+def test_search_finds_entries_in_every_scope(clone):
+    for query, expected in sample_memory.SEARCHES.items():
+        best = clone.kyb(f"search '{query}'")["hits"][0]
+        assert f"{best['scope']}/{best['key']}" == expected
+
+
+def test_every_scope_takes_writes_and_keeps_the_other_fields(clone, answers):
+    for name in ("repo/unknown-fields", "private/private-note", "group:platform/group-note", "global/fact"):
+        before = answers[f"show {name}"]
+        version = clone.kyb(f"edit {name} --tag later --expect {before['version']}")["version"]
+        expected = sample_memory.content(before) | {"tags": ["later"]}
+        after = clone.kyb(f"show {name}")
+        assert (sample_memory.without_additions(after, expected), after["version"]) == (expected, version)
+    clone.kyb("resolve clash --side 2")
+    assert clone.kyb("show clash")["title"] == answers["show repo/clash"]["sides"][1]["values"]["title"]
+    assert clone.kyb("add 'Written after the upgrade'")["changed"]
+    assert clone.kyb("doctor")["problems"] == []
+
+
+def test_a_retracted_statement_is_still_refused(clone):
+    answer = clone.kyb("add 'The moon again' -m 'Latency rises with every full moon.'", status=5)
+    assert answer["error"]["code"] == "tombstone"

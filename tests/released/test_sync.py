@@ -1,0 +1,52 @@
+"""A clone on a release and a clone on today's program share one memory."""
+
+import json
+
+from tests.released import sample_memory
+from tests.released.program import CHECKOUT, HERE, RELEASES, Clone
+
+
+def exported(clone):
+    lines = clone.git("kyb", "export", "--format", "jsonl", "--all", "--scope", "repo").splitlines()
+    return {entry["key"]: entry for entry in map(json.loads, lines)}
+
+
+def test_each_program_imports_its_own_source(released, today):
+    for program, tree in ((released, released.tree), (today, CHECKOUT)):
+        imports = Clone(program, program.folder).run(program.path, "--version", env={"PYTHONVERBOSE": "1"})
+        sources = [line for line in imports.stderr.splitlines() if line.endswith("/git_kyb/__init__.py")]
+        assert sources
+        assert all(line.endswith(f" {tree}/git_kyb/__init__.py") for line in sources)
+
+
+def test_sync_in_both_directions_loses_no_field(released, today):
+    remote = released.create("remote.git", "--bare")
+    old = sample_memory.restore(HERE / RELEASES[0] / "memory", released)
+    original = exported(old)
+    old.git("remote", "add", "origin", remote.path)
+    old.git("push", "origin", "main")
+    new = today.clone(remote, "project")
+    old.kyb("sync --publish --scope repo")
+    new.kyb("sync --scope repo")
+    assert sample_memory.without_additions(exported(new), original) == original
+
+    # Each program changes entries that the other has changed too, and each makes one of the merges.
+    changed = ("incident", "unknown-fields", "unknown-kind")
+    for number, (first, merging) in enumerate(((old, new), (new, old))):
+        for key in changed:
+            first.kyb(f"edit {key} --tag tag-{number}")
+            merging.kyb(f"edit {key} --set field-{number}=kept")
+        first.kyb(f"task 'Task {number}' --due 2030-01-01 --priority low --set colour=red")
+        for clone in (first, merging, first):
+            clone.kyb("sync --scope repo")
+
+    assert old.git("rev-parse", "kyb-memory") == new.git("rev-parse", "kyb-memory")
+    expected = {key: sample_memory.content(entry) for key, entry in original.items()}
+    for key in changed:
+        extra = expected[key].get("extra", {}) | {"field-0": "kept", "field-1": "kept"}
+        expected[key] |= {"tags": ["tag-0", "tag-1"], "extra": extra}
+    for key in ("task-0", "task-1"):
+        expected[key] = {"kind": "task", "due": "2030-01-01", "priority": "low", "extra": {"colour": "red"}}
+    for clone in (old, new):
+        assert sample_memory.without_additions(exported(clone), expected) == expected
+        assert clone.kyb("doctor")["problems"] == []
