@@ -4,50 +4,50 @@ from typing import TYPE_CHECKING
 
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
-from git_kyb.ops.activity import Activity, Moments, activity, moments
-from git_kyb.ops.agent_setup import AgentFile, AgentSetUp, agent_install, agent_uninstall
-from git_kyb.ops.bearing import Bearing
-from git_kyb.ops.boards import Board, Incidents, board, incidents
-from git_kyb.ops.brief import Brief, Briefed, brief
-from git_kyb.ops.bulk import Imported, Skipped
-from git_kyb.ops.capture import Captured, Drafted, Forecast, PassedOver, capture_commits
-from git_kyb.ops.change import Written, add, edit, retract
-from git_kyb.ops.consolidate import Consolidated, Proposed, consolidate
-from git_kyb.ops.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
-from git_kyb.ops.doctor import Diagnosis, Problem, doctor
-from git_kyb.ops.export import Exported, export_entries
-from git_kyb.ops.freezing import Frozen, freeze, unfreeze
-from git_kyb.ops.groups import Groups, GroupState, Joined, Left, group_add, group_list, group_remove
-from git_kyb.ops.hints import Precedent
-from git_kyb.ops.history import Difference, Log, LogRecord, diff, log
-from git_kyb.ops.indexing import IndexState, update_index
-from git_kyb.ops.link_graph import Graph, graph
-from git_kyb.ops.listing import Listing, Row, list_entries
-from git_kyb.ops.marking import comment, mark
-from git_kyb.ops.memory import Memory
-from git_kyb.ops.moving import move
-from git_kyb.ops.pins import Pinned, pin, unpin
-from git_kyb.ops.plumbing import EntryFile, EntryFiles, Keys, Schema, cat_entry, ls_entries, schema
-from git_kyb.ops.promote import Promoted, promote
-from git_kyb.ops.relations import Related, Relative, related, supersede
-from git_kyb.ops.resolve import resolve
-from git_kyb.ops.results import Result, to_json
-from git_kyb.ops.review import Awaiting, Queue, Reviewed, Verdict, ack, dismiss, dispute, review
-from git_kyb.ops.scope_state import ScopeState
-from git_kyb.ops.scrub import Erased, scrub
-from git_kyb.ops.search import Hit, SearchResult, search
-from git_kyb.ops.setup import Initialised, Uninstalled, init, uninstall
-from git_kyb.ops.sharing_state import Hook, Sharing
-from git_kyb.ops.show import Shown, show
-from git_kyb.ops.sides import Side
-from git_kyb.ops.similar import Alike, Similar, similar
-from git_kyb.ops.status import Status, status
-from git_kyb.ops.sync import StoreSynced, Synced, SyncFailure, sync
-from git_kyb.ops.tokens import Holders, NewToken, Revoked, add_token, list_tokens, revoke_token
-from git_kyb.ops.transfer import import_entries, write_entries
-from git_kyb.ops.undo import Undone, undo
-from git_kyb.ops.why import Why, why
-from git_kyb.ops.work import decide, incident, task
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scope_state import ScopeState
+from git_kyb.memory.sharing_state import Hook, Sharing
+from git_kyb.ops.agents.agent_install import AgentFile, AgentSetUp, agent_install, agent_uninstall
+from git_kyb.ops.agents.brief import Brief, Briefed, brief
+from git_kyb.ops.agents.pin import Pinned, pin, unpin
+from git_kyb.ops.exchange.export import Exported, export_entries
+from git_kyb.ops.exchange.import_ import import_entries, write_entries
+from git_kyb.ops.exchange.promote import Promoted, promote
+from git_kyb.ops.find.activity import Activity, Moments, activity, moments
+from git_kyb.ops.find.graph import Graph, graph
+from git_kyb.ops.find.log import Difference, Log, LogRecord, diff, log
+from git_kyb.ops.find.related import Related, Relative, related, supersede
+from git_kyb.ops.find.search import Hit, SearchResult, search
+from git_kyb.ops.find.show import Shown, show
+from git_kyb.ops.find.similar import Alike, Similar, similar
+from git_kyb.ops.find.why import Why, why
+from git_kyb.ops.plumbing.schema import EntryFile, EntryFiles, Keys, Schema, cat_entry, ls_entries, schema
+from git_kyb.ops.remember.add import Written, add, edit, retract
+from git_kyb.ops.remember.capture import Captured, Drafted, Forecast, PassedOver, capture_commits
+from git_kyb.ops.remember.hints import Precedent
+from git_kyb.ops.remember.undo import Undone, undo
+from git_kyb.ops.review.consolidate import Consolidated, Proposed, consolidate
+from git_kyb.ops.review.review import Awaiting, Queue, Reviewed, Verdict, ack, dismiss, dispute, review
+from git_kyb.ops.setup.doctor import Diagnosis, Problem, doctor
+from git_kyb.ops.setup.index import IndexState, update_index
+from git_kyb.ops.setup.init import Initialised, Uninstalled, init, uninstall
+from git_kyb.ops.setup.serve_token_add import Holders, NewToken, Revoked, add_token, list_tokens, revoke_token
+from git_kyb.ops.setup.status import Status, status
+from git_kyb.ops.share.freeze import Frozen, freeze, unfreeze
+from git_kyb.ops.share.group_add import Groups, GroupState, Joined, Left, group_add, group_list, group_remove
+from git_kyb.ops.share.move import move
+from git_kyb.ops.share.resolve import resolve
+from git_kyb.ops.share.scrub import Erased, scrub
+from git_kyb.ops.share.sync import StoreSynced, Synced, SyncFailure, sync
+from git_kyb.ops.work.deadlines import Deadlines, Due, FollowUps, OpenFollowUps, deadlines, followups
+from git_kyb.ops.work.incidents import Board, Incidents, board, incidents
+from git_kyb.ops.work.mark import comment, mark
+from git_kyb.ops.work.new_work import decide, incident, task
+from git_kyb.read.code_rows import Bearing
+from git_kyb.read.conflict_sides import Side
+from git_kyb.read.rows import Listing, Row, list_entries
+from git_kyb.registry.results import Result, to_json
+from git_kyb.write.bulk import Imported, Skipped
 
 if TYPE_CHECKING:
     from git_kyb.memory_tool import MemoryTool

@@ -10,11 +10,11 @@ from git_kyb.entry.file import render
 from git_kyb.entry.keys import is_key
 from git_kyb.entry.text import counted, disarmed, quoted
 from git_kyb.errors import KybError
-from git_kyb.ops.filters import Filters, Selection
-from git_kyb.ops.listing import Found, newest_first
-from git_kyb.ops.memory import Memory
-from git_kyb.ops.operation import with_sound_index
-from git_kyb.ops.results import error_json
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import with_sound_index
+from git_kyb.read.filters import Filters, Selection
+from git_kyb.read.rows import Found, newest_first
+from git_kyb.registry.results import error_json
 
 try:
     from anthropic.lib.tools import BetaAbstractMemoryTool, ToolError

@@ -9,8 +9,8 @@ import click
 
 from git_kyb import errors
 from git_kyb.cli.main import cli
-from git_kyb.ops.parameters import parameters
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.parameters import parameters
+from git_kyb.registry.table import OPERATIONS
 
 MAN = Path(__file__).resolve().parent.parent / "man"
 EXIT_CODES = {

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from git_kyb.index.model_files import cache_folder
-from git_kyb.ops.agents import KNOWN_AGENTS
+from git_kyb.agents.detection import KNOWN_AGENTS
+from git_kyb.index.meaning.model_files import cache_folder
 from tests.support import Repo
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 import git_kyb
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 from tests.support import keys
 
 

@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from git_kyb.agents.adapters import expanded
 from git_kyb.errors import InvalidInput, KybError
-from git_kyb.store.files import replace_file
+from git_kyb.git.files import replace_file
 
 Action: TypeAlias = Literal["created", "updated", "deleted", "unchanged"]
 # By real path: what taking our parts out would not bring back, such as an empty `"hooks": {}`.

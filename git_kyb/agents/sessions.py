@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 
 from git_kyb.entry.keys import digest
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
 
 _FOLDER = "sessions"
 # A conversation that is resumed sooner than this has a brief that is still good.

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from git_kyb.capture import guessing
-from git_kyb.capture.changes import anchors_of
-from git_kyb.capture.commits import CodeCommit
 from git_kyb.capture.message import Item, has_our_trailer, items_of, plain_subject, reverted_commits
+from git_kyb.code.changes import anchors_of
+from git_kyb.code.commits import CodeCommit
 from git_kyb.entry.keys import digest, key_from_title, with_suffix
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import find_secrets
 from git_kyb.entry.validation import MAX_TITLE
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
 
 _LONGEST_MESSAGE = 64 * 1024
 _LONGEST_SLUG = 48

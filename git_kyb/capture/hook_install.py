@@ -9,9 +9,9 @@ from contextlib import suppress
 
 from git_kyb.capture.hook_places import HOOKS, SCRIPT, HookPlaces, config_name, is_shim, read_text
 from git_kyb.entry.keys import digest
-from git_kyb.store.files import replace_file
-from git_kyb.store.repository import Repository
-from git_kyb.store.settings import OwnSettings
+from git_kyb.git.config_changes import OwnSettings
+from git_kyb.git.files import replace_file
+from git_kyb.git.repository import Repository
 
 # Beside `hooks`, so that a hook keeps its name and its relative links still lead where they did.
 _BEFORE = "hooks-before-kyb"

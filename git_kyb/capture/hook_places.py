@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
 
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite", "pre-push")
 SCRIPT = "hook.sh"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_kyb.capture.commits import unreached
-from git_kyb.store.refs import read_refs
-from git_kyb.store.repository import Repository
+from git_kyb.code.commits import unreached
+from git_kyb.git.refs import read_refs
+from git_kyb.git.repository import Repository
 
 SEEN = "captured"
 _USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")

@@ -5,9 +5,9 @@ import subprocess
 import time
 from typing import NamedTuple
 
-from git_kyb.store.refs import read_ref
+from git_kyb.git.refs import read_ref
 from git_kyb.store.remote import Remote
-from git_kyb.store.transport import Transport
+from git_kyb.store.sync.transport import Transport
 
 _SWEEPING_OPTIONS = ("--all", "--branches", "--mirror")
 _LONGEST_PAUSE = 1.0

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from git_kyb.capture.hook_places import HOOKS
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
 
 _QUEUE, _TAKEN, _WORKER = "queue", "queue.taken", "worker"
 

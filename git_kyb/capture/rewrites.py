@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from git_kyb.capture.changes import changed_lines
-from git_kyb.capture.commits import CodeCommit, read_commits
 from git_kyb.capture.message import items_of, named_origins, plain_subject
-from git_kyb.store.repository import Repository
+from git_kyb.code.changes import changed_lines
+from git_kyb.code.commits import CodeCommit, read_commits
+from git_kyb.git.repository import Repository
 
 # Of the lines that a commit changed, this share must be in its successor. Conflicts alter the rest.
 _LEAST_SHARE = 0.6

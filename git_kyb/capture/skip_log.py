@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
 
 SKIP_LOG = "capture.log"
 _MOST_KEPT = 50

@@ -14,12 +14,12 @@ import click
 
 from git_kyb.cli.output import Answer
 from git_kyb.cli.session import Session
-from git_kyb.ops.parameters import Parameter
+from git_kyb.registry.parameters import Parameter
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-    from git_kyb.ops.memory import Memory
+    from git_kyb.memory.memory import Memory
 
 # From what has been typed to the values that may be meant, each with a description.
 Source: TypeAlias = Callable[[str], dict[str, str]]
@@ -59,7 +59,7 @@ def _from_memory(read: Callable[["Memory", str], Iterable[str]]) -> Source:
     def source(typed: str) -> dict[str, str]:
         from threading import Thread
 
-        from git_kyb.ops.memory import Memory
+        from git_kyb.memory.memory import Memory
 
         found: list[str] = []
 
@@ -87,7 +87,7 @@ def _keys(memory: "Memory", typed: str) -> Iterable[str]:
 
 
 def _tags(memory: "Memory", typed: str) -> Iterable[str]:
-    from git_kyb.ops.listing import list_entries
+    from git_kyb.read.rows import list_entries
 
     return {tag for row in list_entries(memory, limit=_ENTRIES_READ_FOR_TAGS).entries for tag in row.tags}
 
@@ -97,13 +97,13 @@ def _scopes(memory: "Memory", typed: str) -> Iterable[str]:
 
 
 def _groups(memory: "Memory", typed: str) -> Iterable[str]:
-    from git_kyb.ops.scopes import known_groups
+    from git_kyb.memory.scopes import known_groups
 
     return [group.name for group in known_groups(memory.repository)]
 
 
 def _stacks(typed: str) -> dict[str, str]:
-    from git_kyb.ops.group_rules import STACKS
+    from git_kyb.memory.group_rules import STACKS
 
     return dict.fromkeys(STACKS, "")
 
@@ -127,7 +127,7 @@ def _kinds(typed: str) -> dict[str, str]:
 
 
 def _formats(typed: str) -> dict[str, str]:
-    from git_kyb.exchange.formats import FORMATS
+    from git_kyb.exchange.format_table import FORMATS
 
     return dict.fromkeys(FORMATS, "")
 

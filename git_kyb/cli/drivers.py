@@ -61,7 +61,7 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
         return call(memory, **arguments)
     from git_kyb.cli.editor import edited
     from git_kyb.entry.form import as_typed
-    from git_kyb.ops.plumbing import cat_entry as read_file
+    from git_kyb.ops.plumbing.schema import cat_entry as read_file
 
     if source is not None:
         return call(
@@ -78,13 +78,13 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
     memory = session.memory
     if source is not None:
         return call(memory, content=read_input(source, is_entry=True), **arguments)
-    from git_kyb.ops.show import show
+    from git_kyb.ops.find.show import show
 
     now = None if arguments.keys() - _NOT_CHANGES else show(memory, arguments["key"])
     if not (now and now.sides):
         return call(memory, **arguments)
     from git_kyb.cli.editor import edited
-    from git_kyb.ops.resolve import with_markers
+    from git_kyb.ops.share.resolve import with_markers
 
     retry = f"mend it, then run `git kyb resolve {now.entry.key} --from` with that path"
     with edited(memory, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
@@ -96,7 +96,7 @@ def review(session: Session, call: Call, arguments: dict[str, Any], as_list: boo
     is_attended = session.terminal.is_tty and os.isatty(0) and not (session.as_json or session.memory.agent)
     if as_list or "as_of" in arguments or not (is_attended and queue.entries):
         return queue
-    from git_kyb.cli.reviewing import Sitting
+    from git_kyb.cli.review_loop import Sitting
 
     session.leave(queue, Sitting(session).go_through(queue))
     return None

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from git_kyb.errors import InvalidInput, KybError
-from git_kyb.ops.memory import Memory
+from git_kyb.memory.memory import Memory
 
 
 @contextmanager

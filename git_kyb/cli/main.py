@@ -5,12 +5,12 @@ from itertools import groupby, takewhile
 import click
 
 from git_kyb import __version__
-from git_kyb.cli.commands import build_command, build_family
+from git_kyb.cli.build import build_command, build_family
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.cli.session import Host, OwnProcess, Session
 from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput, KybError
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 
 _HELP = """A team's memory, kept in its own git repository.
 
@@ -51,11 +51,11 @@ class Commands(click.Group):
 
             return completion
         if cmd_name == "mcp":
-            from git_kyb.cli.mcp_command import mcp
+            from git_kyb.cli.commands.mcp import mcp
 
             return mcp
         if cmd_name == "serve":
-            from git_kyb.cli.serve_command import serve
+            from git_kyb.cli.commands.serve import serve
 
             return serve
         if cmd_name == "help":

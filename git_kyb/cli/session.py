@@ -8,14 +8,14 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
-from git_kyb.cli import warm_client
 from git_kyb.cli.output import Answer, Terminal
+from git_kyb.cli.warm import client
 from git_kyb.errors import KybError
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.ops.memory import Memory
-    from git_kyb.ops.results import Result
+    from git_kyb.memory.memory import Memory
+    from git_kyb.registry.results import Result
 
 _WORTH_A_BAR = 200
 
@@ -61,7 +61,7 @@ class OwnProcess:
         self._bar = None
 
     def keep_warm(self, repository: str, by_meaning: bool) -> None:
-        from git_kyb.cli.warm_start import start
+        from git_kyb.cli.warm.launch import start
 
         start(warm_up=by_meaning)
 
@@ -78,8 +78,8 @@ class Session:
     @cached_property
     def memory(self) -> "Memory":
         from git_kyb.cli.style import pager_command, wants_colour
-        from git_kyb.ops.memory import Memory
-        from git_kyb.store.repository import Nowhere
+        from git_kyb.git.repository import Nowhere
+        from git_kyb.memory.memory import Memory
 
         try:
             memory = Memory.open(progress=self.host.progress)
@@ -88,7 +88,7 @@ class Session:
                 raise
             memory = Memory(Nowhere(os.devnull, os.devnull))
         config = memory.repository.config
-        memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
+        memory.has_helper = client.is_allowed() and config.flag("kyb.warm", True)
         self.host.admit(memory.has_helper)
         if memory.has_helper:
             memory.delegate = _ask_warm_process
@@ -101,7 +101,7 @@ class Session:
         self, result: "Result", render: Callable[[Any, "Style"], Iterable[str]], *, paged: bool
     ) -> None:
         from git_kyb.cli.style import Style
-        from git_kyb.ops.results import to_json
+        from git_kyb.registry.results import to_json
 
         if self.as_json:
             text = _json_line(to_json(result))
@@ -115,7 +115,7 @@ class Session:
         self.answer = Answer(text, notices, result.exit_code, pager)
 
     def fail(self, error: KybError) -> None:
-        from git_kyb.ops.results import error_json
+        from git_kyb.registry.results import error_json
 
         told = error_json(error)
         if self.as_json:
@@ -127,7 +127,7 @@ class Session:
 
 
 def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
-    answer = warm_client.ask(arguments, Terminal())
+    answer = client.ask(arguments, Terminal())
     return dict(json.loads(answer.text)) if answer else None
 
 
@@ -145,8 +145,8 @@ def _labelled(label: str, text: str) -> str:
 
 def run_plain_brief(terminal: Terminal, *, as_json: bool) -> Answer:
     """`git kyb brief` opens every conversation. With nothing to parse, it is spared loading click."""
-    from git_kyb.ops.brief import brief
-    from git_kyb.ops.results import to_json
+    from git_kyb.ops.agents.brief import brief
+    from git_kyb.registry.results import to_json
 
     own = OwnProcess()
     session = Session(terminal, own)

@@ -4,7 +4,8 @@ import gc
 import os
 import sys
 
-from git_kyb.cli import output, warm_client
+from git_kyb.cli import output
+from git_kyb.cli.warm import client
 
 _INTERRUPTED = 130
 # At Python's own threshold, looking for cycles takes a tenth of a command's time and finds none.
@@ -16,13 +17,13 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         terminal = output.this_terminal()
-        answer = warm_client.ask(arguments, terminal)
+        answer = client.ask(arguments, terminal)
         if arguments[:1] == ["hook"]:
-            from git_kyb.cli.hook_entry import run_hook
+            from git_kyb.cli.commands.hook import run_hook
 
             answer = run_hook(arguments[1:])
         if arguments[:1] == ["agent-hook"]:
-            from git_kyb.cli.agent_hook import run_agent_hook
+            from git_kyb.cli.commands.agent_hook import run_agent_hook
 
             answer = run_agent_hook(arguments[1:])
         if answer is None and arguments in (["brief"], ["brief", "--json"]):

@@ -5,7 +5,7 @@ import time
 
 from git_kyb.cli.output import Terminal
 from git_kyb.entry.text import disarmed
-from git_kyb.store.config import BOOLEANS, Config
+from git_kyb.git.config import BOOLEANS, Config
 
 _CODES = {
     "key": "33",

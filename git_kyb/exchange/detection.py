@@ -5,9 +5,9 @@ import re
 
 from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
-from git_kyb.exchange import spreadsheet
 from git_kyb.exchange.decoding import HEAD, wide_encoding
-from git_kyb.exchange.formats import FORMATS, Format, find_format
+from git_kyb.exchange.format_table import FORMATS, Format, find_format
+from git_kyb.exchange.formats import spreadsheet
 from git_kyb.exchange.source import MARKDOWN, Source
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")

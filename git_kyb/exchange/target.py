@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from git_kyb.entry.text import counted
 from git_kyb.errors import Conflict, InvalidInput, KybError
-from git_kyb.store.files import replace_file
+from git_kyb.git.files import replace_file
 
 
 def write_file(path: str, text: str, force: bool) -> None:

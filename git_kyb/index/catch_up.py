@@ -3,16 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 
+from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.repository import Repository
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database
 from git_kyb.index.documents import DocumentWriter
 from git_kyb.index.lineage import Lineage
+from git_kyb.index.misplaced_files import Strays
 from git_kyb.index.progress import Progress
-from git_kyb.index.strays import Strays
 from git_kyb.index.timeline import Timeline
 from git_kyb.store.history import Commit
-from git_kyb.store.plumbing import PlumbingObjects
-from git_kyb.store.repository import Repository
 
 # Each batch costs something for every distinct term, so a large build takes larger ones.
 _FEWEST_FILES, _MOST_FILES = 1000, 8000

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
 
 # A rebuild of a large store holds the write lock this long at the very most.
 _BUSY_SECONDS = 900.0

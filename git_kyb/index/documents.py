@@ -8,7 +8,7 @@ from git_kyb.entry.fields import STANDINGS
 from git_kyb.entry.model import Entry
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, unsealed
-from git_kyb.index.postings import PostingsWriter
+from git_kyb.index.words.postings import PostingsWriter
 
 if TYPE_CHECKING:
     from git_kyb.index.extraction import Extract

@@ -12,10 +12,10 @@ from git_kyb.entry.keys import digest
 from git_kyb.entry.validation import validity
 from git_kyb.errors import KybError
 from git_kyb.index.database import sealed
-from git_kyb.index.document import meaning_text, term_counts
 from git_kyb.index.documents import BROKEN, STANDING_CODES
 from git_kyb.index.facets import facets_of
-from git_kyb.index.postings import COUNT_BITS, MAX_COUNT
+from git_kyb.index.searched_text import meaning_text, term_counts
+from git_kyb.index.words.postings import COUNT_BITS, MAX_COUNT
 
 # A document's number, key, blob and content.
 File: TypeAlias = tuple[int, str, str, bytes]

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from functools import cached_property
 
 from git_kyb.entry.keys import digest
-from git_kyb.index import columns, documents, lineage, postings, strays, timeline
+from git_kyb.index import columns, documents, lineage, misplaced_files, timeline
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
 from git_kyb.index.progress import Progress
+from git_kyb.index.words import postings
 from git_kyb.store.history import walk
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.store import Store
 
 # Raise it with any change to the tables, the terms or the kinds table.
 INDEX_FORMAT = "10"
-_SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, postings, strays, timeline))
+_SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, misplaced_files, postings, timeline))
 
 
 def index_folder(store: Store) -> str:

@@ -11,13 +11,13 @@ from git_kyb.entry.kinds import KINDS
 from git_kyb.entry.model import Entry
 from git_kyb.entry.work import is_formality
 from git_kyb.index.docset import DocSet
-from git_kyb.index.postings import COUNT_BITS, read_postings
 from git_kyb.index.progress import no_progress
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.index.tokens import terms
+from git_kyb.index.words.postings import COUNT_BITS, read_postings
+from git_kyb.index.words.tokenizer import terms
 
 if TYPE_CHECKING:
-    from git_kyb.index.model import Model
+    from git_kyb.index.meaning.model import Model
 
 # From these shares of common words, and cosines, two texts read as one statement.
 ALIKE_IN_WORDS = 0.7
@@ -72,8 +72,8 @@ def alike_in_meaning(
     """To any of the texts, among the documents that have vectors or can get them in `seconds`."""
     import numpy as np
 
-    from git_kyb.index.matrix import matrix_of, members
-    from git_kyb.index.vectors import Vectors
+    from git_kyb.index.meaning.matrix import matrix_of, members
+    from git_kyb.index.meaning.vectors import Vectors
 
     if not docs:
         return {}
@@ -90,7 +90,7 @@ def alike_in_meaning(
 
 def leading_vectors(snapshot: Snapshot, docs: DocSet, model: "Model", deadline: float) -> dict[int, bytes]:
     """The first chunk's vector of each document that has one, or can get one before the deadline."""
-    from git_kyb.index.vectors import Vectors
+    from git_kyb.index.meaning.vectors import Vectors
 
     size = model.dimensions
     with closing(Vectors(snapshot.index, model.identity)) as vectors:

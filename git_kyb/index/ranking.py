@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from typing import Literal, NamedTuple, TypeAlias
 
-from git_kyb.index import bm25
-from git_kyb.index.bm25 import Part
-from git_kyb.index.model_files import ModelChoice, ModelUnavailable
+from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable
 from git_kyb.index.progress import no_progress
+from git_kyb.index.words import bm25
+from git_kyb.index.words.bm25 import Part
 
 Mode: TypeAlias = Literal["hybrid", "lexical", "partial"]
 
@@ -64,8 +64,8 @@ def _by_words_and_meaning(
     more_terms: Sequence[str],
 ) -> Ranking:
     from git_kyb.index.fusion import fuse
-    from git_kyb.index.model import load_model
-    from git_kyb.index.vectors import Vectors
+    from git_kyb.index.meaning.model import load_model
+    from git_kyb.index.meaning.vectors import Vectors
 
     model = load_model(choice)
     with ExitStack() as stack:

@@ -7,8 +7,8 @@ from typing import Any
 
 from git_kyb.errors import KybError, Refused
 from git_kyb.mcp.tools import PREFIX, Tool
-from git_kyb.ops.brief import Brief
-from git_kyb.ops.results import Result, error_json, to_json
+from git_kyb.ops.agents.brief import Brief
+from git_kyb.registry.results import Result, error_json, to_json
 
 # Clients cut or refuse a result of over 25,000 tokens.
 MOST_BYTES = 70_000

@@ -14,8 +14,8 @@ from git_kyb.entry.text import one_line
 from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.mcp.answers import Wording, answer_of, as_text, error_of
 from git_kyb.mcp.tools import Tool, tools
-from git_kyb.ops.memory import Memory
-from git_kyb.ops.vector_maker import VectorMaker
+from git_kyb.mcp.vector_maker import VectorMaker
+from git_kyb.memory.memory import Memory
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
 # Gives a fresh Memory for one call, on a worker thread. Over HTTP, `context.request` is the request.

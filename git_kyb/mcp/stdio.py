@@ -12,10 +12,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from git_kyb.agents.detection import agent_from_environment
+from git_kyb.git.repository import Repository
 from git_kyb.mcp.server import Context, build_server
-from git_kyb.ops.agents import agent_from_environment
-from git_kyb.ops.memory import Memory
-from git_kyb.store.repository import Repository
+from git_kyb.memory.memory import Memory
 
 _LAST_ANSWERS_SECONDS = 10
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from git_kyb.entry.fields import BOOKKEEPING, Field
 from git_kyb.entry.kinds import KINDS, fields_of
-from git_kyb.ops.json_arguments import arguments_schema, checked_arguments
-from git_kyb.ops.parameters import Arg, Parameter, parameters
-from git_kyb.ops.table import OPERATIONS, Operation
+from git_kyb.registry.json_arguments import arguments_schema, checked_arguments
+from git_kyb.registry.parameters import Arg, Parameter, parameters
+from git_kyb.registry.table import OPERATIONS, Operation
 
 PREFIX = "kyb_"
 _FIELDS = {

@@ -1,1 +1,1 @@
-"""What a user can do: one module per family of operations, and the table that lists them."""
+"""The commands: a folder for each group of the help, and a file named after each command."""

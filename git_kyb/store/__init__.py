@@ -1,1 +1,1 @@
-"""One memory in git: objects, refs and history."""
+"""One memory in git: its layout, history, binding and notes."""

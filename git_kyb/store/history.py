@@ -3,9 +3,9 @@
 import os
 from typing import NamedTuple
 
-from git_kyb.store.message import Audit, read_audit
-from git_kyb.store.plumbing import lines
-from git_kyb.store.repository import Repository
+from git_kyb.git.objects_plumbing import lines
+from git_kyb.git.repository import Repository
+from git_kyb.store.commit_message import Audit, read_audit
 
 _DIFF = ("diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-abbrev")
 

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Mapping
 
+from git_kyb.git.gc_guard import Watch, despite_gc, secure
+from git_kyb.git.objects_plumbing import fast_import
+from git_kyb.git.refs import outlast_lock, read_ref
+from git_kyb.git.repository import Repository
 from git_kyb.store.history import files_in
-from git_kyb.store.plumbing import fast_import
-from git_kyb.store.pruning import Watch, despite_gc, secure
-from git_kyb.store.refs import outlast_lock, read_ref
-from git_kyb.store.repository import Repository
 
 NOTES_REF = "refs/notes/kyb"
 _MESSAGE = b"kyb: notes [skip ci]\n"

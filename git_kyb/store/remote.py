@@ -4,9 +4,9 @@ import os
 from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
-from git_kyb.store.git import without_credentials
+from git_kyb.git.repository import Repository
+from git_kyb.git.run import without_credentials
 from git_kyb.store.layout import DEFAULT_BRANCH
-from git_kyb.store.repository import Repository
 
 FETCH_STAMP = "fetched"
 # Notes what `sync --to` has sent, which no tracking ref is sure to show.

@@ -7,19 +7,19 @@ from functools import cached_property
 
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
+from git_kyb.git.gc_guard import shielding
+from git_kyb.git.locks import locked
+from git_kyb.git.objects import FILE_MODE, Node, Objects, open_objects
+from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.refs import read_ref, swap_ref
+from git_kyb.git.repository import Repository
+from git_kyb.git.run import failure
+from git_kyb.git.trees import TreeView
 from git_kyb.store import layout
-from git_kyb.store.git import failure
+from git_kyb.store.commit_message import Audit, compose
+from git_kyb.store.divergence import Position, find_position
 from git_kyb.store.layout import DEFAULT_BRANCH
-from git_kyb.store.locks import locked
-from git_kyb.store.message import Audit, compose
-from git_kyb.store.objects import FILE_MODE, Node, Objects, open_objects
-from git_kyb.store.plumbing import PlumbingObjects
-from git_kyb.store.position import Position, find_position
-from git_kyb.store.pruning import shielding
-from git_kyb.store.refs import read_ref, swap_ref
 from git_kyb.store.remote import chosen_remote
-from git_kyb.store.repository import Repository
-from git_kyb.store.trees import TreeView
 
 _NOT_A_BRANCH_NAME = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"

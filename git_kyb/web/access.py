@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 
 from git_kyb.errors import KybError, Refused
-from git_kyb.ops.memory import Memory
-from git_kyb.ops.table import OPERATIONS, Operation
-from git_kyb.store import tokens
-from git_kyb.store.repository import Repository
+from git_kyb.git.repository import Repository
+from git_kyb.memory.memory import Memory
+from git_kyb.registry.table import OPERATIONS, Operation
+from git_kyb.store import server_tokens
 
 
 class Caller(NamedTuple):
@@ -91,10 +91,10 @@ class Access:
         memory.guest, memory.has_helper = caller.guest, True
         return memory
 
-    def _named_tokens(self) -> list[tokens.Token]:
+    def _named_tokens(self) -> list[server_tokens.Token]:
         """Read anew for each request, so that a revocation holds at once."""
         try:
-            return tokens.read(self.repository)
+            return server_tokens.read(self.repository)
         except KybError:
             raise KybError(
                 "the server cannot read its tokens",

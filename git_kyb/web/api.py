@@ -10,12 +10,12 @@ from starlette.routing import Route
 
 from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound, Refused
-from git_kyb.ops.json_arguments import checked_arguments
-from git_kyb.ops.memory import Memory
-from git_kyb.ops.parameters import parameters
-from git_kyb.ops.results import to_json
-from git_kyb.ops.table import OPERATIONS, Operation
-from git_kyb.ops.vector_maker import VectorMaker
+from git_kyb.mcp.vector_maker import VectorMaker
+from git_kyb.memory.memory import Memory
+from git_kyb.registry.json_arguments import checked_arguments
+from git_kyb.registry.parameters import parameters
+from git_kyb.registry.results import to_json
+from git_kyb.registry.table import OPERATIONS, Operation
 from git_kyb.web.access import Access, served_rows
 from git_kyb.web.messages import json_body, json_response, own_names, query_arguments
 

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from git_kyb.ops.vector_maker import VectorMaker
+from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.web.access import Access
 from git_kyb.web.api import api_routes, no_such_route
 from git_kyb.web.gate import Gate

@@ -7,7 +7,7 @@ from anyio import to_thread
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
-from git_kyb.ops.memory import Memory
+from git_kyb.memory.memory import Memory
 from git_kyb.web.access import Access
 from git_kyb.web.api import memory_for
 from git_kyb.web.messages import MAX_BODY_BYTES, read_body

@@ -11,8 +11,8 @@ from starlette.responses import Response
 
 from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
-from git_kyb.ops.parameters import Parameter
-from git_kyb.ops.results import error_json
+from git_kyb.registry.parameters import Parameter
+from git_kyb.registry.results import error_json
 
 # Room for the largest entry with each of its characters escaped.
 MAX_BODY_BYTES = 8 * 2**20

@@ -9,9 +9,9 @@ from typing import Any, Literal, Union, get_args, get_origin
 from git_kyb import __version__
 from git_kyb.entry.fields import COMMON_FIELDS
 from git_kyb.entry.model import Entry
-from git_kyb.ops.json_arguments import arguments_schema, schema_of
-from git_kyb.ops.parameters import Parameter, parameters
-from git_kyb.ops.table import Operation
+from git_kyb.registry.json_arguments import arguments_schema, schema_of
+from git_kyb.registry.parameters import Parameter, parameters
+from git_kyb.registry.table import Operation
 from git_kyb.web.access import served_rows
 from git_kyb.web.api import method_of, path_of
 

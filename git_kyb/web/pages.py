@@ -10,8 +10,8 @@ from starlette.routing import Route
 
 from git_kyb import __version__
 from git_kyb.entry.validation import check_size
-from git_kyb.ops.json_arguments import checked_arguments
-from git_kyb.ops.parameters import Arg, Parameter
+from git_kyb.registry.json_arguments import checked_arguments
+from git_kyb.registry.parameters import Arg, Parameter
 from git_kyb.web.access import Access
 from git_kyb.web.markdown import tree_of
 from git_kyb.web.messages import json_body, json_response

@@ -11,9 +11,9 @@ import uvicorn
 
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
-from git_kyb.ops.memory import Memory
-from git_kyb.ops.vector_maker import VectorMaker
-from git_kyb.store import tokens
+from git_kyb.mcp.vector_maker import VectorMaker
+from git_kyb.memory.memory import Memory
+from git_kyb.store import server_tokens
 from git_kyb.web.access import Access, Caller
 from git_kyb.web.app import build_app
 from git_kyb.web.request_log import RequestLog
@@ -35,7 +35,7 @@ class Server:
         read_only: bool = False,
         allowed_hosts: Sequence[str] = (),
     ) -> None:
-        if host is not None and not tokens.read(memory.repository):
+        if host is not None and not server_tokens.read(memory.repository):
             raise Refused(
                 "--host needs named tokens, and there are none",
                 "make one with `git kyb serve token add NAME --role ROLE`",

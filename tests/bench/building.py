@@ -10,10 +10,10 @@ import Stemmer
 
 import git_kyb
 from git_kyb.entry.model import Entry
-from git_kyb.index.document import meaning_text
-from git_kyb.index.model import chunks, open_embedding
-from git_kyb.index.model_files import chosen_model
-from git_kyb.index.vectors import discard_vectors
+from git_kyb.index.meaning.model import chunks, open_embedding
+from git_kyb.index.meaning.model_files import chosen_model
+from git_kyb.index.meaning.vectors import discard_vectors
+from git_kyb.index.searched_text import meaning_text
 from tests.bench.harness import entries_of, medians, options, report, store, workspace
 
 NO_MODEL = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "kyb.model", "GIT_CONFIG_VALUE_0": "none"}

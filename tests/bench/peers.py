@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mcp import StdioServerParameters
 
-from git_kyb.index.tokens import query_terms
+from git_kyb.index.words.tokenizer import query_terms
 from tests.bench.building import NO_MODEL, timed
 from tests.bench.harness import (
     entries_of,

@@ -21,8 +21,8 @@ import numpy as np
 import Stemmer
 
 import git_kyb
-from git_kyb.index.model import open_embedding
-from git_kyb.index.model_files import chosen_model
+from git_kyb.index.meaning.model import open_embedding
+from git_kyb.index.meaning.model_files import chosen_model
 from tests.bench.harness import ENGLISH_SETS, documents, entry_of, options, queries, store, workspace
 from tests.support import Repo
 

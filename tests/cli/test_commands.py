@@ -7,7 +7,7 @@ import pytest
 
 from git_kyb.cli.main import run
 from git_kyb.cli.output import Terminal
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 from tests.index.sample import fill
 
 

@@ -9,7 +9,7 @@ import pexpect
 import pytest
 
 import git_kyb
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 
 SCRIPTS = Path(__file__).parents[2] / "install" / "completion"
 BASH_COMPLETION = Path("/usr/share/bash-completion/bash_completion")

@@ -7,7 +7,7 @@ from git_kyb.entry import frontmatter
 from git_kyb.entry.file import parse, render
 from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput, KybError, Refused
-from git_kyb.exchange import jsonl
+from git_kyb.exchange.formats import jsonl
 
 PIECES = [*" \n\t\r:#-'\"\\[]{}&*!|>%@`,?a1é\x85\xa0\u2028\ufeff\x1b", "---", "...", ": ", "no", "title"]
 tricky = st.lists(st.sampled_from(PIECES), max_size=8).map("".join)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from git_kyb.entry import file
 from git_kyb.entry.merge import candidates, merge
 from git_kyb.entry.model import Entry, texts_in
-from git_kyb.store.merging import merge_lines
+from git_kyb.store.sync.merge_trees import merge_lines
 
 LINES = "one\ntwo\nthree\nfour\nfive"
 BASE = Entry.of("key", {"title": "Title", "tags": ["old"]}, LINES)

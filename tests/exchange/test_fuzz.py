@@ -13,7 +13,7 @@ import git_kyb
 from git_kyb.entry import file
 from git_kyb.entry.model import Entry
 from git_kyb.entry.validation import validated
-from git_kyb.exchange.formats import FORMATS
+from git_kyb.exchange.format_table import FORMATS
 from git_kyb.exchange.outgoing import Outgoing
 from tests.exchange.sources import SOURCES, read, saved
 

@@ -2,8 +2,8 @@ import pytest
 
 import git_kyb
 from git_kyb.errors import InvalidInput
-from git_kyb.exchange import jsonl
-from git_kyb.exchange.formats import find_format
+from git_kyb.exchange.format_table import find_format
+from git_kyb.exchange.formats import jsonl
 from tests.exchange.sources import held
 
 

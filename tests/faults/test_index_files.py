@@ -9,9 +9,9 @@ from random import Random
 import pytest
 
 import git_kyb
-from git_kyb.index import matrix
-from git_kyb.index import model as model_module
-from git_kyb.index.model_files import DEFAULT_MODEL
+from git_kyb.index.meaning import matrix
+from git_kyb.index.meaning import model as model_module
+from git_kyb.index.meaning.model_files import DEFAULT_MODEL
 from tests.faults.scenes import Scene, answer, check_git, contents, succeed
 from tests.index.sample import fill, index_files, phrase, scored, write
 from tests.support import cases, keys

@@ -5,7 +5,7 @@ import pytest
 import git_kyb
 from git_kyb.index import catch_up
 from git_kyb.index.documents import DocumentWriter
-from git_kyb.index.model import Model
+from git_kyb.index.meaning.model import Model
 
 
 def record(monkeypatch, owner, name, position):

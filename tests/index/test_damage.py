@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 import git_kyb
-from git_kyb.index import matrix
+from git_kyb.index.meaning import matrix
 from tests.index.sample import index_files, scored
 from tests.support import keys
 

@@ -4,8 +4,8 @@ import pytest
 
 import git_kyb
 from git_kyb.index.fusion import LOOK_UP_WEIGHT, SENTENCE_WEIGHT, words_weight
-from git_kyb.index.model import load_model
-from git_kyb.index.model_files import chosen_model
+from git_kyb.index.meaning.model import load_model
+from git_kyb.index.meaning.model_files import chosen_model
 from tests.index.sample import scored, write
 
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 from install import man_pages
 
 FOLDER = man_pages.MAN / "man1"

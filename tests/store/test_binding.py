@@ -12,8 +12,8 @@ import pytest
 
 import git_kyb
 from git_kyb.capture.pushes import Update
-from git_kyb.ops import automatic
-from git_kyb.store.git import without_credentials
+from git_kyb.git.run import without_credentials
+from git_kyb.ops.hooks import worker
 from tests.team import Clone, files_under
 from tests.team import team as team
 
@@ -51,9 +51,9 @@ DAMAGE = {
 def run_automatic_writers(clone):
     """As the hooks start them after a checkout, and after a push that has arrived."""
     (clone.path / ".git/kyb/queue").write_text(f"post-checkout {clone.path}\n")
-    automatic.drain(clone.memory)
+    worker.drain(clone.memory)
     pushed = Update("HEAD", clone.tip("HEAD"), "refs/heads/main", None)
-    automatic.after_push(clone.memory, clone.git("remote", "get-url", "--push", "origin"), [pushed])
+    worker.after_push(clone.memory, clone.git("remote", "get-url", "--push", "origin"), [pushed])
 
 
 def test_a_marker_that_does_not_fit_stops_every_automatic_writer(team):

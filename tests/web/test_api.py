@@ -7,7 +7,7 @@ import openapi_spec_validator
 import pytest
 
 import git_kyb
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 from git_kyb.web.messages import MAX_BODY_BYTES
 from tests.support import FAKE_TOKEN, eventually, keys
 

@@ -3,7 +3,7 @@
 import json
 
 import git_kyb
-from git_kyb.ops.table import OPERATIONS
+from git_kyb.registry.table import OPERATIONS
 from git_kyb.web.server import Server
 from tests.support import eventually, keys
 from tests.team import refusal

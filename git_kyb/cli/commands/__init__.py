@@ -1,0 +1,1 @@
+"""The commands that are not rows of the operation table."""

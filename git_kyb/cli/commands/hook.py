@@ -1,0 +1,62 @@
+"""`git-kyb hook ...`: where the shell hooks come in. It is not for people, and so has no click."""
+
+import os
+import sys
+from contextlib import suppress
+
+from git_kyb.cli.output import Answer
+
+# A hook inherits the author of the commit that fired it, and nobody is there to answer a prompt.
+_DROPPED = (
+    "GIT_AUTHOR_NAME",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_AUTHOR_DATE",
+    "GIT_COMMITTER_DATE",
+    "GIT_REFLOG_ACTION",
+    "GPG_TTY",
+)
+
+
+def run_hook(arguments: list[str]) -> Answer:
+    from git_kyb.capture.pushes import parse_updates
+    from git_kyb.errors import KybError, Refused
+    from git_kyb.memory.memory import Memory
+
+    url = os.environ.pop("kyb_push_url", "")
+    job = arguments[0] if arguments else ""
+    try:
+        updates = [] if job == "drain" else parse_updates(os.fsdecode(sys.stdin.buffer.read()))
+        if job != "guard":
+            _step_back()
+        memory = Memory.open()
+        if job == "guard":
+            from git_kyb.ops.hooks.pre_push import check_push
+
+            check_push(memory, arguments[2], updates, int(arguments[1]))
+            return Answer()
+        from git_kyb.ops.hooks import worker
+
+        if job == "pushed":
+            worker.after_push(memory, url, updates, int(arguments[1]))
+        elif job == "drain":
+            memory.agent = None
+            worker.drain(memory)
+    except Refused as error:
+        from git_kyb.entry.text import disarmed
+
+        return Answer("", disarmed(f"git kyb: {error.message}\nhint: {error.hint}\n"), error.exit_code)
+    except (KybError, OSError, LookupError, ValueError):
+        return Answer(status=1)
+    return Answer()
+
+
+def _step_back() -> None:
+    """Leave the terminal and the processor to the user."""
+    for name in _DROPPED:
+        os.environ.pop(name, None)
+    os.environ.update(GIT_ASKPASS="", SSH_ASKPASS_REQUIRE="never")
+    # A hook inherits git's pipes and its caller's locks, and either may be waited for.
+    os.closerange(3, 256)
+    with suppress(OSError):
+        os.setsid()
+    os.nice(10)

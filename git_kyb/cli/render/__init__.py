@@ -1,0 +1,1 @@
+"""How results read in a terminal: one module for each family of commands."""

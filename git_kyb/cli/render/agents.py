@@ -1,0 +1,34 @@
+"""How pins and the agents' set-up read in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from git_kyb.cli.render.find import hint_lines
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.ops.agents.agent_install import AgentSetUp
+    from git_kyb.ops.agents.pin import Pinned
+
+
+def pinned(result: Pinned, style: Style) -> Iterator[str]:
+    done = f"{result.op.capitalize()}ned" if result.changed else "Unchanged:"
+    whom = "you alone" if result.private else result.scope
+    modes = ", ".join(f"{mode} at {name}" for name, mode in (result.profiles or {}).items())
+    yield f"{done} {style(result.key, 'key')} ({whom}; {modes or 'in no profile'})"
+    yield from hint_lines(result.hints, style)
+
+
+def set_up(result: AgentSetUp, style: Style) -> Iterator[str]:
+    width = max((len(file.path) for file in result.files), default=0)
+    for file in result.files:
+        parts = style(", ".join(file.parts), "faint")
+        yield f"{file.action:<10}{style(file.path.ljust(width), 'key')}  {parts}"
+    if not result.changed:
+        state = "already" if result.op == "install" else "not"
+        yield f"Nothing to change: {result.agent} is {state} set up {'for you' if result.user else 'here'}."
+    elif result.dry_run:
+        yield "That was a dry run; nothing was written."
+    yield from result.hints

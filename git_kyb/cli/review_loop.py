@@ -1,0 +1,157 @@
+"""`review` on a terminal: one entry at a time, one key press each."""
+
+import os
+import select
+import termios
+import tty
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from git_kyb.cli import drivers
+from git_kyb.cli.output import write
+from git_kyb.cli.render.find import diff_lines, facts, indented, written
+from git_kyb.cli.render.find import shown as shown_lines
+from git_kyb.cli.render.review import undone, verdicts
+from git_kyb.cli.session import Session
+from git_kyb.cli.style import Style
+from git_kyb.errors import KybError
+from git_kyb.ops.find.show import Shown, show
+from git_kyb.ops.remember.add import Written, edit
+from git_kyb.ops.remember.undo import undo
+from git_kyb.ops.review.review import Awaiting, Queue, Reviewed, ack, dismiss, review
+from git_kyb.ops.share.resolve import resolve
+from git_kyb.registry.results import error_json
+
+_SKIP, _UNDO, _QUIT = "s", "u", "q"
+# Enter is no answer: pressed from habit after a letter, it would pass over the next entry.
+_SYNONYMS = {" ": _SKIP, "\x04": _QUIT, "": _QUIT}
+_ESCAPE_SECONDS = 0.05
+
+
+class _Action(NamedTuple):
+    label: str
+    run: Callable[[], Reviewed | Written]
+    # How it is counted at the end; empty where the entry is to be looked at again.
+    outcome: str = ""
+
+
+class _Done(NamedTuple):
+    position: int
+    version: str
+    outcome: str
+
+
+class Sitting:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._memory = session.memory
+        self._style = Style(session.terminal, bool(session.colour))
+        self._done: list[_Done] = []
+
+    def go_through(self, queue: Queue) -> str:
+        """Returns the summary. Each verdict is a commit at once, so leaving early loses none."""
+        position = 0
+        while position < len(queue.entries):
+            following = self._visit(queue.entries[position], position, len(queue.entries))
+            if following is None:
+                break
+            position = following
+        counts = Counter(done.outcome for done in self._done if done.outcome)
+        told = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) or "Nothing settled"
+        return f"\n{told}; {review(self._memory, limit=1).total:,} still waiting.\n"
+
+    def _visit(self, listed: Awaiting, position: int, total: int) -> int | None:
+        """The position to go on with; None to stop."""
+        # Read afresh, since the sitting may have begun long ago.
+        waiting = review(self._memory, scope=listed.scope, where={"key": listed.key}).entries
+        shown = show(self._memory, f"{listed.scope}/{listed.key}") if waiting else None
+        if shown is None:
+            return position + 1
+        if shown.version != waiting[0].version:
+            return position
+        self._say(["", self._style(f"[{position + 1}/{total}]", "hunk"), *self._text(waiting[0], shown)])
+        actions = dict(self._actions(waiting[0], shown))
+        labels = {key: action.label for key, action in actions.items()}
+        labels |= {_SKIP: "skip", **({_UNDO: "undo"} if self._done else {}), _QUIT: "quit"}
+        prompt = "  ".join(f"{self._style(f'[{key}]', 'key')} {label}" for key, label in labels.items())
+        key = _read_key(self._style.finish(f"\n{prompt} > "), labels)
+        if key in (_SKIP, _QUIT):
+            return position + 1 if key == _SKIP else None
+        try:
+            return self._take_back() if key == _UNDO else self._act(actions[key], position)
+        except KybError as error:
+            told = error_json(error)
+            self._say([f"{self._style('error', 'bad')}: {told['message']}", f"hint: {told['hint']}"])
+            return position
+
+    def _text(self, row: Awaiting, shown: Shown) -> Iterator[str]:
+        style = self._style
+        if row.diff and row.standing == "unreviewed":
+            yield f"{style(row.key, 'key')}  {row.title}  {facts(row, style)}"
+            yield style(f"edited by {row.author}{f' through {row.agent}' if row.agent else ''}", "faint")
+        else:
+            yield from shown_lines(shown, style)
+        if row.diff:
+            yield from ("", *indented(list(diff_lines(row.diff, style))))
+
+    def _actions(self, row: Awaiting, shown: Shown) -> Iterator[tuple[str, _Action]]:
+        """Each is bound to the version on the screen."""
+        memory, address = self._memory, f"{row.scope}/{row.key}"
+        seen = [f"{address}@{row.version}"]
+        for side in shown.sides[:9]:
+            keep = partial(resolve, memory, address, side=side.number, expect=row.version)
+            yield str(side.number), _Action(f"keep side {side.number}", keep, "resolved")
+        if shown.sides:
+            return
+        sharing = " and share" if row.shares else ""
+        yield "a", _Action(f"ack{sharing}", partial(ack, memory, seen), "acknowledged")
+        yield "v", _Action(f"verify{sharing}", partial(ack, memory, seen, verified=True), "verified")
+        if row.shares:
+            yield (
+                "p",
+                _Action("ack, keep private", partial(ack, memory, seen, keep_private=True), "acknowledged"),
+            )
+        what = "dismiss" if row.standing == "unreviewed" else "dismiss and retract"
+        what = "dismiss the edit" if row.diff else what
+        yield "d", _Action(what, partial(dismiss, memory, seen), "dismissed")
+        yield "e", _Action("edit", partial(drivers.edit, self._session, edit, {"key": address}, None))
+
+    def _act(self, action: _Action, position: int) -> int:
+        result = action.run()
+        if isinstance(result, Reviewed):
+            self._say(verdicts(result, self._style))
+        else:
+            self._say(written(result, self._style))
+        self._say(f"note: {notice}" for notice in result.notices)
+        if result.changed and result.version:
+            self._done.append(_Done(position, result.version, action.outcome))
+        return position + 1 if action.outcome else position
+
+    def _take_back(self) -> int:
+        result = undo(self._memory, self._done[-1].version)
+        result.hints = []
+        self._say(undone(result, self._style))
+        return self._done.pop().position
+
+    def _say(self, lines: Iterable[str]) -> None:
+        write(1, self._style.finish("".join(f"{line}\n" for line in lines)))
+
+
+def _read_key(prompt: str, known: Collection[str]) -> str:
+    saved = termios.tcgetattr(0)
+    try:
+        tty.setcbreak(0, termios.TCSANOW)
+        write(1, prompt)
+        key = None
+        while key not in known:
+            pressed = os.read(0, 1).decode(errors="replace").lower()
+            # An arrow key ends in A or D, which must not pass for an answer.
+            while pressed == "\x1b" and select.select([0], [], [], _ESCAPE_SECONDS)[0] and os.read(0, 64):
+                pass
+            key = _SYNONYMS.get(pressed, pressed)
+        write(1, f"{key}\n")
+        return str(key)
+    finally:
+        termios.tcsetattr(0, termios.TCSANOW, saved)

@@ -1,0 +1,1 @@
+"""The warm process, which keeps the model loaded and answers reads."""

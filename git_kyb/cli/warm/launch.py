@@ -1,0 +1,45 @@
+"""Starting the warm process."""
+
+import fcntl
+import os
+import socket
+import sys
+from contextlib import suppress
+
+from git_kyb.cli.warm.client import is_private, socket_path
+from git_kyb.git.detach import detach
+
+
+def start(warm_up: bool) -> bool:
+    """See that one is listening. With `warm_up`, a new one loads the model and makes missing vectors.
+
+    The socket is bound here and handed over, so that the very next command finds it.
+    """
+    path = socket_path()
+    folder = os.path.dirname(path)
+    try:
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        if not is_private(folder):
+            return False
+        with open(f"{path}.lock", "w") as lock, socket.socket(socket.AF_UNIX) as listener:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if _is_listening(path):
+                return True
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+            listener.bind(path)
+            os.chmod(path, 0o600)
+            listener.listen(128)
+            arguments = [str(listener.fileno()), path, *([os.getcwd()] if warm_up else [])]
+            detach(
+                [sys.executable, "-P", "-m", "git_kyb.cli.warm.server", *arguments], keep=[listener.fileno()]
+            )
+    except OSError:
+        return False
+    return True
+
+
+def _is_listening(path: str) -> bool:
+    with socket.socket(socket.AF_UNIX) as probe:
+        probe.settimeout(1)
+        return probe.connect_ex(path) == 0

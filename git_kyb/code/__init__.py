@@ -1,0 +1,1 @@
+"""The code's own history: commits, changed lines, symbols and renames."""

@@ -1,0 +1,41 @@
+"""The files that the work under way has changed."""
+
+import os
+
+from git_kyb.capture.progress import default_branch_names
+from git_kyb.code.commits import OFFLINE
+from git_kyb.git.refs import read_refs
+from git_kyb.git.repository import Repository
+from git_kyb.store.remote import usual_remote
+
+_MOST_PATHS = 500
+# In a huge work tree, the commits alone will do.
+_STATUS_SECONDS = 2
+
+
+def changed_paths(repository: Repository) -> list[str]:
+    """Uncommitted changes first, then those since the branch left the default branch."""
+    if not repository.work_tree:
+        return []
+
+    def lines(*arguments: str, timeout: float | None = None) -> list[str]:
+        options = ("-z", "--no-renames", "--ignore-submodules")
+        done = repository.git(
+            *arguments[:1], *options, *arguments[1:], check=False, environment=OFFLINE, timeout=timeout
+        )
+        return os.fsdecode(done.output).split("\0")[:-1]
+
+    paths = [line[3:].rstrip("/") for line in lines("status", "--porcelain", timeout=_STATUS_SECONDS)]
+    if base := _default_branch(repository):
+        paths += lines("diff", "--name-only", "--no-relative", f"{base}...HEAD", "--")
+    # An anchor is text, so it cannot name a file whose name is not.
+    return [path for path in dict.fromkeys(paths) if path.isprintable()][:_MOST_PATHS]
+
+
+def _default_branch(repository: Repository) -> str | None:
+    remote = usual_remote(repository)
+    usual = default_branch_names(repository)
+    names = [f"refs/remotes/{remote}/{name}" for name in usual if remote]
+    names += [f"refs/heads/{name}" for name in usual]
+    found = read_refs(repository, *names)
+    return next((found[name] for name in names if name in found), None)

@@ -1,0 +1,71 @@
+"""Whether the code that an entry is anchored to is still there."""
+
+import os
+import re
+from collections.abc import Iterable
+
+from git_kyb.git.repository import Repository
+
+_LARGEST_READ = 2 * 1024 * 1024
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+class Checkout:
+    """Each file is read once, so keep one no longer than an operation."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._texts: dict[str, str | None] = {}
+
+    def gone(self, anchors: Iterable[str]) -> list[str]:
+        return [anchor for anchor in anchors if self._repository.work_tree and not self.has(anchor)]
+
+    def has(self, anchor: str) -> bool:
+        if os.path.lexists(self._path(anchor)):
+            return True
+        path, _, symbol = anchor.partition(":")
+        if not os.path.lexists(self._path(path)):
+            return self._is_outside_sparse_checkout(path)
+        text = self.text(path)
+        return text is None or defines(text, symbol)
+
+    def text(self, path: str) -> str | None:
+        """None for a folder, a link, and a file too large to be code."""
+        if path not in self._texts:
+            self._texts[path] = None
+            full = self._path(path)
+            if (
+                os.path.isfile(full)
+                and not os.path.islink(full)
+                and os.access(full, os.R_OK)
+                and os.path.getsize(full) <= _LARGEST_READ
+            ):
+                with open(full, encoding="utf-8", errors="replace", newline="\n") as file:
+                    self._texts[path] = file.read()
+        return self._texts[path]
+
+    def _path(self, path: str) -> str:
+        """An anchor written by hand may lead anywhere; outside the work tree there is nothing."""
+        top = self._repository.work_tree
+        return f"{top}/{path}" if top and ".." not in path.split("/") else ""
+
+    def _is_outside_sparse_checkout(self, path: str) -> bool:
+        repository = self._repository
+        return (
+            repository.config.flag("core.sparseCheckout")
+            and repository.git("cat-file", "-e", f"HEAD:{path}", check=False).ok
+        )
+
+
+def defines(text: str, symbol: str) -> bool:
+    return all(_holds(text, word) for word in _WORD.findall(symbol))
+
+
+def _holds(text: str, word: str) -> bool:
+    """As a whole word. Quicker than a pattern, which would have to be compiled for each."""
+    start = -1
+    while (start := text.find(word, start + 1)) >= 0:
+        around = text[max(start - 1, 0) : start] + text[start + len(word) : start + len(word) + 1]
+        if not any(character.isalnum() or character == "_" for character in around):
+            return True
+    return False

@@ -1,0 +1,119 @@
+"""Where a file and its lines come from."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from git_kyb.code.commits import OFFLINE
+from git_kyb.entry.keys import digest
+from git_kyb.git.repository import Repository
+
+_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ \d+", re.MULTILINE)
+_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? |^index (\w+\.\.\w+)", re.MULTILINE)
+_PLAIN_DIFF = ("-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
+
+
+class Touch(NamedTuple):
+    """A commit that changed a file, and the file's name before it."""
+
+    commit: str
+    time: int
+    old_path: str
+
+
+class FileChange(NamedTuple):
+    old_path: str
+    path: str
+    old_blob: str
+    blob: str
+    # Each hunk's first line and number of lines, before and after.
+    removed: list[tuple[int, int]]
+    added: list[tuple[int, int]]
+
+
+def file_history(repository: Repository, tip: str, path: str) -> list[Touch]:
+    """Newest first, across renames. It takes a walk of all history, so it is kept and only extended."""
+    name = f"index/paths/{digest(path, 32)}"
+    # A shallow clone may have been deepened since.
+    keeps = not repository.shallow_commits()
+    history = None
+    with suppress(ValueError, TypeError):
+        then, rows = json.loads(repository.read_state(name) if keeps else "")
+        earlier = [Touch(str(commit), int(time), str(old)) for commit, time, old in rows]
+        if then == tip:
+            return earlier
+        if str.isalnum(then) and repository.is_ancestor(then, tip):
+            later, _ = _walk(repository, f"{then}..{tip}", path)
+            history = later + earlier if all(touch.old_path == path for touch in later) else None
+    if history is None:
+        history, is_whole = _walk(repository, tip, path)
+        keeps &= is_whole
+    if keeps and history:
+        with suppress(OSError):
+            repository.write_state(name, json.dumps([tip, history]))
+    return history
+
+
+def blamed(
+    repository: Repository, path: str, ranges: Sequence[tuple[int, int]], revision: str | None
+) -> set[str]:
+    """The commits that last changed these lines, each range being a first line and a count."""
+    options = [f"-L{first},+{count}" for first, count in ranges if count]
+    for ignoring in ([], ["--no-ignore-revs-file"]) if options else ():
+        done = repository.git(
+            *("blame", "--porcelain", "-w", *ignoring, *options, *filter(None, [revision]), "--", path),
+            check=False,
+            environment=OFFLINE,
+        )
+        # Otherwise blame.ignoreRevsFile may name a file that this repository lacks.
+        if done.ok:
+            # The first commit of a shallow clone is blamed for all that came before it.
+            return {commit.decode() for commit in _BLAMED.findall(done.output)} - repository.shallow_commits()
+    return set()
+
+
+def file_changes(repository: Repository, revisions: Sequence[str]) -> list[FileChange]:
+    """What `git diff` shows for these revisions."""
+    tokens = iter(repository.git("diff", *_PLAIN_DIFF, "--raw", "-z", *revisions, "--").text.split("\0")[:-1])
+    changes = []
+    for token in tokens:
+        *_, old_blob, blob, status = token.split()
+        old_path = next(tokens)
+        changes.append(
+            FileChange(old_path, next(tokens) if status[0] in "RC" else old_path, old_blob, blob, [], [])
+        )
+    # A file of the work tree has no blob yet, so its hunks are known by the old one.
+    by_blobs = {
+        f"{one.old_blob}..{one.blob}" if one.blob.strip("0") else one.old_blob: one for one in changes
+    }
+    patch = repository.git("diff", *_PLAIN_DIFF, "-U0", "--full-index", *revisions, "--", check=False).output
+    own = None
+    for old, old_count, new, count, blobs in _HUNK.findall(patch):
+        if blobs:
+            own = by_blobs.get(blobs.decode()) or by_blobs.get(blobs.decode().partition(".")[0])
+        elif own:
+            own.removed.append((int(old), int(old_count or 1)))
+            own.added.append((int(new), int(count or 1)))
+    return changes
+
+
+def _walk(repository: Repository, revisions: str, path: str) -> tuple[list[Touch], bool]:
+    done = repository.git(
+        *("--literal-pathspecs", "log", "--follow", "--no-show-signature", "--no-notes", *_PLAIN_DIFF),
+        *("--format=%x01%H %at", "--name-status", "-z", revisions, "--", path),
+        check=False,
+        environment=OFFLINE,
+    )
+    touches = []
+    for record in os.fsdecode(done.output).split("\x01")[1:]:
+        header, *names = record.split("\0")
+        commit, _, time = header.strip().partition(" ")
+        touches.append(Touch(commit, int(time or 0), names[1] if len(names) > 1 else path))
+        # A copy is a new file, and what was said of the original is not about it.
+        if names and names[0].strip().startswith("C"):
+            touches[-1] = touches[-1]._replace(old_path=names[2])
+            break
+    return touches, done.ok

@@ -1,0 +1,141 @@
+"""What became of code that the checkout lacks: was it deleted for good, moved, or is it on another branch?"""
+
+import os
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from git_kyb.code.checkout import defines
+from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.repository import Repository
+from git_kyb.store.remote import chosen_remote
+
+_LOG = ("log", "--format=%H %ct", "-z", "--raw", "--no-abbrev", "--no-renames", "--no-show-signature")
+# Beyond this many, git is quicker without a list of paths, which might not fit a command line either.
+_PATHS_NAMED = 200
+
+
+class Fate(NamedTuple):
+    is_lost: bool
+    # The anchor as it would read today, where its file was renamed.
+    moved_to: str | None = None
+
+
+class _Change(NamedTuple):
+    commit: str
+    time: int
+    path: str
+    blob: str
+
+
+def fates_of(repository: Repository, anchors: Collection[str]) -> dict[str, Fate]:
+    """A mark goes to the whole team, so an anchor is lost only if no work in this clone speaks against it."""
+    if not anchors:
+        return {}
+    history = _History(repository)
+    tips = list(filter(None, {history.mainline, repository.commit_id("HEAD")}))
+    held = history.held(anchors, tips)
+    missing = [anchor for anchor in anchors if anchor not in held]
+    history.look_up({anchor.partition(":")[0] for anchor in missing})
+    return dict.fromkeys(held, Fate(False)) | {anchor: history.fate(anchor, tips) for anchor in missing}
+
+
+class _History:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._objects = PlumbingObjects(repository)
+        self.mainline = next(filter(None, map(repository.commit_id, _mainline_names(repository))), None)
+        self._deletions: dict[str, _Change] = {}
+        self._unmerged: dict[str, list[_Change]] = {}
+        self._renames: dict[str, dict[str, str]] = {}
+
+    def held(self, anchors: Collection[str], tips: list[str]) -> set[str]:
+        inside = (anchor for anchor in anchors if _is_inside(_path(anchor)))
+        wanted = [(anchor, f"{tip}:{_path(anchor)}") for anchor in inside for tip in tips]
+        contents = self._objects.read_named([name for _, name in wanted])
+        return {
+            anchor for (anchor, _), content in zip(wanted, contents, strict=True) if _has(content, anchor)
+        }
+
+    def look_up(self, paths: Collection[str]) -> None:
+        if not (paths and self.mainline):
+            return
+        for change in self._changes(paths, "--diff-filter=D", self.mainline):
+            for path in _with_folders(change.path):
+                self._deletions.setdefault(path, change)
+        for change in self._changes(
+            paths, "--diff-filter=AM", "--branches", "--remotes", "--not", self.mainline
+        ):
+            for path in _with_folders(change.path):
+                self._unmerged.setdefault(path, []).append(change)
+
+    def fate(self, anchor: str, tips: list[str], passed: tuple[str, ...] = ()) -> Fate:
+        path = _path(anchor)
+        deletion = self._deletions.get(path)
+        # A branch that was squashed long ago still counts as unmerged.
+        later = [one.blob for one in self._unmerged.get(path, ()) if not deletion or one.time > deletion.time]
+        if later and (":" not in anchor or any(_has(one, anchor) for one in self._objects.read_named(later))):
+            return Fate(False)
+        if deletion is None:
+            return Fate(not self._repository.shallow_commits())
+        target = self._new_name(deletion.commit, path)
+        if target is None or target in passed:
+            return Fate(True)
+        moved = target + "".join(anchor.partition(":")[1:])
+        if self.held([moved], tips):
+            return Fate(False, moved)
+        self.look_up([target])
+        return self.fate(moved, tips, (*passed, path))
+
+    def _new_name(self, commit: str, path: str) -> str | None:
+        if commit not in self._renames:
+            options = ("-r", "-z", "-M", "--diff-filter=R", "--name-status", "--no-commit-id")
+            words = self._repository.git("diff-tree", *options, commit, check=False).text.split("\0")
+            self._renames[commit] = dict(zip(words[1::3], words[2::3], strict=False))
+        renames = self._renames[commit]
+        inside = (
+            new.removesuffix(old.removeprefix(path))
+            for old, new in renames.items()
+            if old.startswith(f"{path}/")
+        )
+        return renames.get(path) or next(inside, None)
+
+    def _changes(self, paths: Collection[str], *revisions: str) -> Iterator[_Change]:
+        """Newest first."""
+        named = list(filter(_is_inside, paths))
+        listing = self._repository.git(
+            "--literal-pathspecs", *_LOG, *revisions, "--", *(named if len(named) <= _PATHS_NAMED else ())
+        )
+        words, commit, time = iter(listing.text.split("\0")), "", ""
+        for word in filter(None, map(str.strip, words)):
+            if word.startswith(":"):
+                yield _Change(commit, int(time), next(words), word.split()[3])
+            else:
+                commit, time = word.split()
+
+
+def _mainline_names(repository: Repository) -> list[str]:
+    """The default branch as this clone has it, else as the remote does."""
+    remote = chosen_remote(repository, "")
+    folder = f"refs/remotes/{remote.name}/" if remote else "refs/remotes/origin/"
+    named = repository.git("symbolic-ref", "-q", f"{folder}HEAD", check=False).text.removeprefix(folder)
+    branches = filter(None, (named, repository.config.get("init.defaultBranch"), "main", "master"))
+    return [*(place + branch for branch in branches for place in ("refs/heads/", folder)), "HEAD"]
+
+
+def _path(anchor: str) -> str:
+    return anchor.partition(":")[0].rstrip("/")
+
+
+def _is_inside(path: str) -> bool:
+    """An anchor written by hand may lead anywhere, and git fails on being asked about such a path."""
+    return bool(path) and not os.path.isabs(path) and ".." not in path.split("/")
+
+
+def _with_folders(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
+
+
+def _has(content: bytes | None, anchor: str) -> bool:
+    return content is not None and defines(content.decode(errors="replace"), anchor.partition(":")[2])

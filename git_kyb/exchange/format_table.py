@@ -1,0 +1,84 @@
+"""The formats table. A new format is a module and a row."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput
+from git_kyb.exchange.formats import (
+    adr_records,
+    beads,
+    claude,
+    jsonl,
+    kyb,
+    kyb_export,
+    madr,
+    markdown,
+    spreadsheet,
+    strauss,
+)
+from git_kyb.exchange.incoming import History, Incoming
+from git_kyb.exchange.outgoing import Outgoing
+from git_kyb.exchange.source import Source
+
+
+class Format(NamedTuple):
+    name: str
+    read: Callable[[Source], Iterable[Incoming]]
+    # Whether its records are files in a folder, as against parts of one file.
+    is_folder: bool = True
+    # Whether a record's id means something only in its own file or folder.
+    has_local_ids: bool = True
+    # The part of a source that is in this format, if any is.
+    locate: Callable[[Source], Source | None] = lambda source: None
+    history: Callable[[Source], History | None] = lambda source: None
+    write_text: Callable[[Iterable[Entry]], str] | None = None
+    # Gives the text of each path, and adds to the notices.
+    write_files: Callable[[Sequence[Outgoing], list[str]], dict[str, str]] | None = None
+    # Completes a folder that the export has made.
+    finish: Callable[[str], None] | None = None
+    # The one kind that it is made for. Such a record stays when it is superseded.
+    kind: str | None = None
+    synonyms: tuple[str, ...] = ()
+
+
+FORMATS = {
+    row.name: row
+    for row in (
+        Format(
+            "jsonl", jsonl.read_source, is_folder=False, write_text=jsonl.write, synonyms=("json", "ndjson")
+        ),
+        Format("csv", spreadsheet.read, is_folder=False, write_text=spreadsheet.write, synonyms=("tsv",)),
+        Format(
+            "markdown", markdown.read, write_files=markdown.write, synonyms=("md", "obsidian", "basic-memory")
+        ),
+        Format(
+            "kyb",
+            kyb.read,
+            locate=kyb.locate,
+            history=kyb.history,
+            write_files=kyb_export.write,
+            finish=kyb_export.commit_canon,
+        ),
+        Format("strauss-kb", strauss.read, locate=strauss.locate, synonyms=("strauss",)),
+        Format("beads", beads.read, is_folder=False, has_local_ids=False, locate=beads.locate),
+        Format("claude", claude.read, locate=claude.locate, synonyms=("claude-code", "claude-memory")),
+        Format(
+            "adr",
+            adr_records.read,
+            locate=adr_records.locate,
+            write_files=madr.write,
+            kind="decision",
+            synonyms=("madr", "nygard", "adr-tools"),
+        ),
+    )
+}
+
+
+def find_format(name: str) -> Format:
+    wanted = name.strip().lower()
+    for row in FORMATS.values():
+        if wanted in (row.name, *row.synonyms):
+            return row
+    raise InvalidInput(f"{quoted(name)} is not a format", f"use one of: {', '.join(FORMATS)}")

@@ -1,0 +1,1 @@
+"""Git in general: running it, and its config, refs, objects and locks."""

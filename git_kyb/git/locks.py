@@ -1,0 +1,46 @@
+"""Locks that the kernel gives back when their holder dies."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from git_kyb.errors import KybError
+from git_kyb.git.repository import Repository
+
+_PATIENCE = 600.0
+
+
+@contextmanager
+def locked(repository: Repository, name: str, patience: float = _PATIENCE) -> Iterator[None]:
+    path = repository.state_path(f"{name}.lock")
+    try:
+        repository.make_folder(os.path.dirname(path))
+        descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+    except OSError as error:
+        raise KybError(
+            f"cannot write in {repository.common_dir}: {error.strerror}",
+            "run this outside a read-only sandbox; an agent can write through `git kyb mcp`",
+            code="read_only",
+        ) from None
+    try:
+        repository.share(path)
+        _acquire(descriptor, path, time.monotonic() + patience)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _acquire(descriptor: int, path: str, deadline: float) -> None:
+    pause = 0.002
+    while True:
+        try:
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise KybError(
+                    f"another git kyb process holds {path}", "wait for it, or end it", code="busy"
+                ) from None
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.03)

@@ -1,0 +1,107 @@
+"""Reading refs, and moving them by compare-and-swap."""
+
+import os
+import time
+from contextlib import suppress
+
+from git_kyb.errors import KybError
+from git_kyb.git.gc_guard import is_gc_running
+from git_kyb.git.repository import Repository
+from git_kyb.git.run import GitResult, failure
+
+# Git holds a ref's lock for milliseconds. One that stands unchanged for this long has no owner.
+_STALE_AFTER = 2.0
+# Reftable's one lock covers the user's refs too, so it gets more benefit of the doubt.
+_REFTABLE_STALE_AFTER = 10.0
+# A gc that is robbed of its lock goes on to delete the ref that it was packing.
+_GC_STALE_AFTER = 60.0
+_ATTEMPTS = 20
+
+
+def read_refs(repository: Repository, *patterns: str) -> dict[str, str]:
+    listing = repository.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
+    if b"ignoring broken ref" in listing.errors:
+        name = listing.complaint.partition("ignoring broken ref ")[2].split()[0]
+        raise KybError(
+            f"the ref {name} is broken",
+            f"its last value ends logs/{name} in the git folder; write that id to the ref's file",
+            code="git",
+        )
+    return dict(line.split(" ") for line in listing.text.splitlines())
+
+
+def read_ref(repository: Repository, name: str) -> str | None:
+    return read_refs(repository, name).get(name)
+
+
+def logged_values(repository: Repository, name: str) -> list[str]:
+    """Every commit at which a ref's reflog shows it."""
+    values = repository.git("rev-list", "--walk-reflogs", name, "--", check=False).text.split()
+    # Cloning logs nothing, so the first value stands only as the old side of the oldest entry.
+    first = values and repository.git("rev-parse", "-q", "--verify", f"{name}@{{{len(values)}}}", check=False)
+    return [*values, *(first.text.split() if first else ())]
+
+
+def swap_ref(repository: Repository, name: str, old: str | None, new: str, reason: str) -> bool:
+    """Move a ref that still has the value `old` (None: does not exist). False if it has another."""
+    for _ in range(_ATTEMPTS):
+        moved = repository.git_durably(
+            "update-ref", "--create-reflog", "-m", f"kyb: {reason}", name, new, old or "", check=False
+        )
+        current = new if moved.ok else read_ref(repository, name)
+        if current != old or moved.ok:
+            return current == new
+        # Where HEAD names the branch, as it may in a bare repository, git locks HEAD too.
+        held = "HEAD" if b"/HEAD.lock'" in moved.errors else name
+        if not _was_locked(repository, held, moved):
+            break
+    raise failure(moved)
+
+
+def set_ref(repository: Repository, name: str, new: str | None) -> None:
+    """Set or (None) delete a ref that only notes where another one stood."""
+    for _ in range(_ATTEMPTS):
+        done = repository.git("update-ref", *([name, new] if new else ["-d", name]), check=False)
+        if done.ok:
+            return
+        if not _was_locked(repository, name, done):
+            break
+    raise failure(done)
+
+
+def _was_locked(repository: Repository, name: str, failed: GitResult) -> bool:
+    """A git that dies for want of room leaves a lock of its own, and would do so each time."""
+    return not failed.lacks_room and (outlast_lock(repository, name) or b"File exists" in failed.errors)
+
+
+def outlast_lock(repository: Repository, name: str) -> bool:
+    """Wait for git's lock on a ref, and remove it if its owner was killed. False if there is none."""
+    if repository.config.get("extensions.refStorage") == "reftable":
+        path, limit = (
+            os.path.join(repository.common_dir, "reftable", "tables.list.lock"),
+            _REFTABLE_STALE_AFTER,
+        )
+    else:
+        path, limit = os.path.join(repository.common_dir, f"{name}.lock"), _STALE_AFTER
+    if is_gc_running(repository):
+        limit = _GC_STALE_AFTER
+    first = _identity(path)
+    if first is None:
+        return False
+    age = max(0.0, time.time() - first[1])
+    deadline = time.monotonic() + limit - age
+    while _identity(path) == first:
+        if time.monotonic() >= deadline:
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+            break
+        time.sleep(0.02)
+    return True
+
+
+def _identity(path: str) -> tuple[int, float] | None:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime

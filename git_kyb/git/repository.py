@@ -1,0 +1,185 @@
+"""A git repository: where it is and how it is set up."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from git_kyb.errors import KybError
+from git_kyb.git.config import Config
+from git_kyb.git.files import replace_file
+from git_kyb.git.run import LOCATING_VARIABLES, GitResult, failure, run_git
+
+
+class Repository:
+    # Of the store that it holds.
+    scope = "repo"
+
+    def __init__(self, git_dir: str, common_dir: str, work_tree: str | None = None, prefix: str = "") -> None:
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self.work_tree = work_tree
+        # The folder that the user stands in, from the top of the work tree.
+        self.prefix = prefix
+
+    def remote_label(self, name: str) -> str:
+        """What messages call one of its remotes."""
+        return name
+
+    def sync_command(self, option: str) -> str:
+        """The command that syncs the store in here with that option."""
+        return f"git kyb sync --{option}"
+
+    @classmethod
+    def discover(cls, path: str | None = None) -> "Repository":
+        """The repository around `path`. Without one, wherever git itself would look, GIT_DIR included."""
+        if path is not None and not os.path.isdir(path):
+            raise KybError(
+                f"{path} is not a folder", "name a folder in a repository", code="not_a_repository"
+            )
+        questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-prefix", "--show-cdup"]
+        found = run_git(
+            None,
+            ["rev-parse", "--path-format=absolute", *questions],
+            check=False,
+            cwd=path,
+            environment={} if path else {name: os.environ.get(name) for name in LOCATING_VARIABLES},
+        )
+        if not found.ok and b"not a git repository" in found.errors:
+            raise KybError(
+                "this is not a git repository",
+                "change into one, or make one with `git init`",
+                code="not_a_repository",
+            )
+        if not found.ok:
+            raise failure(found)
+        if found.text.startswith("--path-format"):
+            raise KybError("this git is too old", "install git 2.31 or later", code="no_git")
+        git_dir, common_dir, inside, prefix, up = [*found.text.split("\n"), "", ""][:5]
+        top = os.path.realpath(os.path.join(path or ".", up)) if inside == "true" else None
+        return cls(git_dir, common_dir, top, prefix)
+
+    @cached_property
+    def config(self) -> Config:
+        return Config.read(self.git_dir)
+
+    def reload_config(self) -> None:
+        self.__dict__.pop("config", None)
+
+    @property
+    def exists(self) -> bool:
+        return True
+
+    def prepare(self) -> None:
+        """Make it fit to be written to. The user's own repository is so already."""
+
+    def state_path(self, *names: str) -> str:
+        """A path for local state, which all worktrees share and no push carries."""
+        return os.path.join(self.common_dir, "kyb", *names)
+
+    def git(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        environment: Mapping[str, str | None] | None = None,
+        timeout: float | None = None,
+    ) -> GitResult:
+        # Relative remote URLs and pathspecs are meant from the top of the work tree.
+        return run_git(
+            self.git_dir,
+            arguments,
+            stdin=stdin,
+            check=check,
+            environment=environment,
+            cwd=self.work_tree or self.git_dir,
+            timeout=timeout,
+        )
+
+    def git_durably(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        environment: Mapping[str, str | None] | None = None,
+    ) -> GitResult:
+        """Run git so that what it writes outlasts a power cut, unless the user has chosen otherwise."""
+        fsync = [] if self.config.get("core.fsync") else ["-c", "core.fsync=loose-object,reference"]
+        return self.git(*fsync, *arguments, stdin=stdin, check=check, environment=environment)
+
+    def path_from_top(self, typed: str) -> str | None:
+        """A path as the user typed it where they stand; None if it leads out of the work tree."""
+        top = self.work_tree or "/"
+        full = os.path.normpath(os.path.join(top, self.prefix, typed))
+        if os.path.isabs(typed):
+            full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
+        path = os.path.relpath(full, top)
+        return None if path.split("/")[0] == ".." else path
+
+    def commit_id(self, revision: str) -> str | None:
+        if "\0" in revision:
+            return None
+        found = self.git(
+            "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", check=False
+        )
+        return found.text if found.ok and found.text.isalnum() else None
+
+    def commit_time(self, commit: str) -> int:
+        return int(self.git("rev-list", "--timestamp", "-1", commit, "--").text.split()[0])
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return older == newer or self.git("merge-base", "--is-ancestor", older, newer, check=False).ok
+
+    def shallow_commits(self) -> set[str]:
+        """The commits whose parents a shallow clone lacks."""
+        try:
+            with open(os.path.join(self.common_dir, "shallow"), encoding="ascii") as file:
+                return set(file.read().split())
+        except FileNotFoundError:
+            return set()
+
+    @property
+    def promisor(self) -> str | None:
+        """The remote that a partial clone gets its missing objects from."""
+        for name in self.config.values:
+            if name.startswith("remote.") and name.endswith(".promisor") and self.config.flag(name):
+                return name.removeprefix("remote.").removesuffix(".promisor")
+        return self.config.get("extensions.partialClone")
+
+    def read_state(self, name: str) -> str:
+        """The text of a small file of local state; empty if there is none."""
+        try:
+            with open(self.state_path(name), encoding="utf-8", errors="replace") as file:
+                return file.read()
+        except OSError:
+            return ""
+
+    def write_state(self, name: str, text: str | None) -> None:
+        """Replace or (None) remove a file of local state."""
+        path = self.state_path(name)
+        if text is not None:
+            self.make_folder(os.path.dirname(path))
+            replace_file(path, text.encode(errors="surrogateescape"))
+            self.share(path)
+        elif os.path.lexists(path):
+            os.unlink(path)
+
+    def make_folder(self, path: str) -> None:
+        """Create a folder for local state, open to the same people as the repository."""
+        if os.path.isdir(path):
+            return
+        self.make_folder(os.path.dirname(path))
+        os.makedirs(path, exist_ok=True)
+        self.share(path)
+
+    def share(self, path: str) -> None:
+        if self.config.get("core.sharedRepository") and os.stat(path).st_uid == os.getuid():
+            mode = os.stat(os.path.join(self.common_dir, "refs")).st_mode
+            os.chmod(path, mode & (0o2777 if os.path.isdir(path) else 0o666))
+
+
+class Nowhere(Repository):
+    """Stands in outside any repository, where there are still the user's settings and own stores."""
+
+    @property
+    def exists(self) -> bool:
+        return False

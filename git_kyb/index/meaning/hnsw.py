@@ -1,0 +1,128 @@
+"""The hnswlib file, which proposes candidates in a large store.
+
+It may lag behind: whatever it does not hold is scanned, so it is only ever a matter of speed.
+"""
+
+import glob
+import os
+import threading
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from git_kyb.index.docset import DocSet
+from git_kyb.index.meaning.matrix import matrix_of, members
+from git_kyb.index.meaning.model import MAX_CHUNKS
+from git_kyb.index.meaning.model_files import checksum
+from git_kyb.index.meaning.vectors import Vectors
+from git_kyb.index.progress import KeepGoing, Progress
+
+MIN_ENTRIES = 5000
+_LINKS = 16
+_BUILD_BREADTH = 200
+_DOCS_AT_ONCE = 500
+_opened: dict[str, "Graph"] = {}
+_lock = threading.Lock()
+
+
+class Graph:
+    """A chunk's label is `document * MAX_CHUNKS + its number`."""
+
+    def __init__(self, hnsw: Any, name: str) -> None:
+        self.hnsw = hnsw
+        self.name = name
+        self._docs = np.unique(np.array(hnsw.get_ids_list(), np.intp) // MAX_CHUNKS)
+
+    def holds(self, size: int) -> NDArray[np.bool_]:
+        held = np.zeros(size, bool)
+        held[self._docs[self._docs < size]] = True
+        return held
+
+    def nearest(self, query: NDArray[np.int8], count: int) -> Any:
+        """The documents of the nearest chunks, or None if the graph cannot name that many."""
+        try:
+            labels, _ = self.hnsw.knn_query(query.astype(np.float32), k=count, num_threads=1)
+        except RuntimeError:
+            return None
+        return labels[0].astype(np.intp) // MAX_CHUNKS
+
+
+def open_graph(vectors: Vectors, dimensions: int) -> Graph | None:
+    name = _file_name(vectors)
+    with _lock:
+        graph = _opened.get(vectors.stem)
+        if graph is None or graph.name != name:
+            hnsw = _load(name, dimensions) if name else None
+            if not name or hnsw is None:
+                return None
+            _opened.clear()
+            graph = _opened[vectors.stem] = Graph(hnsw, name)
+        return graph
+
+
+def update_graph(
+    vectors: Vectors, dimensions: int, docs: DocSet, progress: Progress, keep_going: KeepGoing, slack: int
+) -> bool:
+    """Make the file hold these documents, if it lacks more than `slack`. False if it was stopped."""
+    import hnswlib
+
+    if len(docs) < MIN_ENTRIES or not vectors.database.is_saved:
+        return True
+    wanted = members(docs)
+    graph = open_graph(vectors, dimensions)
+    held = graph.holds(vectors.index.size) if graph else np.zeros(vectors.index.size, bool)
+    # Past versions only get in a search's way; once they are a third of the graph, start afresh.
+    if held[wanted].sum() * 1.5 < held.sum():
+        graph = None
+    if graph and (~held[wanted]).sum() <= slack:
+        return True
+    # A copy of its own, since other threads may be searching the open one.
+    hnsw = _load(graph.name, dimensions) if graph else None
+    new = wanted[~held[wanted]] if hnsw else wanted
+    if hnsw is None:
+        hnsw = hnswlib.Index("cosine", dimensions)
+        hnsw.init_index(len(wanted), M=_LINKS, ef_construction=_BUILD_BREADTH)
+    for start in range(0, len(new), _DOCS_AT_ONCE):
+        progress("Linking vectors", start, len(new))
+        batch = new[start : start + _DOCS_AT_ONCE]
+        rows, counts = matrix_of(vectors, dimensions).chunks_of(vectors, batch)
+        labels = np.repeat(batch * MAX_CHUNKS - (np.cumsum(counts) - counts), counts) + np.arange(len(rows))
+        if hnsw.element_count + len(rows) > hnsw.max_elements:
+            hnsw.resize_index(hnsw.element_count + len(rows) + len(new) - start)
+        hnsw.add_items(rows.astype(np.float32), labels)
+        if not keep_going():
+            _save(vectors, hnsw)
+            return False
+    progress("Linking vectors", len(new), len(new))
+    _save(vectors, hnsw)
+    return True
+
+
+def _file_name(vectors: Vectors) -> str | None:
+    return max(glob.glob(f"{glob.escape(vectors.stem)}-{vectors.index.generation}-*.hnsw"), default=None)
+
+
+def _load(path: str, dimensions: int) -> Any:
+    import hnswlib
+
+    # hnswlib trusts its file, and a garbled one would crash the process.
+    with suppress(OSError, RuntimeError):
+        if path.endswith(f"-{checksum(path)}.hnsw"):
+            hnsw = hnswlib.Index("cosine", dimensions)
+            hnsw.load_index(path)
+            return hnsw
+        os.unlink(path)
+    return None
+
+
+def _save(vectors: Vectors, hnsw: Any) -> None:
+    scratch = f"{vectors.stem}-{os.getpid()}.partial"
+    with suppress(OSError):
+        hnsw.save_index(scratch)
+        name = f"{vectors.stem}-{vectors.index.generation}-{checksum(scratch)}.hnsw"
+        os.replace(scratch, name)
+        for older in glob.glob(f"{glob.escape(vectors.stem)}-*"):
+            if older != name:
+                os.unlink(older)

@@ -1,0 +1,115 @@
+"""The embedding model, loaded once in a process."""
+
+import os
+import threading
+import warnings
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from git_kyb.index.meaning.model_files import ModelChoice, ModelFiles
+
+_CHUNK_CHARACTERS = 1200
+MAX_CHUNKS = 64
+# A model that knows only English spells this out letter by letter.
+_PROBE = "сегодня хорошая погода для работы"
+_loaded: dict[str, "Model"] = {}
+_loading = threading.Lock()
+
+
+class Model:
+    """Vectors are whole numbers of one byte: a quarter of the size, and their sums are exact, so
+    that a score does not depend on what else was in the same multiplication."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        self.identity = files.identity
+        # More threads on one text mostly spin. Many texts are spread over the cores instead.
+        self._embedding = open_embedding(files, threads=1)
+        self.dimensions = len(self.embed_query("probe"))
+        self._is_multilingual = self._embedding.token_count(_PROBE) <= len(_PROBE) // 2
+        self._framing_tokens = self._embedding.token_count("")
+
+    def knows(self, word: str) -> bool:
+        """Whether it reads a word whole. One that it must spell out in fragments means little to it."""
+        # No count tells for other scripts: a word of letters that the model lacks is one token too.
+        if not word.isascii():
+            return bool(self._is_multilingual)
+        return bool(self._embedding.token_count(word) <= self._framing_tokens + 1)
+
+    def embed_query(self, query: str) -> NDArray[np.int8]:
+        return _quantised(self._embedding.query_embed(query))[0]  # type: ignore[no-any-return]
+
+    def embed_text(self, text: str) -> NDArray[np.int8]:
+        """A row for each chunk."""
+        # In a batch, the quantized model's vectors change with their neighbours.
+        return _quantised(self._embedding.passage_embed(chunks(text), batch_size=1))
+
+
+def load_model(choice: ModelChoice) -> Model:
+    files = choice.files()
+    with _loading:
+        if files.identity not in _loaded:
+            choice.check_contents()
+            try:
+                model = Model(files)
+            # onnxruntime and tokenizers raise bare exceptions for a garbled file.
+            except Exception as error:
+                raise choice.damaged("it does not load") from error
+            _loaded.clear()
+            _loaded[files.identity] = model
+        return _loaded[files.identity]
+
+
+def chunks(text: str) -> list[str]:
+    """Even parts of the prose, each under the title, cut between words where there are any."""
+    title, _, prose = text.partition("\n")
+    prose = " ".join(prose.split())[: MAX_CHUNKS * _CHUNK_CHARACTERS]
+    count = max(1, -(-len(prose) // _CHUNK_CHARACTERS))
+    cuts = [len(prose) * part // count for part in range(1, count)]
+    cuts = [0, *(prose.rfind(" ", cut - 40, cut) + 1 or cut for cut in cuts), len(prose)]
+    return [f"{title}\n{prose[start:end]}".strip() for start, end in pairwise(cuts)]
+
+
+def fastembed_description(name: str) -> dict[str, Any] | None:
+    from fastembed import TextEmbedding
+
+    return next(
+        (row for row in TextEmbedding.list_supported_models() if row["model"].lower() == name.lower()), None
+    )
+
+
+def open_embedding(files: ModelFiles, threads: int | None = None) -> Any:
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    import onnxruntime
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    onnxruntime.set_default_logger_severity(4)
+    name = files.name if fastembed_description(files.name) else f"kyb/{files.identity}"
+    if not fastembed_description(name):
+        TextEmbedding.add_custom_model(
+            model=name,
+            pooling=PoolingType.MEAN,
+            normalization=True,
+            sources=ModelSource(hf=name),
+            dim=0,
+            model_file=files.weights,
+        )
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return TextEmbedding(
+            name,
+            cache_dir=files.folder,
+            specific_model_path=files.folder,
+            local_files_only=True,
+            threads=threads,
+        )
+
+
+def _quantised(vectors: Iterable[Any]) -> NDArray[np.int8]:
+    rows = np.array(list(vectors), dtype=np.float64)
+    largest = np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-12)
+    return np.rint(rows * (127 / largest)).astype(np.int8)  # type: ignore[no-any-return]

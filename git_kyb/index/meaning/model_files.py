@@ -1,0 +1,113 @@
+"""Where the embedding model lies, and whether it is whole. Asking costs no heavy import."""
+
+import json
+import os
+import re
+import zlib
+from typing import NamedTuple
+
+from git_kyb.entry.keys import digest
+from git_kyb.git.repository import Repository
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MANIFEST = "kyb-manifest.json"
+CHECKSUMS = "kyb-checksums.json"
+TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
+WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_optimized.onnx", "model.onnx")
+_OFF = ("", "none", "off", "false")
+
+
+class ModelUnavailable(Exception):
+    """Search must do without meaning; the message says why and what to do."""
+
+
+class ModelFiles(NamedTuple):
+    name: str
+    folder: str
+    weights: str
+    # Changes whenever the files do, and with it the vectors.
+    identity: str
+
+
+class ModelChoice(NamedTuple):
+    """What `kyb.model` asks for: a name to download, or a folder of the user's."""
+
+    name: str
+    folder: str
+    is_local: bool
+
+    @property
+    def awaits_download(self) -> bool:
+        return not self.is_local and not os.path.isdir(self.folder)
+
+    def files(self) -> ModelFiles:
+        try:
+            sizes = self._own_files() if self.is_local else self._downloaded_files()
+        except (OSError, ValueError, AttributeError):
+            raise self.damaged("a file is missing") from None
+        weights = next((name for name in sizes if name.endswith((".onnx", ".safetensors"))), "")
+        return ModelFiles(self.name, self.folder, weights, digest(json.dumps([self.name, sizes]), 16))
+
+    def check_contents(self) -> None:
+        """Weights with garbled numbers load without complaint. This reads them all, so it is for loading."""
+        path = os.path.join(self.folder, CHECKSUMS)
+        if self.is_local or not os.path.exists(path):
+            return
+        try:
+            with open(path, encoding="utf-8") as file:
+                for name, expected in json.load(file).items():
+                    if checksum(os.path.join(self.folder, name)) != expected:
+                        raise self.damaged(f"{name} is garbled")
+        except (OSError, ValueError, AttributeError):
+            raise self.damaged("its checksums cannot be read") from None
+
+    def damaged(self, cause: str) -> ModelUnavailable:
+        cure = (
+            "mend the folder or change kyb.model" if self.is_local else "`git kyb index` downloads it again"
+        )
+        return ModelUnavailable(f"the model {self.name} is damaged ({cause}); {cure}")
+
+    def _downloaded_files(self) -> dict[str, object]:
+        if self.awaits_download:
+            raise ModelUnavailable(f"the model {self.name} is not downloaded yet; `git kyb index` gets it")
+        with open(os.path.join(self.folder, MANIFEST), encoding="utf-8") as file:
+            sizes: dict[str, object] = json.load(file)
+        for name, size in sizes.items():
+            if os.path.getsize(os.path.join(self.folder, name)) != size:
+                raise self.damaged(f"{name} has the wrong size")
+        return sizes
+
+    def _own_files(self) -> dict[str, object]:
+        weights = [name for name in WEIGHT_FILES if os.path.isfile(os.path.join(self.folder, name))]
+        if not weights:
+            raise ModelUnavailable(
+                f"kyb.model names {self.folder}, which holds no model.onnx; correct the setting"
+            )
+        found = {name: os.stat(os.path.join(self.folder, name)) for name in (weights[0], *TOKENIZER_FILES)}
+        return {name: [status.st_size, status.st_mtime_ns] for name, status in found.items()}
+
+
+def checksum(path: str) -> str:
+    total = 0
+    with open(path, "rb") as file:
+        while block := file.read(1 << 20):
+            total = zlib.crc32(block, total)
+    return f"{total:08x}"
+
+
+def cache_folder() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.environ.get("KYB_MODEL_CACHE") or os.path.join(base, "git-kyb", "models")
+
+
+def chosen_model(repository: Repository) -> ModelChoice | None:
+    """None where the user wants no model."""
+    setting = repository.config.get("kyb.model")
+    name = DEFAULT_MODEL if setting is None else setting.strip()
+    if name.lower() in _OFF:
+        return None
+    path = os.path.join(repository.work_tree or repository.git_dir, os.path.expanduser(name))
+    # A checkout that happens to hold a folder named like the default must not stand in for it.
+    if name.startswith(("/", ".", "~")) or (setting and os.path.isdir(path)):
+        return ModelChoice(os.path.normpath(path), os.path.normpath(path), is_local=True)
+    return ModelChoice(name, os.path.join(cache_folder(), re.sub(r"[^\w.-]", "--", name)), is_local=False)

@@ -1,0 +1,114 @@
+"""The vectors of one store, kept by the hash of their text, so that no text is embedded twice."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from git_kyb.index import columns
+from git_kyb.index.columns import Column
+from git_kyb.index.database import Database, remove_database, sealed, unsealed
+from git_kyb.index.docset import DocSet
+from git_kyb.index.documents import read_entries
+from git_kyb.index.index import Index, index_folder
+from git_kyb.index.progress import KeepGoing, Progress
+from git_kyb.index.searched_text import meaning_text
+from git_kyb.store.store import Store
+
+if TYPE_CHECKING:
+    from git_kyb.index.meaning.model import Model
+
+# Raise it with any change to chunks or to how a vector is packed.
+_VECTOR_FORMAT = 2
+_SCHEMA = f"CREATE TABLE vectors (text_hash TEXT PRIMARY KEY, data BLOB); {columns.SCHEMA}"
+_PREFIX = "vectors-"
+# What a kill can undo.
+_SAVED_AT_ONCE = 50
+
+
+def discard_vectors(store: Store, keep: str | None = None) -> None:
+    """Remove the vectors and graphs of every model, or of all but the one whose files start `keep`."""
+    folder = index_folder(store)
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(_PREFIX) and not (keep and os.path.join(folder, name).startswith(keep)):
+                remove_database(os.path.join(folder, name))
+
+
+class Vectors:
+    def __init__(self, index: Index, model_identity: str) -> None:
+        self.index = index
+        self.stem = os.path.join(index_folder(index.store), f"{_PREFIX}{_VECTOR_FORMAT}-{model_identity}")
+        path = f"{self.stem}.sqlite" if index.tip else None
+        self.database = Database(index.store.repository, path, _SCHEMA, read_only=index.read_only)
+        # Named by generation, because a rebuilt index numbers its documents anew.
+        self._column_name = f"embedded-{index.generation}"
+
+    def close(self) -> None:
+        self.database.close()
+
+    def embedded(self) -> DocSet:
+        if not self.database.meta():
+            return DocSet(bytes(self.index.size))
+        return DocSet(Column(self.database, self._column_name).read(self.index.size).tobytes())
+
+    def embed(
+        self, model: "Model", docs: DocSet, progress: Progress, keep_going: KeepGoing, threads: int = 1
+    ) -> bool:
+        """Give documents their vectors, newest first. False if it was stopped before the last."""
+        missing = sorted(docs - self.embedded(), reverse=True)
+        if not missing:
+            return True
+        from concurrent.futures import ThreadPoolExecutor
+
+        with self.database.writing():
+            self._adopt_generation()
+        hashes = self._hashes(missing)
+        query = "SELECT text_hash FROM vectors WHERE text_hash IN (?)"
+        known = {row[0] for row in self.database.rows_for(query, list(hashes.values()))}
+        self._save([doc for doc in missing if hashes[doc] in known], {})
+        missing = [doc for doc in missing if hashes[doc] not in known]
+
+        def vector(text: str) -> bytes | None:
+            return sealed(model.embed_text(text).tobytes()) if keep_going() else None
+
+        with ThreadPoolExecutor(threads) as pool:
+            for start in range(0, len(missing), _SAVED_AT_ONCE):
+                progress("Making vectors", start, len(missing))
+                batch = dict(read_entries(self.index.database, missing[start : start + _SAVED_AT_ONCE]))
+                texts = {hashes[doc]: meaning_text(batch[doc]) for doc in batch if hashes[doc] not in known}
+                results = zip(texts, pool.map(vector, texts.values()), strict=True)
+                made = {text_hash: data for text_hash, data in results if data}
+                known.update(made)
+                self._save([doc for doc in batch if hashes[doc] in known], made)
+                if len(made) < len(texts):
+                    return False
+        progress("Making vectors", len(missing), len(missing))
+        return True
+
+    def read(self, docs: Sequence[int]) -> list[bytes]:
+        """The packed chunk vectors of embedded documents."""
+        hashes = self._hashes(docs)
+        query = "SELECT text_hash, data FROM vectors WHERE text_hash IN (?)"
+        found = dict(self.database.rows_for(query, list(hashes.values())))
+        return [unsealed(found.get(hashes[doc]), "a vector") for doc in docs]
+
+    def _hashes(self, docs: Sequence[int]) -> dict[int, str]:
+        return dict(self.index.database.rows_for("SELECT doc, text_hash FROM docs WHERE doc IN (?)", docs))
+
+    def _adopt_generation(self) -> None:
+        meta = self.database.meta()
+        if not meta:
+            self.database.clear()
+        if meta.get("generation") != self.index.generation:
+            self.database.execute("DELETE FROM columns")
+            self.database.set_meta(generation=self.index.generation)
+
+    def _save(self, docs: Sequence[int], made: dict[str, bytes]) -> None:
+        if docs:
+            with self.database.writing():
+                self.database.execute_many("INSERT OR REPLACE INTO vectors VALUES (?, ?)", made.items())
+                embedded = Column(self.database, self._column_name)
+                for doc in docs:
+                    embedded.set(doc, 1)
+                embedded.save()

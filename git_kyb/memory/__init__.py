@@ -1,0 +1,1 @@
+"""The stores in scope, their remotes, and who is calling."""

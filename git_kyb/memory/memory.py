@@ -1,0 +1,155 @@
+"""The memory that operations work on: the stores in scope, and who is asking."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
+
+from git_kyb.agents.detection import agent_from_environment
+from git_kyb.entry.keys import parse_key
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput, NotFound, Refused
+from git_kyb.git.repository import Repository
+from git_kyb.index.index import Index
+from git_kyb.index.progress import Progress, no_progress
+from git_kyb.memory.scopes import DEFAULT_SCOPE, GROUP, PERSONAL, is_frozen, stores_of
+from git_kyb.memory.scopes import REPO as REPO
+from git_kyb.store.project_registry import note_project
+from git_kyb.store.store import Store
+
+MAILBOX = "mailbox"
+
+
+class Memory:
+    """The memory of one repository. Each operation sees what others have written before it began.
+
+    Opening one is cheap and holds nothing open, so give each thread its own.
+    """
+
+    def __init__(
+        self, repository: Repository, agent: str | None = None, progress: Progress = no_progress
+    ) -> None:
+        self.repository = repository
+        self.agent = agent
+        self.progress = progress
+        # Whether a background process will make the vectors that a search finds missing.
+        self.has_helper = False
+        # Runs a read in a process that has the model loaded, and gives its JSON; None if there is none.
+        self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
+        # For a server that others use: the name that commits carry, and no personal scopes.
+        self.guest: str | None = None
+        # Told the scope and the keys of each write, once it has landed.
+        self.on_write: Callable[[str, list[str]], None] = lambda scope, keys: None
+        self.notices: list[str] = []
+        self.is_busy = False
+        # Whether the operation under way only reads, so that its answer may be incomplete.
+        self.is_reading = False
+        self._read_only = False
+        self._stores: dict[str, Store] = {}
+        self._indexes: dict[str, Index] = {}
+        self._opened = ExitStack()
+
+    @classmethod
+    def open(
+        cls,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        agent: str | None = None,
+        progress: Progress = no_progress,
+    ) -> "Memory":
+        """The memory of the repository around `path`, by default the current folder."""
+        repository = Repository.discover(None if path is None else os.fspath(path))
+        return cls(repository, agent or agent_from_environment(), progress)
+
+    @contextmanager
+    def in_use(self, *, read_only_index: bool = False) -> Iterator[None]:
+        """The span of one operation, after which nothing that was read is taken for current."""
+        self.is_busy, self._read_only = True, read_only_index
+        try:
+            yield
+        finally:
+            self.is_busy = False
+            self.close_indexes()
+            self.reload()
+
+    def reload(self) -> None:
+        self._stores = {}
+        self.repository.reload_config()
+
+    def notice(self, text: str) -> None:
+        if text not in self.notices:
+            self.notices.append(text)
+
+    @property
+    def scopes(self) -> dict[str, Store]:
+        """Every store that may be written to, nearest first."""
+        if not self._stores:
+            hidden = PERSONAL if self.guest else ()
+            self._stores = {
+                name: store for name, store in stores_of(self.repository).items() if name not in hidden
+            }
+        return self._stores
+
+    @property
+    def stores(self) -> dict[str, Store]:
+        """Those that exist."""
+        return {scope: store for scope, store in self.scopes.items() if store.repository.exists}
+
+    def scope(self, name: str | None) -> str:
+        """A scope as the user named it; by default the one that new entries go to."""
+        default = None if self.guest else self.repository.config.get(DEFAULT_SCOPE)
+        scope = (name or default or REPO).strip().lower()
+        if scope not in self.scopes:
+            raise InvalidInput(
+                f"{quoted(scope)} is not a scope here"
+                + ("" if name else f", though {DEFAULT_SCOPE} names it"),
+                self._scopes_hint(scope),
+            )
+        return scope
+
+    def _scopes_hint(self, wanted: str) -> str:
+        groups = "; `git kyb group list` says why a group does not apply" if wanted.startswith(GROUP) else ""
+        return f"use one of: {', '.join(self.scopes)}{groups}"
+
+    def address(self, text: str) -> tuple[str | None, str]:
+        """The scope, if one is named, and the key of `KEY` or `SCOPE/KEY`."""
+        scope, slash, key = text.partition("/")
+        plain = scope.strip().lower()
+        if slash and (plain in (REPO, *PERSONAL) or plain.startswith(GROUP)):
+            if plain not in self.scopes:
+                raise NotFound(f"{quoted(plain)} is not a scope here", self._scopes_hint(plain))
+            return plain, parse_key(key)
+        return None, parse_key(text)
+
+    def writable(self, scope: str) -> Store:
+        if is_frozen(self.repository, scope):
+            raise Refused(
+                f"the scope {scope} is frozen",
+                f"write to another --scope, or have a person run `git kyb unfreeze {scope}`",
+                code="frozen",
+            )
+        return self.scopes[scope]
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """What git needs in its environment to name the right author."""
+        name = self.guest
+        return {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": f"{name}@kyb.invalid"} if name else {}
+
+    def index(self, scope: str) -> Index:
+        if scope not in self._indexes:
+            store = self.scopes[scope]
+            index = Index(store, store.tip, self.progress, read_only=self._read_only)
+            self._indexes[scope] = self._opened.enter_context(closing(index))
+            if scope == REPO and index.tip and not self._read_only:
+                note_project(self.repository)
+        return self._indexes[scope]
+
+    def index_of_commit(self, scope: str, commit: str) -> Index:
+        """A throwaway index, for a memory commit that the branch does not reach."""
+        index = Index(self.stores[scope], lambda: commit, self.progress, on_disk=False)
+        return self._opened.enter_context(closing(index))
+
+    def close_indexes(self) -> None:
+        self._indexes.clear()
+        self._opened.close()

@@ -1,0 +1,84 @@
+"""Whether, where and how the memory is shared, for `status` and `init`."""
+
+import os
+from dataclasses import dataclass, replace
+
+from git_kyb.capture.hook_install import installed_program
+from git_kyb.capture.hook_places import HOOKS, HookPlaces
+from git_kyb.entry.times import iso
+from git_kyb.memory import mailbox
+from git_kyb.memory.memory import REPO, Memory
+from git_kyb.store import binding
+from git_kyb.store.divergence import explain, unsent_writes
+
+
+@dataclass
+class Hook:
+    name: str
+    runs: bool
+    # How it runs, or why it does not.
+    detail: str
+    # What to add by hand, and where, if another tool owns the hook.
+    file: str | None
+    lines: str | None
+
+
+@dataclass
+class Sharing:
+    remote: str | None
+    url: str | None
+    published: bool
+    # Counted in writes.
+    unsent: int
+    unmerged: int
+    last_fetched: str | None
+    # What keeps a sync from going on, and what the last automatic one ran into.
+    obstacle: str | None
+    last_failure: str | None
+    # Whether the hooks may write; if not, why and how to mend it.
+    bound: bool
+    binding_problem: str | None
+    # The remote to which a push of code makes the memory follow.
+    code_remote: str | None
+    hooks: list[Hook]
+
+
+def sharing_state(memory: Memory) -> Sharing:
+    store, repository = memory.stores[REPO], memory.repository
+    tip, remote, position = store.tip(), store.remote, store.position
+    try:
+        code_remote, problem = binding.verify(store).code_remote, None
+    except binding.Unbound as error:
+        code_remote, problem = None, f"{error.message}; {error.hint}"
+    fetched = remote.last_fetched() if remote else None
+    sharing = Sharing(
+        remote=remote.name if remote else None,
+        url=next(iter(remote.urls(push=True)), None) if remote else None,
+        published=position.is_published,
+        unsent=unsent_writes(store) if remote else 0,
+        unmerged=position.unmerged.writes if tip != position.fetched else 0,
+        last_fetched=iso(fetched) if fetched else None,
+        obstacle="; ".join(explain(position.obstacle, remote)) if position.obstacle and remote else None,
+        last_failure=mailbox.last_failure(repository),
+        bound=problem is None,
+        binding_problem=problem,
+        code_remote=code_remote,
+        hooks=[] if memory.guest else _hooks(memory),
+    )
+    if memory.guest:
+        # The failure may be about a personal store.
+        failed = sharing.last_failure and "automatic work failed; the owner of this clone can see why"
+        return replace(sharing, url=None, last_failure=failed, binding_problem=None)
+    return sharing
+
+
+def _hooks(memory: Memory) -> list[Hook]:
+    places, top = HookPlaces(memory.repository), memory.repository.work_tree
+    hooks = [Hook(*places.state(name)) for name in HOOKS]
+    has_program = installed_program(memory.repository) is not None
+    for hook in hooks:
+        if hook.runs and not has_program:
+            hook.runs, hook.detail = False, "it cannot find git-kyb; run `git kyb init`"
+        if hook.file and top and hook.file.startswith(top + os.sep):
+            hook.file = os.path.relpath(hook.file, top)
+    return hooks

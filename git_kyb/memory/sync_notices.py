@@ -1,0 +1,47 @@
+"""Saying when an answer may be incomplete."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from git_kyb.entry.text import counted
+from git_kyb.entry.times import relative
+from git_kyb.store.divergence import explain, unsent_writes
+from git_kyb.store.store import Store
+
+_LONG_AGO = 7 * 24 * 3600
+
+
+def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
+    position, remote = store.position, store.remote
+    if remote is None:
+        return
+    if obstacle := position.obstacle or ("shallow" if is_shallow else None):
+        yield "; ".join(explain(obstacle, remote))
+        return
+    if not position.is_published:
+        if not remote.is_in_plain_fetch and remote.last_fetched() is None:
+            yield f"this clone has never fetched the memory from {remote.label}; `git kyb sync` does"
+        return
+    facts = []
+    if unsent := unsent_writes(store):
+        facts.append(f"{counted(unsent, 'write')} not yet sent to {remote.label}")
+    if position.unsent.commits and position.unmerged.writes:
+        facts.append(f"{counted(position.unmerged.writes, 'fetched write')} not yet merged")
+    now, fetched = int(time.time()), remote.last_fetched()
+    if fetched and now - fetched > _LONG_AGO:
+        facts.append(f"memory last fetched {relative(fetched, now)}")
+    if facts:
+        yield f"{', '.join(facts)}; run `git kyb sync`"
+
+
+def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[str]:
+    for key in clashes:
+        yield (
+            f"{key} was changed on both sides and is disputed; `git kyb show {key}` has both,"
+            f" `git kyb resolve {key}` settles it"
+        )
+    for key in overruled:
+        yield (
+            f"{key} was retracted on one side, which overrules an edit on the other;"
+            f" `git kyb log {key}` keeps that edit"
+        )

@@ -1,0 +1,1 @@
+"""Commands that set coding agents up and brief them."""

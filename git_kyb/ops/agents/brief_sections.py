@@ -1,0 +1,121 @@
+"""The entries that each part of a brief draws on, best first. Each is read only when its turn comes."""
+
+import heapq
+import time
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from git_kyb.entry.fields import REVIEWED
+from git_kyb.index.docset import DocSet
+from git_kyb.index.facets import ANCHOR_FACET, CLOSED_FACET, REMINDER_FACET
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.ops.agents.brief_profiles import OFF, team_pins
+from git_kyb.read.filters import Selection
+from git_kyb.read.rows import Found, found_at, load
+
+_AT_ONCE = 50
+# Of deadlines, and of entries about the branch; the index has the rest.
+_MOST_IN_A_SECTION = 40
+_BY_SEVERITY = (["critical"], ["high"], None)
+
+
+class Candidate(NamedTuple):
+    found: Found
+    # Why it is in this part of the brief.
+    remark: str = ""
+
+
+def pinned(selection: Selection, profile: str, own: dict[str, str]) -> list[tuple[Found, str]]:
+    """With each one's mode; the user's own first."""
+    marked = _newest(
+        selection, lambda snapshot: snapshot.with_facet("pin") | snapshot.with_facet("key", [*own])
+    )
+    modes = (
+        (found, own.get(found.entry.key) or team_pins(found.entry).get(profile, OFF)) for found in marked
+    )
+    return sorted(
+        (pair for pair in modes if pair[1] != OFF),
+        key=lambda pair: (pair[0].entry.key not in own, pair[0].entry.key),
+    )
+
+
+def as_last_reviewed(found: Found) -> Candidate:
+    """An agent's edit must not displace the text that a person pinned."""
+    snapshot = found.snapshot
+    version = snapshot.last_reviewed(found.entry.key) if found.entry.standing == "unreviewed" else None
+    if version and (entry := snapshot.entry(version)):
+        return Candidate(Found(found.scope, snapshot, version, entry), "a later edit waits for review")
+    return Candidate(found)
+
+
+def open_incidents(selection: Selection) -> Iterator[Candidate]:
+    for levels in _BY_SEVERITY:
+
+        def wanted(snapshot: Snapshot, levels: list[str] | None = levels) -> DocSet:
+            docs = snapshot.with_facet("kind", ["incident"]) - snapshot.with_facet(CLOSED_FACET)
+            return docs & snapshot.with_facet("severity", levels) if levels else docs
+
+        yield from (Candidate(found, found.entry.text("severity")) for found in _newest(selection, wanted))
+
+
+def near_deadlines(selection: Selection) -> Iterator[Candidate]:
+    if _any_has(selection, REMINDER_FACET):
+        from git_kyb.read.reminders import near_their_date
+
+        now = selection.corpus.moment.time or int(time.time())
+        for located, deadline in islice(near_their_date(selection, now, None), _MOST_IN_A_SECTION):
+            found = found_at(located)
+            text, is_late = found.entry.text, deadline.moment < now
+            facts = [
+                f"{deadline.field} {text(deadline.field)}",
+                "late" * is_late,
+                "hard" * (text("hard") == "true"),
+                text("assignee"),
+            ]
+            yield Candidate(found, ", ".join(filter(None, facts)))
+
+
+def about_this_branch(selection: Selection) -> Iterator[Candidate]:
+    """By anchors alone, which takes no walk of the history."""
+    if _any_has(selection, ANCHOR_FACET):
+        from git_kyb.code.branch_changes import changed_paths
+
+        if paths := changed_paths(selection.corpus.memory.repository):
+            from git_kyb.read.code_matches import Place, most_specific_first
+
+            best = most_specific_first(selection, [Place(path) for path in paths])[:_MOST_IN_A_SECTION]
+            loaded = load(selection, [(scope, version) for scope, version, _ in best])
+            for found, (_, _, clue) in zip(loaded, best, strict=True):
+                yield Candidate(found, f"about {clue.through}")
+
+
+def the_rest(selection: Selection) -> Iterator[Candidate]:
+    """What a person vouched for, then what waits for one, then closed work."""
+    tiers: tuple[Callable[[Snapshot], DocSet], ...] = (
+        lambda snapshot: snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET),
+        lambda snapshot: (
+            snapshot.all_docs - snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET)
+        ),
+        lambda snapshot: snapshot.with_facet(CLOSED_FACET),
+    )
+    return (Candidate(found) for tier in tiers for found in _newest(selection, tier))
+
+
+def _newest(selection: Selection, wanted: Callable[[Snapshot], DocSet]) -> Iterator[Found]:
+    def of_scope(scope: str) -> Iterator[tuple[int, str, int]]:
+        part = selection.parts[scope]
+        docs = part.candidates and part.candidates & wanted(part.snapshot)
+        return ((-written, scope, doc) for written, doc in part.snapshot.newest_first(docs))
+
+    merged = heapq.merge(*map(of_scope, selection.parts), key=lambda row: row[0])
+    while batch := list(islice(merged, _AT_ONCE)):
+        versions = {
+            scope: part.snapshot.versions([doc for _, own, doc in batch if own == scope])
+            for scope, part in selection.parts.items()
+        }
+        yield from load(selection, [(scope, versions[scope][doc]) for _, scope, doc in batch])
+
+
+def _any_has(selection: Selection, facet: str) -> bool:
+    return any(part.snapshot.has_facet(facet) for part in selection.parts.values())

@@ -1,0 +1,147 @@
+"""The memory over time: its `activity`, and the `moments` that are worth going back to."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Annotated
+
+from git_kyb.entry.text import quoted
+from git_kyb.entry.times import iso, parse_plain_time
+from git_kyb.errors import InvalidInput
+from git_kyb.index import journal
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.read.as_of import find_moment
+from git_kyb.read.corpus import Corpus
+from git_kyb.read.filters import AsOf
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+
+# From a day to the first of its period.
+_PERIODS: dict[str, Callable[[date], date]] = {
+    "day": lambda day: day,
+    "week": lambda day: day - timedelta(day.weekday()),
+    "month": lambda day: day.replace(day=1),
+}
+_MOST_PERIODS = 1000
+_MOST_WRITES = 100
+_MOST_TAGS = 200
+
+
+@dataclass
+class Period:
+    start: str
+    # Counted in changed entries.
+    people: int
+    agents: int
+
+
+@dataclass
+class Writer:
+    name: str
+    is_agent: bool
+    changes: int
+
+
+@dataclass
+class Activity(Result):
+    by: str
+    periods: list[Period]
+    writers: list[Writer]
+    ops: dict[str, int]
+    tips: dict[str, str | None]
+
+
+@dataclass
+class Stop:
+    time: str
+    # What to give --as-of, and the tag's name if it is one.
+    as_of: str
+    tag: str | None
+
+
+@dataclass
+class Moments(Result):
+    # Oldest first.
+    moments: list[Stop]
+    # The time that --as-of means; None for the present.
+    at: str | None
+    tips: dict[str, str | None]
+
+
+@operation
+def activity(
+    memory: Memory,
+    *,
+    by: Annotated[str, Arg("Count by day, week (the default) or month.", metavar="PERIOD")] = "week",
+    limit: Annotated[int, Arg("Go back this many periods (26).", "-n --limit", "N")] = 26,
+    as_of: AsOf = None,
+) -> Activity:
+    """Count the entries that people and agents changed in each period, and say who changed most.
+
+    Example:
+        git kyb activity --by day -n 14
+    """
+    by = by.strip().lower()
+    if by not in _PERIODS:
+        raise InvalidInput(f"{quoted(by)} is not a period", f"use one of: {', '.join(_PERIODS)}")
+    if not 0 < limit <= _MOST_PERIODS:
+        raise InvalidInput(f"cannot count {limit} periods", f"give -n a number from 1 to {_MOST_PERIODS}")
+    corpus, first_of = Corpus(memory, find_moment(memory, as_of)), _PERIODS[by]
+    end = corpus.moment.time if corpus.moment.time is not None else int(time.time())
+    starts = [first_of(date.fromtimestamp(max(end, 0)))]
+    while len(starts) < limit:
+        starts.append(first_of(starts[-1] - timedelta(1)))
+    periods = {start: Period(start.isoformat(), 0, 0) for start in reversed(starts)}
+    writers, ops = Counter[tuple[str, bool]](), Counter[str]()
+    for snapshot in corpus.snapshots.values():
+        for made, author, op, agent, count in journal.tallies(snapshot.index, snapshot.condition):
+            # A clock that ran ahead must not take a write out of sight.
+            if period := periods.get(first_of(date.fromtimestamp(max(min(made, end), 0)))):
+                period.agents += count if agent else 0
+                period.people += 0 if agent else count
+                writers[agent or author.partition(" <")[0], bool(agent)] += count
+                ops[op] += count
+    most = [Writer(*who, count) for who, count in writers.most_common()]
+    return Activity(by, list(periods.values()), most, dict(ops.most_common()), corpus.tips)
+
+
+@operation
+def moments(memory: Memory, *, as_of: AsOf = None) -> Moments:
+    """List what is worth giving to --as-of: the tags of the code, and up to 100 writes, evenly picked.
+
+    Example:
+        git kyb moments
+    """
+    at, now = find_moment(memory, as_of).time, int(time.time())
+    indexes = {scope: memory.index(scope) for scope in memory.stores}
+    times = sorted({made for index in indexes.values() for made in journal.times(index) if made <= now})
+    picked = {times[step * (len(times) - 1) // (_MOST_WRITES - 1)] for step in range(_MOST_WRITES) if times}
+    tags = sorted(tag for tag in _tags(memory) if tag[0] <= now)
+    # Before the first write every tag shows the same empty memory, so one of them will do.
+    too_early = sum(made < times[0] for made, _ in tags) if times else len(tags)
+    tags = tags[max(too_early - 1, 0) :][-_MOST_TAGS:]
+    stops = [Stop(iso(made), iso(made), None) for made in picked - {made for made, _ in tags}]
+    stops += [Stop(iso(made), _as_revision(name, now), name) for made, name in tags]
+    stops.sort(key=lambda stop: stop.time)
+    tips = {scope: index.tip for scope, index in indexes.items()}
+    return Moments(stops, None if at is None else iso(at), tips)
+
+
+def _tags(memory: Memory) -> Iterator[tuple[int, str]]:
+    """Each with the time of its commit, which is what --as-of goes by."""
+    form = "--format=%(committerdate:unix)%(*committerdate:unix) %(refname:lstrip=2)"
+    for line in memory.repository.git("for-each-ref", form, "refs/tags").text.split("\n"):
+        made, _, name = line.partition(" ")
+        if made.isdecimal():
+            yield int(made), name
+
+
+def _as_revision(tag: str, now: int) -> str:
+    """A tag such as 2026-03 would be read as a time."""
+    try:
+        return tag if parse_plain_time(tag, now) is None else f"tags/{tag}"
+    except InvalidInput:
+        return f"tags/{tag}"

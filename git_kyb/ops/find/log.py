@@ -1,0 +1,164 @@
+"""How the memory came to be as it is: `log` and `diff`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from git_kyb.entry.file import render
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import folded, paragraphs
+from git_kyb.entry.times import iso
+from git_kyb.index import journal
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.show import Key
+from git_kyb.read.as_of import find_moment
+from git_kyb.read.corpus import Corpus
+from git_kyb.read.filters import AsOf
+from git_kyb.read.rows import check_limit
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+
+
+@dataclass
+class LogRecord:
+    version: str
+    scope: str
+    op: str
+    keys: list[str]
+    author: str
+    agent: str | None
+    time: str
+    reason: str | None
+
+
+@dataclass
+class Log(Result):
+    versions: list[LogRecord]
+    tips: dict[str, str | None]
+
+
+@dataclass
+class Difference(Result):
+    key: str
+    scope: str
+    # None where the entry did not exist.
+    old_version: str | None
+    new_version: str | None
+    fields: list[str]
+    diff: str
+
+
+@operation
+def log(
+    memory: Memory,
+    key: Annotated[str | None, Arg("Only the versions of this entry.", metavar="KEY")] = None,
+    *,
+    limit: Annotated[int | None, Arg("Show at most this many.", "-n --limit", "N")] = None,
+    author: Annotated[
+        str | None, Arg("Only where the author's name or address has this.", metavar="TEXT")
+    ] = None,
+    agent: Annotated[
+        str | None, Arg("Only what this agent wrote; `any` for all of them.", metavar="NAME")
+    ] = None,
+    op: Annotated[str | None, Arg("Only this operation, such as retract.")] = None,
+    scope: Annotated[str | None, Arg("Only the changes to this scope.")] = None,
+    as_of: AsOf = None,
+) -> Log:
+    """Show each change to the memory, or to one entry, newest first: who made it, when and why.
+
+    Example:
+        git kyb log retry-limit
+        git kyb log --agent any -n 20
+    """
+    check_limit(limit)
+    corpus = Corpus(memory, find_moment(memory, as_of))
+    named = corpus.locate(key, deleted=True) if key is not None else None
+    only = memory.scope(scope) if scope else memory.address(key)[0] if key else None
+    most = None if author or agent or op else limit
+
+    def is_wanted(change: journal.Change) -> bool:
+        return (
+            folded(author or "") in folded(change.author)
+            and folded(op or change.op) == folded(change.op)
+            and (not agent or (change.agent is not None and folded(agent) in ("any", folded(change.agent))))
+        )
+
+    # Every scope, since an entry that was moved has left its past behind.
+    changes = [
+        (name, change)
+        for name, snapshot in corpus.snapshots.items()
+        if only in (None, name)
+        for change in _changes_of(snapshot, named.version.key if named else None, most)
+        if is_wanted(change)
+    ]
+    changes.sort(key=lambda pair: -pair[1].time)
+    records = [
+        LogRecord(one.id, scope, one.op, one.keys, one.author, one.agent, iso(one.time), one.reason)
+        for scope, one in changes[:limit]
+    ]
+    return Log(records, corpus.tips)
+
+
+def _changes_of(snapshot: Snapshot, key: str | None, limit: int | None) -> list[journal.Change]:
+    if key is None:
+        return journal.changes(snapshot.index, limit, None if snapshot.is_present else snapshot.condition)
+    return [
+        change._replace(time=version.time)
+        for version in snapshot.history(key, limit or -1)
+        if (change := journal.change(snapshot.index, version.id))
+    ]
+
+
+@operation
+def diff(
+    memory: Memory,
+    key: Key,
+    old: Annotated[
+        str | None, Arg("The earlier moment; by default the version before the last.", metavar="A")
+    ] = None,
+    new: Annotated[str | None, Arg("The later moment; by default now.", metavar="B")] = None,
+) -> Difference:
+    """Show how an entry changed between two moments, each a version, a time or a code revision.
+
+    Example:
+        git kyb diff retry-limit
+        git kyb diff retry-limit v1.2 v1.3
+    """
+    scope, _, last = Corpus(memory).locate(key, deleted=True)
+    later = find_moment(memory, new).snapshot(memory, scope)
+    earlier = later if old is None else find_moment(memory, old).snapshot(memory, scope)
+    after = later.version(last.key)
+    before = next(iter(later.history(last.key, 2)[1:]), None) if old is None else earlier.version(last.key)
+    (first, old_text), (second, new_text) = _read(earlier, before), _read(later, after)
+    names = [f"{last.key}@{version.id[:8]}" if version else "/dev/null" for version in (before, after)]
+    return Difference(
+        last.key,
+        scope,
+        before.id if before and before.doc is not None else None,
+        after.id if after and after.doc is not None else None,
+        changed_fields(first, second),
+        unified_diff(old_text, new_text, *names),
+    )
+
+
+def _read(snapshot: Snapshot, version: Version | None) -> tuple[Entry | None, str]:
+    """An entry and its text. A broken file has only text, which is what its mender needs to see."""
+    if version is None or version.doc is None:
+        return None, ""
+    if entry := snapshot.entry(version):
+        return entry, render(entry)
+    [content] = snapshot.index.store.objects.read_blobs([snapshot.file(version.doc)[0]])
+    return None, paragraphs(content.decode(errors="replace")) + "\n"
+
+
+def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
+    old, new = ({**entry.fields, "body": entry.body or None} if entry else {} for entry in (first, second))
+    return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
+
+
+def unified_diff(old_text: str, new_text: str, old_name: str, new_name: str) -> str:
+    import difflib
+
+    old, new = (text.split("\n")[:-1] for text in (old_text, new_text))
+    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))

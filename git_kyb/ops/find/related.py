@@ -1,0 +1,150 @@
+"""How entries bear on each other: `supersede` and `related`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated
+
+from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.model import Entry
+from git_kyb.errors import Conflict, InvalidInput
+from git_kyb.index.facets import LINK_FACET
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.show import Key
+from git_kyb.ops.remember.add import Written, standing_entry, write_one
+from git_kyb.read.as_of import find_moment
+from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.filters import AsOf
+from git_kyb.read.rows import Row, found_at, row_of
+from git_kyb.read.supersession import beside, follow, predecessors
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+from git_kyb.write.transaction import Draft
+
+_NAMING = {"parent": "is part of", "link": "links to"}
+
+
+@dataclass
+class Relative(Row):
+    # `supersedes`, `superseded_by`, `parent`, `child`, `link` or `backlink`, as seen from the entry.
+    relation: str
+
+
+@dataclass
+class Related(Result):
+    key: str
+    scope: str
+    # One line of supersession through it, oldest first, and the key that holds today, if any.
+    chain: list[str]
+    current: str | None
+    entries: list[Relative]
+    # Each place where a chain breaks off or a link leads nowhere.
+    broken: list[str]
+    tips: dict[str, str | None]
+
+
+@operation
+def supersede(
+    memory: Memory,
+    old: Annotated[str, Arg("The entry that no longer holds.", metavar="OLD")],
+    new: Annotated[str, Arg("The entry that takes its place.", metavar="NEW")],
+    *,
+    reason: Annotated[str | None, Arg("Why, for the log.", metavar="TEXT")] = None,
+) -> Written:
+    """Replace one entry by another. The old one leaves the answers, and points to the new one.
+
+    Example:
+        git kyb supersede deploy-weekly deploy-daily --reason "The pipeline takes 5 minutes now."
+    """
+    corpus = Corpus(memory)
+    first = corpus.locate(old)
+    second = (None if "/" in new else corpus.find(f"{first.scope}/{new}")) or corpus.locate(new)
+    if first.scope != second.scope:
+        raise InvalidInput(
+            f"{first.address} and {second.address} are in different scopes",
+            f"bring them together first, as in: git kyb move {second.version.key} --scope {first.scope}",
+        )
+
+    def replaced(draft: Draft) -> Entry:
+        earlier, later = (standing_entry(draft, one.version.key) for one in (first, second))
+        successor = earlier.text("superseded_by")
+        named = beside(draft.corpus, first, successor) if earlier.standing == "superseded" else None
+        if named and named.standing != "retracted" and successor != later.key:
+            raise Conflict(
+                f"{earlier.key} is superseded by {successor} already",
+                f"supersede that: git kyb supersede {successor} {later.key}",
+            )
+        if earlier.standing in REVIEWED and later.standing not in (*REVIEWED, "superseded"):
+            memory.notice(
+                f"{later.key} is {later.standing}, so --trusted serves neither until it is acknowledged"
+            )
+        return link_succession(draft, earlier, later)
+
+    return write_one(memory, first.scope, "supersede", replaced, reason=reason)
+
+
+def link_succession(draft: Draft, earlier: Entry, later: Entry) -> Entry:
+    """Write both directions, and return the superseded entry."""
+    superseded, successor = succession(earlier, later)
+    draft.put(superseded)
+    draft.put(successor)
+    return superseded
+
+
+def succession(earlier: Entry, later: Entry) -> tuple[Entry, Entry]:
+    return (
+        earlier.changed({"standing": "superseded", "superseded_by": later.key, "reason": None}),
+        later.changed({"supersedes": [*later.items("supersedes"), earlier.key]}),
+    )
+
+
+@operation
+def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
+    """Trace an entry's chain of supersession, its parent and subtasks, its links and backlinks.
+
+    Example:
+        git kyb related deploy-weekly
+    """
+    corpus = Corpus(memory, find_moment(memory, as_of))
+    located = corpus.locate(key)
+    entry, broken = located.entry(), list[str]()
+    onward = follow(corpus, located, broken)
+    earlier = predecessors(corpus, located, broken)
+
+    def named(relation: str, keys: list[str]) -> Iterator[tuple[str, Located]]:
+        for other in keys:
+            if found := corpus.find(other):
+                yield relation, found
+            else:
+                broken.append(f"{entry.key} {_NAMING[relation]} {other}, which does not exist")
+
+    relatives = [
+        *(("supersedes", one) for one in earlier),
+        *(("superseded_by", one) for one in onward),
+        *named("parent", sorted(entry.links & {*entry.items("parent")})),
+        *(("child", one) for one in corpus.having("parent", [entry.key]) if one.standing != "retracted"),
+        *named("link", entry.mentions),
+        *(("backlink", one) for one in corpus.having(LINK_FACET, [entry.key])),
+    ]
+    rows = [
+        Relative(**vars(row_of(corpus, found_at(one))), relation=relation)
+        for relation, one in relatives
+        if one.standing and one.address != located.address
+    ]
+    last = [located, *onward][-1]
+    current = next((one.version.key for one in (located, last) if one.is_current), None)
+    chain = [*_line_to(entry, [one.entry() for one in earlier]), *(one.version.key for one in onward)]
+    chain = list(dict.fromkeys(chain))
+    broken = list(dict.fromkeys(broken))
+    return Related(
+        entry.key, located.scope, chain if len(chain) > 1 else [], current, rows, broken, corpus.tips
+    )
+
+
+def _line_to(entry: Entry, earlier: list[Entry]) -> list[str]:
+    """Two entries that one replaces did not replace each other, so only one of them is in the line."""
+    line = [entry]
+    for other in reversed(earlier):
+        if other.key in line[-1].items("supersedes") or other.text("superseded_by") == line[-1].key:
+            line.append(other)
+    return [one.key for one in reversed(line)]

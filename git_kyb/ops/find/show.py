@@ -1,0 +1,131 @@
+"""One entry, whole."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.model import Entry
+from git_kyb.entry.times import iso
+from git_kyb.entry.validation import lapse
+from git_kyb.errors import NotFound
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.read.as_of import find_moment
+from git_kyb.read.conflict_sides import Side, sides_of
+from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.filters import AsOf
+from git_kyb.read.supersession import follow
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+
+Key: TypeAlias = Annotated[str, Arg("The entry's key.", metavar="KEY")]
+
+
+@dataclass
+class Shown(Result):
+    entry: Entry
+    scope: str
+    version: str
+    author: str
+    agent: str | None
+    time: str
+    tips: dict[str, str | None]
+    # Who wrote which candidate of a clash.
+    sides: list[Side]
+    # For a superseded entry, the one that holds in its place.
+    replaced_by: str | None
+    # The anchors that the checkout no longer has, and the linked commits that no branch or tag reaches.
+    gone: list[str]
+    unresolved_commits: list[str]
+    # The standing of the same key in each farther scope.
+    shadows: dict[str, str]
+
+
+@operation
+def show(
+    memory: Memory,
+    key: Key,
+    *,
+    as_of: AsOf = None,
+    trusted: Annotated[bool, Arg("Show it as a person last reviewed it.")] = False,
+) -> Shown:
+    """Show an entry with all of its fields, as it is or as it was.
+
+    Example:
+        git kyb show retry-limit
+        git kyb show retry-limit --as-of "2 weeks ago"
+    """
+    corpus = Corpus(memory, find_moment(memory, as_of))
+    located = corpus.locate(key)
+    if trusted:
+        named = memory.address(key)[0]
+        held = (
+            corpus.find(f"{scope}/{located.version.key}")
+            for scope in corpus.snapshots
+            if named in (None, scope)
+        )
+        reviewed = (one for one in held if one and one.snapshot.last_reviewed(one.version.key))
+        located = _last_reviewed(memory, next(reviewed, located))
+    version, entry = located.version, located.entry()
+    if not entry.is_retracted and (lapsed := lapse(entry, corpus.moment.time)):
+        memory.notice(f"{entry.key} is {lapsed}")
+    if as_of is not None:
+        _say_what_became_of(memory, located)
+    return Shown(
+        entry,
+        located.scope,
+        version.id,
+        version.author,
+        version.agent,
+        iso(version.time),
+        corpus.tips,
+        sides_of(located.snapshot, entry) if entry.conflicts else [],
+        _replacement(corpus, located) if entry.standing == "superseded" else None,
+        corpus.gone(located.scope, entry),
+        _unresolved(memory, entry.items("commits")),
+        corpus.shadows(located.scope, entry.key),
+    )
+
+
+def _say_what_became_of(memory: Memory, located: Located) -> None:
+    present = Snapshot(memory.index(located.scope))
+    key, last = located.version.key, present.version(located.version.key)
+    if last and last.id != located.version.id:
+        entry = present.entry(last)
+        fate = (
+            "deleted"
+            if last.doc is None
+            else entry.standing
+            if entry and entry.standing in NOT_CURRENT
+            else "changed"
+        )
+        memory.notice(f"this is a past version; {key} has been {fate} since")
+
+
+def _last_reviewed(memory: Memory, located: Located) -> Located:
+    key = located.version.key
+    version = located.snapshot.last_reviewed(key)
+    if version is None:
+        raise NotFound(f"{key} is {located.standing}, so it is not trusted", "leave out --trusted to see it")
+    if version != located.version:
+        memory.notice(f"{key} has a later edit that waits for review")
+    return located._replace(version=version)
+
+
+def _replacement(corpus: Corpus, located: Located) -> str | None:
+    broken: list[str] = []
+    last = [located, *follow(corpus, located, broken)][-1]
+    for cause in broken:
+        corpus.memory.notice(f"the chain is broken: {cause}")
+    return last.version.key if last.is_current else None
+
+
+def _unresolved(memory: Memory, commits: list[str]) -> list[str]:
+    if not commits:
+        return []
+    from git_kyb.code.commits import abandoned, full_ids
+
+    ids = full_ids(memory.repository, commits)
+    lost = abandoned(memory.repository, ids.values())
+    return [commit for commit in commits if commit not in ids or ids[commit] in lost]

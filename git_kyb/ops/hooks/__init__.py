@@ -1,0 +1,1 @@
+"""What the git hooks and the hooks of coding agents run."""

@@ -1,0 +1,65 @@
+"""The two cases in which the pre-push hook stops a push: a secret, and a publication nobody meant."""
+
+from git_kyb.capture.pushes import Update, names_no_branch
+from git_kyb.errors import KybError, Refused
+from git_kyb.git.refs import read_refs
+from git_kyb.memory.memory import REPO, Memory
+from git_kyb.store.remote import Remote
+from git_kyb.store.store import Store
+from git_kyb.store.sync.secret_scan import refuse_secrets
+from git_kyb.store.sync.transport import Transport
+
+
+def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
+    """It needs no binding: it writes nothing, and a copied folder needs it most."""
+    store = memory.stores[REPO]
+    carried = [update for update in updates if update.new and _is_memory(store, update)]
+    if not carried:
+        return
+    remote = Remote(store.repository, remote_name, store.branch)
+    is_swept = (
+        len(carried) < len(updates) or len(carried) > 1 or _takes_all_refs(remote) or names_no_branch(push)
+    )
+    if (is_swept or memory.agent) and not _has_memory(remote, updates):
+        where = remote_name if remote.exists else "that remote"
+        raise Refused(
+            f"this push would also publish the team's memory ({store.branch}) to {where}, which has none",
+            "push your code branches by name; to publish the memory,"
+            " a person can run `git kyb sync --publish`"
+            " or push that branch alone",
+            code="unpublished",
+        )
+    tracked = read_refs(store.repository, remote.tracking_ref).values() if remote.exists else ()
+    known = [
+        *tracked,
+        *(update.old for update in carried if update.old and store.repository.commit_id(update.old)),
+    ]
+    for update in carried:
+        refuse_secrets(store.repository, update.new or "", known, "if it is no secret, push with --no-verify")
+
+
+def _is_memory(store: Store, update: Update) -> bool:
+    return any(
+        ref in (store.ref, "refs/notes/kyb")
+        or ref.startswith("refs/kyb/")
+        or (ref.startswith("refs/remotes/") and ref.endswith(f"/{store.branch}"))
+        for ref in (update.local_ref, update.remote_ref)
+    )
+
+
+def _takes_all_refs(remote: Remote) -> bool:
+    config = remote.repository.config
+    has_pattern = any("*" in refspec for refspec in config.all(f"remote.{remote.name}.push"))
+    return has_pattern or config.flag(f"remote.{remote.name}.mirror")
+
+
+def _has_memory(remote: Remote, updates: list[Update]) -> bool:
+    for update in updates:
+        if update.remote_ref == remote.ref:
+            return update.old is not None
+    # Git leaves out of a hook's input the refs that are up to date.
+    try:
+        return bool(Transport(remote, attended=False).list_refs(remote.ref, at_push_url=remote.exists))
+    except KybError:
+        # It may want a password, so the last fetch has to answer.
+        return remote.exists and bool(read_refs(remote.repository, remote.tracking_ref))

@@ -1,0 +1,152 @@
+"""What runs without being asked. It does nothing unless it can prove where it is."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from git_kyb.capture import pushes, queue
+from git_kyb.errors import KybError, Refused
+from git_kyb.git.locks import locked
+from git_kyb.git.run import without_credentials
+from git_kyb.memory import mailbox
+from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.scope_remotes import forgetting_a_newer_format, is_approved, satellites, verify_approved
+from git_kyb.memory.scopes import PRIVATE
+from git_kyb.memory.sync_notices import merge_notices
+from git_kyb.ops.decorator import with_sound_index
+from git_kyb.store import binding
+from git_kyb.store.remote import Remote
+from git_kyb.store.sync.merge_fetched import take_in_fetched
+
+_SECONDS_FOR_VECTORS = 60
+_SECONDS_FOR_A_PUSH = 3600
+
+
+def drain(memory: Memory) -> None:
+    """Deal with the events that the hooks have queued."""
+    with locked(memory.repository, "queue"):
+        while True:
+            events = queue.take_events(memory.repository)
+            if events:
+                with _reporting(memory, "taking in fetched memory"):
+                    with_sound_index(memory, lambda: _catch_up(memory))
+                _capture(memory, [line for event in events for line in event.lines])
+            if not queue.finish_events(memory.repository):
+                break
+    with _reporting(memory, "indexing"):
+        _proof(memory)()
+        _make_vectors(memory)
+
+
+def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int | None = None) -> None:
+    """Share the memory once a push of code shows on the bound remote."""
+    with _reporting(memory, "the sync after your last push"):
+        store = memory.stores[REPO]
+        bound = binding.verify(store)
+        if not (bound.code_remote and store.tip() and without_credentials(url) in bound.code_urls):
+            return
+        patience = memory.repository.config.number("kyb.pushWait", _SECONDS_FOR_A_PUSH)
+        # Without a sign of a memory on the remote there is nothing to do, and no reason to ask it.
+        is_shared = store.position.is_published or any(update.remote_ref == store.ref for update in updates)
+        code_remote = Remote(memory.repository, bound.code_remote, "")
+        wider = [scope for scope, one in satellites(memory).items() if is_approved(one)]
+        has_work = is_shared or wider or _has_drafts(memory)
+        if has_work and pushes.wait_until_shown(code_remote, updates, push, patience):
+            # Whoever pushed, it is the commit's author who asked for its trailer to be shared.
+            _capture(Memory(memory.repository), [])
+            for scope in [REPO, *wider] if is_shared else wider:
+                work = "the sync" if scope == REPO else f"the sync of {scope}"
+                with _reporting(memory, f"{work} after your last push", scope):
+                    with_sound_index(memory, partial(_sync_after_push, memory, scope))
+
+
+def _sync_after_push(memory: Memory, scope: str) -> None:
+    try:
+        _sync(memory, scope, _proof(memory, scope))
+    except Refused as error:
+        # A wider store that nobody has published yet is only asked whether somebody has.
+        if scope == REPO or error.code != "unpublished":
+            raise
+
+
+def after_write(memory: Memory, scope: str) -> None:
+    """For `kyb.syncOnWrite`. The setting is a person's wish, so a clone that was never bound may use it."""
+    proof = (lambda: None) if binding.was_never_bound(memory.stores[REPO]) else _proof(memory, scope)
+    try:
+        _sync(memory, scope, proof)
+    except (KybError, OSError) as error:
+        memory.notice(f"written here, but not shared: {_told(error)}")
+        mailbox.note_failure(memory.scopes[scope].repository, _told(error))
+
+
+def _sync(memory: Memory, scope: str, proof: Callable[[], object]) -> None:
+    from git_kyb.ops.share.sync import required_remote, run_round, usual_target
+    from git_kyb.store.sync.round import Wishes
+
+    store = memory.stores[scope]
+    target = usual_target(required_remote(store))
+    with forgetting_a_newer_format(store):
+        run_round(memory, scope, Wishes(to=target, attended=False, may_write=proof))
+
+
+def _proof(memory: Memory, scope: str = REPO) -> Callable[[], object]:
+    def verify() -> None:
+        binding.verify(own)
+        if scope != REPO:
+            verify_approved(store)
+
+    own, store = memory.stores[REPO], memory.scopes[scope]
+    return verify
+
+
+def _catch_up(memory: Memory) -> None:
+    store, proof = memory.stores[REPO], _proof(memory)
+    proof()
+    if store.checked_out_at():
+        return
+    with store.writing():
+        intake = take_in_fetched(store, proof)
+    for notice in merge_notices(*intake):
+        memory.notice(notice)
+    memory.index(REPO)
+
+
+def _capture(memory: Memory, rewritten: list[str]) -> None:
+    from git_kyb.ops.remember.capture import capture_new_commits
+
+    with _reporting(memory, "capturing from commits"):
+        with_sound_index(memory, lambda: capture_new_commits(memory, rewritten, _proof(memory)))
+
+
+def _has_drafts(memory: Memory) -> bool:
+    """Whether a push may have landed something, though there is nothing to sync."""
+    return PRIVATE in memory.stores or queue.is_waiting(memory.repository)
+
+
+def _make_vectors(memory: Memory) -> None:
+    from git_kyb.ops.setup.index import index_state, work_in_background
+
+    state = with_sound_index(memory, lambda: index_state(memory))
+    if state.model and not state.model_problem and state.vectors < state.entries:
+        deadline = time.monotonic() + _SECONDS_FOR_VECTORS
+        with locked(memory.repository, "vectors", patience=0):
+            work_in_background(memory, lambda: time.monotonic() < deadline)
+
+
+@contextmanager
+def _reporting(memory: Memory, work: str, scope: str = REPO) -> Iterator[None]:
+    """Nobody is watching, so notices and failures wait for the next command."""
+    memory.notices = []
+    repository = memory.repository if scope == REPO else memory.scopes[scope].repository
+    try:
+        yield
+    except (KybError, OSError) as error:
+        if getattr(error, "code", None) not in ("binding", "busy"):
+            memory.notice(f"{work} failed: {_told(error)}")
+            mailbox.note_failure(repository, memory.notices[-1])
+    mailbox.post(memory.repository, *memory.notices)
+
+
+def _told(error: Exception) -> str:
+    return f"{error.message}\n{error.hint}" if isinstance(error, KybError) else str(error)

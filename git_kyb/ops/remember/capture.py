@@ -1,0 +1,246 @@
+"""Taking entries from commit messages: on request, and behind the hooks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from git_kyb.capture import rewrites
+from git_kyb.capture.drafts import Skip, read_messages
+from git_kyb.capture.progress import Tips, current_tips, last_seen, note_seen
+from git_kyb.capture.skip_log import note_skips
+from git_kyb.code.commits import OFFLINE, CodeCommit, read_commits
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput
+from git_kyb.git.locks import locked
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import PRIVATE, REPO
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.remember.hints import undo_hint
+from git_kyb.read.corpus import Corpus
+from git_kyb.registry.parameters import Arg, listed
+from git_kyb.registry.results import Result
+from git_kyb.store import binding
+from git_kyb.store.remote import usual_remote
+from git_kyb.write.apply_commits import Harvest, Tally, linked_commits
+from git_kyb.write.notes import refresh_notes
+
+# Of the commits that are new to a hook, and of those that `init` looks through.
+_MOST_UNASKED = 5000
+
+
+@dataclass
+class Drafted:
+    key: str
+    title: str
+    kind: str
+    standing: str
+    scope: str
+    # `trailer`, `guess`, `revert` or `proposal`.
+    captured: str
+    commits: list[str]
+    anchors: list[str]
+
+
+@dataclass
+class PassedOver:
+    place: str
+    cause: str
+
+
+@dataclass
+class Captured(Result):
+    # How many were read.
+    commits: int
+    created: int
+    updated: int
+    dropped: int
+    # The new entries.
+    entries: list[Drafted]
+    skipped: list[PassedOver]
+    changed: bool
+    dry_run: bool
+    # The commit made in each scope.
+    versions: dict[str, str]
+    hints: list[str]
+
+
+@dataclass
+class Forecast:
+    """What `capture` would find in the latest commits."""
+
+    commits: int
+    entries: int
+
+
+@operation
+def capture_commits(
+    memory: Memory,
+    revisions: Annotated[
+        Sequence[str], Arg("The commits, as for `git log`; by default all of HEAD.", metavar="REVISIONS...")
+    ] = (),
+    *,
+    dry_run: Annotated[bool, Arg("List what it would take; write nothing.")] = False,
+    eager: Annotated[bool, Arg("Guess on one signal instead of two.")] = False,
+    proposals: str | None = None,
+) -> Captured:
+    """Turn the explanations in commit messages into entries. The hooks do this for new commits.
+
+    A trailer such as `Kyb: TEXT` or `Kyb-Decision: TEXT` is always taken, and is shared once its
+    commit is on the remote's default branch. Other messages are taken if they seem to explain
+    something, and stay private until you ack them.
+
+    With --proposals, standard input is an agent's reply with a fenced `knowledge-proposals` block, or
+    that block's JSON array of kind, title, body and when. Up to ten become private entries for review.
+
+    Example:
+        git kyb capture --dry-run
+        git kyb capture v1.2..HEAD --eager
+    """
+    if proposals is not None:
+        if revisions or eager:
+            raise InvalidInput(
+                "--proposals reads no commits", "leave out the revisions and --eager", code="usage"
+            )
+        return _from_proposals(memory, proposals, dry_run)
+    repository = memory.repository
+    commits = read_commits(repository, _resolved(memory, listed(revisions)))
+    captures, skips = read_messages(commits, lambda commit: True, eager)
+    found = list(rewrites.recognised(repository, linked_commits(memory), commits))
+    harvest = Harvest(memory, _tips(memory), commits, captures, found)
+    tallies = harvest.run(dry_run=dry_run)
+    skips += _skips_of(harvest, tallies)
+    if not dry_run:
+        note_skips(repository, skips)
+        refresh_notes(memory)
+    entries = [_drafted(scope, one) for scope, tally in tallies.items() for one in tally.created]
+    versions = {scope: tally.version for scope, tally in tallies.items() if tally.version}
+    return Captured(
+        commits=len(commits),
+        created=len(entries),
+        updated=sum(len(tally.updated) for tally in tallies.values()),
+        dropped=sum(len(tally.dropped) for tally in tallies.values()),
+        entries=entries,
+        skipped=[PassedOver(*skip) for skip in skips],
+        changed=bool(versions),
+        dry_run=dry_run,
+        versions=versions,
+        hints=list(map(undo_hint, versions.values())),
+    )
+
+
+def _drafted(scope: str, entry: Entry) -> Drafted:
+    return Drafted(
+        *(entry.key, entry.title, entry.kind, entry.standing, scope, entry.text("captured")),
+        *(entry.items("commits"), entry.items("anchors")),
+    )
+
+
+def _from_proposals(memory: Memory, text: str, dry_run: bool) -> Captured:
+    from git_kyb.agents.proposals import FENCE, read_proposals
+    from git_kyb.write.agent_proposals import Learned, keep_proposals
+
+    proposals = read_proposals(text)
+    if not proposals:
+        memory.notice(f"nothing is proposed; give a JSON array, or a reply with a fenced {FENCE} block")
+    kept, skipped, version = (
+        keep_proposals(memory, proposals, dry_run=dry_run) if proposals else Learned([], [], None)
+    )
+    return Captured(
+        commits=0,
+        created=len(kept),
+        updated=0,
+        dropped=0,
+        entries=[_drafted(PRIVATE, entry) for entry in kept],
+        skipped=[PassedOver(one.place, one.cause) for one in skipped],
+        changed=bool(version),
+        dry_run=dry_run,
+        versions={PRIVATE: version} if version else {},
+        hints=[undo_hint(version)] if version else [],
+    )
+
+
+def start_watching(memory: Memory) -> Forecast:
+    """The hooks take what is committed from now on; the past is left to `capture`."""
+    repository = memory.repository
+    if last_seen(repository) is None:
+        note_seen(repository, _tips(memory))
+    refresh_notes(memory)
+    commits = read_commits(repository, ["HEAD"], f"--max-count={_MOST_UNASKED}")
+    keys = {one.entry.key for one in read_messages(commits, lambda commit: True)[0]}
+    snapshots = Corpus(memory).snapshots.values()
+    return Forecast(len(commits), sum(not any(own.version(key) for own in snapshots) for key in keys))
+
+
+def capture_new_commits(memory: Memory, rewritten: Sequence[str], may_write: Callable[[], object]) -> None:
+    """Whatever the branches have gained since the last time, so that a missed hook loses nothing."""
+    repository = memory.repository
+    may_write()
+    with locked(repository, "capture"):
+        tips = _tips(memory)
+        seen = last_seen(repository) or tips
+        if repository.config.flag("kyb.capture", True):
+            _harvest_between(memory, seen, tips, rewritten, may_write)
+        note_seen(repository, tips)
+    refresh_notes(memory)
+
+
+def _harvest_between(
+    memory: Memory, seen: Tips, tips: Tips, rewritten: Sequence[str], may_write: Callable[[], object]
+) -> None:
+    repository = memory.repository
+
+    def gained(now: Sequence[str | None], then: Sequence[str | None]) -> list[CodeCommit]:
+        revisions = [*filter(None, now), *(f"^{commit}" for commit in then if commit)]
+        return read_commits(repository, revisions, f"--max-count={_MOST_UNASKED}") if now != then else []
+
+    told = rewrites.reported(rewritten)
+    new = [*gained(tips.all, seen.all), *read_commits(repository, [one.new for one in told], "--no-walk")]
+    commits = list({one.id: one for one in (*new, *gained([tips.landed], [seen.landed]))}.values())
+    known = {one.old for one in told}
+    found = [*told, *rewrites.recognised(repository, linked_commits(memory) - known, commits)]
+    # A teammate's message is for that teammate to judge.
+    own = repository.git("var", "GIT_COMMITTER_IDENT", check=False).text
+    name, _, address = own.partition(">")[0].partition(" <")
+    guessed = {one.new for one in found if not one.is_copy} | {
+        one.id
+        for one in new
+        if any(
+            who.startswith(f"{name} <") or who.endswith(f"<{address}>") for who in (one.author, one.committer)
+        )
+    }
+    eager = repository.config.flag("kyb.eager")
+    captures, skips = read_messages(commits, lambda commit: commit.id in guessed, eager)
+    harvest = Harvest(memory, tips, commits, captures, found)
+    note_skips(repository, skips + _skips_of(harvest, harvest.run(may_write=may_write)))
+
+
+def _skips_of(harvest: Harvest, tallies: dict[str, Tally]) -> list[Skip]:
+    return list(
+        dict.fromkeys([*harvest.skips, *(skip for tally in tallies.values() for skip in tally.skips)])
+    )
+
+
+def _tips(memory: Memory) -> Tips:
+    store = memory.stores[REPO]
+    try:
+        remote = binding.read_own(store).code_remote
+    except binding.Unbound:
+        remote = usual_remote(memory.repository)
+    return current_tips(memory.repository, store.ref, remote)
+
+
+def _resolved(memory: Memory, revisions: Sequence[str]) -> list[str]:
+    """As commit ids, so that none can be taken for an option or a path."""
+    found = [] if revisions else ["HEAD"]
+    for revision in revisions:
+        is_plain = revision and not revision.startswith("-") and revision.isprintable()
+        parsed = is_plain and memory.repository.git(
+            "rev-parse", revision, "--", check=False, environment=OFFLINE
+        )
+        if not (parsed and parsed.ok):
+            raise InvalidInput(
+                f"{quoted(revision)} names no commits", "give a revision or a range, as in v1.2..HEAD"
+            )
+        found += parsed.text.split()[:-1]
+    return found

@@ -1,0 +1,153 @@
+"""What a writer would want to know about what they have just written. It never fails the write."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
+from git_kyb.entry.kinds import fields_of, status_of
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import closest, counted, one_line, quoted
+from git_kyb.entry.work import follow_ups, is_closed, is_formality
+from git_kyb.errors import KybError
+from git_kyb.index.facets import STATEMENT_FACET
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import GROUP
+from git_kyb.ops.decorator import INDEX_ERRORS
+from git_kyb.read.corpus import Corpus
+from git_kyb.registry.results import to_json
+
+ALIKE_KEYS = 0.85
+_PRECEDENTS = 3
+
+
+@dataclass
+class Precedent:
+    """An earlier incident like the one that was just opened."""
+
+    key: str
+    title: str
+    status: str
+    resolution: str | None
+
+
+def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) -> list[str]:
+    hints: list[str] = []
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        corpus = Corpus(memory)
+        hints += _mistyped_fields(before, after)
+        if (shown := corpus.locate(after.key)).scope != scope and after.standing in NOT_CURRENT:
+            hints += [f"reads now show {shown.address}, which has the same key"] if shown.is_current else []
+        if before is None and not is_formality(after):
+            hints += _alike_keys(corpus, scope, after.key)
+        if not (after.is_retracted or is_formality(after)) and (
+            before is None or (before.title, before.body) != (after.title, after.body)
+        ):
+            hints += _alike_texts(memory, f"{scope}/{after.key}")
+        hints += _about_links(corpus, before, after)
+        hints += _about_standing(corpus, before, after)
+        if before and is_closed(after) and not is_closed(before):
+            hints += _left_open(corpus, after)
+        hints += publication_hints(memory, scope) if before is None else []
+    return hints
+
+
+def publication_hints(memory: Memory, scope: str) -> list[str]:
+    """Whoever writes to a group takes it that the team will see it."""
+    store = memory.scopes[scope]
+    if not scope.startswith(GROUP) or store.position.is_published:
+        return []
+    return [f"the team sees this once a person has run `{store.repository.sync_command('publish')}`"]
+
+
+def undo_hint(version: str) -> str:
+    return f"`git kyb undo {version[:8]}` reverses this"
+
+
+def precedents(memory: Memory, incident: Entry) -> list[Precedent]:
+    """By words alone, since a write never waits for the model."""
+    from git_kyb.ops.find.search import MAX_QUERY, search
+
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        query = " ".join([incident.title, incident.text("service"), *incident.items("hosts")])[:MAX_QUERY]
+        hits = search(memory, query, lexical=True, kinds=["incident"], limit=_PRECEDENTS + 1).hits
+        corpus = Corpus(memory)
+        others = (corpus.locate(f"{hit.scope}/{hit.key}").entry() for hit in hits if hit.key != incident.key)
+        return [
+            Precedent(other.key, other.title, other.text("status"), other.text("resolution") or None)
+            for other in others
+        ][:_PRECEDENTS]
+    return []
+
+
+def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
+    """Any name is allowed, so a slip in a known one would otherwise pass unseen."""
+    for name in after.extra:
+        is_new = before is None or name not in before.fields
+        if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
+            yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
+
+
+def _about_links(corpus: Corpus, before: Entry | None, after: Entry) -> Iterator[str]:
+    for key in sorted(after.links - (before.links if before else set())):
+        found = corpus.find(key)
+        is_earlier, is_later = key in after.items("supersedes"), key == after.text("superseded_by")
+        if found is None:
+            yield f"it links to {key}, which does not exist"
+        elif is_earlier and found.is_current:
+            yield f"{key} still stands; `git kyb supersede {key} {after.key}` replaces it"
+        elif is_later and after.standing != "superseded":
+            yield f"it still stands; `git kyb supersede {after.key} {key}` replaces it"
+        elif found.standing in NOT_CURRENT and not is_earlier:
+            yield f"it links to {key}, which is {found.standing}"
+
+
+def _about_standing(corpus: Corpus, before: Entry | None, after: Entry) -> Iterator[str]:
+    if before is None:
+        return
+    if after.is_retracted:
+        twins = corpus.having(STATEMENT_FACET, [after.statement_hash])
+        if standing := [one.version.key for one in twins if one.is_current]:
+            yield f"the same is still said by {', '.join(standing[:3])}"
+    elif before.wording != after.wording and before.standing != after.standing:
+        if after.standing == "unreviewed" and before.standing in REVIEWED:
+            yield "this edit waits for review; until then --trusted serves the earlier text"
+        elif (before.standing, after.standing) == ("verified", "active"):
+            yield f"the new text is not verified; `git kyb ack {after.key} --verified` says that it is"
+    elif before.wording != after.wording and after.standing not in REVIEWED:
+        if after.standing == "superseded":
+            yield "it is superseded, so searches and lists leave it out"
+        elif not (corpus.memory.agent or after.conflicts):
+            yield f"it stays {after.standing} until `git kyb ack {after.key}`"
+
+
+def _left_open(corpus: Corpus, closed: Entry) -> Iterator[str]:
+    parts = (one.entry() for one in corpus.having("parent", [closed.key]) if one.is_current)
+    if keys := sorted(part.key for part in parts if part.kind == "task" and not is_closed(part)):
+        yield f"{counted(len(keys), 'subtask is', 'subtasks are')} still open: {', '.join(keys[:5])}"
+    if lines := follow_ups(closed.body):
+        yield f"{counted(len(lines), 'follow-up stays', 'follow-ups stay')} in `git kyb followups`"
+
+
+def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:
+    for other, snapshot in corpus.snapshots.items():
+        if other != scope and any(doc in snapshot.current_docs for doc in snapshot.holders("key", [key])):
+            yield f"{other}/{key} has the same key; reads show {corpus.locate(key).address}"
+    alike = [other for other in corpus.keys_like(key, ALIKE_KEYS) if other != key][:3]
+    fates = ((other, corpus.locate(other, deleted=True).standing or "deleted") for other in alike)
+    if named := [other if fate == "active" else f"{other} ({fate})" for other, fate in fates]:
+        yield f"its key is much like {', '.join(named)}"
+
+
+def _alike_texts(memory: Memory, address: str) -> Iterator[str]:
+    from git_kyb.ops.find.similar import similar
+
+    answer = memory.delegate(["similar", "--json", "--quick", address]) or to_json(
+        similar(memory, address, quick=True)
+    )
+    for row in answer["entries"][:3]:
+        if row["standing"] == "retracted":
+            yield f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"
+        # What was closed may happen again.
+        elif not ((status := status_of(row["kind"], row["status"])) and status.closes):
+            yield f"it is nearly a duplicate of {row['key']}: {row['title']}"

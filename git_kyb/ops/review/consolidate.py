@@ -1,0 +1,282 @@
+"""Tidying a memory: `consolidate`. A new kind of proposal is a function and a row of `_FINDERS`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+from git_kyb.code.missing_anchors import Fate, fates_of
+from git_kyb.entry.fields import REVIEWED, Value
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import folded
+from git_kyb.entry.work import is_closed, is_occasion
+from git_kyb.errors import KybError, Refused
+from git_kyb.index.likeness import alike_pairs
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import REPO, is_frozen
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.related import succession
+from git_kyb.ops.remember.hints import undo_hint
+from git_kyb.read.corpus import Corpus
+from git_kyb.read.group_duplicates import lifts
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+from git_kyb.write.transaction import Draft, write
+
+_OP = "consolidate"
+# Of duplicates, the one further left stays. A disputed one is left to a person.
+_TRUST = ("verified", "active", "stale", "unreviewed")
+_CARRIED = ("tags", "anchors", "commits", "refs", "comments")
+# Duplicates may differ in these. With another date, status or rationale, an entry says something else.
+_INCIDENTAL = {
+    *_CARRIED,
+    "title",
+    "standing",
+    "reason",
+    "basis",
+    "captured",
+    "pin",
+    "supersedes",
+    "not_secrets",
+}
+
+
+@dataclass
+class Proposed:
+    # `merge` or `stale`, which --apply carries out; any other is for a person.
+    action: str
+    scope: str
+    # For a merge, the one that stays comes first. A key of another scope is given as SCOPE/KEY.
+    keys: list[str]
+    reason: str
+    # What a person would run, if they agree.
+    command: str | None = None
+
+
+@dataclass
+class Consolidated(Result):
+    applied: bool
+    changed: bool
+    # The commit of each scope that changed, and the first of them.
+    versions: dict[str, str]
+    version: str | None
+    # What --apply does, or did; and what needs a person's judgement.
+    steps: list[Proposed]
+    suggestions: list[Proposed]
+    hints: list[str]
+
+
+class Finding(NamedTuple):
+    proposed: Proposed
+    # Each entry before and after; none where a person must decide.
+    changes: Sequence[tuple[Entry, Entry]] = ()
+
+
+class Survey:
+    """The current entries of each scope, as they would be after the steps found so far."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.entries = {
+            scope: {entry.key: entry for _, entry in snapshot.entries(list(snapshot.current_docs))}
+            for scope, snapshot in corpus.snapshots.items()
+        }
+
+    def __iter__(self) -> Iterator[tuple[str, Entry]]:
+        held = [(scope, own[key]) for scope, own in self.entries.items() for key in sorted(own)]
+        return (pair for pair in held if pair[1].standing != "superseded")
+
+    def was_made(self, standing: str, scope: str, entry: Entry, same: Callable[[Entry], object]) -> bool:
+        """Whether an earlier run gave it this standing on the same grounds, and someone took that back."""
+        snapshot = self.corpus.snapshots[scope]
+        earlier = (snapshot.entry(version) for version in snapshot.history(entry.key) if version.op == _OP)
+        return any(old and old.standing == standing and same(old) == same(entry) for old in earlier)
+
+    def was_unmerged(self, scope: str, entry: Entry) -> bool:
+        return self.was_made("superseded", scope, entry, lambda one: one.statement_hash)
+
+    @cached_property
+    def fates(self) -> dict[str, Fate]:
+        gone = {anchor for scope, entry in self for anchor in self.corpus.gone(scope, entry)}
+        return fates_of(self.corpus.memory.repository, gone)
+
+
+@operation
+def consolidate(
+    memory: Memory,
+    *,
+    apply: Annotated[bool, Arg("Carry out the plan, in one commit a scope.")] = False,
+    scope: Annotated[str | None, Arg("Only the entries of this scope.")] = None,
+) -> Consolidated:
+    """Plan to merge exact duplicates, and to mark stale the entries whose code is all gone.
+
+    Near-duplicates, renamed anchors and what three repositories of a group each hold are listed for a
+    person. `git kyb undo` reverses --apply, and what was undone is not proposed again.
+
+    Example:
+        git kyb consolidate
+        git kyb consolidate --apply
+    """
+    only = memory.scope(scope) if scope else None
+    survey, findings = Survey(Corpus(memory)), list[Finding]()
+    for finding in (finding for find in _FINDERS for finding in find(survey)):
+        if only in (None, finding.proposed.scope):
+            survey.entries[finding.proposed.scope].update({after.key: after for _, after in finding.changes})
+            findings.append(finding)
+    result = Consolidated(apply, False, {}, None, [], [], [])
+    for name in dict.fromkeys(finding.proposed.scope for finding in findings if finding.changes):
+        if is_frozen(memory.repository, name) and not only:
+            memory.notice(f"{name} is frozen, and is left as it is")
+        else:
+            _carry_out(
+                memory, name, [one for one in findings if one.changes and one.proposed.scope == name], result
+            )
+    result.suggestions += [finding.proposed for finding in findings if not finding.changes]
+    result.version, result.changed = next(iter(result.versions.values()), None), bool(result.versions)
+    result.hints = list(map(undo_hint, result.versions.values()))
+    return result
+
+
+def _carry_out(memory: Memory, scope: str, findings: list[Finding], result: Consolidated) -> None:
+    def plan(draft: Draft) -> tuple[list[Proposed], list[Proposed]]:
+        draft.load(before.key for finding in findings for before, _ in finding.changes)
+        done, left = [], []
+        for proposed, changes in findings:
+            if any(draft.get(before.key, broken_as_none=True) != before for before, _ in changes):
+                memory.notice(f"{proposed.keys[0]} is not as the plan had it, and is left for the next run")
+                continue
+            try:
+                _check(draft, [after for _, after in changes])
+            except KybError as error:
+                reason = f"{proposed.reason}; {error.message}"
+                left.append(Proposed(proposed.action, scope, proposed.keys, reason, proposed.command))
+                continue
+            for _, after in changes:
+                draft.put(after)
+            done.append(proposed)
+        return done, left
+
+    reason = "merge exact duplicates, mark stale what has lost its code"
+    (done, left), version = write(memory, scope, _OP, plan, reason=reason, dry_run=not result.applied)
+    result.steps += done
+    result.suggestions += left
+    result.versions.update({scope: version} if version else {})
+
+
+def _check(draft: Draft, entries: list[Entry]) -> None:
+    """A step is taken whole or not at all, and never at the cost of a review."""
+    for entry in entries:
+        if draft.checked(entry).standing != entry.standing:
+            raise Refused(f"{entry.key} would lose its review", "ask a person to do it")
+
+
+def _duplicates(survey: Survey) -> Iterator[Finding]:
+    groups: dict[tuple[str, ...], list[Entry]] = {}
+    for scope, entry in survey:
+        if entry.standing in _TRUST:
+            rest = sorted((name, value) for name, value in entry.fields.items() if name not in _INCIDENTAL)
+            title = folded(entry.title) if is_occasion(entry) else ""
+            groups.setdefault((scope, entry.statement_hash, title, repr(rest)), []).append(entry)
+    for (scope, *_), group in groups.items():
+        if len(group) > 1 and len(ranked := _by_precedence(survey, scope, group)) > 1:
+            yield _merge(scope, ranked[0], ranked[1:])
+
+
+def _by_precedence(survey: Survey, scope: str, group: list[Entry]) -> list[Entry]:
+    """The most trusted first, then the oldest."""
+    snapshot = survey.corpus.snapshots[scope]
+
+    def precedence(entry: Entry) -> tuple[int, int, int, str]:
+        first = snapshot.history(entry.key)[-1]
+        return _TRUST.index(entry.standing), first.time, first.depth, entry.key
+
+    def awaits_review_of_an_edit(entry: Entry) -> bool:
+        return entry.standing not in REVIEWED and snapshot.last_reviewed(entry.key) is not None
+
+    free = (one for one in group if not (survey.was_unmerged(scope, one) or awaits_review_of_an_edit(one)))
+    return sorted(free, key=precedence)
+
+
+def _merge(scope: str, kept: Entry, others: list[Entry]) -> Finding:
+    group = [kept, *others]
+    carried: dict[str, Value | None] = {
+        name: [item for one in group for item in one.items(name)] for name in _CARRIED
+    }
+    carried["pin"] = next(filter(None, (one.fields.get("pin") for one in group)), None)
+    survivor, changes = kept.changed(carried), []
+    for other in others:
+        superseded, survivor = succession(other, survivor)
+        changes.append((other, superseded))
+    same = "text" if all(folded(other.title) == folded(kept.title) for other in others) else "body"
+    keys = [one.key for one in group]
+    proposed = Proposed("merge", scope, keys, f"the same {same}", "git kyb consolidate --apply")
+    return Finding(proposed, [*changes, (kept, survivor)])
+
+
+def _lost_anchors(survey: Survey) -> Iterator[Finding]:
+    for scope, entry in survey:
+        anchors = entry.items("anchors")
+        fates = {anchor: survey.fates[anchor] for anchor in survey.corpus.gone(scope, entry)}
+        if moves := {anchor: fate.moved_to for anchor, fate in fates.items() if fate.moved_to}:
+            yield Finding(_reanchoring(scope, entry, moves))
+        elif (
+            anchors
+            and sum(fate.is_lost for fate in fates.values()) == len(anchors)
+            and entry.standing in (*REVIEWED, "unreviewed")
+            and not survey.was_made("stale", scope, entry, lambda one: one.items("anchors"))
+        ):
+            reason = f"its code is gone: {', '.join(anchors)}"
+            proposed = Proposed("stale", scope, [entry.key], reason, "git kyb consolidate --apply")
+            yield Finding(proposed, [(entry, entry.changed({"standing": "stale", "reason": reason}))])
+
+
+def _reanchoring(scope: str, entry: Entry, moves: dict[str, str]) -> Proposed:
+    import shlex
+
+    options = [word for old in entry.items("anchors") for word in ("--set", f"anchors={moves.get(old, old)}")]
+    reason = ", ".join(f"{old} is now {new}" for old, new in moves.items())
+    return Proposed("moved", scope, [entry.key], reason, f"git kyb edit {entry.key} {shlex.join(options)}")
+
+
+def _retracted_statements(survey: Survey) -> Iterator[Finding]:
+    """A tombstone refuses later writes. It cannot stop a copy that was there, or was written elsewhere."""
+    tombstones = {
+        entry.statement_hash: entry
+        for snapshot in survey.corpus.snapshots.values()
+        for _, entry in snapshot.entries(list(snapshot.docs & snapshot.with_standing(["retracted"])))
+    }
+    for scope, entry in survey if tombstones else ():
+        tombstone = next(filter(None, map(tombstones.get, entry.statement_hashes)), None)
+        if tombstone and entry.standing != "verified":
+            reason = f"it says the same as {tombstone.key}, which was retracted: {tombstone.text('reason')}"
+            command = f"git kyb retract {entry.key} --reason TEXT"
+            yield Finding(Proposed("retracted", scope, [entry.key], reason, command))
+
+
+def _near_duplicates(survey: Survey) -> Iterator[Finding]:
+    """A link from one to the other says that both are meant to stay."""
+    held = [(scope, entry) for scope, entry in survey if not is_closed(entry)]
+    for one, other, share in sorted(alike_pairs(entry for _, entry in held), key=lambda pair: -pair[2]):
+        (scope, first), (other_scope, second) = held[one], held[other]
+        is_known = first.key in {second.key, *second.links} or second.key in first.links
+        if not (is_known or survey.was_unmerged(*held[one]) or survey.was_unmerged(*held[other])):
+            keys = [first.key, second.key if other_scope == scope else f"{other_scope}/{second.key}"]
+            command = f"git kyb supersede {' '.join(keys)}" if other_scope == scope else None
+            yield Finding(Proposed("alike", scope, keys, f"{share:.0%} of their words are the same", command))
+
+
+def _widely_held(survey: Survey) -> Iterator[Finding]:
+    for key, scope, others in lifts(survey.corpus.memory):
+        if survey.entries[REPO][key].standing not in ("superseded", "stale"):
+            reason = f"{len(others) + 1} repositories of {scope} hold it: this one, {', '.join(others)}"
+            yield Finding(Proposed("lift", REPO, [key], reason, f"git kyb move {REPO}/{key} --scope {scope}"))
+
+
+# In order: each sees the entries as the earlier ones would leave them.
+_FINDERS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
+    _duplicates,
+    _lost_anchors,
+    _retracted_statements,
+    _near_duplicates,
+    _widely_held,
+)

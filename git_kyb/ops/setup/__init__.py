@@ -1,0 +1,1 @@
+"""Commands that set a memory up and look after it."""

@@ -1,0 +1,212 @@
+"""Checking a memory. A new check is a function and a row."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated
+
+from git_kyb.capture.skip_log import SKIP_LOG, read_skips
+from git_kyb.entry.leaks import secrets_in
+from git_kyb.entry.model import Entry
+from git_kyb.entry.secrets import redact
+from git_kyb.entry.times import iso
+from git_kyb.entry.validation import validated
+from git_kyb.errors import KybError
+from git_kyb.index import journal
+from git_kyb.index.database import IndexDamaged
+from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
+from git_kyb.index.misplaced_files import Strays
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.exchange.promote import outdated_copies
+from git_kyb.read.corpus import Corpus, broken_entry
+from git_kyb.read.link_checks import link_faults
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+from git_kyb.store import layout
+from git_kyb.store.history import files_in
+from git_kyb.write.transaction import Draft, write
+
+_CLOCK_TOLERANCE = 3600
+
+
+@dataclass
+class Problem:
+    code: str
+    place: str
+    message: str
+    hint: str
+    fixed: bool = False
+
+
+@dataclass
+class Diagnosis(Result):
+    entries: int
+    problems: list[Problem]
+
+    @property
+    def has_problems(self) -> bool:
+        return not all(problem.fixed for problem in self.problems)
+
+
+class Patient:
+    """One store, as git holds it and as its index shows it."""
+
+    def __init__(self, memory: Memory, scope: str) -> None:
+        self.memory = memory
+        self.scope = scope
+        self.store = memory.stores[scope]
+        self.snapshot = Snapshot(memory.index(scope))
+        self.tip = self.snapshot.index.tip
+        self.files = files_in(self.store.repository, self.tip) if self.tip else {}
+        strays = Strays(self.snapshot.index.database)
+        keys = {key for path in self.files if (key := layout.key_at(path))}
+        self.paths = {key: next(filter(self.files.get, strays.paths_of(key)), "") for key in sorted(keys)}
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        return {entry.key: entry for _, entry in self.snapshot.entries(list(self.snapshot.docs))}
+
+
+@operation
+def doctor(
+    memory: Memory,
+    *,
+    fix: Annotated[bool, Arg("Mend what needs no judgement: misplaced and missing files.")] = False,
+) -> Diagnosis:
+    """Check the files on the branch, their fields, links and dates, the index and the model.
+
+    The exit code is 1 while a problem remains. A damaged index is rebuilt on the spot.
+
+    Example:
+        git kyb doctor --fix
+    """
+    diagnosis = Diagnosis(0, list(_model_problems(memory)))
+    for scope in Corpus(memory).snapshots:
+        patient = Patient(memory, scope)
+        _verify_index(patient)
+        problems = [problem for check in _CHECKS for problem in check(patient)]
+        diagnosis.entries += len(patient.paths)
+        diagnosis.problems += problems
+        if fix:
+            _mend(
+                memory, scope, [problem for problem in problems if problem.code in ("misplaced", "no_format")]
+            )
+    diagnosis.problems += (Problem("promoted", *found) for found in outdated_copies(Corpus(memory)))
+    for commit, cause in read_skips(memory.repository):
+        memory.notice(f"capture skipped {commit[:12]}: {cause}")
+    if fix:
+        memory.repository.write_state(SKIP_LOG, None)
+    for problem in diagnosis.problems:
+        problem.message = redact(problem.message)
+    return diagnosis
+
+
+def _mend(memory: Memory, scope: str, problems: list[Problem]) -> None:
+    def plan(draft: Draft) -> None:
+        for key in filter(None, (layout.key_at(problem.place) for problem in problems)):
+            draft.put_in_place(key)
+
+    if problems:
+        write(memory, scope, "doctor", plan, reason="put files in their places", create=True)
+    for problem in problems:
+        problem.fixed = True
+
+
+def _verify_index(patient: Patient) -> None:
+    snapshot = patient.snapshot
+    indexed = {key: snapshot.file(doc)[0] for doc, key in snapshot.keys(list(snapshot.docs)).items()}
+    held = {key: patient.files.get(path) for key, path in patient.paths.items()}
+    if indexed != held or snapshot.index.database.value("PRAGMA quick_check") != "ok":
+        raise IndexDamaged("it differs from the branch")
+
+
+def _unreadable_files(patient: Patient) -> Iterator[Problem]:
+    for key in sorted(patient.paths.keys() - patient.entries.keys()):
+        version = patient.snapshot.version(key)
+        problem = patient.snapshot.file(version.doc or 0)[1] if version else None
+        error = broken_entry(key, problem or "")
+        yield Problem(error.code, patient.paths[key], error.message, error.hint)
+
+
+def _misplaced_files(patient: Patient) -> Iterator[Problem]:
+    if patient.tip and layout.FORMAT_PATH not in patient.files:
+        yield Problem(
+            "no_format", layout.FORMAT_PATH, "the file is missing", "`git kyb doctor --fix` restores it"
+        )
+    for path in patient.files:
+        key = layout.key_at(path)
+        if key is None and path.startswith(f"{layout.ENTRIES_FOLDER}/") and "/." not in path:
+            yield Problem("not_an_entry", path, "this is no entry, and is ignored", "give it the ending .md")
+        elif key and path != patient.paths[key]:
+            message = f"it is hidden by {patient.paths[key]}, which has the same key"
+            yield Problem("shadowed", path, message, "rename or delete it in a checkout of the branch")
+        elif key and path != layout.entry_path(key):
+            yield Problem(
+                "misplaced",
+                path,
+                f"it belongs at {layout.entry_path(key)}",
+                "`git kyb doctor --fix` moves it",
+            )
+
+
+def _bad_values(patient: Patient) -> Iterator[Problem]:
+    for key, entry in patient.entries.items():
+        try:
+            validated(entry)
+        except KybError as error:
+            yield Problem(
+                error.code, patient.paths[key], error.message, f"`git kyb edit {key}`: {error.hint}"
+            )
+        for name, finding in secrets_in(entry):
+            message = f"the field {name!r} holds what looks like a secret ({finding.kind})"
+            yield Problem(
+                "secret", patient.paths[key], message, f"revoke it, then remove it with `git kyb edit {key}`"
+            )
+
+
+def _bad_links(patient: Patient) -> Iterator[Problem]:
+    for code, key, message, hint in link_faults(Corpus(patient.memory), patient.scope, patient.entries):
+        yield Problem(code, patient.paths[key], message, hint)
+
+
+def _future_dates(patient: Patient) -> Iterator[Problem]:
+    for change in journal.commits_after(patient.snapshot.index, int(time.time()) + _CLOCK_TOLERANCE):
+        message = f"this version of {', '.join(change.keys[:3]) or 'the memory'} is dated {iso(change.time)}"
+        hint = f"check the clock of {change.author}; until that time, only --as-of by date misses it"
+        yield Problem("future_date", change.id[:8], message, hint)
+
+
+def _checked_out(patient: Patient) -> Iterator[Problem]:
+    if worktree := patient.store.checked_out_at():
+        message = f"{patient.store.branch} is checked out here, so writes are refused"
+        yield Problem("checked_out", worktree, message, "switch that worktree to another branch")
+
+
+def _model_problems(memory: Memory) -> Iterator[Problem]:
+    choice = chosen_model(memory.repository)
+    if choice is None:
+        return
+    try:
+        choice.files()
+        from git_kyb.index.meaning.model import load_model
+
+        load_model(choice)
+    except ModelUnavailable as error:
+        if choice.awaits_download:
+            memory.notice(f"search goes by words alone: {error}")
+        else:
+            message, _, hint = str(error).rpartition("; ")
+            yield Problem("model", choice.folder, message, hint)
+
+
+_CHECKS: tuple[Callable[[Patient], Iterator[Problem]], ...] = (
+    _unreadable_files,
+    _misplaced_files,
+    _bad_values,
+    _bad_links,
+    _future_dates,
+    _checked_out,
+)

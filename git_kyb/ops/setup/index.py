@@ -1,0 +1,155 @@
+"""Bringing the index up to date: at once with `index`, or bit by bit in the background."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from git_kyb.entry.fields import STANDINGS
+from git_kyb.index.cores import cores
+from git_kyb.index.index import discard_words
+from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable, chosen_model
+from git_kyb.index.meaning.vectors import Vectors, discard_vectors
+from git_kyb.index.progress import KeepGoing
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation, with_sound_index
+from git_kyb.read.corpus import Corpus
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+from git_kyb.write.notes import refresh_notes
+
+if TYPE_CHECKING:
+    from git_kyb.index.meaning.model import Model
+
+_LOADED_AT_ONCE = 1000
+# Scanning this many entries beside the graph is quicker than rewriting its file.
+_GRAPH_SLACK = 1000
+_STATING = [standing for standing in STANDINGS if standing != "retracted"]
+
+
+@dataclass
+class IndexState(Result):
+    tips: dict[str, str | None]
+    entries: int
+    # How many of the entries can be found by meaning.
+    vectors: int
+    model: str | None
+    # Why the model cannot be used, if it cannot.
+    model_problem: str | None
+
+
+@operation
+def update_index(
+    memory: Memory,
+    *,
+    rebuild: Annotated[bool, Arg("Throw the index away first, vectors included.")] = False,
+) -> IndexState:
+    """Bring the words, vectors and notes up to date, downloading the model if need be.
+
+    Searches catch up by themselves. This saves them the wait after an import, a first fetch or a
+    change of kyb.model. If it is interrupted, the next run goes on from there.
+
+    Example:
+        git kyb index
+    """
+    if rebuild:
+        for store in memory.stores.values():
+            discard_words(store)
+            discard_vectors(store)
+    Corpus(memory)
+    refresh_notes(memory)
+    choice = chosen_model(memory.repository)
+    try:
+        if choice:
+            _make_vectors(memory, _obtain(memory, choice), lambda: True, slack=0, threads=cores())
+    except ModelUnavailable as error:
+        memory.notice(f"search will go by words alone: {error}")
+        return index_state(memory, str(error))
+    return index_state(memory)
+
+
+def index_state(memory: Memory, problem: str | None = None) -> IndexState:
+    snapshots = [Snapshot(memory.index(scope)) for scope in memory.stores]
+    entries = [snapshot.docs & snapshot.with_standing(_STATING) for snapshot in snapshots]
+    choice = chosen_model(memory.repository)
+    embedded = 0
+    try:
+        if choice:
+            identity = choice.files().identity
+            for snapshot, docs in zip(snapshots, entries, strict=True):
+                with closing(Vectors(snapshot.index, identity)) as vectors:
+                    embedded += len(docs & vectors.embedded())
+    except ModelUnavailable as error:
+        problem = problem or str(error)
+    tips = {scope: memory.index(scope).tip for scope in memory.stores}
+    return IndexState(tips, sum(map(len, entries)), embedded, choice.name if choice else None, problem)
+
+
+def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
+    """Make missing vectors, without the network. False if it was stopped with some left."""
+    from git_kyb.index.meaning.model import load_model
+
+    choice = chosen_model(memory.repository)
+    try:
+        model = load_model(choice) if choice else None
+    except ModelUnavailable:
+        return True
+    return not model or with_sound_index(
+        memory, lambda: _make_vectors(memory, model, keep_going, _GRAPH_SLACK)
+    )
+
+
+def load_vectors(memory: Memory) -> None:
+    """Into this process, where each search would otherwise read the few hundred that are new to it."""
+    from git_kyb.index.meaning.matrix import matrix_of, members
+    from git_kyb.index.meaning.model import load_model
+
+    def load(model: "Model") -> None:
+        for snapshot in Corpus(memory).snapshots.values():
+            with closing(Vectors(snapshot.index, model.identity)) as vectors:
+                docs = members(snapshot.current_docs & vectors.embedded())
+                # In steps, since searches wait while the matrix is being added to.
+                for start in range(0, len(docs), _LOADED_AT_ONCE):
+                    matrix_of(vectors, model.dimensions).chunks_of(
+                        vectors, docs[start : start + _LOADED_AT_ONCE]
+                    )
+
+    with suppress(ModelUnavailable):
+        if choice := chosen_model(memory.repository):
+            with_sound_index(memory, lambda: load(load_model(choice)))
+
+
+def _obtain(memory: Memory, choice: ModelChoice) -> "Model":
+    from git_kyb.index.meaning.model import load_model
+    from git_kyb.index.meaning.model_download import download
+
+    try:
+        return load_model(choice)
+    except ModelUnavailable:
+        if choice.is_local:
+            raise
+    memory.progress(f"Downloading the model {choice.name}…", 0, 0)
+    download(choice)
+    return load_model(choice)
+
+
+def _make_vectors(
+    memory: Memory, model: "Model", keep_going: KeepGoing, slack: int, threads: int = 1
+) -> bool:
+    from git_kyb.index.meaning.hnsw import update_graph
+
+    for scope, store in memory.stores.items():
+        snapshot = Snapshot(memory.index(scope))
+        readable = snapshot.with_standing(STANDINGS)
+        with closing(Vectors(snapshot.index, model.identity)) as vectors:
+            discard_vectors(store, keep=vectors.stem)
+            # Today's entries first, since most searches are about today.
+            current = snapshot.docs & snapshot.with_standing(_STATING)
+            is_done = not vectors.database.is_saved or (
+                vectors.embed(model, current, memory.progress, keep_going, threads)
+                and update_graph(vectors, model.dimensions, current, memory.progress, keep_going, slack)
+                and vectors.embed(model, readable, memory.progress, keep_going, threads)
+            )
+        if not is_done:
+            return False
+    return True

@@ -1,0 +1,198 @@
+"""Setting a repository up, and leaving it as it was."""
+
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Annotated
+
+from git_kyb.capture import hook_install
+from git_kyb.capture.progress import SEEN
+from git_kyb.capture.skip_log import SKIP_LOG
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput, KybError
+from git_kyb.exchange.adr_folders import find_adr_folder
+from git_kyb.exchange.foreign import ORIGIN
+from git_kyb.git.config_changes import OwnSettings
+from git_kyb.git.locks import locked
+from git_kyb.git.refs import read_refs, set_ref
+from git_kyb.git.run import without_credentials
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.scope_remotes import fetch_satellite, satellites, set_global_remote
+from git_kyb.memory.scopes import is_frozen
+from git_kyb.memory.sharing_state import Sharing, sharing_state
+from git_kyb.ops.decorator import operation, require_person
+from git_kyb.ops.remember.capture import Forecast, start_watching
+from git_kyb.ops.setup.index import IndexState, index_state, update_index
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+from git_kyb.store import binding
+from git_kyb.store.notes import NOTES_REF
+from git_kyb.store.remote import Remote, remote_names, usual_remote
+from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.store.sync.transport import Transport
+from git_kyb.write.transaction import write
+
+_OWN_REMOTE = "kyb"
+# Local state that is of no use without the hooks. The memory, private entries and drafts stay.
+_DISPOSABLE = (
+    "index",
+    "queue",
+    "queue.taken",
+    "worker",
+    "mailbox",
+    "sessions",
+    "last-failure",
+    SEEN,
+    SKIP_LOG,
+)
+
+
+@dataclass
+class Initialised(IndexState):
+    branch: str
+    # False where the memory was there already, here or on the remote.
+    created: bool
+    sharing: Sharing
+    # Decision records that wait to be imported, as a path from where the user stands.
+    adr_folder: str | None
+    history: Forecast
+
+
+@dataclass
+class Uninstalled(Result):
+    branch: str
+    # What could not be taken out without losing someone's work.
+    left: list[str]
+
+
+@operation
+def init(
+    memory: Memory,
+    *,
+    remote: Annotated[str | None, Arg("Keep the memory on this remote: a name or a URL.")] = None,
+    global_remote: Annotated[
+        str | None, Arg("Keep your global memory in this repository, for all your machines.", metavar="URL")
+    ] = None,
+    no_hooks: Annotated[bool, Arg("Install no hooks; share with `git kyb sync` alone.")] = False,
+    no_model: Annotated[bool, Arg("Do not download the model or make vectors now.")] = False,
+) -> Initialised:
+    """Fetch or start the memory, install the hooks, download the model (21 MiB) and build the index.
+
+    It is safe to repeat, and publishes nothing. The work tree, git's index and HEAD are not
+    touched, and hooks that are there go on running.
+
+    Example:
+        git kyb init
+        git kyb init --remote git@example.com:team/memory.git
+    """
+    repository = memory.repository
+    with locked(repository, "setup"):
+        memory.reload()
+        settings = OwnSettings(repository)
+        if remote is not None:
+            require_person(memory, "choose where the memory is shared")
+            settings.set("kyb.remote", _remote_named(memory, settings, remote.strip()))
+            memory.reload()
+        if global_remote is not None:
+            set_global_remote(memory, global_remote)
+        for satellite in satellites(memory).values():
+            fetch_satellite(memory, satellite)
+        store = memory.stores[REPO]
+        code_remote = _fetch(memory, settings, store.remote) if store.remote else None
+        version = None
+        if not is_frozen(repository, REPO):
+            _, version = write(memory, REPO, "init", lambda draft: None, create=True)
+        try:
+            marker_id = binding.read_own(store).id
+        except binding.Unbound:
+            marker_id = os.urandom(16).hex()
+        binding.save(store, binding.describe(store, marker_id, code_remote))
+        settings.set(binding.SETTING, marker_id)
+        history = start_watching(memory)
+        if not no_hooks:
+            hook_install.install(repository)
+    state = index_state(memory) if no_model else update_index(memory)
+    return Initialised(
+        **vars(state),
+        branch=store.branch,
+        created=version is not None,
+        sharing=sharing_state(memory),
+        adr_folder=_adrs_to_import(memory),
+        history=history,
+    )
+
+
+@operation
+def uninstall(memory: Memory) -> Uninstalled:
+    """Take out the hooks, the settings and the index that `init` put in. The memory stays.
+
+    Example:
+        git kyb uninstall
+    """
+    repository, store = memory.repository, memory.stores[REPO]
+    if not os.path.isdir(repository.state_path()):
+        return Uninstalled(store.branch, hook_install.uninstall(repository))
+    with locked(repository, "setup"):
+        # What was only fetched would be out of sight once its remote is forgotten.
+        with suppress(KybError), store.writing():
+            take_in_fetched(store)
+        OwnSettings(repository).take_back()
+        set_ref(repository, NOTES_REF, None)
+        left = hook_install.uninstall(repository)
+        if repository.config.get(binding.SETTING):
+            repository.git("config", "--local", "--unset-all", binding.SETTING, check=False)
+        for name in (binding.MARKER, *_DISPOSABLE):
+            shutil.rmtree(repository.state_path(name), ignore_errors=True)
+            repository.write_state(name, None)
+    return Uninstalled(store.branch, left)
+
+
+def _adrs_to_import(memory: Memory) -> str | None:
+    top, snapshot = memory.repository.work_tree, Snapshot(memory.index(REPO))
+    folder = top and find_adr_folder(top)
+    if not folder or snapshot.with_facet(ORIGIN) & snapshot.with_facet("kind", ["decision"]):
+        return None
+    return os.path.relpath(f"/{folder}", f"/{memory.repository.prefix}")
+
+
+def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:
+    """The name of the remote that `--remote` means, which is added if it is a new URL."""
+    repository = memory.repository
+    names = remote_names(repository)
+    if text in names:
+        return text
+    if text.startswith("-") or not (":" in text or os.path.isdir(text)):
+        known = f"one of {', '.join(names)}, or " if names else ""
+        raise InvalidInput(f"{quoted(without_credentials(text))} is no remote", f"give {known}a URL")
+    url = os.path.abspath(text) if os.path.isdir(text) else without_credentials(text)
+    if url != text and not os.path.isdir(text):
+        memory.notice("the credential in that URL was not stored; let a git credential helper supply it")
+    for name in names:
+        if without_credentials(repository.config.get(f"remote.{name}.url") or "") == url:
+            return name
+    for name in (_OWN_REMOTE, *(f"{_OWN_REMOTE}-{number}" for number in range(2, len(names) + 2))):
+        # One of ours from which nothing ever came had a slip in its URL, and can have the right one.
+        is_unused = f"remote.{name}.url" in settings and not read_refs(repository, f"refs/remotes/{name}")
+        if name not in names or is_unused:
+            break
+    settings.set(f"remote.{name}.url", url)
+    return name
+
+
+def _fetch(memory: Memory, settings: OwnSettings, remote: Remote) -> str:
+    """Bring the memory before one is started here. Returns the remote that the code is pushed to."""
+    usual = usual_remote(memory.repository) or remote.name
+    if not remote.is_in_plain_fetch and remote.exists and memory.repository.work_tree:
+        # A pattern, because a refspec for one missing branch would make every `git fetch` fail.
+        settings.add(f"remote.{remote.name}.fetch", f"+{remote.ref}*:{remote.tracking_ref}*")
+    try:
+        transport = Transport(remote)
+        transport.fetch()
+        # A remote that holds code is not the memory's own, and a push to another is a push to a fork.
+        holds_code = remote.name == usual or bool(transport.list_refs("refs/heads/*").keys() - {remote.ref})
+    except KybError as error:
+        memory.notice(f"{error.message}\n`git kyb sync` merges the memory there, if any, with this one later")
+        holds_code = f"remote.{remote.name}.url" not in settings
+    return remote.name if holds_code else usual

@@ -1,0 +1,1 @@
+"""Commands that send entries to other people and scopes."""

@@ -1,0 +1,71 @@
+"""Making a scope read-only, and writable again."""
+
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias
+
+from git_kyb.errors import KybError
+from git_kyb.git.config_file import ConfigFile
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import FROZEN, GLOBAL, frozen_scope, is_frozen, known_groups
+from git_kyb.ops.decorator import operation
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+
+Scope: TypeAlias = Annotated[str, Arg("One of repo, private, global and group:NAME.", metavar="SCOPE")]
+
+
+@dataclass
+class Frozen(Result):
+    scope: str
+    frozen: bool
+    changed: bool
+
+
+@operation
+def freeze(memory: Memory, scope: Scope) -> Frozen:
+    """Refuse writes to a scope. It is still read and synced.
+
+    This is a setting of yours, not of the team. For global and for a group with rules it holds in
+    all of your repositories; otherwise in this clone.
+
+    Example:
+        git kyb freeze group:platform
+    """
+    scope = memory.scope(scope)
+    return Frozen(scope, True, set_frozen(memory, scope, True))
+
+
+@operation
+def unfreeze(memory: Memory, scope: Scope) -> Frozen:
+    """Let a frozen scope take writes again.
+
+    Example:
+        git kyb unfreeze group:platform
+    """
+    scope = memory.scope(scope)
+    changed = set_frozen(memory, scope, False)
+    if is_frozen(memory.repository, scope):
+        raise KybError(
+            f"{scope} is frozen by a config file that git kyb does not write",
+            f"`git config --show-origin --get-all {FROZEN}` names that file",
+            code="config",
+        )
+    return Frozen(scope, False, changed)
+
+
+def set_frozen(memory: Memory, scope: str, frozen: bool) -> bool:
+    """False if it was so already."""
+    project = memory.repository
+    if is_frozen(project, scope) == frozen:
+        return False
+    local, own = ConfigFile(project, users_own=False), ConfigFile(project, users_own=True)
+    for file in (local, own):
+        for value in file.all(FROZEN):
+            if frozen_scope(value) == scope:
+                file.remove(FROZEN, value)
+    if frozen and (scope == GLOBAL or any(one.rules for one in known_groups(project) if one.scope == scope)):
+        own.add(FROZEN, scope)
+    # A `false` in the repository's config cancels the user's own list.
+    if frozen and not is_frozen(project, scope):
+        local.add(FROZEN, scope)
+    return True

@@ -1,0 +1,126 @@
+"""Taking an entry from one scope to another."""
+
+from collections.abc import Callable, Sequence
+from typing import Annotated
+
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import quoted
+from git_kyb.errors import Conflict
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import GROUP, PERSONAL, PRIVATE
+from git_kyb.ops.decorator import operation, require_person
+from git_kyb.ops.find.show import Key
+from git_kyb.ops.remember.add import Overwrite, Revive, Written, current_version
+from git_kyb.ops.remember.hints import publication_hints, undo_hint
+from git_kyb.read.corpus import Corpus, Located
+from git_kyb.registry.parameters import Arg
+from git_kyb.write.rights import was_reviewed
+from git_kyb.write.rules import Leave
+from git_kyb.write.transaction import Draft, write
+
+
+@operation
+def move(
+    memory: Memory,
+    key: Key,
+    *,
+    scope: Annotated[str, Arg("Where to: repo, private, global or group:NAME.")],
+    replace: Overwrite = False,
+    revive: Revive = False,
+) -> Written:
+    """Share an entry more widely, or less. Its past versions stay where they were written.
+
+    It is written there before it is deleted here, so an interrupted move can simply be repeated.
+
+    Example:
+        git kyb move retry-limit --scope repo
+    """
+    corpus, target = Corpus(memory), memory.scope(scope)
+    named, name = memory.address(key)
+    there = corpus.find(f"{target}/{name}")
+    source = _source(corpus, named, name, target, there)
+    if source is None:
+        there = there or corpus.locate(key)
+        return Written(name, target, there.version.id, False, "move", there.standing or "", [])
+    if target != PRIVATE:
+        require_person(memory, "widen the scope of an entry, or move it to any scope but private")
+    elif was_reviewed(source.snapshot, name):
+        require_person(memory, "hide a reviewed entry")
+    entry = source.entry()
+
+    def arriving(draft: Draft, entry: Entry) -> Entry:
+        held = draft.get(name, broken_as_none=replace)
+        if held and not held.is_retracted and not replace and held != draft.checked(entry):
+            raise Conflict(
+                f"{target}/{name} is taken by {quoted(held.title)}",
+                "overwrite it with --replace",
+                code="exists",
+            )
+        return entry
+
+    version = relocate(memory, [entry], source.scope, target, "move", arriving, revive=revive)
+    tell_what_stays(memory, name, source.scope, target)
+    hints = [*publication_hints(memory, target), undo_hint(version)]
+    return Written(name, target, version, True, "move", entry.standing, hints)
+
+
+def tell_what_stays(memory: Memory, key: str, source: str, target: str) -> None:
+    if target in PERSONAL and memory.scopes[source].remote:
+        memory.notice(
+            f"its key and text stay in the history of {source}, which a sync sends;"
+            f" `git kyb scrub {source}/{key}` erases what is not yet published"
+        )
+    if source.startswith(GROUP):
+        memory.notice(f"the other repositories of {source} no longer have it")
+
+
+def _source(
+    corpus: Corpus, named: str | None, key: str, target: str, there: Located | None
+) -> Located | None:
+    """The entry to take: the nearest outside the target. None where the move has been made."""
+    places = [
+        found
+        for scope in corpus.snapshots
+        if scope != target and named in (None, scope)
+        if (found := corpus.find(f"{scope}/{key}", deleted=True))
+    ]
+    held = [one for one in places if one.version.doc is not None]
+    source = min(held, key=lambda one: not one.is_current, default=None)
+    if source and there and there.version.op == "move":
+        # A repeat must not go on to another entry of that key, which the first move has brought into view.
+        for left in (one.version for one in places[: places.index(source)]):
+            if left.doc is None and left.op == "move" and left.time >= there.version.time:
+                corpus.memory.notice(f"{source.address} stays; to move that as well, name it so")
+                return None
+    return source
+
+
+def relocate(
+    memory: Memory,
+    entries: Sequence[Entry],
+    source: str,
+    target: str,
+    op: str,
+    arriving: Callable[[Draft, Entry], Entry],
+    *,
+    revive: bool = False,
+) -> str:
+    """Write in `target`, then delete from `source` what is still as it was. Returns the new version."""
+
+    def arrive(draft: Draft) -> str:
+        for entry in entries:
+            draft.put(arriving(draft, entry))
+        return current_version(draft, entries[0].key)
+
+    def leave(draft: Draft) -> None:
+        for entry in entries:
+            if draft.get(entry.key) == entry:
+                draft.delete(entry.key)
+            elif draft.get(entry.key):
+                memory.notice(f"{source}/{entry.key} was changed meanwhile, and stays as well")
+
+    # A refusal to delete must come before anything is written.
+    write(memory, source, op, leave, dry_run=True)
+    held, version = write(memory, target, op, arrive, leave=Leave(revive=revive, resolve=True))
+    write(memory, source, op, leave)
+    return version or held

@@ -1,0 +1,118 @@
+"""Settling a clash that a merge has left."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Unpack
+
+from git_kyb.entry import file, frontmatter
+from git_kyb.entry.fields import Value
+from git_kyb.entry.model import Entry
+from git_kyb.errors import InvalidInput
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.show import Key
+from git_kyb.ops.remember.add import Expect, Written, change_one, existing
+from git_kyb.read.conflict_sides import Side, sides_of
+from git_kyb.registry.parameters import Arg
+from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options
+from git_kyb.write.rules import Leave
+from git_kyb.write.transaction import Draft
+
+_MARKER = re.compile(rb"^(<{7} side |={7} side |>{7} end)", re.MULTILINE)
+
+
+@operation
+def resolve(
+    memory: Memory,
+    key: Key,
+    *,
+    side: Annotated[int | None, Arg("Keep this side, as `git kyb show` numbers them.", metavar="N")] = None,
+    ours: Annotated[bool, Arg("Keep the side that was written in this clone.")] = False,
+    theirs: Annotated[bool, Arg("Keep the side that came from elsewhere.")] = False,
+    title: Annotated[str | None, Arg("A title of your own.")] = None,
+    expect: Expect = None,
+    reason: Annotated[str | None, Arg("Why, for the log.", metavar="TEXT")] = None,
+    allow_secret: AllowSecret = False,
+    content: bytes | None = None,
+    **options: Unpack[FieldOptions],
+) -> Written:
+    """Settle an entry that two people changed at once: keep a side, or give the values yourself.
+
+    With no option, both sides open in git's editor. The side that is not kept stays in the history.
+
+    Example:
+        git kyb resolve retry-limit --theirs
+        git kyb resolve retry-limit -m "Three tries, but two for uploads."
+    """
+    if (side is not None) + ours + theirs > 1:
+        raise InvalidInput("--side, --ours and --theirs exclude each other", "give one of them", code="usage")
+    if content is not None and _MARKER.search(content):
+        raise InvalidInput(
+            "the text still has conflict markers", "keep what is right and delete the marker lines"
+        )
+
+    def settled(draft: Draft, key: str) -> Entry:
+        before = existing(draft, key)
+        if not before.conflicts:
+            memory.notice(f"{key} has no clash to resolve")
+            return before
+        values: dict[str, Value | None] = dict.fromkeys(before.conflicts)
+        if side is not None or ours or theirs:
+            values.update(_chosen(sides_of(draft.snapshot, before), side, ours).values)
+        body = str(values.pop("body", before.body) or "")
+        values["title"] = title or values.get("title", before.title)
+        # An entry always has these two, so whether they were settled is told from the options.
+        given = {"title": title, "kind": options.get("kind") or options.get("fields", {}).get("kind")}
+        unsettled = [name for name in given if values.get(name, "") is None and not given[name]]
+        values.update({name: before.text(name) for name in given if values.get(name, "") is None})
+        entry = before.changed(values, body) if content is None else file.parse(key, content)
+        entry = with_options(entry.changed({"conflicts": None}), options)
+        unset = options.get("unset", ())
+        unsettled += [name for name in before.conflicts if entry.value(name) is None and name not in unset]
+        if content is None and unsettled:
+            raise InvalidInput(
+                f"{key} still clashes in: {', '.join(unsettled)}",
+                f"`git kyb show {key}` numbers the sides; keep one with --side N, or give the value yourself",
+            )
+        return entry
+
+    return change_one(
+        memory, key, "resolve", settled, expect=expect, reason=reason, leave=Leave(allow_secret, resolve=True)
+    )
+
+
+def _chosen(sides: Sequence[Side], number: int | None, ours: bool) -> Side:
+    fitting = [side for side in sides if (side.ours == ours if number is None else side.number == number)]
+    if len(fitting) == 1:
+        return fitting[0]
+    wanted = (
+        f"side {number}"
+        if number is not None
+        else "one side written here"
+        if ours
+        else "one side from elsewhere"
+    )
+    choices = ", ".join(
+        f"--side {side.number} ({side.author.partition(' <')[0]}, {side.time})" for side in sides
+    )
+    raise InvalidInput(f"there is no {wanted}", f"choose among: {choices}")
+
+
+def with_markers(entry: Entry, sides: Sequence[Side]) -> str:
+    """The entry's file with each clash between markers, for a person to edit."""
+
+    def marked(name: str) -> str:
+        holders = [side for side in sides if name in side.values]
+        parts = (
+            f"{'=' * 7 if position else '<' * 7} side {side.number}: {side.author}, {side.time}\n"
+            + (f"{side.values[name]}\n" if name == "body" else frontmatter.dump({name: side.values[name]}))
+            for position, side in enumerate(holders)
+        )
+        return "".join(parts) + ">" * 7 + " end\n"
+
+    names = sorted({*entry.fields, *entry.conflicts} - {"conflicts", "body"}, key=file.field_order)
+    head = "".join(
+        marked(name) if name in entry.conflicts else frontmatter.dump({name: entry.fields[name]})
+        for name in names
+    )
+    return f"---\n{head}---\n\n" + (marked("body") if "body" in entry.conflicts else f"{entry.body}\n")

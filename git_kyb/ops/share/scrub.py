@@ -1,0 +1,134 @@
+"""Erasing an entry for good, as far as it has not left this machine."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from git_kyb.errors import Conflict, NotFound, Refused
+from git_kyb.git.locks import locked
+from git_kyb.index.index import discard_words
+from git_kyb.index.purge import purge_vectors
+from git_kyb.memory import mailbox
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.show import Key
+from git_kyb.read.corpus import Corpus, Located
+from git_kyb.registry.results import Result
+from git_kyb.store.history import walk
+from git_kyb.store.layout import entry_path
+from git_kyb.store.notes import NOTES_REF
+from git_kyb.store.store import Store
+from git_kyb.store.sync.erase import Traces, erase_past
+from git_kyb.store.sync.rewrite import published_tips, without_key
+from git_kyb.write.notes import refresh_notes
+
+
+@dataclass
+class Erased(Result):
+    key: str
+    scope: str
+    version: str
+    # How many unpublished versions were erased.
+    erased: int
+    # What is left to do, where earlier versions are published.
+    steps: list[str]
+
+
+@operation
+def scrub(memory: Memory, key: Key) -> Erased:
+    """Erase an entry from every commit that is not yet published, and from the index, reflog and disk.
+
+    This cannot be undone. To withdraw what is merely wrong, use `git kyb retract`. For what is
+    published already, it prints the steps to take.
+
+    Example:
+        git kyb scrub staging-login
+    """
+    named, name = memory.address(key)
+    try:
+        found = Corpus(memory).locate(key, deleted=True)
+    except NotFound:
+        # After `sync --adopt`, or a scrub that was cut short, only traces are left.
+        for scope, store in memory.stores.items():
+            if named in (None, scope) and (tip := store.tip()):
+                with locked(store.repository, "sync"), store.writing():
+                    traces = Traces(store, name, [tip, *published_tips(store)])
+                    if traces.exist():
+                        _erase(memory, scope, name, traces)
+                        return Erased(name, scope, tip, 0, [])
+        raise
+    ops = {version.op for version in found.snapshot.history(name)}
+    result = _scrub(memory, found)
+    for scope in memory.stores if named is None else ():
+        if scope != found.scope and (other := Corpus(memory).find(f"{scope}/{name}", deleted=True)):
+            # One operation deleted it there and wrote it here, so it is the same entry.
+            if other.version.doc is None and other.version.op in ops:
+                _scrub_former_home(memory, other)
+            else:
+                memory.notice(f"{other.address} stays; to erase that as well, name it so")
+    return result
+
+
+def _scrub_former_home(memory: Memory, found: Located) -> None:
+    try:
+        is_published = bool(_scrub(memory, found).steps)
+    except Refused as error:
+        if error.code != "published":
+            raise
+        is_published = True
+    memory.notice(
+        f"it was published from {found.scope} before it moved; `git kyb scrub {found.address}` has the steps"
+        if is_published
+        else f"its past in {found.scope}, from where it had moved, was erased too"
+    )
+
+
+def _scrub(memory: Memory, found: Located) -> Erased:
+    scope, snapshot, last = found
+    store, key = memory.writable(scope), last.key
+    version_ids = {version.id for version in snapshot.history(key)}
+    with locked(store.repository, "sync"), store.writing():
+        old, published = store.local_tip(), published_tips(store)
+        unpublished = {commit.id for commit in walk(store.repository, old, *published)} if old else set()
+        steps = _steps(store, key) if version_ids - unpublished else []
+        if old is None or not version_ids & unpublished:
+            raise Refused(
+                f"{key} is published, so it cannot be erased from here", "\n".join(steps), code="published"
+            )
+        new, erased = without_key(store, old, published, key)
+        if not store.advance(old, new, "scrub"):
+            raise Conflict(f"{store.branch} moved meanwhile, so nothing was erased", "run the command again")
+        _erase(memory, scope, key, Traces(store, key, [new, *published]), old)
+    return Erased(key, scope, new, erased, steps)
+
+
+def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str) -> None:
+    # The index first: while the objects are there, a scrub that is cut short can be repeated.
+    memory.close_indexes()
+    discard_words(memory.stores[scope])
+    purge_vectors(memory.index(scope))
+    refresh_notes(memory)
+    erase_past(memory.repository, NOTES_REF)
+    for repository in (memory.repository, memory.stores[scope].repository):
+        mailbox.forget(repository, key)
+    for draft in Path(memory.repository.state_path("drafts")).glob(f"{key}-????????.md"):
+        draft.unlink()
+    for name in traces.backups:
+        memory.notice(f"the backup {name} held it too, and was deleted")
+    if holders := traces.erase(*abandoned):
+        memory.notice(
+            f"a copy remains in {', '.join(holders)};"
+            f" delete that, then run `git kyb scrub {scope}/{key}` again"
+        )
+
+
+def _steps(store: Store, key: str) -> list[str]:
+    address = f"{store.repository.scope}/{key}"
+    remote = store.remote.label if store.remote else "REMOTE"
+    return [
+        "1. If it is a secret, revoke it now: others may have fetched it.",
+        f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
+        f"3. In it: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
+        f"4. In it: git push --force origin {store.branch}",
+        f"5. In every clone, this one too: {store.repository.sync_command('adopt')}; git kyb scrub {address}",
+        "6. Ask the host to drop its cached copies.",
+    ]

@@ -1,0 +1,267 @@
+"""Sharing the memory with a remote."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from git_kyb.entry.leaks import secrets_in
+from git_kyb.entry.secrets import redact
+from git_kyb.entry.text import counted, quoted
+from git_kyb.errors import InvalidInput, KybError, NotFound
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory import mailbox
+from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.scope_remotes import ignored_remote, reaching, required_satellite_remote
+from git_kyb.memory.scopes import GLOBAL
+from git_kyb.memory.sync_notices import merge_notices
+from git_kyb.ops.decorator import operation, require_person
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+from git_kyb.store import binding
+from git_kyb.store.remote import Remote, remote_names
+from git_kyb.store.store import Store, check_branch_name
+from git_kyb.store.sync.round import Outcome, Round, Wishes
+from git_kyb.store.sync.transport import Transport
+from git_kyb.write.transaction import refresh_index
+
+# More than this many are left to `doctor`.
+_MOST_INSPECTED = 2000
+
+
+@dataclass
+class SyncFailure:
+    code: str
+    message: str
+    hint: str
+    exit_code: int
+
+
+@dataclass
+class StoreSynced:
+    scope: str
+    # A remote's name; for a group and for global, the URL.
+    remote: str | None
+    # The branch that was pushed to.
+    branch: str
+    # Counted in writes.
+    received: int = 0
+    sent: int = 0
+    # Whether this was the first publication to that remote.
+    published: bool = False
+    # The keys that the merge left disputed, and those whose edit gave way to a retraction.
+    clashes: list[str] = field(default_factory=list)
+    overruled: list[str] = field(default_factory=list)
+    backup: str | None = None
+    failure: SyncFailure | None = None
+
+
+@dataclass(kw_only=True)
+class Synced(StoreSynced, Result):
+    """Its own fields are those of the first of `stores`, which is the repository's if that was synced."""
+
+    tips: dict[str, str | None]
+    dry_run: bool
+    stores: list[StoreSynced]
+
+    @property
+    def has_problems(self) -> bool:
+        return any(one.failure for one in self.stores)
+
+    @property
+    def exit_code(self) -> int:
+        return next((one.failure.exit_code for one in self.stores if one.failure), 0)
+
+
+@operation
+def sync(
+    memory: Memory,
+    *,
+    publish: Annotated[bool, Arg("Send the memory to a remote that has none yet.")] = False,
+    restore: Annotated[
+        bool, Arg("After the remote branch was rewritten or deleted: send ours back.")
+    ] = False,
+    adopt: Annotated[bool, Arg("After it was rewritten: take theirs, and replay our unsent writes.")] = False,
+    scope: Annotated[str | None, Arg("Only this one: repo, global or group:NAME.")] = None,
+    dry_run: Annotated[bool, Arg("Say what would happen; move no ref and send nothing.")] = False,
+    to: Annotated[str | None, Arg("Push to this branch instead.", metavar="[REMOTE/]BRANCH")] = None,
+    source: Annotated[str | None, Arg("Also merge this branch or commit.", "--from", "REF")] = None,
+    allow_secret: Annotated[bool, Arg("Send hand-made commits although they look like secrets.")] = False,
+) -> Synced:
+    """Fetch what teammates wrote, merge it, and push what you wrote.
+
+    A clash never stops it: both sides are kept, and the entry reads as disputed until
+    `git kyb resolve`. After `git kyb init`, every `git push` of code does this for you.
+
+    It covers every scope that has a remote, and one that fails does not stop the others. --restore,
+    --adopt, --to, --from and --allow-secret concern one scope: repo, or the one that --scope names.
+
+    Example:
+        git kyb sync --publish
+        git kyb sync --to memory-from-ci
+    """
+    modes: dict[Literal["publish", "restore", "adopt"], bool] = {
+        "publish": publish,
+        "restore": restore,
+        "adopt": adopt,
+    }
+    chosen = [mode for mode, is_chosen in modes.items() if is_chosen]
+    if len(chosen) > 1 or (to and (source or restore)):
+        raise InvalidInput("those options exclude each other", "see `git kyb sync -h`", code="usage")
+    # An unset shell variable must not turn `--to "$BRANCH"` into a push to the memory's own branch.
+    if "" in (to, source):
+        raise InvalidInput("--to or --from was given an empty name", "name a branch", code="usage")
+    for option in [*chosen, *(["allow-secret"] if allow_secret else [])]:
+        require_person(memory, f"run `git kyb sync --{option}`")
+    wishes = Wishes(chosen[0] if chosen else "plain", dry_run, allow_secret=allow_secret)
+    is_for_one = scope or restore or adopt or to or source or allow_secret
+    scopes = [memory.scope(scope or REPO)] if is_for_one else _shared_scopes(memory)
+    stores = []
+    for name in scopes:
+        try:
+            stores.append(_sync_store(memory, name, wishes, to, source))
+        except (KybError, OSError) as error:
+            if len(scopes) == 1:
+                raise
+            stores.append(_failed(memory, name, error))
+    tips = {one.scope: None if one.failure else memory.scopes[one.scope].tip() for one in stores}
+    return Synced(**vars(stores[0]), tips=tips, dry_run=dry_run, stores=stores)
+
+
+def _shared_scopes(memory: Memory) -> list[str]:
+    if cause := ignored_remote(memory, GLOBAL):
+        memory.notice(cause)
+    return [scope for scope, store in memory.scopes.items() if store.remote] or [REPO]
+
+
+def _sync_store(
+    memory: Memory, scope: str, wishes: Wishes, to: str | None, source: str | None
+) -> StoreSynced:
+    store = memory.scopes[scope]
+    remote = required_remote(store) if scope == REPO else required_satellite_remote(memory, scope)
+    with reaching(memory, store):
+        target = _branch_on(remote, to) if to else None if wishes.mode == "restore" else usual_target(remote)
+        if scope == REPO and (not store.tip() or not store.position.is_published):
+            _warn_of_deployments(memory, store)
+        outcome = run_round(
+            memory, scope, wishes._replace(to=target, also=source and _commit_of(remote, source))
+        )
+    if scope == REPO and outcome.published and not wishes.dry_run:
+        _bind_first_remote(store)
+    target = target or remote
+    return StoreSynced(
+        scope=scope,
+        remote=target.label,
+        branch=target.branch,
+        received=outcome.received,
+        sent=outcome.sent,
+        published=outcome.published,
+        clashes=sorted(outcome.clashes),
+        overruled=sorted(outcome.overruled),
+        backup=outcome.backup,
+    )
+
+
+def _failed(memory: Memory, scope: str, error: KybError | OSError) -> StoreSynced:
+    if isinstance(error, OSError):
+        error = KybError(str(error), "mend that and try again", code="io")
+    store = memory.scopes[scope]
+    failure = SyncFailure(error.code, redact(error.message), redact(error.hint), error.exit_code)
+    memory.notice(f"{scope}: {failure.message}\n{failure.hint}")
+    return StoreSynced(scope, store.remote and store.remote.label, store.branch, failure=failure)
+
+
+def run_round(memory: Memory, scope: str, wishes: Wishes) -> Outcome:
+    store = memory.stores[scope]
+    before = store.local_tip()
+    one_round = Round(store, required_remote(store), wishes)
+    outcome = one_round.outcome
+    try:
+        one_round.run()
+    finally:
+        start = "" if scope == REPO else f"{scope}/"
+        told = ([start + key for key in sorted(keys)] for keys in (outcome.clashes, outcome.overruled))
+        for notice in merge_notices(*told):
+            memory.notice(f"after this sync: {notice}" if wishes.dry_run else notice)
+    if not wishes.dry_run:
+        mailbox.note_failure(store.repository, None)
+        refresh_index(memory, scope)
+        if outcome.received:
+            _inspect_arrivals(memory, scope, before)
+    return outcome
+
+
+def required_remote(store: Store) -> Remote:
+    if store.remote and store.remote.exists:
+        return store.remote
+    names = remote_names(store.repository)
+    cause = (
+        f"kyb.remote names {store.remote.name}, which is no remote"
+        if store.remote
+        else "there is no remote to share with"
+    )
+    hint = (
+        f"choose one of {', '.join(names)}"
+        if names
+        else "add one with `git remote add origin URL`, or give its URL"
+    )
+    raise KybError(cause, f"{hint}: git kyb init --remote REMOTE", code="no_remote")
+
+
+def usual_target(remote: Remote) -> Remote | None:
+    setting = remote.repository.config.get("kyb.syncTo")
+    return _branch_on(remote, setting) if setting else None
+
+
+def _branch_on(remote: Remote, text: str) -> Remote | None:
+    """`BRANCH` or `REMOTE/BRANCH`; None where that is the memory's own."""
+    name, _, branch = text.partition("/")
+    if not branch or name not in remote_names(remote.repository):
+        name, branch = remote.name, text.removeprefix("refs/heads/")
+    check_branch_name(branch, "name a branch, as in: git kyb sync --to memory-from-ci")
+    return None if (name, branch) == (remote.name, remote.branch) else Remote(remote.repository, name, branch)
+
+
+def _commit_of(remote: Remote, text: str) -> str:
+    """A branch is taken as its remote has it now; anything else as git resolves it here."""
+    try:
+        found = Transport(_branch_on(remote, text) or remote).peek()
+    except InvalidInput:
+        found = None
+    if commit := found or remote.repository.commit_id(text):
+        return commit
+    raise NotFound(f"{quoted(text)} is no branch on {remote.name} and no commit here", "check the name")
+
+
+def _bind_first_remote(store: Store) -> None:
+    """`init` before `git remote add` is common, and publishing says where the memory belongs."""
+    try:
+        marker = binding.read_own(store)
+    except binding.Unbound:
+        return
+    if marker.remote is None and store.remote:
+        binding.save(store, binding.describe(store, marker.id, store.remote.name))
+
+
+def _warn_of_deployments(memory: Memory, store: Store) -> None:
+    top = memory.repository.work_tree
+    if top and any(os.path.exists(os.path.join(top, name)) for name in ("vercel.json", ".vercel")):
+        memory.notice(
+            "Vercel deploys every branch;"
+            f" switch {store.branch} off under git.deploymentEnabled in its settings"
+        )
+
+
+def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
+    """A file committed by hand elsewhere has passed no rule, and can only be pointed out."""
+    now = Snapshot(memory.index(scope))
+    earlier = Snapshot.at_commit(now.index, before) if before else None
+    arrived = list(now.docs & now.written_between(earlier, now) if earlier else now.docs)[-_MOST_INSPECTED:]
+    entries = [entry for _, entry in now.entries(arrived)]
+    if broken := len(arrived) - len(entries):
+        memory.notice(f"{counted(broken, 'file')} arrived that cannot be read; see `git kyb doctor`")
+    for entry in entries:
+        for _, finding in secrets_in(entry):
+            memory.notice(
+                f"{entry.key} arrived with what looks like a secret ({finding.kind}); revoke it,"
+                f" then see `git kyb scrub {scope}/{entry.key}`"
+            )

@@ -1,0 +1,107 @@
+"""Saying how things stand: `mark` and `comment`. Each changes its own fields alone."""
+
+import time
+from typing import Annotated
+
+from git_kyb.entry.fields import Value, choice_spelling
+from git_kyb.entry.kinds import KINDS, status_of
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import one_line, quoted
+from git_kyb.entry.times import iso
+from git_kyb.errors import InvalidInput
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.show import Key
+from git_kyb.ops.remember.add import Expect, Written, change_one, existing, standing_entry
+from git_kyb.registry.parameters import Arg
+from git_kyb.write.field_options import AllowSecret
+from git_kyb.write.rules import Leave
+from git_kyb.write.transaction import Draft
+
+
+@operation
+def comment(
+    memory: Memory,
+    key: Key,
+    text: Annotated[str, Arg("What to say.", metavar="TEXT...")],
+    *,
+    allow_secret: AllowSecret = False,
+) -> Written:
+    """Add a timed line to an entry. Two people can do so at once, and both lines stay.
+
+    Example:
+        git kyb comment checkout-502 "Pool size halved; watching the error rate."
+    """
+    if not text.strip():
+        raise InvalidInput("the comment is empty", "give some text")
+    name, now = _signature(memory)
+
+    def commented(draft: Draft, key: str) -> Entry:
+        return _with_comment(existing(draft, key), name, now, text)
+
+    return change_one(memory, key, "comment", commented, leave=Leave(allow_secret))
+
+
+@operation
+def mark(
+    memory: Memory,
+    key: Key,
+    status: Annotated[
+        str, Arg("The new status; `git kyb schema` lists those of each kind.", metavar="STATUS")
+    ],
+    *,
+    text: Annotated[
+        str | None, Arg("The resolution, or what blocks it; otherwise a comment.", "-m --message", "TEXT")
+    ] = None,
+    at: Annotated[str | None, Arg("When it came to be so; by default now.", metavar="TIME")] = None,
+    expect: Expect = None,
+    allow_secret: AllowSecret = False,
+) -> Written:
+    """Set the status of an incident, a task or a question, and note the time. Closing needs -m.
+
+    Example:
+        git kyb mark renew-certificate blocked -m "Waiting for the DNS record."
+        git kyb mark checkout-502 resolved -m "Rolled back the pool size."
+    """
+    name, now = _signature(memory)
+    text = text and text.strip()
+
+    def marked(draft: Draft, key: str) -> Entry:
+        entry = standing_entry(draft, key)
+        new = status_of(entry.kind, choice_spelling(status.strip()))
+        if new is None:
+            known = KINDS[entry.kind].statuses if entry.kind in KINDS else {}
+            having = ", ".join(kind.name for kind in KINDS.values() if kind.states)
+            hint = f"use one of: {', '.join(known)}" if known else f"only these kinds have one: {having}"
+            raise InvalidInput(f"{quoted(status)} is not a status of the kind {entry.kind}", hint)
+        if at and not new.stamps:
+            raise InvalidInput(f"no time is noted for the status {new.name}", "leave out --at", code="usage")
+        changes: dict[str, Value | None] = {"status": new.name}
+        # What explained the old status is no longer so.
+        if (old := status_of(entry.kind, entry.text("status"))) and old != new and old.needs:
+            changes.update(dict.fromkeys(filter(None, (old.needs, old.stamps))))
+        # Work that is opened again has its timeline still before it.
+        if old != new and new == KINDS[entry.kind].states[0]:
+            changes.update({state.stamps: None for state in KINDS[entry.kind].states if state.stamps})
+        if new.stamps and (at or changes.get(new.stamps, entry.value(new.stamps)) is None):
+            changes[new.stamps] = at or now
+        if text and new.needs:
+            changes[new.needs] = text
+        entry = entry.changed(changes)
+        return _with_comment(entry, name, now, text) if text and not new.needs else entry
+
+    reason = choice_spelling(status.strip())
+    return change_one(memory, key, "mark", marked, expect=expect, reason=reason, leave=Leave(allow_secret))
+
+
+def _signature(memory: Memory) -> tuple[str, str]:
+    """The name and the time that git would give a commit. Without an identity, the commit fails later."""
+    found = memory.repository.git("var", "GIT_AUTHOR_IDENT", check=False, environment=memory.identity)
+    name, _, rest = found.text.partition(" <")
+    seconds = rest.rpartition("> ")[2].partition(" ")[0]
+    through = f" (through {memory.agent})" if memory.agent else ""
+    return name + through, iso(int(seconds or time.time()))
+
+
+def _with_comment(entry: Entry, name: str, now: str, text: str) -> Entry:
+    return entry.changed({"comments": [*entry.items("comments"), f"{now} {name}: {one_line(text)}"]})

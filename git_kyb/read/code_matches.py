@@ -1,0 +1,109 @@
+"""Finding the entries that bear on a piece of code, without reading any."""
+
+import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from git_kyb.code.file_history import Touch
+from git_kyb.index.facets import ANCHOR_FACET
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.read.filters import Selection
+
+Match: TypeAlias = Literal["commit", "line", "symbol", "file", "history", "inside", "folder"]
+_MATCHES: tuple[Match, ...] = get_args(Match)
+_SHORTEST_ID = 7
+_BY_STANDING = {"verified": 0, "active": 1}
+
+
+class Place(NamedTuple):
+    """What is known of a file or folder that was asked about."""
+
+    path: str
+    history: Sequence[Touch] | None = None
+    old_paths: Collection[str] = ()
+    # For some of its lines: the definitions around them, innermost first, and the commits that made them.
+    symbols: Sequence[str] = ()
+    blamed: Collection[str] = ()
+
+
+class Clue(NamedTuple):
+    rank: tuple[int, int]
+    match: Match
+    through: str
+    place: Place | None
+
+
+def most_specific_first(
+    selection: Selection, places: Sequence[Place], commits: Collection[str] = ()
+) -> list[tuple[str, Version, Clue]]:
+    clues: dict[tuple[str, int], Clue] = {}
+    for scope, part in selection.parts.items():
+        for doc, clue in _clues(part.snapshot, places, commits):
+            best = clues.get((scope, doc))
+            if doc in part.candidates and (best is None or clue.rank < best.rank):
+                clues[scope, doc] = clue
+    versions = [
+        (scope, version)
+        for scope, part in selection.parts.items()
+        for version in part.snapshot.versions([doc for own, doc in clues if own == scope]).values()
+    ]
+    versions.sort(
+        key=lambda pair: (
+            clues[pair[0], pair[1].doc or 0].rank,
+            _BY_STANDING.get(selection.parts[pair[0]].snapshot.standing(pair[1].doc) or "", 2),
+            -pair[1].time,
+            pair[1].key,
+        )
+    )
+    return [(scope, version, clues[scope, version.doc or 0]) for scope, version in versions]
+
+
+def _clues(
+    snapshot: Snapshot, places: Sequence[Place], commits: Collection[str]
+) -> Iterator[tuple[int, Clue]]:
+    def clue(match: Match, through: str, place: Place | None, within: int = 0) -> Clue:
+        return Clue((_MATCHES.index(match), within), match, through, place)
+
+    yield from ((doc, clue("commit", commit, None)) for commit, doc in _linked(snapshot, commits))
+    for place in places:
+        touches = (touch.commit for touch in place.history or ())
+        for commit, doc in _linked(snapshot, {*place.blamed, *touches}):
+            yield doc, clue("line" if commit in place.blamed else "history", commit, place)
+        for path in names_of(place):
+            # In byte order, the anchors that start with `path:` or `path/` all lie in this span.
+            for anchor, doc in snapshot.facets_between(
+                ANCHOR_FACET, path, f"{path};" if path else "\U0010ffff"
+            ):
+                mark, rest = anchor[len(path) : len(path) + 1], anchor[len(path) + 1 :]
+                if mark == ":" and (depth := _depth(rest, place.symbols)) is not None:
+                    yield doc, clue("symbol", anchor, place, depth)
+                elif mark in ("", "/") and not rest:
+                    yield doc, clue("file", anchor, place)
+                elif mark in (":", "/") or not path:
+                    yield doc, clue("inside", anchor, place)
+            for height, folder in enumerate(_folders(path)):
+                for doc in snapshot.with_facet(ANCHOR_FACET, [folder, f"{folder}/"]):
+                    yield doc, clue("folder", folder, place, height)
+
+
+def names_of(place: Place) -> list[str]:
+    return list(dict.fromkeys([place.path, *place.old_paths, *(one.old_path for one in place.history or ())]))
+
+
+def _folders(path: str) -> Iterator[str]:
+    while path := os.path.dirname(path):
+        yield path
+
+
+def _depth(symbol: str, around: Sequence[str]) -> int | None:
+    """`Pool.acquire` and `Pool::acquire()` both mean `acquire`."""
+    name = symbol.removesuffix("()").replace("::", ".").replace("#", ".").rpartition(".")[2]
+    return around.index(name) if name in around else None
+
+
+def _linked(snapshot: Snapshot, commits: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """An entry that came from elsewhere may name a commit by the start of its id."""
+    for commit in sorted(commits) if snapshot.has_facet("commits") else ():
+        for named, doc in snapshot.facets_between("commits", commit[:_SHORTEST_ID], commit):
+            if commit.startswith(named):
+                yield commit, doc

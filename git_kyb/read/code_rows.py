@@ -1,0 +1,47 @@
+"""The entries that bear on a piece of code, the most specific first."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from git_kyb.read.code_matches import Clue, Match, Place, most_specific_first, names_of
+from git_kyb.read.filters import Selection
+from git_kyb.read.rows import Found, Row, load, row_of
+
+
+@dataclass
+class Bearing(Row):
+    # How it was found, and the commit or anchor that it was found by.
+    match: Match
+    through: str
+    path: str | None
+    # How many commits have changed that path since the entry's commit, or since it was written.
+    changes_since: int | None
+
+
+def bearing_on(
+    selection: Selection, places: Sequence[Place], commits: Collection[str] = (), limit: int | None = None
+) -> tuple[list[Bearing], int]:
+    """The rows, and how many there are in all."""
+    best = most_specific_first(selection, places, commits)
+    loaded = load(selection, [(scope, version) for scope, version, _ in best[:limit]])
+    return [_row(selection, found, clue) for found, (_, _, clue) in zip(loaded, best, strict=False)], len(
+        best
+    )
+
+
+def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
+    row, place = row_of(selection.corpus, found), clue.place
+    changes = None
+    if place and place.history is not None:
+        linked = tuple(found.entry.items("commits"))
+        own = next((at for at, touch in enumerate(place.history) if touch.commit.startswith(linked)), None)
+        changes = sum(touch.time > found.version.time for touch in place.history) if own is None else own
+        # The file is not gone, only renamed.
+        renamed = names_of(place)[1:] if selection.corpus.checkout.has(place.path) else []
+        for anchor in list(row.gone):
+            path, colon, symbol = anchor.partition(":")
+            if path in renamed and selection.corpus.checkout.has(place.path + colon + symbol):
+                row.gone.remove(anchor)
+    return Bearing(
+        **vars(row), match=clue.match, through=clue.through, path=place and place.path, changes_since=changes
+    )

@@ -1,0 +1,149 @@
+"""The stores in scope, at one moment, as one body of entries."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from git_kyb.code.checkout import Checkout
+from git_kyb.entry.fields import CURRENT, NOT_CURRENT
+from git_kyb.entry.model import Entry
+from git_kyb.errors import KybError, NotFound
+from git_kyb.index.docset import DocSet
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.scopes import PRIVATE
+from git_kyb.memory.sync_notices import caveats
+from git_kyb.read.as_of import Moment
+
+
+class Located(NamedTuple):
+    scope: str
+    snapshot: Snapshot
+    version: Version
+
+    @property
+    def address(self) -> str:
+        return f"{self.scope}/{self.version.key}"
+
+    @property
+    def standing(self) -> str | None:
+        return self.snapshot.standing(self.version.doc)
+
+    @property
+    def is_current(self) -> bool:
+        return self.standing in CURRENT
+
+    def entry(self) -> Entry:
+        entry = self.snapshot.entry(self.version)
+        if entry is None:
+            raise broken_entry(self.version.key, self.snapshot.file(self.version.doc or 0)[1] or "")
+        return entry
+
+
+class Corpus:
+    def __init__(self, memory: Memory, moment: Moment | None = None) -> None:
+        self.memory = memory
+        self.moment = moment or Moment()
+        self.checkout = Checkout(memory.repository)
+        self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
+        told = list(self._caveats()) if memory.is_reading else []
+        for caveat in told:
+            memory.notice(caveat)
+        if memory.is_reading and not any(self.tips.values()) and not told:
+            memory.notice("this repository has no memory yet; `git kyb init` or `git kyb add` starts one")
+
+    def _caveats(self) -> Iterator[str]:
+        for scope, store in self.memory.scopes.items():
+            if scope in self.snapshots:
+                for caveat in caveats(store, self.memory.index(scope).is_shallow):
+                    yield caveat if scope == REPO else f"{scope}: {caveat}"
+            elif store.remote:
+                yield f"{scope} has never been fetched; `git kyb sync` does that"
+
+    @cached_property
+    def shadowed(self) -> dict[str, DocSet]:
+        """In each scope, the documents whose key a nearer scope holds a current entry under."""
+        hidden: dict[str, list[int]] = {scope: [] for scope in self.snapshots}
+        for (_, near), (scope, far) in combinations(self.snapshots.items(), 2):
+            few, many = sorted((near, far), key=lambda snapshot: snapshot.index.size)
+            docs = {key: doc for doc, key in few.keys(list(few.current_docs)).items()}
+            twins = [doc for doc in many.holders("key", list(docs)) if doc in many.current_docs]
+            hidden[scope] += twins if many is far else [docs[key] for key in many.keys(twins).values()]
+        return {scope: DocSet.of(docs, self.snapshots[scope].index.size) for scope, docs in hidden.items()}
+
+    def shadows(self, scope: str, key: str) -> dict[str, str]:
+        """The standing that the key has in each scope beyond this one."""
+        farther = list(self.snapshots.items())[list(self.snapshots).index(scope) + 1 :]
+        held = ((name, own.standing(last.doc)) for name, own in farther if (last := own.version(key)))
+        return {name: standing for name, standing in held if standing}
+
+    def gone(self, scope: str, entry: Entry) -> list[str]:
+        """The anchors that the checkout lacks. Those of a wider scope may be about another repository."""
+        is_about_here = scope in (PRIVATE, REPO) and self.moment.time is None and not entry.is_retracted
+        return self.checkout.gone(entry.items("anchors")) if is_about_here else []
+
+    def having(self, facet: str, values: Sequence[str]) -> Iterator[Located]:
+        """The entries, of any standing, that have one of these values."""
+        for scope, snapshot in self.snapshots.items():
+            docs = [doc for doc in snapshot.holders(facet, values) if doc not in self.shadowed[scope]]
+            yield from (Located(scope, snapshot, version) for version in snapshot.versions(docs).values())
+
+    def scopes_holding(self, key: str) -> list[str]:
+        return [scope for scope, snapshot in self.snapshots.items() if snapshot.holders("key", [key])]
+
+    def keys_like(self, key: str, least: float) -> list[str]:
+        """The keys that there have ever been, most alike first."""
+        from rapidfuzz import fuzz, process
+
+        # A key much shorter or longer cannot be that alike.
+        lengths = (int(len(key) * least / (2 - least)), int(len(key) * (2 - least) / least) + 1)
+        keys = [found for snapshot in self.snapshots.values() for found in snapshot.every_key(*lengths)]
+        found = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=least * 100, limit=None)
+        return list(dict.fromkeys(other for other, _, _ in found))[:4]
+
+    @property
+    def tips(self) -> dict[str, str | None]:
+        tips = {scope: snapshot.index.tip for scope, snapshot in self.snapshots.items()}
+        return tips | ({self.moment.scope: self.moment.commit} if self.moment.scope else {})
+
+    def find(self, address: str, *, deleted: bool = False) -> Located | None:
+        """The nearest current entry under a key, else any; with `deleted`, also where it last was."""
+        named, key = self.memory.address(address)
+        held = [
+            Located(scope, snapshot, version)
+            for scope, snapshot in self.snapshots.items()
+            if named in (None, scope)
+            and (version := snapshot.version(key))
+            and (deleted or version.doc is not None)
+        ]
+        return min(held, key=lambda one: (one.version.doc is None, one.standing in NOT_CURRENT), default=None)
+
+    def locate(self, address: str, *, deleted: bool = False) -> Located:
+        if located := self.find(address, deleted=deleted):
+            return located
+        key = self.memory.address(address)[1]
+        if self.moment.time is not None and Corpus(self.memory).find(address, deleted=True):
+            raise NotFound(
+                f"there was no entry {key} at that moment", f"`git kyb log {key}` shows when there was"
+            )
+        if self.find(address, deleted=True):
+            raise NotFound(f"the entry {key} was deleted", f"`git kyb log {key}` shows its versions")
+        raise NotFound(f"there is no entry {address.strip().lower()}", self._hint_for(key))
+
+    def _hint_for(self, key: str) -> str:
+        keys = (found for snapshot in self.snapshots.values() for found in snapshot.every_key())
+        if elsewhere := self.find(key):
+            return f"did you mean {elsewhere.address}?"
+        similar = self.keys_like(key, 0.7)[:3] or sorted(found for found in keys if key in found)[:3]
+        if similar:
+            return f"did you mean {' or '.join(similar)}?"
+        return f'`git kyb search "{key.replace("-", " ")}"` finds entries by their words'
+
+
+def broken_entry(key: str, problem: str) -> KybError:
+    return KybError(
+        f"the file of {key} cannot be read: {problem}",
+        f"mend it with `git kyb edit {key}`, or write it anew with `git kyb add --replace --key {key}`",
+        code="broken",
+    )

@@ -1,0 +1,177 @@
+"""The filters that every listing takes, and the documents that they leave."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Annotated, TypeAlias, TypedDict
+
+from git_kyb.entry.fields import COMMON_FIELDS, NOT_CURRENT, STANDINGS
+from git_kyb.entry.kinds import KINDS
+from git_kyb.entry.text import counted, quoted, require_text
+from git_kyb.entry.times import parse_time
+from git_kyb.errors import InvalidInput
+from git_kyb.index.docset import DocSet
+from git_kyb.index.facets import CLOSED_FACET, facet_value
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.index.words.bm25 import Part
+from git_kyb.memory.memory import Memory
+from git_kyb.read.as_of import Moment, find_moment
+from git_kyb.read.corpus import Corpus
+from git_kyb.registry.parameters import Arg, listed
+
+_USUAL_VALUES = {
+    "kind": tuple(KINDS),
+    "status": tuple({status: None for kind in KINDS.values() for status in kind.statuses}),
+}
+AsOf: TypeAlias = Annotated[
+    str | None,
+    Arg(
+        "Answer as the memory stood at a time, a version of it, or a revision of the code.", metavar="MOMENT"
+    ),
+]
+
+
+class Narrowing(TypedDict, total=False):
+    kinds: Annotated[Sequence[str], Arg("Only this kind. Repeat for any of several.", "--kind", "KIND")]
+    tags: Annotated[Sequence[str], Arg("Only entries with this tag. Repeat to need several.", "--tag", "TAG")]
+    scope: Annotated[str | None, Arg("Only the entries of this scope.")]
+    where: Annotated[
+        Mapping[str, str | Sequence[str]], Arg("Only where a field has this value; an empty one means unset.")
+    ]
+    changed: Annotated[
+        str | None, Arg("Only entries written after moment A, up to B or now.", metavar="A..B")
+    ]
+
+
+class Filters(Narrowing, total=False):
+    trusted: Annotated[bool, Arg("Only what a person wrote or reviewed, as it was last reviewed.")]
+    all: Annotated[bool, Arg("Include retracted, superseded and no longer valid entries.")]
+    as_of: AsOf
+    valid_at: Annotated[
+        str | None,
+        Arg("Only what holds in the world at this time; by default that of --as-of.", metavar="TIME"),
+    ]
+
+
+class Selection:
+    """The snapshots that the filters choose, and in each the documents that pass."""
+
+    def __init__(self, memory: Memory, filters: Filters, *, history: bool = False) -> None:
+        if unknown := filters.keys() - Filters.__annotations__.keys():
+            raise TypeError(f"unknown filter: {', '.join(sorted(unknown))}")
+        self._memory = memory
+        self._filters = filters
+        self._history = history
+        self._scope = memory.scope(filters["scope"]) if filters.get("scope") else None
+        self._range = _range(memory, filters.get("changed"))
+        ends_at = self._range[1] if self._range and filters.get("as_of") is None else None
+        self.corpus = Corpus(memory, ends_at or find_moment(memory, filters.get("as_of")))
+        valid_at, now = filters.get("valid_at"), int(time.time())
+        self._valid_during = (
+            parse_time(valid_at, now)[:2] if valid_at is not None else (self.corpus.moment.time or now,) * 2
+        )
+        self._conditions = list(self._field_conditions())
+        self.parts = {scope: self._part(scope, snapshot) for scope, snapshot in self.corpus.snapshots.items()}
+
+    @property
+    def total(self) -> int:
+        return sum(len(part.candidates) for part in self.parts.values())
+
+    def names(self, field: str) -> bool:
+        return any(name == field for name, _ in self._conditions)
+
+    def keep(self, wanted: Callable[[Snapshot], DocSet]) -> None:
+        for scope, part in self.parts.items():
+            self.parts[scope] = part._replace(candidates=part.candidates & wanted(part.snapshot))
+
+    def keep_open(self) -> None:
+        """Leave out closed work, also where --trusted serves a version from before it was closed."""
+
+        def still_open(snapshot: Snapshot) -> DocSet:
+            closed = snapshot.with_facet(CLOSED_FACET)
+            if self._filters.get("trusted"):
+                waiting = snapshot.docs & closed & snapshot.with_standing(["unreviewed"])
+                closed |= snapshot.with_facet("key", list(snapshot.keys(list(waiting)).values()))
+            return snapshot.all_docs - closed
+
+        self.keep(still_open)
+
+    def _part(self, scope: str, snapshot: Snapshot) -> Part:
+        readable = snapshot.with_standing(STANDINGS)
+        if broken := len(snapshot.docs - readable):
+            self._memory.notice(f"{counted(broken, 'file')} cannot be read; see `git kyb doctor`")
+        docs = (snapshot.all_docs if self._history else snapshot.docs) & readable
+        # A tombstone states nothing, so it does not bear on what a word is worth.
+        corpus = docs - snapshot.with_standing(["retracted"])
+        corpus -= self.corpus.shadowed[scope]
+        if self._scope not in (None, scope):
+            return Part(snapshot, corpus, docs - docs)
+        if self._filters.get("trusted"):
+            docs = snapshot.trusted_docs
+        if self._scope is None and self.corpus.shadowed[scope]:
+            docs -= snapshot.with_facet("key", self._shadowed_keys(scope, snapshot))
+        if not (self._filters.get("all") or self.names("standing")):
+            docs -= snapshot.with_standing(NOT_CURRENT)
+        if self._filters.get("valid_at") is not None or not (self._filters.get("all") or self._history):
+            docs -= snapshot.invalid_during(*self._valid_during)
+        for name, values in self._conditions:
+            docs &= _matching(snapshot, name, values, docs)
+        if self._range:
+            since, until = (moment.snapshot(self._memory, scope) for moment in self._range)
+            docs &= snapshot.written_between(since, until)
+        return Part(snapshot, corpus, docs)
+
+    def _shadowed_keys(self, scope: str, snapshot: Snapshot) -> list[str]:
+        """Among trusted entries, only a trusted one hides another."""
+        keys = list(snapshot.keys(list(self.corpus.shadowed[scope])).values())
+        if not self._filters.get("trusted"):
+            return keys
+        nearer = list(self.corpus.snapshots.values())[: list(self.corpus.snapshots).index(scope)]
+        return [key for key in keys if any(near.last_reviewed(key) for near in nearer)]
+
+    def _field_conditions(self) -> Iterator[tuple[str, list[str]]]:
+        """Each must hold, with any one of its values."""
+        where = [
+            (name.strip().casefold(), listed(values))
+            for name, values in self._filters.get("where", {}).items()
+        ]
+        kinds = [kind for text in listed(self._filters.get("kinds")) for kind in text.split(",")]
+        tags = COMMON_FIELDS["tags"].shaped([*listed(self._filters.get("tags"))])
+        for name, values in [
+            *where,
+            *([("kind", kinds)] if kinds else []),
+            *(("tags", [str(tag)]) for tag in tags),
+        ]:
+            require_text("".join([name, *values]), "a filter")
+            yield name, [self._spelling(name, value) for value in values]
+
+    def _spelling(self, name: str, value: str) -> str:
+        own = (field for kind in KINDS.values() for field in kind.fields if field.name == name)
+        field = COMMON_FIELDS.get(name) or next(own, None)
+        if field and field.shape == "line" and value:
+            value = str(field.checked(value) if field.choices else field.shaped(value))
+        known = _USUAL_VALUES.get(name)
+        is_odd = known and value and value not in known
+        # A later release, or a hand, may have written one that this release does not know.
+        if is_odd and not any(own.with_facet(name, [value]) for own in self.corpus.snapshots.values()):
+            raise InvalidInput(
+                f"{quoted(value)} is not a {name} of entry", f"use one of: {', '.join(known or ())}"
+            )
+        return facet_value(value.strip())
+
+
+def _matching(snapshot: Snapshot, name: str, values: Sequence[str], docs: DocSet) -> DocSet:
+    found = snapshot.with_facet(name, values)
+    return found | (docs - snapshot.with_facet(name)) if "" in values else found
+
+
+def _range(memory: Memory, text: str | None) -> tuple[Moment, Moment] | None:
+    if text is None:
+        return None
+    since, _, until = text.partition("..")
+    if not text.strip(". ") or until.startswith("."):
+        raise InvalidInput(f"{quoted(text)} is not a range", "write A..B, or A.. for all since A")
+    begin = find_moment(memory, since) if since.strip() else Moment(time=-1)
+    end = find_moment(memory, until.strip() or None)
+    if end.time is not None and (begin.time is None or end.time < begin.time):
+        raise InvalidInput(f"the range {quoted(text)} ends before it starts", "put the earlier moment first")
+    return begin, end

@@ -1,0 +1,191 @@
+"""Entries as rows: `list`, and the shape that every other listing shares."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, NamedTuple, Unpack
+
+from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.model import Entry
+from git_kyb.entry.times import iso
+from git_kyb.entry.validation import lapse
+from git_kyb.errors import InvalidInput
+from git_kyb.index.searched_text import searched_fields
+from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.index.words.bm25 import Part
+from git_kyb.index.words.snippets import Snippet, marks, snippet
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.filters import Filters, Selection
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.results import Result
+
+_KEYS_NAMED = 10
+
+
+@dataclass
+class Row:
+    """An entry in brief. `marks` and `title_marks` are the [start, end) of the matched words."""
+
+    key: str
+    title: str
+    kind: str
+    standing: str
+    status: str | None
+    tags: list[str]
+    scope: str
+    version: str
+    author: str
+    time: str
+    # False for a version that a later one has replaced.
+    current: bool
+    # `no longer valid` or `not yet valid`, where its dates say so.
+    lapse: str | None
+    # The anchors that the checkout no longer has.
+    gone: list[str]
+    # The standing of the same key in each farther scope.
+    shadows: dict[str, str]
+    snippet: str
+    marks: list[tuple[int, int]]
+    title_marks: list[tuple[int, int]]
+
+
+@dataclass
+class Listing(Result):
+    entries: list[Row]
+    total: int
+    tips: dict[str, str | None]
+
+
+class Found(NamedTuple):
+    scope: str
+    snapshot: Snapshot
+    version: Version
+    entry: Entry
+
+
+@operation
+def list_entries(
+    memory: Memory,
+    *,
+    limit: Annotated[int | None, Arg("List at most this many.", "-n --limit", "N")] = None,
+    **filters: Unpack[Filters],
+) -> Listing:
+    """List the entries that pass the filters, the last changed first.
+
+    With --kind, closed work is left out, unless --all or --where status=STATUS asks for it.
+
+    Example:
+        git kyb list --kind lesson --tag deploy
+        git kyb list --changed v1.2..v1.3
+    """
+    check_limit(limit)
+    selection = Selection(memory, filters)
+    if selection.names("kind") and not (selection.names("status") or filters.get("all")):
+        selection.keep_open()
+    total = selection.total
+    listed = newest_first(selection, limit)
+    say_what_was_withdrawn(memory, listed)
+    return Listing([row_of(selection.corpus, found) for found in listed], total, selection.corpus.tips)
+
+
+def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:
+    """An answer about the past shows the standing of that time, which must not pass for today's."""
+    withdrawn: set[str] = set()
+    for scope in {found.scope for found in answer if not found.snapshot.is_present}:
+        present = Snapshot(memory.index(scope))
+        gone = present.keys(list(present.docs & present.with_standing(NOT_CURRENT))).values()
+        shown = (found.entry for found in answer if found.scope == scope)
+        withdrawn |= {entry.key for entry in shown if entry.standing not in NOT_CURRENT} & set(gone)
+    if keys := sorted(withdrawn):
+        more = f" and {len(keys) - _KEYS_NAMED:,} more" if len(keys) > _KEYS_NAMED else ""
+        memory.notice(f"retracted or superseded since then: {', '.join(keys[:_KEYS_NAMED])}{more}")
+
+
+def check_limit(limit: int | None) -> None:
+    if limit is not None and not 0 < limit < 2**31:
+        raise InvalidInput(f"cannot give {limit} results", "give -n a number from 1 up")
+
+
+def newest_first(selection: Selection, limit: int | None = None) -> list[Found]:
+    def docs(part: Part) -> list[int]:
+        if limit is None:
+            return list(part.candidates)
+        return [doc for _, doc in islice(part.snapshot.newest_first(part.candidates), limit)]
+
+    versions = [
+        (scope, version)
+        for scope, part in selection.parts.items()
+        for version in part.snapshot.versions(docs(part)).values()
+    ]
+    versions.sort(key=lambda pair: (-pair[1].time, -pair[1].depth, pair[1].key))
+    return list(load(selection, versions[:limit]))
+
+
+def load(selection: Selection, versions: Sequence[tuple[str, Version]]) -> Iterator[Found]:
+    entries = {
+        scope: dict(snapshot.entries([version.doc or 0 for own, version in versions if own == scope]))
+        for scope, snapshot in selection.corpus.snapshots.items()
+    }
+    for scope, version in versions:
+        yield Found(scope, selection.corpus.snapshots[scope], version, entries[scope][version.doc or 0])
+
+
+def found_at(located: Located) -> Found:
+    return Found(*located, located.entry())
+
+
+def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
+    entry, version, snapshot = found.entry, found.version, found.snapshot
+    is_current = version.doc is not None and version.doc in snapshot.docs
+    standing = entry.standing
+    # An old version of what has since been withdrawn must not pass for standing.
+    if (
+        not is_current
+        and (last := snapshot.entry(snapshot.version(entry.key)))
+        and last.standing in NOT_CURRENT
+    ):
+        standing = last.standing
+    excerpt = _excerpt(entry, terms)
+    return Row(
+        key=entry.key,
+        title=entry.title,
+        kind=entry.kind,
+        standing=standing,
+        status=entry.text("status") or None,
+        tags=entry.items("tags"),
+        scope=found.scope,
+        version=version.id,
+        author=version.author,
+        time=iso(version.time),
+        current=is_current,
+        lapse=lapse(entry, corpus.moment.time),
+        gone=corpus.gone(found.scope, entry),
+        shadows=corpus.shadows(found.scope, entry.key),
+        snippet=excerpt.text,
+        marks=excerpt.marks,
+        title_marks=marks(entry.title, terms) if terms else [],
+    )
+
+
+def _excerpt(entry: Entry, terms: Collection[str]) -> Snippet:
+    """From the body, unless the query's words stand only in a field, which is then named."""
+    best = snippet(entry.text("reason") if entry.is_retracted else entry.body, terms)
+    # An alternative that was turned down must not read as the decision, so it wins a tie.
+    for name, text in searched_fields(entry, "words", "meaning") if terms else ():
+        is_rejected = name == "rejected"
+        if (
+            (is_rejected or not best.marks)
+            and (other := snippet(text, terms)).marks
+            and (_words(other) >= _words(best))
+        ):
+            shift = len(name) + 2
+            best = Snippet(
+                f"{name}: {other.text}", [(start + shift, end + shift) for start, end in other.marks]
+            )
+    return best
+
+
+def _words(excerpt: Snippet) -> int:
+    return len({excerpt.text[start:end].lower() for start, end in excerpt.marks})

@@ -1,0 +1,1 @@
+"""The table of operations, and how their arguments and results are described."""

@@ -1,0 +1,94 @@
+"""An operation's arguments as JSON: their schema, and the check of what a caller sent."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from git_kyb.entry.record import as_value
+from git_kyb.entry.text import closest, quoted
+from git_kyb.errors import InvalidInput
+from git_kyb.git.config import BOOLEANS
+from git_kyb.registry.parameters import Parameter, Shape, pairs_of
+
+_TYPES: dict[Shape, tuple[dict[str, Any], str]] = {
+    "text": ({"type": "string"}, "a string"),
+    "stream": ({"type": "string"}, "a string"),
+    "number": ({"type": "integer"}, "a whole number"),
+    "flag": ({"type": "boolean"}, "true or false"),
+    "list": ({"type": "array", "items": {"type": "string"}}, "an array of strings"),
+    "pairs": ({"type": "object"}, "an object of names and their values"),
+}
+_WHOLE_NUMBER = re.compile(r"\s*[-+]?[0-9]{1,18}\s*")
+
+
+def schema_of(parameter: Parameter) -> dict[str, Any]:
+    described = {"description": parameter.arg.help} if parameter.arg.help else {}
+    return {**_TYPES[parameter.shape][0], **described}
+
+
+def arguments_schema(described: Sequence[Parameter]) -> dict[str, Any]:
+    """The JSON Schema of an object that holds these arguments."""
+    required = [parameter.name for parameter in described if parameter.required]
+    return {
+        "type": "object",
+        "properties": {parameter.name: schema_of(parameter) for parameter in described},
+        **({"required": required} if required else {}),
+    }
+
+
+def checked_arguments(described: Sequence[Parameter], given: object) -> dict[str, Any]:
+    """The keyword arguments for the operation. Null stands for "not given".
+
+    What can have but one meaning is taken: "5" for a number, "true" for a flag, one text for a list,
+    FIELD=VALUE for pairs. So the values of a URL's query pass too.
+    """
+    if not isinstance(given, Mapping):
+        raise InvalidInput(
+            "the arguments are not a JSON object", "send names with their values", code="usage"
+        )
+    known = {parameter.name: parameter for parameter in described}
+    arguments = {}
+    for name, value in given.items():
+        if name not in known:
+            similar = closest(str(name).lower(), known)[:1]
+            hint = f"did you mean {similar[0]}?" if similar else f"it takes: {', '.join(known) or 'none'}"
+            raise InvalidInput(f"{quoted(str(name))} is not an argument here", hint, code="usage")
+        if value is not None:
+            arguments[name] = _in_shape(known[name], value)
+    for parameter in described:
+        if parameter.required and parameter.name not in arguments:
+            raise InvalidInput(
+                f"the argument {parameter.name} is missing",
+                f"give it as {_TYPES[parameter.shape][1]}",
+                code="usage",
+            )
+    return arguments
+
+
+def _in_shape(parameter: Parameter, value: object) -> object:
+    match parameter.shape, value:
+        case ("text", str()) | ("flag", bool()):
+            return value
+        case "stream", str(text):
+            return text.encode(errors="surrogatepass")
+        case "flag", str(text) if text.strip().lower() in BOOLEANS:
+            return BOOLEANS[text.strip().lower()]
+        case "number", int() | float() | str() if _WHOLE_NUMBER.fullmatch(
+            text := str(value).removesuffix(".0")
+        ):
+            return int(text)
+        case "list", _ if (texts := _texts(value)) is not None:
+            return texts
+        case "pairs", dict():
+            return as_value(value, depth=1)
+        case "pairs", _ if (texts := _texts(value)) is not None and all("=" in text[1:] for text in texts):
+            return pairs_of(texts)
+    wanted = _TYPES[parameter.shape][1]
+    raise InvalidInput(
+        f"the argument {parameter.name} must be {wanted}", f"send it again as {wanted}", code="usage"
+    )
+
+
+def _texts(value: object) -> list[str] | None:
+    items: list[Any] = value if isinstance(value, list) else [value]
+    return items if all(isinstance(item, str) for item in items) else None

@@ -1,0 +1,145 @@
+"""A bare repository that holds one store beside a project's own: private, a group's, or global."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from git_kyb.errors import KybError
+from git_kyb.git.config import Config
+from git_kyb.git.locks import locked
+from git_kyb.git.refs import read_ref, read_refs, set_ref, swap_ref
+from git_kyb.git.repository import Repository
+from git_kyb.git.run import GitResult, run_git, without_credentials
+from git_kyb.store.layout import DEFAULT_BRANCH
+from git_kyb.store.remote import FETCH_STAMP, SENT_REFS
+
+REMOTE = "origin"
+# The user writes, signs and logs in as whoever they are in the project that the command runs in.
+_BORROWED = (
+    *("user.", "author.", "committer.", "gpg.", "commit.gpgsign", "core.fsync"),
+    *("core.sshcommand", "ssh.variant", "credential.", "url.", "http.proxy", "http.ssl"),
+)
+_REMOTE_IDENTITY = "remote"
+
+
+def data_folder() -> str:
+    chosen = os.environ.get("XDG_DATA_HOME", "")
+    return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/share"), "kyb")
+
+
+class Satellite(Repository):
+    """It does not exist until something is written to it or fetched into it."""
+
+    def __init__(self, scope: str, path: str, project: Repository, url: str | None = None) -> None:
+        super().__init__(path, path)
+        self.scope = scope
+        self.url = url
+        self._project = project
+
+    @property
+    def exists(self) -> bool:
+        return os.path.isdir(self.git_dir)
+
+    def remote_label(self, name: str) -> str:
+        return without_credentials(self.url or name)
+
+    def sync_command(self, option: str) -> str:
+        return f"{super().sync_command(option)} --scope {self.scope}"
+
+    @cached_property
+    def config(self) -> Config:
+        """Handed to each git that runs here, and never saved: other projects use this store too."""
+        values = {
+            name: own for name, own in self._project.config.values.items() if name.startswith(_BORROWED)
+        }
+        return Config(values | ({f"remote.{REMOTE}.url": [self.url]} if self.url else {}))
+
+    def git(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        environment: Mapping[str, str | None] | None = None,
+        timeout: float | None = None,
+    ) -> GitResult:
+        # Not as arguments, where a credential would show in `ps`.
+        settings = [(name, value) for name, own in self.config.values.items() for value in own]
+        first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+        for number, (name, value) in enumerate(settings, first):
+            variables |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+        given = {**variables, **(environment or {})}
+        try:
+            return super().git(*arguments, stdin=stdin, check=check, environment=given, timeout=timeout)
+        except KybError as error:
+            if error.code == "git":
+                raise self._damaged(error) from None
+            raise
+
+    def _damaged(self, error: KybError) -> KybError:
+        """The usual hint would send the user to the project's repository."""
+        import shlex
+
+        anew = ", and `git kyb sync` fetches it anew" if self.url else ""
+        return KybError(
+            f"in the store of {self.scope}, {error.message}",
+            f"`git --git-dir {shlex.quote(self.git_dir)} fsck` checks it;"
+            f" with that folder moved away the other scopes work{anew}",
+            code="git",
+        )
+
+    def prepare(self) -> None:
+        if not self.exists:
+            self._create()
+        if self.url:
+            self._forget_other_remotes(self.url)
+
+    def _create(self) -> None:
+        """Beside its place, then moved there, so that it is whole or absent whoever else tries too."""
+        scratch = f"{self.git_dir}.{os.urandom(4).hex()}.partial"
+        try:
+            if self.git_dir.startswith(self._project.state_path()):
+                self._project.make_folder(self._project.state_path())
+            os.makedirs(scratch, mode=0o700)
+        except OSError as error:
+            raise KybError(
+                f"cannot write in {os.path.dirname(self.git_dir)}: {error.strerror}",
+                "run this outside a read-only sandbox; an agent can write through `git kyb mcp`",
+                code="read_only",
+            ) from None
+        try:
+            options = [
+                "--quiet",
+                "--bare",
+                "--template=",
+                "--object-format=sha1",
+                f"--initial-branch={DEFAULT_BRANCH}",
+            ]
+            run_git(None, ["init", *options, scratch], environment={"GIT_DEFAULT_REF_FORMAT": "files"})
+            # `git remote get-url` knows only the remotes of which the repository's own file says something.
+            with open(os.path.join(scratch, "config"), "a") as file:
+                file.write(f'[remote "{REMOTE}"]\n\ttagOpt = --no-tags\n')
+            os.rename(scratch, self.git_dir)
+        except OSError:
+            if not self.exists:
+                raise
+        finally:
+            import shutil
+
+            shutil.rmtree(scratch, ignore_errors=True)
+
+    def _forget_other_remotes(self, url: str) -> None:
+        """What another remote held says nothing about this one."""
+        from git_kyb.git.remote_url import identity_of
+
+        if self.read_state(_REMOTE_IDENTITY) != identity_of(url):
+            with locked(self, "setup"):
+                # Entries that were only fetched would go out of sight with their remote.
+                own = f"refs/heads/{DEFAULT_BRANCH}"
+                fetched = read_ref(self, f"refs/remotes/{REMOTE}/{DEFAULT_BRANCH}")
+                if fetched and not read_ref(self, own):
+                    swap_ref(self, own, None, fetched, "merge")
+                for name in read_refs(self, "refs/remotes", "refs/kyb/synced", SENT_REFS):
+                    set_ref(self, name, None)
+                self.write_state(FETCH_STAMP, None)
+                self.write_state(_REMOTE_IDENTITY, identity_of(url))

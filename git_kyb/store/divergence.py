@@ -1,0 +1,138 @@
+"""Where a store stands towards its remote, judged from local refs alone."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+from git_kyb.errors import KybError
+from git_kyb.git.refs import logged_values, read_refs
+from git_kyb.git.repository import Repository
+from git_kyb.store.remote import SENT_REFS, Remote
+
+if TYPE_CHECKING:
+    from git_kyb.store.store import Store
+
+# Why what was fetched cannot be taken in.
+Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
+
+_MOST_LOGGED = 1000
+_CHOICE = "`{restore}` sends ours back, `{adopt}` takes theirs"
+_OBSTACLES: dict[Obstacle, tuple[str, str]] = {
+    "rewritten": ("{branch} on {remote} was rewound or rewritten", f"ask who did it and why; {_CHOICE}"),
+    "deleted": ("{branch} is gone from {remote}", f"ask who deleted it and why; {_CHOICE}"),
+    "shallow": ("this clone has only part of the memory's history", "`git kyb sync` fetches all of it"),
+    "format": ("{branch} on {remote} is not in a format that this release reads", "upgrade git kyb"),
+}
+
+
+def explain(obstacle: Obstacle, remote: Remote) -> tuple[str, str]:
+    """The cause, and what to do about it."""
+    cause, cure = _OBSTACLES[obstacle]
+    commands = {option: remote.repository.sync_command(option) for option in ("restore", "adopt")}
+    return cause.format(branch=remote.branch, remote=remote.label), cure.format(**commands)
+
+
+class Gap(NamedTuple):
+    """The commits that one tip has and another lacks."""
+
+    commits: int = 0
+    writes: int = 0  # those that are no merges
+
+
+class Position(NamedTuple):
+    local: str | None = None
+    fetched: str | None = None
+    synced: str | None = None
+    unsent: Gap = Gap()
+    unmerged: Gap = Gap()
+    obstacle: Obstacle | None = None
+
+    @property
+    def tip(self) -> str | None:
+        """The fetched tip where it is simply ahead, else the local one."""
+        if self.local is None:
+            return self.fetched
+        return (
+            self.fetched
+            if self.unmerged.commits and not (self.unsent.commits or self.obstacle)
+            else self.local
+        )
+
+    @property
+    def is_published(self) -> bool:
+        return bool(self.fetched or self.synced)
+
+
+def find_position(store: "Store") -> Position:
+    remote = store.remote
+    if remote is None:
+        return Position(store.local_tip())
+    names = (store.ref, remote.tracking_ref, remote.synced_ref)
+    refs = read_refs(store.repository, *names)
+    return judge(store, *(refs.get(name) for name in names))
+
+
+def judge(store: "Store", local: str | None, fetched: str | None, synced: str | None) -> Position:
+    if fetched is None:
+        return Position(local, None, synced, obstacle="deleted" if synced else None)
+    if local in (None, fetched):
+        return Position(local, fetched, synced)
+    repository = store.repository
+    unsent, unmerged = gaps(repository, local or "", fetched)
+    obstacle: Obstacle | None = None
+    if synced is None and unsent.commits and store.remote:
+        synced = once_published(store.remote, local or "")
+    is_rewritten = synced is not None and not repository.is_ancestor(synced, fetched)
+    if (is_rewritten or (unsent.commits and unmerged.commits)) and is_cut(repository, fetched, local or ""):
+        obstacle = "shallow"
+    elif is_rewritten:
+        obstacle = "rewritten"
+    elif unmerged.commits and not _is_readable(store, fetched):
+        obstacle = "format"
+    return Position(local, fetched, synced, unsent, unmerged, obstacle)
+
+
+def once_published(remote: Remote, local: str) -> str | None:
+    """Stands in for the synced ref where plain git made or pushed the branch: what the remote had of it."""
+    repository, ref = remote.repository, remote.tracking_ref
+    tips = [*read_refs(repository, ref).values(), *logged_values(repository, ref)[:_MOST_LOGGED]]
+    return (repository.git("merge-base", local, *tips, check=False).text or None) if tips else None
+
+
+def gaps(repository: Repository, left: str, right: str) -> tuple[Gap, Gap]:
+    rows = repository.git(
+        "rev-list", "--left-right", "--parents", f"{left}...{right}", "--"
+    ).text.splitlines()
+    sides = ([row.count(" ") for row in rows if row[0] == mark] for mark in "<>")
+    ours, theirs = (Gap(len(parents), sum(count < 2 for count in parents)) for parents in sides)
+    return ours, theirs
+
+
+def count_writes(repository: Repository, tip: str, *known: str | None) -> int:
+    excluded = (f"^{commit}" for commit in known if commit)
+    return int(repository.git("rev-list", "--count", "--no-merges", tip, *excluded, "--").text)
+
+
+def unsent_writes(store: "Store") -> int:
+    """As `tip` last found them. What `sync --to` has handed over counts as sent."""
+    position = store.position
+    if position.local is None or (position.fetched and not position.unsent.writes):
+        return 0
+    handed_over = read_refs(store.repository, SENT_REFS).values()
+    if position.fetched and not handed_over:
+        return position.unsent.writes
+    return count_writes(store.repository, position.local, position.fetched or position.synced, *handed_over)
+
+
+def is_cut(repository: Repository, *tips: str) -> bool:
+    """Whether a shallow clone lacks the beginning of these histories."""
+    shallow = repository.shallow_commits()
+    return bool(
+        shallow and shallow & {*repository.git("rev-list", "--max-parents=0", *tips, "--").text.split()}
+    )
+
+
+def _is_readable(store: "Store", commit: str) -> bool:
+    try:
+        store.check_format(commit)
+    except KybError:
+        return False
+    return True

@@ -1,0 +1,1 @@
+"""Exchanging one store with its remote: fetch, merge, push, and repair after a rewrite."""

@@ -1,0 +1,66 @@
+"""Taking other people's commits into the local branch. The caller holds the write lock."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from git_kyb.errors import Conflict
+from git_kyb.git.gc_guard import despite_gc
+from git_kyb.git.refs import read_ref, set_ref
+from git_kyb.store.commit_message import Audit, compose
+from git_kyb.store.divergence import find_position
+from git_kyb.store.store import Store
+
+# In the reflog, this tells what came from elsewhere from what was written here.
+INTAKE = "merge"
+_ATTEMPTS = 20
+
+
+class Intake(NamedTuple):
+    clashes: tuple[str, ...] = ()
+    overruled: tuple[str, ...] = ()
+
+
+def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None) -> Intake:
+    """Merge what the last fetch brought, unless something stands in the way."""
+    position = find_position(store) if store.remote else None
+    if not (position and store.remote and position.fetched) or position.obstacle:
+        return Intake()
+    intake = Intake()
+    if position.local is None or position.unmerged.commits:
+        intake = take_in(store, position.fetched, may_write)
+    if position.synced != position.fetched:
+        may_write()
+        set_ref(store.repository, store.remote.synced_ref, position.fetched)
+    return intake
+
+
+def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> Intake:
+    """`may_write` is called just before the branch moves, and stops that by raising."""
+    store.check_format(theirs, "the incoming memory")
+    fetched = store.remote and read_ref(store.repository, store.remote.tracking_ref)
+
+    def attempt() -> Intake | None:
+        ours = store.local_tip()
+        new, intake = combine(store, ours, theirs)
+        may_write()
+        return intake if new == ours or store.advance(ours, new, INTAKE, fetched) else None
+
+    for _ in range(_ATTEMPTS):
+        if (intake := despite_gc(store.repository, attempt)) is not None:
+            return intake
+    raise Conflict(f"{store.branch} keeps moving, so nothing was merged", "try again in a moment")
+
+
+def combine(store: Store, ours: str | None, theirs: str) -> tuple[str, Intake]:
+    """A commit that holds both. No ref moves."""
+    if ours is None or store.repository.is_ancestor(ours, theirs):
+        return theirs, Intake()
+    if store.repository.is_ancestor(theirs, ours):
+        return ours, Intake()
+    from git_kyb.store.sync.merge_trees import merge_commits
+
+    merged = merge_commits(store, ours, theirs)
+    message = compose(Audit(INTAKE), sorted([*merged.clashes, *merged.overruled]))
+    return store.commit(merged.tree, [ours, theirs], message), Intake(
+        tuple(merged.clashes), tuple(merged.overruled)
+    )

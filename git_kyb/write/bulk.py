@@ -1,0 +1,166 @@
+"""Writing many entries that came from elsewhere: what may be overwritten, and how it is counted."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from git_kyb.entry import file
+from git_kyb.entry.keys import digest, with_suffix
+from git_kyb.entry.model import Entry
+from git_kyb.entry.secrets import redact
+from git_kyb.entry.text import folded
+from git_kyb.entry.validation import validated
+from git_kyb.errors import Conflict, KybError
+from git_kyb.exchange.incoming import Incoming, entries_of
+from git_kyb.index.snapshot import Version
+from git_kyb.registry.results import Result, error_json
+from git_kyb.write.transaction import Draft
+
+IMPORT = "import"
+# Decides about an entry that is not yet there as it is: write it, pass over it, or raise.
+Overwrite: TypeAlias = Callable[[Draft, Entry], bool]
+
+
+@dataclass
+class Skipped:
+    place: str
+    key: str | None
+    code: str
+    cause: str
+    hint: str
+
+
+@dataclass
+class Imported(Result):
+    scope: str
+    format: str = "jsonl"
+    # None where nothing was written.
+    version: str | None = None
+    changed: bool = False
+    dry_run: bool = False
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.skipped)
+
+    def count(self, *, was_there: bool, is_written: bool) -> None:
+        self.unchanged += not is_written
+        self.updated += is_written and was_there
+        self.created += is_written and not was_there
+
+    def skip(self, item: Incoming, error: KybError) -> None:
+        # A key made from the title would spell out a secret in it.
+        key = item.entry.key if isinstance(item.entry, Entry) and item.has_own_key else None
+        told = error_json(error)
+        self.skipped.append(
+            Skipped(redact(item.place), key and redact(key), error.code, told["message"], told["hint"])
+        )
+
+
+def put_all(draft: Draft, items: Sequence[Incoming], overwrite: Overwrite, result: Imported) -> Imported:
+    draft.expect(entry.key for _, entry in entries_of(items))
+    for number, item in enumerate(_with_distinct_keys(items)):
+        if number % 500 == 0:
+            draft.memory.progress("Checking entries", number, len(items))
+        try:
+            _put(draft, item, overwrite, result)
+        except KybError as error:
+            result.skip(item, error)
+    draft.memory.progress("Checking entries", len(items), len(items))
+    return result
+
+
+def always(draft: Draft, entry: Entry) -> bool:
+    return True
+
+
+def never(draft: Draft, entry: Entry) -> bool:
+    before = draft.get(entry.key)
+    if before and draft.checked(entry) != before:
+        raise Conflict("the key is taken by another text", "overwrite it with --replace", code="exists")
+    return before is None
+
+
+def unless_changed_here(draft: Draft, entry: Entry) -> bool:
+    versions = versions_of(draft, entry.key)
+    brought = next((version for version in versions if version.op == IMPORT), None)
+    if brought is None:
+        return never(draft, entry)
+    # By content, since an edit that was taken back is none.
+    if brought.doc == versions[0].doc:
+        return True
+    if _is_as_brought(draft, brought, entry) or draft.checked(entry) == draft.get(entry.key):
+        return False
+    if versions[0].doc is None:
+        raise Conflict(
+            f"{entry.key} has changed in the source, but was deleted or moved here",
+            "bring it back with --replace",
+            code="deleted",
+        )
+    raise Conflict(
+        f"{entry.key} was changed both here and in the source", "take the source's text with --replace"
+    )
+
+
+def versions_of(draft: Draft, key: str) -> list[Version]:
+    """Newest first. Undoing an import leaves the key as free as it was before."""
+    versions = draft.snapshot.history(key)
+    ends = (number for number, version in enumerate(versions) if version.op == "undo" and version.doc is None)
+    return versions[: next(ends, None)]
+
+
+def _is_as_brought(draft: Draft, version: Version, entry: Entry) -> bool:
+    """Whether the source says what it said then, apart from what the write path made of it."""
+    brought = draft.snapshot.entry(version)
+    if brought is None:
+        return False
+    if entry.is_retracted:
+        return brought.is_retracted
+    amended = ("not_secrets", "standing") if version.agent else ("not_secrets",)
+    return brought == validated(entry.changed({name: brought.fields.get(name) for name in amended}))
+
+
+def _put(draft: Draft, item: Incoming, overwrite: Overwrite, result: Imported) -> None:
+    if isinstance(entry := item.entry, KybError):
+        raise entry
+    # "C++ tips" and "C# tips" make the same key, and are not the same entry.
+    if not (item.has_own_key or item.foreign) and _is_another_titles(draft, entry):
+        entry = entry._replace(key=with_suffix(entry.key, digest(entry.title, 6)))
+    before = draft.get(entry.key, broken_as_none=overwrite is always)
+    is_written = entry != before and overwrite(draft, entry) and draft.put(entry)
+    result.count(was_there=before is not None, is_written=is_written)
+
+
+def _is_another_titles(draft: Draft, entry: Entry) -> bool:
+    held = [draft.get(entry.key, broken_as_none=True)]
+    if held[0] is None or held[0].title != entry.title:
+        held += map(draft.snapshot.entry, versions_of(draft, entry.key))
+    titles = {folded(old.title) for old in held if old}
+    return bool(titles) and folded(entry.title) not in titles
+
+
+def _with_distinct_keys(items: Sequence[Incoming]) -> Iterator[Incoming]:
+    """Two texts under one title both go in; two under one stated key or id are a mistake in the source."""
+    stated = {entry.key for item, entry in entries_of(items) if item.has_own_key or item.foreign}
+    first: dict[str, Incoming] = {}
+    for item in items:
+        if isinstance(entry := item.entry, Entry):
+            earlier = first.get(entry.key)
+            is_taken = entry.key in stated or (earlier and earlier.entry != entry)
+            if is_taken and not (item.has_own_key or item.foreign):
+                entry = entry._replace(key=with_suffix(entry.key, digest(file.render(entry), 6)))
+                item = item._replace(entry=entry)
+            earlier = first.setdefault(entry.key, item)
+            if earlier.entry != entry:
+                what, name = (
+                    ("key", entry.key) if item.has_own_key or not item.foreign else ("id", item.foreign.id)
+                )
+                error = Conflict(
+                    f"the {what} {name} is on {earlier.place} too", f"give each entry its own {what}"
+                )
+                item = item._replace(entry=error)
+        yield item

@@ -1,0 +1,43 @@
+"""What a rule of the write path is shown."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from git_kyb.entry.fields import Value
+from git_kyb.entry.model import Entry
+from git_kyb.memory.memory import Memory
+
+if TYPE_CHECKING:
+    from git_kyb.write.transaction import Draft
+
+# These bring entries as some other place had them, and nobody has typed their fields just now.
+BULK = ("import", "write-entries")
+
+
+class Leave(NamedTuple):
+    """What a person has expressly allowed."""
+
+    secrets: bool = False
+    revive: bool = False
+    resolve: bool = False
+
+
+class Proposal(NamedTuple):
+    draft: "Draft"
+    leave: Leave
+    before: Entry | None
+    after: Entry
+
+    @property
+    def memory(self) -> Memory:
+        return self.draft.memory
+
+    def old(self, name: str) -> Value | None:
+        return self.before.value(name) if self.before else None
+
+    def changes(self, *names: str) -> bool:
+        return any(self.after.value(name) != self.old(name) for name in names)
+
+    def added(self, name: str) -> list[str]:
+        return [
+            item for item in self.after.items(name) if not self.before or item not in self.before.items(name)
+        ]

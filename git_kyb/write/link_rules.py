@@ -1,0 +1,77 @@
+"""The rules of the write path about the keys that an entry names."""
+
+from typing import TYPE_CHECKING
+
+from git_kyb.entry.keys import PERSONAL_ADDRESS, is_key, links_in
+from git_kyb.entry.model import Entry
+from git_kyb.errors import InvalidInput, Refused
+from git_kyb.memory.scopes import GLOBAL, PERSONAL, PRIVATE
+from git_kyb.write.entry_change import Proposal
+
+if TYPE_CHECKING:
+    from git_kyb.write.transaction import Draft
+
+# The fields that lead from an entry to one other, and must never lead back.
+CHAINS = {"superseded_by": "supersession", "parent": "parent tasks"}
+
+
+def no_cycles(proposal: Proposal) -> Entry:
+    after, draft = proposal.after, proposal.draft
+    for name, what in CHAINS.items():
+        path, key = (
+            [after.key],
+            after.text(name) if proposal.changes(name) and name not in after.extra else "",
+        )
+        while key and key not in path:
+            path.append(key)
+            following = draft.get(key, broken_as_none=True)
+            if following is None and (located := draft.corpus.find(key)):
+                following = located.snapshot.entry(located.version)
+            key = following.text(name) if following else ""
+        if key == after.key:
+            raise InvalidInput(
+                f"that would make a cycle of {what}: {' -> '.join([*path, key])}",
+                f"`git kyb related {key}` shows how they are linked",
+                code="cycle",
+            )
+    return after
+
+
+def hidden_from(scope: str) -> tuple[str, ...]:
+    """The scopes that a reader of this one may lack."""
+    hidden: dict[str, tuple[str, ...]] = {PRIVATE: (), GLOBAL: (PRIVATE,)}
+    return hidden.get(scope, PERSONAL)
+
+
+def keys_named_in(text: str) -> set[str]:
+    """As `[[key]]`, or with a personal scope before it."""
+    return {*links_in(text), *(key.lower() for key in PERSONAL_ADDRESS.findall(text))}
+
+
+def keys_named_by(entry: Entry) -> set[str]:
+    """Its links, and the keys that stand in any of its texts."""
+    texts = [entry.body, *(text for name in entry.fields for text in entry.items(name))]
+    return {*entry.links, *filter(is_key, entry.items("refs")), *keys_named_in("\n".join(texts))} - {
+        entry.key
+    }
+
+
+def nothing_personal_is_named(proposal: Proposal) -> Entry:
+    after, before, draft = proposal.after, proposal.before, proposal.draft
+    if any(scope in draft.corpus.snapshots for scope in hidden_from(draft.scope)):
+        refuse_personal_keys(
+            draft, after.key, keys_named_by(after) - (keys_named_by(before) if before else set())
+        )
+    return after
+
+
+def refuse_personal_keys(draft: "Draft", subject: str, keys: set[str]) -> None:
+    hidden = hidden_from(draft.scope)
+    for key in sorted(keys - draft.expected):
+        holders = draft.corpus.scopes_holding(key)
+        if holders and all(scope in hidden for scope in holders) and not draft.get(key, broken_as_none=True):
+            raise Refused(
+                f"{subject} would name {key}, which is {holders[0]}, in the scope {draft.scope}",
+                f"share that first with `git kyb move {key} --scope {draft.scope}`, or leave the link out",
+                code="private",
+            )

@@ -1,0 +1,166 @@
+"""The rules of the write path. Each sees an entry before and after, and refuses or amends it."""
+
+from collections.abc import Callable, Iterator
+
+from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.leaks import secrets_in
+from git_kyb.entry.model import Entry
+from git_kyb.entry.secrets import Finding
+from git_kyb.entry.text import quoted
+from git_kyb.entry.validation import validated
+from git_kyb.errors import Conflict, InvalidInput, Refused
+from git_kyb.index.facets import STATEMENT_FACET
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import require_person
+from git_kyb.write import link_rules, rights
+from git_kyb.write.entry_change import BULK, Proposal
+from git_kyb.write.entry_change import Leave as Leave
+
+_FULL_ID = 40
+
+
+def apply_rules(proposal: Proposal) -> Entry:
+    for rule in _RULES:
+        if proposal.after == proposal.before:
+            break
+        proposal = proposal._replace(after=rule(proposal))
+    return proposal.after
+
+
+def _valid(proposal: Proposal) -> Entry:
+    return validated(proposal.after, proposal.before)
+
+
+def _tombstones_are_bare(proposal: Proposal) -> Entry:
+    after = proposal.after
+    if not after.is_retracted:
+        return after.changed({"statement_hash": None}) if "statement_hash" in after.fields else after
+    if not after.text("reason"):
+        raise InvalidInput("a retraction needs a reason", f"run: git kyb retract {after.key} --reason TEXT")
+    return after.tombstone(after.text("reason"))
+
+
+def _tombstones_stay(proposal: Proposal) -> Entry:
+    """They refuse the statement under any key and in any scope, as well as their own key."""
+    before, after = proposal.before, proposal.after
+    if after.is_retracted:
+        return after
+    tombstone = before if before and before.is_retracted else None
+    if tombstone is None and (before is None or proposal.changes("title", "body")):
+        hashes = [one for one in after.statement_hashes if not before or one not in before.statement_hashes]
+        tombstone = next(_tombstones_of(proposal, hashes), None)
+    if tombstone:
+        if not proposal.leave.revive:
+            raise retracted_error(tombstone, after.key)
+        require_person(proposal.memory, "revive an entry")
+    return after
+
+
+def _tombstones_of(proposal: Proposal, hashes: list[str]) -> Iterator[Entry]:
+    for snapshot in proposal.draft.corpus.snapshots.values():
+        docs = snapshot.holders_ever(STATEMENT_FACET, hashes)
+        retracted = [doc for doc in docs if doc in snapshot.docs and snapshot.standing(doc) == "retracted"]
+        yield from (entry for _, entry in snapshot.entries(retracted))
+        # Retracting an entry while an edit waits also withdraws the text that --trusted was serving.
+        past = [doc for doc in docs if doc not in snapshot.docs and snapshot.standing(doc) in REVIEWED]
+        for doc, key in snapshot.keys(past).items():
+            history = snapshot.history(key)
+            settled = (
+                one.doc for one in history if snapshot.standing(one.doc) not in ("retracted", "unreviewed")
+            )
+            tombstone = snapshot.entry(history[0])
+            if tombstone and tombstone.is_retracted and next(settled) == doc:
+                yield tombstone
+
+
+def _as_git_names_them(proposal: Proposal) -> Entry:
+    """A revision becomes its commit's id, and a path from the current folder one from the top."""
+    after, repository = proposal.after, proposal.memory.repository
+    if proposal.draft.op in BULK or not proposal.changes("commits", "anchors"):
+        return after
+    commits = {text: repository.commit_id(text) for text in proposal.added("commits") if len(text) < _FULL_ID}
+    anchors = {
+        text: repository.path_from_top(text)
+        for text in proposal.added("anchors")
+        if proposal.draft.op != "capture"
+    }
+    checkout = proposal.draft.corpus.checkout
+    anchors = {
+        text: path for text, path in anchors.items() if path and checkout.has(path) and not checkout.has(text)
+    }
+    return after.changed(
+        {
+            "commits": [commits.get(text) or text for text in after.items("commits")],
+            "anchors": [anchors.get(text) or text for text in after.items("anchors")],
+        }
+    )
+
+
+def _clashes_stay(proposal: Proposal) -> Entry:
+    """A new value beside the candidates would be a third side, not a settlement."""
+    before, after = proposal.before, proposal.after
+    if not (before and before.conflicts) or after.is_retracted or proposal.leave.resolve:
+        return after
+    if any(after.value(name) != before.value(name) for name in ("conflicts", *before.conflicts)):
+        raise Conflict(
+            f"{before.key} has a clash in: {', '.join(before.conflicts)}",
+            f"settle it first with `git kyb resolve {before.key}`",
+            code="disputed",
+        )
+    return after
+
+
+def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
+    what = (
+        f"{tombstone.key} was"
+        if key in (None, tombstone.key)
+        else f"this says the same as {tombstone.key}, which was"
+    )
+    return Refused(
+        f"{what} retracted: {tombstone.text('reason')}",
+        "if it holds after all, a person can bring it back with `git kyb add --revive`",
+        code="tombstone",
+    )
+
+
+def _no_secrets(proposal: Proposal) -> Entry:
+    """What the entry held already is in the history anyway, and must not block its own removal."""
+    before, after = proposal.before, proposal.after
+    declared = before.items("not_secrets") if before else []
+    if not set(after.items("not_secrets")) <= set(declared):
+        require_person(proposal.memory, "declare that a text is no secret")
+    found = list(secrets_in(after))
+    known = {finding.fingerprint for _, finding in secrets_in(before)} if before and found else set()
+    new = [(name, finding) for name, finding in found if finding.fingerprint not in known]
+    if not new:
+        return after
+    for name, finding in new:
+        if finding.fingerprint not in declared:
+            refuse_secret(proposal.memory, proposal.leave, name, finding)
+    return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
+
+
+def refuse_secret(memory: Memory, leave: Leave, field: str, finding: Finding) -> None:
+    if leave.secrets:
+        require_person(memory, "declare that a text is no secret")
+        return
+    raise Refused(
+        f"the field {quoted(field)} holds what looks like a secret ({finding.kind}), so it was not written",
+        "put a placeholder such as <token> in its place; if it is no secret, a person can add --allow-secret",
+        code="secret",
+    )
+
+
+_RULES: tuple[Callable[[Proposal], Entry], ...] = (
+    # First, so that a secret in the wrong field is called a secret and not just a bad value.
+    _no_secrets,
+    _as_git_names_them,
+    _valid,
+    _clashes_stay,
+    _tombstones_stay,
+    link_rules.no_cycles,
+    link_rules.nothing_personal_is_named,
+    rights.within_an_agents_rights,
+    rights.review_covers_what_was_seen,
+    _tombstones_are_bare,
+)

@@ -1,0 +1,246 @@
+"""The one way in which entries change: plan, check each entry, make one commit, move the ref."""
+
+import random
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Generic, NamedTuple, TypeVar
+
+from git_kyb.entry import file
+from git_kyb.entry.model import Entry
+from git_kyb.entry.secrets import find_secrets
+from git_kyb.entry.text import require_text
+from git_kyb.entry.validation import check_size
+from git_kyb.errors import Conflict, KybError
+from git_kyb.git.gc_guard import despite_gc
+from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.trees import TreeView
+from git_kyb.index.misplaced_files import Strays
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.sync_notices import merge_notices
+from git_kyb.ops.decorator import INDEX_ERRORS
+from git_kyb.read.corpus import Corpus, broken_entry
+from git_kyb.store.commit_message import Audit, compose
+from git_kyb.store.layout import FORMAT_PATH, entry_path
+from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.write.entry_change import Leave, Proposal
+from git_kyb.write.link_rules import keys_named_in, refuse_personal_keys
+from git_kyb.write.rights import check_deletion
+from git_kyb.write.rules import apply_rules, refuse_secret
+
+Planned = TypeVar("Planned")
+_ATTEMPTS = 50
+
+
+class _Version(NamedTuple):
+    files: dict[str, bytes | None]
+    keys: list[str]
+    reason: str | None = None
+    environment: Mapping[str, str] | None = None
+
+
+class Draft:
+    """The changes of one operation to one store. What it reads comes from git, not from the index."""
+
+    def __init__(self, memory: Memory, scope: str, op: str, leave: Leave) -> None:
+        self.memory = memory
+        self.op = op
+        self.scope = scope
+        self.snapshot = Snapshot(memory.index(scope))
+        self.base = self.snapshot.index.tip
+        self.store = memory.scopes[scope]
+        # A dry run may look at a store that is not there yet.
+        objects = (
+            self.store.objects if self.store.repository.exists else PlumbingObjects(self.store.repository)
+        )
+        self._objects = objects
+        self.view = TreeView(objects, self.base)
+        self.touches_commits = False
+        self.files: dict[str, bytes | None] = {}
+        self.keys: list[str] = []
+        # The keys that a bulk write is about to bring.
+        self.expected: set[str] = set()
+        self.versions = [_Version({}, [])]
+        self._leave = leave
+        self._strays = Strays(self.snapshot.index.database)
+        self._entries: dict[str, Entry | KybError | None] = {}
+
+    @cached_property
+    def corpus(self) -> Corpus:
+        """Every scope as it was before this draft."""
+        return Corpus(self.memory)
+
+    def load(self, keys: Iterable[str]) -> None:
+        """Read many entries at once, ahead of `get`."""
+        blobs = {}
+        for key in keys:
+            if key not in self._entries:
+                self._entries[key] = None
+                if (path := self.path_of(key)) and (node := self.view.file(path)):
+                    blobs[key] = node.id
+        for key, content in zip(blobs, self._objects.read_blobs(list(blobs.values())), strict=True):
+            try:
+                self._entries[key] = file.parse(key, content)
+            except KybError as error:
+                self._entries[key] = broken_entry(key, error.message)
+
+    def expect(self, keys: Iterable[str]) -> None:
+        self.expected.update(keys)
+        self.load(self.expected)
+
+    def end_version(self, reason: str, environment: Mapping[str, str]) -> None:
+        """Give the changes since the last call a commit of their own. All of them land together."""
+        self.versions[-1] = self.versions[-1]._replace(reason=reason, environment=environment)
+        self.versions.append(_Version({}, []))
+
+    def path_of(self, key: str) -> str | None:
+        return next(filter(self.view.file, self._strays.paths_of(key)), None)
+
+    def get(self, key: str, *, broken_as_none: bool = False) -> Entry | None:
+        self.load([key])
+        entry = self._entries[key]
+        if not isinstance(entry, KybError):
+            return entry
+        if broken_as_none:
+            return None
+        raise entry
+
+    def checked(self, entry: Entry, *, revive: bool = False) -> Entry:
+        """The entry as it would be written; an error if it would be refused."""
+        leave = self._leave._replace(revive=True) if revive else self._leave
+        return apply_rules(Proposal(self, leave, self.get(entry.key, broken_as_none=True), entry))
+
+    def put(self, entry: Entry, *, revive: bool = False) -> bool:
+        """Write an entry, if the rules allow it. False if it is there already."""
+        check_size(len(entry.body))
+        entry = self.checked(entry, revive=revive)
+        if entry == self._entries[entry.key]:
+            return False
+        content = file.render(entry).encode()
+        check_size(len(content))
+        self._set(entry.key, entry, content)
+        return True
+
+    def delete(self, key: str) -> None:
+        """Remove a file, where its entry goes elsewhere or was never wanted. A retraction is no deletion."""
+        if self.path_of(key):
+            check_deletion(self, key)
+            self._set(key, None, None)
+
+    def put_in_place(self, key: str) -> None:
+        """Move a misplaced file to its path, as it is."""
+        if node := self.view.file(self.path_of(key) or entry_path(key)):
+            self._set(key, self.get(key, broken_as_none=True), self._objects.read_blobs([node.id])[0])
+
+    def _set(self, key: str, entry: Entry | None, content: bytes | None) -> None:
+        old_path, path, version = self.path_of(key), entry_path(key), self.versions[-1]
+        for files, keys in ((self.files, self.keys), (version.files, version.keys)):
+            if path not in files:
+                keys.append(key)
+            files.update({old_path or path: None} | {path: content})
+        sides = (self.get(key, broken_as_none=True), entry)
+        self.touches_commits |= any(side and "commits" in side.fields for side in sides)
+        self._entries[key] = entry
+
+
+class Receipt(NamedTuple, Generic[Planned]):
+    planned: Planned
+    # None where nothing had to change.
+    version: str | None
+
+
+def write(
+    memory: Memory,
+    scope: str,
+    op: str,
+    plan: Callable[[Draft], Planned],
+    *,
+    reason: str | None = None,
+    leave: Leave | None = None,
+    dry_run: bool = False,
+    create: bool = False,
+    environment: Mapping[str, str | None] | None = None,
+    may_write: Callable[[], object] = lambda: None,
+) -> Receipt[Planned]:
+    """Run `plan` on the current state and commit its changes; on a lost race, run it again.
+
+    With `create`, a store that does not exist yet is made even if the plan changes nothing.
+    `may_write` is called just before the branch moves, and stops that by raising.
+    """
+    leave = leave or Leave()
+    audit = Audit(op, memory.agent, reason)
+    _check_audit(memory, audit, leave)
+    store = memory.writable(scope)
+    if dry_run:
+        return Receipt(plan(Draft(memory, scope, op, leave)), None)
+    syncs_on_write = memory.repository.config.flag("kyb.syncOnWrite")
+    store.repository.prepare()
+    # Loaded before the lock is taken, since others may be waiting for it.
+    store.objects  # noqa: B018
+    for attempt in range(_ATTEMPTS):
+        with store.writing():
+            for notice in merge_notices(*take_in_fetched(store, may_write)):
+                memory.notice(notice)
+            memory.close_indexes()
+            draft = Draft(memory, scope, op, leave)
+            planned = plan(draft)
+            if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
+                return Receipt(planned, None)
+            refuse_personal_keys(draft, "the reason", keys_named_in(reason or ""))
+            land = partial(_land, draft, audit, {**memory.identity, **(environment or {})}, may_write)
+            version = despite_gc(store.repository, land)
+        if version:
+            memory.on_write(scope, draft.keys)
+            refresh_index(memory, scope, links_changed=draft.touches_commits)
+            if draft.keys and store.remote and syncs_on_write:
+                from git_kyb.ops.hooks.worker import after_write
+
+                after_write(memory, scope)
+            return Receipt(planned, version)
+        time.sleep(random.uniform(0, 0.005 * attempt))
+    raise Conflict(f"{store.branch} keeps moving, so nothing was written", "try again in a moment")
+
+
+def _land(
+    draft: Draft, audit: Audit, environment: Mapping[str, str | None], may_write: Callable[[], object]
+) -> str | None:
+    """The new version; None where the branch has moved meanwhile."""
+    version = _commit(draft, audit, environment)
+    may_write()
+    # The base may be a fetched tip that the local branch has yet to reach.
+    return version if draft.store.advance(draft.store.position.local, version, draft.op, draft.base) else None
+
+
+def _commit(draft: Draft, audit: Audit, environment: Mapping[str, str | None]) -> str:
+    store, view = draft.store, draft.view
+    parents = [draft.base] if draft.base else []
+    versions = [version for version in draft.versions if version.files] or draft.versions[-1:]
+    for number, version in enumerate(versions):
+        if number:
+            draft.memory.progress("Writing versions", number + 1, len(versions))
+            view = TreeView(store.objects, parents[0])
+        message = compose(audit._replace(reason=version.reason or audit.reason), sorted(version.keys))
+        tree = store.write_files(view, version.files)
+        parents = [store.commit(tree, parents, message, {**(version.environment or {}), **environment})]
+    return parents[0]
+
+
+def refresh_index(memory: Memory, scope: str, *, links_changed: bool = True) -> None:
+    """Spare the next read the work. The write has landed, so nothing here may fail it."""
+    memory.close_indexes()
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        memory.index(scope)
+    if links_changed:
+        from git_kyb.write.notes import refresh_notes
+
+        refresh_notes(memory)
+
+
+def _check_audit(memory: Memory, audit: Audit, leave: Leave) -> None:
+    for name, text in (("reason", audit.reason or ""), ("agent", audit.agent or "")):
+        require_text(text, f"the {name}")
+        check_size(len(text))
+        for finding in find_secrets(text):
+            refuse_secret(memory, leave, name, finding)
