@@ -101,7 +101,7 @@ def page(context: click.Context, summary: str, own_sections: Iterable[str]) -> s
 def overview(summaries: dict[str, str]) -> Iterator[str]:
     groups: dict[str, list[tuple[str, str]]] = {}
     for name, summary in summaries.items():
-        group = OPERATIONS[name].group if name in OPERATIONS else "Other"
+        group = OPERATIONS[name].heading if name in OPERATIONS else "Other"
         groups.setdefault(group, []).append(
             (f"{bold('git-kyb-' + name.replace(' ', '-'))}(1)", f"{summary}.")
         )

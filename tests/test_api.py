@@ -3,6 +3,7 @@ import sys
 
 import git_kyb
 from git_kyb.registry.table import OPERATIONS
+from install import public_api
 from tests.support import keys
 
 
@@ -23,3 +24,7 @@ def test_every_operation_is_public():
 def test_importing_the_package_loads_nothing_else():
     script = "import sys, git_kyb; print([name for name in sys.modules if name.startswith('git_kyb')])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "['git_kyb']\n"
+
+
+def test_the_generated_module_is_current():
+    assert public_api.API.read_text() == public_api.source(), "run: .venv/bin/python install/public_api.py"

@@ -20,7 +20,7 @@ class Server(NamedTuple):
     entry: Mapping[str, Any] = {}
 
 
-class Places(NamedTuple):
+class AgentPaths(NamedTuple):
     """Paths from the top of the work tree, or ones that start with `~` or `${VARIABLE:-DEFAULT}`."""
 
     servers: Sequence[Server]
@@ -53,8 +53,8 @@ class Adapter(NamedTuple):
     title: str
     # What is left for the user to do.
     next: str
-    project: Places
-    user: Places
+    project: AgentPaths
+    user: AgentPaths
     hooks: Hooks
     # What an instruction file that we create in a project must say.
     new_instructions: str = ""
@@ -78,7 +78,9 @@ def adapter_named(text: str) -> Adapter:
         raise InvalidInput(f"{quoted(text)} is not a known agent", f"use one of: {', '.join(agent_names())}")
     data = tomllib.loads(shipped(f"{name}.toml"))
     for level in ("project", "user"):
-        data[level] = Places(**data[level] | {"servers": [Server(**one) for one in data[level]["servers"]]})
+        data[level] = AgentPaths(
+            **data[level] | {"servers": [Server(**one) for one in data[level]["servers"]]}
+        )
     return Adapter(name, hooks=Hooks(**data.pop("hooks", {})), **data)
 
 

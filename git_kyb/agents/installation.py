@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from git_kyb.agents import settings, texts
-from git_kyb.agents.adapters import Adapter, Places, adapter_named, agent_names
+from git_kyb.agents.adapters import Adapter, AgentPaths, adapter_named, agent_names
 from git_kyb.agents.files import File, Files
 from git_kyb.errors import KybError
 
@@ -79,7 +79,7 @@ class Installation:
         file.parts += [] if part in file.parts else [part]
         return file
 
-    def _places_of(self, adapter: Adapter) -> Places:
+    def _places_of(self, adapter: Adapter) -> AgentPaths:
         return adapter.user if self._files.is_users else adapter.project
 
     def _instruction_names(self, adapter: Adapter) -> list[str]:
@@ -112,5 +112,5 @@ class Installation:
         return False
 
 
-def _skill_path(places: Places) -> str:
+def _skill_path(places: AgentPaths) -> str:
     return f"{places.skills}/kyb/SKILL.md"

@@ -1,16 +1,16 @@
 """How far the hooks have read the code's history, and what of it has landed."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from git_kyb.code.commits import unreached
+from git_kyb.code.default_branch import default_branch_names
 from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
 
 SEEN = "captured"
-_USUAL_BRANCHES = ("HEAD", "main", "master", "trunk", "develop")
 
 
 class Tips(NamedTuple):
@@ -27,12 +27,6 @@ class Tips(NamedTuple):
         """Of commits that this clone has."""
         wanted = set(commits)
         return wanted & unreached(repository, list(wanted), self.landed) if self.landed else wanted
-
-
-def default_branch_names(repository: Repository) -> Sequence[str]:
-    """The first of them that exists is the default branch."""
-    chosen = repository.config.get("kyb.defaultBranch")
-    return [chosen] if chosen else _USUAL_BRANCHES
 
 
 def current_tips(repository: Repository, memory_ref: str, code_remote: str | None) -> Tips:

@@ -7,7 +7,7 @@ import click
 
 from git_kyb.cli.completion import completer
 from git_kyb.cli.inputs import read_input
-from git_kyb.cli.presenter import FACES
+from git_kyb.cli.presenter import presenter_of
 from git_kyb.cli.session import Session
 from git_kyb.entry.text import closest, decode, quoted
 from git_kyb.errors import InvalidInput
@@ -21,22 +21,22 @@ _SECOND_WORDS = {"rm": "remove", "delete": "remove", "leave": "remove", "join": 
 def build_command(row: Operation) -> click.Command:
     function = row.load()
     described = parameters(function)
-    face = FACES[row.name]
+    presenter = presenter_of(row)
 
     def callback(json: bool, color: bool | None, **values: Any) -> None:
         session = click.get_current_context().find_object(Session)
         assert session is not None
         session.as_json, session.colour = json, color
-        session.needs_repository = not face.anywhere
+        session.needs_repository = not presenter.anywhere
         memory = session.memory
         arguments = _arguments(described, values)
         result = (
-            face.drive(session, function, arguments, **values)
-            if face.drive
+            presenter.drive(session, function, arguments, **values)
+            if presenter.drive
             else function(memory, **arguments)
         )
         if result is not None:
-            face.present(session, result)
+            presenter.present(session, result)
 
     options = [option for parameter in described for option in _options(parameter)]
     common = [
@@ -45,7 +45,7 @@ def build_command(row: Operation) -> click.Command:
     ]
     return click.Command(
         row.name.rpartition(" ")[2],
-        params=[*options, *face.options, *common],
+        params=[*options, *presenter.options, *common],
         callback=callback,
         help=(inspect.getdoc(function) or "").replace("Example:", "\b\nExample:"),
         short_help=row.summary,
@@ -131,7 +131,7 @@ def _options(parameter: Parameter) -> list[click.Parameter]:
 
 
 def _arguments(described: list[Parameter], values: dict[str, Any]) -> dict[str, Any]:
-    """Take the operation's arguments out of `values`, leaving the options of the face alone."""
+    """Take the operation's arguments out of `values`, leaving the options of the presenter alone."""
     arguments: dict[str, Any] = {}
     for parameter in described:
         value: Any = read_input("-") if parameter.shape == "stream" else values.pop(parameter.name)

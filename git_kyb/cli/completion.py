@@ -87,7 +87,7 @@ def _keys(memory: "Memory", typed: str) -> Iterable[str]:
 
 
 def _tags(memory: "Memory", typed: str) -> Iterable[str]:
-    from git_kyb.read.rows import list_entries
+    from git_kyb.ops.find.list import list_entries
 
     return {tag for row in list_entries(memory, limit=_ENTRIES_READ_FOR_TAGS).entries for tag in row.tags}
 

@@ -80,7 +80,7 @@ class Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = [(row.group, row.name, row.summary) for row in OPERATIONS.values()]
+        rows = [(row.heading, row.name, row.summary) for row in OPERATIONS.values()]
         rows += [("Other", name, summary) for name, summary in _OWN_COMMANDS.items()]
         width = max(len(name) for _, name, _ in rows)
         for group, members in groupby(rows, key=lambda row: row[0]):

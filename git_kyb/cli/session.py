@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
 
+from git_kyb.cli import warm_client
 from git_kyb.cli.output import Answer, Terminal
-from git_kyb.cli.warm import client
 from git_kyb.errors import KybError
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class OwnProcess:
         self._bar = None
 
     def keep_warm(self, repository: str, by_meaning: bool) -> None:
-        from git_kyb.cli.warm.launch import start
+        from git_kyb.cli.warm_launch import start
 
         start(warm_up=by_meaning)
 
@@ -88,7 +88,7 @@ class Session:
                 raise
             memory = Memory(Nowhere(os.devnull, os.devnull))
         config = memory.repository.config
-        memory.has_helper = client.is_allowed() and config.flag("kyb.warm", True)
+        memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
         self.host.admit(memory.has_helper)
         if memory.has_helper:
             memory.delegate = _ask_warm_process
@@ -127,7 +127,7 @@ class Session:
 
 
 def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
-    answer = client.ask(arguments, Terminal())
+    answer = warm_client.ask(arguments, Terminal())
     return dict(json.loads(answer.text)) if answer else None
 
 

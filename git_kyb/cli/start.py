@@ -4,8 +4,7 @@ import gc
 import os
 import sys
 
-from git_kyb.cli import output
-from git_kyb.cli.warm import client
+from git_kyb.cli import output, warm_client
 
 _INTERRUPTED = 130
 # At Python's own threshold, looking for cycles takes a tenth of a command's time and finds none.
@@ -17,7 +16,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         terminal = output.this_terminal()
-        answer = client.ask(arguments, terminal)
+        answer = warm_client.ask(arguments, terminal)
         if arguments[:1] == ["hook"]:
             from git_kyb.cli.commands.hook import run_hook
 

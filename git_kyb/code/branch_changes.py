@@ -2,8 +2,8 @@
 
 import os
 
-from git_kyb.capture.progress import default_branch_names
 from git_kyb.code.commits import OFFLINE
+from git_kyb.code.default_branch import default_branch_names
 from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import usual_remote

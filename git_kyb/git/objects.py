@@ -1,9 +1,7 @@
-"""Reading and writing blobs and trees, whichever library can do it in this repository."""
+"""The protocol for reading and writing blobs and trees."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
-
-from git_kyb.git.repository import Repository
 
 FILE_MODE = 0o100644
 FOLDER_MODE = 0o040000
@@ -29,22 +27,3 @@ class Objects(Protocol):
     def read_tree(self, tree_or_commit: str) -> Tree: ...
 
     def write_tree(self, tree: Tree) -> str: ...
-
-
-def open_objects(repository: Repository) -> Objects:
-    """pygit2 where libgit2 understands the repository; git's plumbing elsewhere."""
-    from git_kyb.git.objects_plumbing import PlumbingObjects
-
-    config = repository.config
-    beyond_libgit2 = (
-        config.get("extensions.objectFormat") not in (None, "sha1")
-        or config.get("extensions.refStorage") not in (None, "files")
-        or config.get("core.sharedRepository")
-        or repository.promisor
-    )
-    if not beyond_libgit2:
-        from git_kyb.git.objects_libgit2 import open_with_libgit2
-
-        if objects := open_with_libgit2(repository):
-            return objects
-    return PlumbingObjects(repository)

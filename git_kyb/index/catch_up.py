@@ -9,7 +9,7 @@ from git_kyb.index.columns import Column
 from git_kyb.index.database import Database
 from git_kyb.index.documents import DocumentWriter
 from git_kyb.index.lineage import Lineage
-from git_kyb.index.misplaced_files import Strays
+from git_kyb.index.misplaced_files import MisplacedFiles
 from git_kyb.index.progress import Progress
 from git_kyb.index.timeline import Timeline
 from git_kyb.store.history import Commit
@@ -28,7 +28,7 @@ def take_in(
     progress: Progress,
 ) -> int:
     """Add commits to an index of `size` documents, and return how many it has then."""
-    strays = Strays(database)
+    strays = MisplacedFiles(database)
     touched = [strays.blobs_in(repository, commit) for commit in commits]
     timeline = Timeline(database, {key for blobs in touched for key in blobs}, size)
     lineage = Lineage(database, old_tip)

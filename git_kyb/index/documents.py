@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from git_kyb.entry.fields import STANDINGS
 from git_kyb.entry.model import Entry
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, unsealed
@@ -22,9 +21,6 @@ CREATE INDEX docs_with_validity ON docs (valid_from, valid_until)
     WHERE valid_from IS NOT NULL OR valid_until IS NOT NULL;
 CREATE TABLE facets (name TEXT, value TEXT, doc INTEGER, PRIMARY KEY (name, value, doc)) WITHOUT ROWID;
 """
-# In the `standing` column. 0 marks a file that cannot be read.
-BROKEN = 0
-STANDING_CODES = {name: code for code, name in enumerate(STANDINGS, 1)}
 
 
 class DocumentWriter:

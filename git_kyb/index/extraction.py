@@ -8,11 +8,11 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from git_kyb.entry import file
+from git_kyb.entry.fields import STANDINGS
 from git_kyb.entry.keys import digest
 from git_kyb.entry.validation import validity
 from git_kyb.errors import KybError
 from git_kyb.index.database import sealed
-from git_kyb.index.documents import BROKEN, STANDING_CODES
 from git_kyb.index.facets import facets_of
 from git_kyb.index.searched_text import meaning_text, term_counts
 from git_kyb.index.words.postings import COUNT_BITS, MAX_COUNT
@@ -58,3 +58,8 @@ def extract(files: Sequence[File]) -> Extract:
 
 def _capped(counts: Iterable[int]) -> list[int]:
     return [min(count, MAX_COUNT) for count in counts]
+
+
+# In the `standing` column. 0 marks a file that cannot be read.
+BROKEN = 0
+STANDING_CODES = {name: code for code, name in enumerate(STANDINGS, 1)}

@@ -21,7 +21,7 @@ CREATE INDEX commits_by_time ON commits (time, depth);
 """
 
 
-class Place(NamedTuple):
+class Ancestry(NamedTuple):
     seq: int
     depth: int
     chain: int
@@ -31,9 +31,9 @@ class Place(NamedTuple):
         return chain < len(self.clock) and seq <= self.clock[chain]
 
 
-def find_place(database: Database, commit: str) -> Place | None:
+def find_place(database: Database, commit: str) -> Ancestry | None:
     row = database.execute("SELECT seq, depth, chain, clock FROM commits WHERE id = ?", commit).fetchone()
-    return Place(row[0], row[1], row[2], json.loads(row[3])) if row else None
+    return Ancestry(row[0], row[1], row[2], json.loads(row[3])) if row else None
 
 
 class Lineage:
@@ -41,11 +41,11 @@ class Lineage:
 
     def __init__(self, database: Database, tip: str | None) -> None:
         self._database = database
-        self._places: dict[str, Place] = {}
+        self._places: dict[str, Ancestry] = {}
         last = find_place(database, tip) if tip else None
         self._heads = list(last.clock) if last else []
 
-    def add(self, commit: str, parent_ids: Sequence[str]) -> Place:
+    def add(self, commit: str, parent_ids: Sequence[str]) -> Ancestry:
         found = (self._places.get(parent) or find_place(self._database, parent) for parent in parent_ids)
         parents = [parent for parent in found if parent]
         clock = [max(seqs) for seqs in zip_longest(*(parent.clock for parent in parents), fillvalue=0)]
@@ -55,5 +55,5 @@ class Lineage:
             seqs += [0] * (chain + 1 - len(seqs))
             seqs[chain] = seq
         depth = max((parent.depth for parent in parents), default=0) + 1
-        self._places[commit] = Place(seq, depth, chain, clock)
+        self._places[commit] = Ancestry(seq, depth, chain, clock)
         return self._places[commit]

@@ -12,7 +12,7 @@ from git_kyb.store.layout import entry_path, key_at
 SCHEMA = "CREATE TABLE strays (key TEXT, path BLOB, PRIMARY KEY (key, path)) WITHOUT ROWID;"
 
 
-class Strays:
+class MisplacedFiles:
     """Every wrong path at which each key has ever been seen."""
 
     def __init__(self, database: Database) -> None:

@@ -9,7 +9,8 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.columns import Column
 from git_kyb.index.docset import DocSet
-from git_kyb.index.documents import STANDING_CODES, read_entries
+from git_kyb.index.documents import read_entries
+from git_kyb.index.extraction import STANDING_CODES
 from git_kyb.index.index import Index
 from git_kyb.index.lineage import find_place
 

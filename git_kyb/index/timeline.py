@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from git_kyb.index.database import Database
-from git_kyb.index.lineage import Place
+from git_kyb.index.lineage import Ancestry
 from git_kyb.store.history import Commit
 
 # `doc` is null where the key's file was deleted. `rank` orders the versions of one key.
@@ -50,7 +50,7 @@ class Timeline:
             self._saved_ranks[key, version.seq] = rank
         self._heads_before = self._heads()
 
-    def record(self, key: str, blob: str | None, commit: Commit, place: Place) -> int | None:
+    def record(self, key: str, blob: str | None, commit: Commit, place: Ancestry) -> int | None:
         """Note a key's content in a commit, and return its time if that makes a new version."""
         versions = self._versions[key]
         replaced = next((old for old in reversed(versions) if place.reaches(old.chain, old.seq)), None)

@@ -18,8 +18,9 @@ from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.memory.memory import Memory
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
-# Gives a fresh Memory for one call, on a worker thread. Over HTTP, `context.request` is the request.
-MemoryFor: TypeAlias = Callable[[Context], Memory]
+# Makes the Memory for one call, on a worker thread. It must name an agent; the text is the client's own
+# name, for where no better one is known. Over HTTP, `context.request` is the request.
+MemoryFor: TypeAlias = Callable[[Context, str], Memory]
 
 _READING = (
     "The team's memory of this repository: decisions, lessons, incidents, tasks and conventions. Use"
@@ -52,8 +53,7 @@ def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[An
             if tool is None:
                 raise _no_such_tool(name, offered)
             arguments = tool.arguments(given) | ({"reword": reword} if tool.is_prose else {})
-            memory = memory_for(context)
-            memory.agent = memory.agent or _client_name(context)
+            memory = memory_for(context, _client_name(context))
             memory.has_helper = True
             result = tool.row.load()(memory, **arguments)
             data = answer_of(result, reword)

@@ -24,12 +24,12 @@ def serve(*, read_only: bool) -> None:
     """It starts outside a repository too, since an agent may start it anywhere; each call then says so."""
     found: Repository | None = None
 
-    def memory_for(context: Context) -> Memory:
+    def memory_for(context: Context, client: str) -> Memory:
         nonlocal found
         found = found or Repository.discover(_workspace())
         # A copy, since each call reads the settings afresh and calls run side by side.
         own = Repository(found.git_dir, found.common_dir, found.work_tree, found.prefix)
-        return Memory(own, agent_from_environment())
+        return Memory(own, agent_from_environment() or client)
 
     try:
         anyio.run(_Connection().run, build_server(memory_for, read_only=read_only))

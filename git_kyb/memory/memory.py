@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any
+from typing import Any, Final
 
 from git_kyb.agents.detection import agent_from_environment
 from git_kyb.entry.keys import parse_key
@@ -27,17 +27,23 @@ class Memory:
     """
 
     def __init__(
-        self, repository: Repository, agent: str | None = None, progress: Progress = no_progress
+        self,
+        repository: Repository,
+        agent: str | None = None,
+        progress: Progress = no_progress,
+        *,
+        guest: str | None = None,
     ) -> None:
         self.repository = repository
-        self.agent = agent
+        # Who is calling decides what they may do and see, so it never changes.
+        self.agent: Final = agent
+        # On a team's server, the token's holder: commits carry this name, and personal scopes are hidden.
+        self.guest: Final = guest
         self.progress = progress
         # Whether a background process will make the vectors that a search finds missing.
         self.has_helper = False
         # Runs a read in a process that has the model loaded, and gives its JSON; None if there is none.
         self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
-        # For a server that others use: the name that commits carry, and no personal scopes.
-        self.guest: str | None = None
         # Told the scope and the keys of each write, once it has landed.
         self.on_write: Callable[[str, list[str]], None] = lambda scope, keys: None
         self.notices: list[str] = []
@@ -153,3 +159,8 @@ class Memory:
     def close_indexes(self) -> None:
         self._indexes.clear()
         self._opened.close()
+
+
+def require_person(memory: Memory, action: str) -> None:
+    if memory.agent:
+        raise Refused(f"an agent ({memory.agent}) may not {action}", "ask a person to do it")

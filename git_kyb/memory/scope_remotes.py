@@ -11,10 +11,9 @@ from git_kyb.git.refs import set_ref
 from git_kyb.git.remote_url import identity_of, storable_url
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import without_credentials
-from git_kyb.memory.memory import Memory
+from git_kyb.memory.memory import Memory, require_person
 from git_kyb.memory.scopes import GLOBAL, GLOBAL_REMOTE, REPO, known_groups, scope_kept_at
 from git_kyb.memory.sync_notices import merge_notices
-from git_kyb.ops.decorator import require_person
 from git_kyb.store.bare_store import Satellite
 from git_kyb.store.binding import Unbound
 from git_kyb.store.project_registry import noted_projects

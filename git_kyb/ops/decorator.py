@@ -1,32 +1,28 @@
-"""What happens around every operation: rights, notices, and recovery from a damaged index."""
+"""What happens around every operation: rights, notices and reminders."""
 
 import os
-import sqlite3
 from collections.abc import Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from git_kyb.errors import KybError, Refused
-from git_kyb.index.database import IndexDamaged, cannot_write
 from git_kyb.index.facets import REMINDER_FACET
-from git_kyb.index.index import discard_words
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.memory.memory import MAILBOX, Memory
+from git_kyb.memory.memory import MAILBOX, Memory, require_person
+from git_kyb.memory.recovery import with_sound_index
 from git_kyb.registry.results import Result
 from git_kyb.registry.table import OPERATIONS, Operation
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned", bound=Result)
-Outcome = TypeVar("Outcome")
 
-INDEX_ERRORS = (sqlite3.DatabaseError, IndexDamaged)
-_BY_TARGET = {row.target: row for row in OPERATIONS.values()}
+_BY_MODULE = {row.module: row for row in OPERATIONS.values()}
 
 
 def operation(
     function: Callable[Concatenate[Memory, Arguments], Returned],
 ) -> Callable[Concatenate[Memory, Arguments], Returned]:
-    row = _BY_TARGET[f"{function.__module__.removeprefix('git_kyb.ops.')}:{function.__name__}"]
+    row = _BY_MODULE[function.__module__]
 
     @wraps(function)
     def run(memory: Memory, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
@@ -83,48 +79,3 @@ def _news(memory: Memory) -> list[str]:
 def require_served(row: Operation) -> None:
     if row.served != "team":
         raise Refused(f"a team's server does not run {row.name}", "its owner can run that in the clone")
-
-
-def require_person(memory: Memory, action: str) -> None:
-    if memory.agent:
-        raise Refused(f"an agent ({memory.agent}) may not {action}", "ask a person to do it")
-
-
-def with_sound_index(memory: Memory, work: Callable[[], Outcome]) -> Outcome:
-    """Run `work` again for as long as there is a remedy left for what the index does wrong."""
-    remedies = [_discard_vectors, _discard_words]
-    read_only = False
-    while True:
-        try:
-            with memory.in_use(read_only_index=read_only):
-                return work()
-        except INDEX_ERRORS as error:
-            if cannot_write(error) and not read_only:
-                read_only = True
-            elif remedies:
-                remedies.pop()(memory)
-                memory.notice("the index was damaged and has been rebuilt")
-            else:
-                folder = memory.repository.state_path("index")
-                raise KybError(
-                    f"the index cannot be used: {error}",
-                    f"delete {folder}; it is rebuilt from git",
-                    code="index",
-                ) from error
-        except OSError as error:
-            place = f" ({error.filename})" if error.filename else ""
-            raise KybError(
-                f"{error.strerror or error}{place}", "mend that and try again", code="io"
-            ) from error
-
-
-def _discard_words(memory: Memory) -> None:
-    for store in memory.stores.values():
-        discard_words(store)
-
-
-def _discard_vectors(memory: Memory) -> None:
-    from git_kyb.index.meaning.vectors import discard_vectors
-
-    for store in memory.stores.values():
-        discard_vectors(store)

@@ -15,7 +15,7 @@ _SHORTEST_ID = 7
 _BY_STANDING = {"verified": 0, "active": 1}
 
 
-class Place(NamedTuple):
+class CodeLocation(NamedTuple):
     """What is known of a file or folder that was asked about."""
 
     path: str
@@ -30,11 +30,11 @@ class Clue(NamedTuple):
     rank: tuple[int, int]
     match: Match
     through: str
-    place: Place | None
+    place: CodeLocation | None
 
 
 def most_specific_first(
-    selection: Selection, places: Sequence[Place], commits: Collection[str] = ()
+    selection: Selection, places: Sequence[CodeLocation], commits: Collection[str] = ()
 ) -> list[tuple[str, Version, Clue]]:
     clues: dict[tuple[str, int], Clue] = {}
     for scope, part in selection.parts.items():
@@ -59,9 +59,9 @@ def most_specific_first(
 
 
 def _clues(
-    snapshot: Snapshot, places: Sequence[Place], commits: Collection[str]
+    snapshot: Snapshot, places: Sequence[CodeLocation], commits: Collection[str]
 ) -> Iterator[tuple[int, Clue]]:
-    def clue(match: Match, through: str, place: Place | None, within: int = 0) -> Clue:
+    def clue(match: Match, through: str, place: CodeLocation | None, within: int = 0) -> Clue:
         return Clue((_MATCHES.index(match), within), match, through, place)
 
     yield from ((doc, clue("commit", commit, None)) for commit, doc in _linked(snapshot, commits))
@@ -86,7 +86,7 @@ def _clues(
                     yield doc, clue("folder", folder, place, height)
 
 
-def names_of(place: Place) -> list[str]:
+def names_of(place: CodeLocation) -> list[str]:
     return list(dict.fromkeys([place.path, *place.old_paths, *(one.old_path for one in place.history or ())]))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from git_kyb.read.code_matches import Clue, Match, Place, most_specific_first, names_of
+from git_kyb.read.code_matches import Clue, CodeLocation, Match, most_specific_first, names_of
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, Row, load, row_of
 
@@ -19,7 +19,10 @@ class Bearing(Row):
 
 
 def bearing_on(
-    selection: Selection, places: Sequence[Place], commits: Collection[str] = (), limit: int | None = None
+    selection: Selection,
+    places: Sequence[CodeLocation],
+    commits: Collection[str] = (),
+    limit: int | None = None,
 ) -> tuple[list[Bearing], int]:
     """The rows, and how many there are in all."""
     best = most_specific_first(selection, places, commits)

@@ -11,8 +11,8 @@ from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import CLOSED_FACET, facet_value
+from git_kyb.index.search.bm25 import Part
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.index.words.bm25 import Part
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment, find_moment
 from git_kyb.read.corpus import Corpus

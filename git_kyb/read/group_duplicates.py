@@ -14,12 +14,12 @@ from git_kyb.errors import KybError
 from git_kyb.git.remote_url import identity_of, spellings_of
 from git_kyb.git.repository import Repository
 from git_kyb.index.docset import DocSet
-from git_kyb.index.likeness import alike_pairs, leading_vectors, near_any
+from git_kyb.index.search.likeness import alike_pairs, leading_vectors, near_any
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import GROUP, REPO, is_frozen
-from git_kyb.ops.decorator import INDEX_ERRORS
-from git_kyb.ops.find.similar import available_model
+from git_kyb.read.loaded_model import available_model
 from git_kyb.store.project_registry import noted_projects
 from git_kyb.store.remote import usual_remote
 

@@ -1,25 +1,22 @@
-"""Entries as rows: `list`, and the shape that every other listing shares."""
+"""Entries as rows, the shape that every listing shares."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Annotated, NamedTuple, Unpack
+from typing import NamedTuple
 
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import InvalidInput
+from git_kyb.index.search.bm25 import Part
 from git_kyb.index.searched_text import searched_fields
 from git_kyb.index.snapshot import Snapshot, Version
-from git_kyb.index.words.bm25 import Part
 from git_kyb.index.words.snippets import Snippet, marks, snippet
 from git_kyb.memory.memory import Memory
-from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Corpus, Located
-from git_kyb.read.filters import Filters, Selection
-from git_kyb.registry.parameters import Arg
-from git_kyb.registry.results import Result
+from git_kyb.read.filters import Selection
 
 _KEYS_NAMED = 10
 
@@ -51,43 +48,11 @@ class Row:
     title_marks: list[tuple[int, int]]
 
 
-@dataclass
-class Listing(Result):
-    entries: list[Row]
-    total: int
-    tips: dict[str, str | None]
-
-
 class Found(NamedTuple):
     scope: str
     snapshot: Snapshot
     version: Version
     entry: Entry
-
-
-@operation
-def list_entries(
-    memory: Memory,
-    *,
-    limit: Annotated[int | None, Arg("List at most this many.", "-n --limit", "N")] = None,
-    **filters: Unpack[Filters],
-) -> Listing:
-    """List the entries that pass the filters, the last changed first.
-
-    With --kind, closed work is left out, unless --all or --where status=STATUS asks for it.
-
-    Example:
-        git kyb list --kind lesson --tag deploy
-        git kyb list --changed v1.2..v1.3
-    """
-    check_limit(limit)
-    selection = Selection(memory, filters)
-    if selection.names("kind") and not (selection.names("status") or filters.get("all")):
-        selection.keep_open()
-    total = selection.total
-    listed = newest_first(selection, limit)
-    say_what_was_withdrawn(memory, listed)
-    return Listing([row_of(selection.corpus, found) for found in listed], total, selection.corpus.tips)
 
 
 def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:

@@ -1,199 +1,211 @@
-"""The operation table. Every face draws its commands from these rows.
+"""The operation table. The command line, HTTP, MCP and the man pages all draw their commands from it.
 
-A row names its function without importing it, so that a command pays for its own module alone. The
-function's signature gives the arguments, and its docstring the help.
+A row's function lives in `git_kyb/ops/FAMILY/NAME.py`. Its signature gives the arguments, and its
+docstring the help. Every command starts by reading this module, so it imports nothing.
 """
 
-from collections.abc import Callable, Iterator
-from importlib import import_module
-from typing import Any, Literal, NamedTuple
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Literal
 
 
-class Operation(NamedTuple):
-    name: str
-    group: str
-    target: str
-    summary: str
-    # Whether it changes the memory, the repository's set-up or a file of the user's.
-    writes: bool = False
-    for_agents: bool = True
-    # Whether its answer mentions the deadlines that are near.
-    reminds: bool = False
-    # Who reaches it over HTTP: every token of a `team`, or only the `owner` of the clone, whose settings
-    # and remotes it uses. A row that takes a path or changes the set-up is served to nobody.
-    served: Literal["team", "owner"] | None = None
+class Operation:
+    # Set by the family that lists the row.
+    family: str
+    heading: str
 
-    def load(self) -> Callable[..., Any]:
-        module, _, function = self.target.partition(":")
-        loaded: Callable[..., Any] = getattr(import_module(f"git_kyb.ops.{module}"), function)
+    def __init__(
+        self,
+        name: str,
+        summary: str,
+        *,
+        function: str = "",
+        writes: bool = False,
+        for_agents: bool = True,
+        served: "Literal['team', 'owner'] | None" = None,
+        warm: bool = False,
+        reminds: bool = False,
+        copies: bool = False,
+        restores: bool = False,
+        keeps_verified: bool = False,
+        paths_from_top: bool = False,
+    ) -> None:
+        # A name of several words is a subcommand, as in `git kyb group add`.
+        self.name = name
+        self.summary = summary
+        # Python cannot import a module that is called `import`.
+        self.file = "import_" if name == "import" else name.replace(" ", "_").replace("-", "_")
+        self.function = function or self.file
+        # It changes the memory, the repository's set-up or a file of the user's.
+        self.writes = writes
+        self.for_agents = for_agents
+        # Who reaches it over HTTP: every token of a team, or only the owner of the clone, whose settings
+        # and remotes it uses. A row that takes a path or changes the set-up is served to nobody.
+        self.served = served
+        # The warm process may answer it.
+        self.warm = warm
+        # Its answer mentions the deadlines that are near.
+        self.reminds = reminds
+        # It writes entries as some other place had them: nobody has just typed their standing or paths.
+        self.copies = copies
+        # It brings back earlier versions, each with the standing of its time.
+        self.restores = restores
+        # A change of wording by it does not lower a verified entry to active.
+        self.keeps_verified = keeps_verified or copies or restores
+        # The anchors that it writes start at the top of the work tree, wherever it is run.
+        self.paths_from_top = paths_from_top
+
+    @property
+    def module(self) -> str:
+        return f"git_kyb.ops.{self.family}.{self.file}"
+
+    def load(self) -> "Callable[..., Any]":
+        from importlib import import_module
+
+        loaded: Callable[..., Any] = getattr(import_module(self.module), self.function)
         return loaded
 
 
-def _rows(group: str, *rows: tuple[str, ...]) -> Iterator[Operation]:
-    """Each row is a name, a target and a summary, then any of: writes, person, reminds, team, owner."""
-    for name, target, summary, *traits in rows:
-        yield Operation(
-            name,
-            group,
-            target,
-            summary,
-            "writes" in traits,
-            "person" not in traits,
-            "reminds" in traits,
-            served="team" if "team" in traits else "owner" if "owner" in traits else None,
-        )
+def _family(folder: str, heading: str, *rows: Operation) -> dict[str, Operation]:
+    """`folder` names the package under ops/ and the module under cli/render/; `heading` is for the help."""
+    for row in rows:
+        row.family, row.heading = folder, heading
+    return {row.name: row for row in rows}
 
 
-# A name of two words is a subcommand, as in `git kyb group add`.
 OPERATIONS = {
-    row.name: row
-    for row in (
-        *_rows(
-            "Remember",
-            ("add", "remember.add:add", "Record a new entry", "writes", "team"),
-            ("edit", "remember.add:edit", "Change an entry", "writes", "team"),
-            ("comment", "work.mark:comment", "Add a timed line to an entry", "writes", "team"),
-            ("retract", "remember.add:retract", "Withdraw an entry that is wrong", "writes", "team"),
-            ("capture", "remember.capture:capture_commits", "Take entries from commit messages", "writes"),
-            ("supersede", "find.related:supersede", "Replace one entry by another", "writes", "team"),
-            ("undo", "remember.undo:undo", "Reverse an operation", "writes", "team"),
+    **_family(
+        "remember",
+        "Remember",
+        Operation("add", "Record a new entry", writes=True, served="team"),
+        Operation("edit", "Change an entry", writes=True, served="team"),
+        Operation("comment", "Add a timed line to an entry", writes=True, served="team"),
+        Operation("retract", "Withdraw an entry that is wrong", writes=True, served="team"),
+        Operation(
+            "capture",
+            "Take entries from commit messages",
+            function="capture_commits",
+            writes=True,
+            paths_from_top=True,
         ),
-        *_rows(
-            "Find",
-            ("search", "find.search:search", "Find entries by words and by meaning", "reminds", "team"),
-            ("list", ".rows:list_entries", "List entries, newest first", "reminds", "team"),
-            ("show", "find.show:show", "Show one entry", "reminds", "team"),
-            ("why", "find.why:why", "Show what is known about a file, line or change", "team"),
-            ("related", "find.related:related", "Trace an entry's links and successors", "team"),
-            ("similar", "find.similar:similar", "List the entries that say nearly the same", "team"),
-            ("log", "find.log:log", "Show who changed what, when and why", "team"),
-            ("diff", "find.log:diff", "Compare two versions of an entry", "team"),
+        Operation("supersede", "Replace one entry by another", writes=True, served="team"),
+        Operation("undo", "Reverse an operation", writes=True, served="team", restores=True),
+    ),
+    **_family(
+        "find",
+        "Find",
+        Operation("search", "Find entries by words and by meaning", served="team", warm=True, reminds=True),
+        Operation(
+            "list",
+            "List entries, newest first",
+            function="list_entries",
+            served="team",
+            warm=True,
+            reminds=True,
         ),
-        *_rows(
-            "Track work",
-            ("decide", "work.new_work:decide", "Record a decision", "writes", "team"),
-            ("incident", "work.new_work:incident", "Open an incident", "writes", "team"),
-            ("task", "work.new_work:task", "Record work to be done", "writes", "team"),
-            ("mark", "work.mark:mark", "Set the status of an incident, task or question", "writes", "team"),
-            ("deadlines", "work.deadlines:deadlines", "List the tasks that are late or near", "team"),
-            ("followups", "work.deadlines:followups", "List the unticked follow-ups", "team"),
+        Operation("show", "Show one entry", served="team", warm=True, reminds=True),
+        Operation("why", "Show what is known about a file, line or change", served="team", warm=True),
+        Operation("related", "Trace an entry's links and successors", served="team", warm=True),
+        Operation("similar", "List the entries that say nearly the same", served="team", warm=True),
+        Operation("log", "Show who changed what, when and why", served="team", warm=True),
+        Operation("diff", "Compare two versions of an entry", served="team", warm=True),
+        Operation("graph", "Show how entries are tied together", served="team"),
+        Operation("activity", "Count the changes by people and by agents", served="team"),
+        Operation("moments", "List the tags and writes to go back to", served="team"),
+    ),
+    **_family(
+        "work",
+        "Track work",
+        Operation("decide", "Record a decision", writes=True, served="team"),
+        Operation("incident", "Open an incident", writes=True, served="team"),
+        Operation("task", "Record work to be done", writes=True, served="team"),
+        Operation("mark", "Set the status of an incident, task or question", writes=True, served="team"),
+        Operation("deadlines", "List the tasks that are late or near", served="team", warm=True),
+        Operation("followups", "List the unticked follow-ups", served="team", warm=True),
+        Operation("board", "Show the tasks by status", served="team"),
+        Operation("incidents", "Show the timeline of each incident", served="team"),
+    ),
+    **_family(
+        "review",
+        "Review",
+        Operation("review", "Go through what waits for a person", served="team"),
+        Operation("ack", "Vouch for entries", writes=True, for_agents=False, served="team"),
+        Operation("dismiss", "Turn down unreviewed entries", writes=True, for_agents=False, served="team"),
+        Operation("dispute", "Flag an entry as doubtful", writes=True, served="team"),
+        Operation(
+            "consolidate",
+            "Merge duplicates and mark what is stale",
+            writes=True,
+            served="owner",
+            keeps_verified=True,
         ),
-        *_rows(
-            "Review",
-            ("review", "review.review:review", "Go through what waits for a person", "team"),
-            ("ack", "review.review:ack", "Vouch for entries", "writes", "person", "team"),
-            ("dismiss", "review.review:dismiss", "Turn down unreviewed entries", "writes", "person", "team"),
-            ("dispute", "review.review:dispute", "Flag an entry as doubtful", "writes", "team"),
-            (
-                "consolidate",
-                "review.consolidate:consolidate",
-                "Merge duplicates and mark what is stale",
-                "writes",
-                "owner",
-            ),
+    ),
+    **_family(
+        "agents",
+        "Agents",
+        Operation("agent install", "Set a coding agent up to use the memory", writes=True),
+        Operation("agent uninstall", "Take that set-up out again", writes=True),
+        Operation("brief", "Print what an agent should know before it starts", served="team", warm=True),
+        Operation(
+            "pin", "Put an entry at the top of every brief", writes=True, for_agents=False, served="team"
         ),
-        *_rows(
-            "Agents",
-            (
-                "agent install",
-                "agents.agent_install:agent_install",
-                "Set a coding agent up to use the memory",
-                "writes",
-            ),
-            (
-                "agent uninstall",
-                "agents.agent_install:agent_uninstall",
-                "Take that set-up out again",
-                "writes",
-            ),
-            ("brief", "agents.brief:brief", "Print what an agent should know before it starts", "team"),
-            ("pin", "agents.pin:pin", "Put an entry at the top of every brief", "writes", "person", "team"),
-            ("unpin", "agents.pin:unpin", "Take an entry's pin away", "writes", "person", "team"),
+        Operation("unpin", "Take an entry's pin away", writes=True, for_agents=False, served="team"),
+    ),
+    **_family(
+        "share",
+        "Share",
+        Operation("sync", "Fetch, merge and push the memory", writes=True, served="owner"),
+        Operation("resolve", "Settle a clash that a merge left", writes=True, served="team"),
+        Operation("move", "Take an entry to another scope", writes=True, served="owner"),
+        Operation("scrub", "Erase an unpublished entry", writes=True, for_agents=False),
+        Operation("group add", "Join a memory that repositories share", writes=True, for_agents=False),
+        Operation("group remove", "Leave a group", writes=True, for_agents=False),
+        Operation("group list", "List the groups, and why each applies", served="owner"),
+        Operation("freeze", "Make a scope refuse writes", writes=True, for_agents=False),
+        Operation("unfreeze", "Let a scope take writes again", writes=True, for_agents=False),
+    ),
+    **_family(
+        "exchange",
+        "Exchange files",
+        Operation(
+            "import",
+            "Bring notes in from files or other tools",
+            function="import_entries",
+            writes=True,
+            copies=True,
         ),
-        *_rows(
-            "Share",
-            ("sync", "share.sync:sync", "Fetch, merge and push the memory", "writes", "owner"),
-            ("resolve", "share.resolve:resolve", "Settle a clash that a merge left", "writes", "team"),
-            ("move", "share.move:move", "Take an entry to another scope", "writes", "owner"),
-            ("scrub", "share.scrub:scrub", "Erase an unpublished entry", "writes", "person"),
+        Operation("export", "Write entries out", function="export_entries", writes=True),
+        Operation("promote", "Keep an entry in a tracked Markdown file", writes=True, for_agents=False),
+    ),
+    **_family(
+        "setup",
+        "Set up",
+        Operation("init", "Set up the memory of this repository", writes=True),
+        Operation("uninstall", "Take the hooks and settings out", writes=True),
+        Operation("status", "Show the state of the memory", served="team"),
+        Operation(
+            "index", "Bring the search index up to date", function="update_index", writes=True, served="owner"
         ),
-        *_rows(
-            "Share wider",
-            (
-                "group add",
-                "share.group_add:group_add",
-                "Join a memory that repositories share",
-                "writes",
-                "person",
-            ),
-            ("group remove", "share.group_add:group_remove", "Leave a group", "writes", "person"),
-            ("group list", "share.group_add:group_list", "List the groups, and why each applies", "owner"),
-            ("freeze", "share.freeze:freeze", "Make a scope refuse writes", "writes", "person"),
-            ("unfreeze", "share.freeze:unfreeze", "Let a scope take writes again", "writes", "person"),
-            (
-                "promote",
-                "exchange.promote:promote",
-                "Keep an entry in a tracked Markdown file",
-                "writes",
-                "person",
-            ),
+        Operation("doctor", "Check the memory for problems", writes=True, served="owner"),
+        Operation(
+            "serve token add",
+            "Make a token for a team's server",
+            function="add_token",
+            writes=True,
+            for_agents=False,
         ),
-        *_rows(
-            "Exchange",
-            (
-                "import",
-                "exchange.import_:import_entries",
-                "Bring notes in from files or other tools",
-                "writes",
-            ),
-            ("export", "exchange.export:export_entries", "Write entries out", "writes"),
+        Operation("serve token list", "List who holds a token", function="list_tokens"),
+        Operation(
+            "serve token revoke", "Take a token back", function="revoke_token", writes=True, for_agents=False
         ),
-        *_rows(
-            "Look after",
-            ("init", "setup.init:init", "Set up the memory of this repository", "writes"),
-            ("uninstall", "setup.init:uninstall", "Take the hooks and settings out", "writes"),
-            ("status", "setup.status:status", "Show the state of the memory", "team"),
-            ("index", "setup.index:update_index", "Bring the search index up to date", "writes", "owner"),
-            ("doctor", "setup.doctor:doctor", "Check the memory for problems", "writes", "owner"),
-        ),
-        *_rows(
-            "Look over",
-            ("board", "work.incidents:board", "Show the tasks by status", "team"),
-            ("incidents", "work.incidents:incidents", "Show the timeline of each incident", "team"),
-            ("graph", "find.graph:graph", "Show how entries are tied together", "team"),
-            ("activity", "find.activity:activity", "Count the changes by people and by agents", "team"),
-            ("moments", "find.activity:moments", "List the tags and writes to go back to", "team"),
-        ),
-        *_rows(
-            "Admit a team",
-            (
-                "serve token add",
-                "setup.serve_token_add:add_token",
-                "Make a token for a team's server",
-                "writes",
-                "person",
-            ),
-            ("serve token list", "setup.serve_token_add:list_tokens", "List who holds a token"),
-            (
-                "serve token revoke",
-                "setup.serve_token_add:revoke_token",
-                "Take a token back",
-                "writes",
-                "person",
-            ),
-        ),
-        *_rows(
-            "Plumbing",
-            ("ls-entries", "plumbing.schema:ls_entries", "Print the keys", "team"),
-            ("cat-entry", "plumbing.schema:cat_entry", "Print an entry's file", "team"),
-            (
-                "write-entries",
-                "exchange.import_:write_entries",
-                "Write JSON lines in one commit",
-                "writes",
-                "team",
-            ),
-            ("schema", "plumbing.schema:schema", "Print the fields, kinds and limits", "team"),
-        ),
-    )
+    ),
+    **_family(
+        "plumbing",
+        "Plumbing",
+        Operation("ls-entries", "Print the keys", served="team"),
+        Operation("cat-entry", "Print an entry's file", served="team"),
+        Operation("write-entries", "Write JSON lines in one commit", writes=True, served="team", copies=True),
+        Operation("schema", "Print the fields, kinds and limits", served="team"),
+    ),
 }

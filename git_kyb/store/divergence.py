@@ -1,14 +1,11 @@
 """Where a store stands towards its remote, judged from local refs alone."""
 
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from git_kyb.errors import KybError
 from git_kyb.git.refs import logged_values, read_refs
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import SENT_REFS, Remote
-
-if TYPE_CHECKING:
-    from git_kyb.store.store import Store
 
 # Why what was fetched cannot be taken in.
 Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
@@ -61,7 +58,22 @@ class Position(NamedTuple):
         return bool(self.fetched or self.synced)
 
 
-def find_position(store: "Store") -> Position:
+class Branch(Protocol):
+    """The part of a `Store` that its position is judged from."""
+
+    repository: Repository
+    ref: str
+    position: Position
+
+    @property
+    def remote(self) -> Remote | None: ...
+
+    def local_tip(self) -> str | None: ...
+
+    def check_format(self, commit: str) -> None: ...
+
+
+def find_position(store: Branch) -> Position:
     remote = store.remote
     if remote is None:
         return Position(store.local_tip())
@@ -70,7 +82,7 @@ def find_position(store: "Store") -> Position:
     return judge(store, *(refs.get(name) for name in names))
 
 
-def judge(store: "Store", local: str | None, fetched: str | None, synced: str | None) -> Position:
+def judge(store: Branch, local: str | None, fetched: str | None, synced: str | None) -> Position:
     if fetched is None:
         return Position(local, None, synced, obstacle="deleted" if synced else None)
     if local in (None, fetched):
@@ -111,7 +123,7 @@ def count_writes(repository: Repository, tip: str, *known: str | None) -> int:
     return int(repository.git("rev-list", "--count", "--no-merges", tip, *excluded, "--").text)
 
 
-def unsent_writes(store: "Store") -> int:
+def unsent_writes(store: Branch) -> int:
     """As `tip` last found them. What `sync --to` has handed over counts as sent."""
     position = store.position
     if position.local is None or (position.fetched and not position.unsent.writes):
@@ -130,7 +142,7 @@ def is_cut(repository: Repository, *tips: str) -> bool:
     )
 
 
-def _is_readable(store: "Store", commit: str) -> bool:
+def _is_readable(store: Branch, commit: str) -> bool:
     try:
         store.check_format(commit)
     except KybError:

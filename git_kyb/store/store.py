@@ -9,7 +9,8 @@ from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.git.gc_guard import shielding
 from git_kyb.git.locks import locked
-from git_kyb.git.objects import FILE_MODE, Node, Objects, open_objects
+from git_kyb.git.objects import FILE_MODE, Node, Objects
+from git_kyb.git.objects_choice import open_objects
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.refs import read_ref, swap_ref
 from git_kyb.git.repository import Repository

@@ -87,8 +87,10 @@ class Access:
     def memory(self, caller: Caller) -> Memory:
         """For one request: neither a Memory nor its Repository may be shared between threads."""
         own = self.repository
-        memory = Memory(Repository(own.git_dir, own.common_dir, own.work_tree), caller.agent)
-        memory.guest, memory.has_helper = caller.guest, True
+        memory = Memory(
+            Repository(own.git_dir, own.common_dir, own.work_tree), caller.agent, guest=caller.guest
+        )
+        memory.has_helper = True
         return memory
 
     def _named_tokens(self) -> list[server_tokens.Token]:

@@ -16,7 +16,7 @@ from git_kyb.registry.json_arguments import checked_arguments
 from git_kyb.registry.parameters import parameters
 from git_kyb.registry.results import to_json
 from git_kyb.registry.table import OPERATIONS, Operation
-from git_kyb.web.access import Access, served_rows
+from git_kyb.web.access import Access, Caller, served_rows
 from git_kyb.web.messages import json_body, json_response, own_names, query_arguments
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
@@ -32,8 +32,8 @@ def method_of(row: Operation) -> str:
     return "POST" if row.writes else "GET"
 
 
-def memory_for(access: Access, request: Request) -> Memory:
-    memory = access.memory(request.state.caller)
+def memory_for(access: Access, request: Request, caller: Caller) -> Memory:
+    memory = access.memory(caller)
     memory.on_write = request.state.visit.note_write
     return memory
 
@@ -71,6 +71,7 @@ def _endpoint(row: Operation, access: Access, threads: CapacityLimiter, helper: 
         given = query_arguments(request, described)
         if row.writes:
             given |= own_names(await json_body(request), described)
-        return await to_thread.run_sync(run, memory_for(access, request), given, limiter=threads)
+        memory = memory_for(access, request, request.state.caller)
+        return await to_thread.run_sync(run, memory, given, limiter=threads)
 
     return endpoint

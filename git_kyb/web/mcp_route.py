@@ -44,8 +44,9 @@ class McpRoute:
 
         return build_server(self._memory, read_only=read_only)
 
-    def _memory(self, context: "Context") -> Memory:
+    def _memory(self, context: "Context", client: str) -> Memory:
         assert context.request is not None
-        memory = memory_for(self._access, context.request)
-        memory.agent = memory.agent or memory.guest
-        return memory
+        caller = context.request.state.caller
+        return memory_for(
+            self._access, context.request, caller._replace(agent=caller.agent or caller.guest or client)
+        )

@@ -138,7 +138,7 @@ def _described(row: Operation, schemas: dict[str, Any]) -> dict[str, Any]:
     result = _schema(inspect.signature(function).return_annotation, schemas)
     return {
         "operationId": row.name.replace(" ", "_").replace("-", "_"),
-        "tags": [row.group],
+        "tags": [row.heading],
         "summary": row.summary,
         "description": (inspect.getdoc(function) or "").partition("Example:")[0].strip(),
         **(

@@ -4,18 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from git_kyb.agents.proposals import Proposed
+from git_kyb.agents.proposals import FENCE_LABEL, TITLE, Proposed
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.keys import digest, with_suffix
 from git_kyb.entry.model import Entry, texts_in
 from git_kyb.entry.text import folded
 from git_kyb.errors import Conflict, KybError, Refused
 from git_kyb.index.facets import STATEMENT_FACET, facet_value
-from git_kyb.index.ranking import rank
+from git_kyb.index.search.ranking import rank
 from git_kyb.index.words.tokenizer import terms
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE
-from git_kyb.ops.agents.brief_text import FENCE_LABEL, TITLE
 from git_kyb.read.filters import Selection
 from git_kyb.registry.results import error_json
 from git_kyb.write.transaction import Draft, write

@@ -1,19 +1,14 @@
 """What a rule of the write path is shown."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from git_kyb.entry.fields import Value
 from git_kyb.entry.model import Entry
 from git_kyb.memory.memory import Memory
-
-if TYPE_CHECKING:
-    from git_kyb.write.transaction import Draft
-
-# These bring entries as some other place had them, and nobody has typed their fields just now.
-BULK = ("import", "write-entries")
+from git_kyb.write.draft_view import DraftView
 
 
-class Leave(NamedTuple):
+class Overrides(NamedTuple):
     """What a person has expressly allowed."""
 
     secrets: bool = False
@@ -21,9 +16,9 @@ class Leave(NamedTuple):
     resolve: bool = False
 
 
-class Proposal(NamedTuple):
-    draft: "Draft"
-    leave: Leave
+class EntryChange(NamedTuple):
+    draft: DraftView
+    overrides: Overrides
     before: Entry | None
     after: Entry
 

@@ -1,26 +1,22 @@
 """The rules of the write path about the keys that an entry names."""
 
-from typing import TYPE_CHECKING
-
 from git_kyb.entry.keys import PERSONAL_ADDRESS, is_key, links_in
 from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.memory.scopes import GLOBAL, PERSONAL, PRIVATE
-from git_kyb.write.entry_change import Proposal
-
-if TYPE_CHECKING:
-    from git_kyb.write.transaction import Draft
+from git_kyb.write.draft_view import DraftView
+from git_kyb.write.entry_change import EntryChange
 
 # The fields that lead from an entry to one other, and must never lead back.
 CHAINS = {"superseded_by": "supersession", "parent": "parent tasks"}
 
 
-def no_cycles(proposal: Proposal) -> Entry:
-    after, draft = proposal.after, proposal.draft
+def no_cycles(change: EntryChange) -> Entry:
+    after, draft = change.after, change.draft
     for name, what in CHAINS.items():
         path, key = (
             [after.key],
-            after.text(name) if proposal.changes(name) and name not in after.extra else "",
+            after.text(name) if change.changes(name) and name not in after.extra else "",
         )
         while key and key not in path:
             path.append(key)
@@ -56,8 +52,8 @@ def keys_named_by(entry: Entry) -> set[str]:
     }
 
 
-def nothing_personal_is_named(proposal: Proposal) -> Entry:
-    after, before, draft = proposal.after, proposal.before, proposal.draft
+def nothing_personal_is_named(change: EntryChange) -> Entry:
+    after, before, draft = change.after, change.before, change.draft
     if any(scope in draft.corpus.snapshots for scope in hidden_from(draft.scope)):
         refuse_personal_keys(
             draft, after.key, keys_named_by(after) - (keys_named_by(before) if before else set())
@@ -65,7 +61,7 @@ def nothing_personal_is_named(proposal: Proposal) -> Entry:
     return after
 
 
-def refuse_personal_keys(draft: "Draft", subject: str, keys: set[str]) -> None:
+def refuse_personal_keys(draft: DraftView, subject: str, keys: set[str]) -> None:
     hidden = hidden_from(draft.scope)
     for key in sorted(keys - draft.expected):
         holders = draft.corpus.scopes_holding(key)

@@ -10,8 +10,8 @@ from git_kyb.errors import KybError
 from git_kyb.git.locks import locked
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import PRIVATE, REPO
-from git_kyb.ops.decorator import INDEX_ERRORS
 from git_kyb.store.notes import write_notes
 
 

@@ -1,7 +1,6 @@
 """The rules of the write path about standing: who may give it, and who may take it away."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
 from git_kyb.entry.model import Entry
@@ -9,10 +8,8 @@ from git_kyb.errors import Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.scopes import PERSONAL, PRIVATE
-from git_kyb.write.entry_change import BULK, Proposal
-
-if TYPE_CHECKING:
-    from git_kyb.write.transaction import Draft
+from git_kyb.write.draft_view import DraftView
+from git_kyb.write.entry_change import EntryChange
 
 # From each standing, those that an agent may go to.
 _LOWER = {
@@ -24,33 +21,33 @@ _LOWER = {
 _RAISE, _HIDE = "raise a standing", "hide or withdraw an entry that a person has reviewed"
 
 
-def review_covers_what_was_seen(proposal: Proposal) -> Entry:
+def review_covers_what_was_seen(change: EntryChange) -> Entry:
     """New wording is no longer verified, and an agent's waits for review."""
-    before, after = proposal.before, proposal.after
+    before, after = change.before, change.after
     if after.text("standing") not in REVIEWED:
         return after
     is_reworded = before is None or before.wording != after.wording
-    if proposal.memory.agent:
+    if change.memory.agent:
         old = before.text("standing") if before else "unreviewed"
         return after.changed({"standing": "unreviewed" if is_reworded and old in REVIEWED else old})
     if (
         before
         and is_reworded
         and before.standing == after.standing == "verified"
-        and proposal.draft.op not in (*BULK, "undo", "consolidate")
+        and not change.draft.operation.keeps_verified
     ):
         return after.changed({"standing": "active"})
     return after
 
 
-def within_an_agents_rights(proposal: Proposal) -> Entry:
-    if proposal.memory.agent:
-        for action in _forbidden(proposal):
-            raise _refusal(proposal.draft, action, proposal.after.key)
-    return proposal.after
+def within_an_agents_rights(change: EntryChange) -> Entry:
+    if change.memory.agent:
+        for action in _forbidden(change):
+            raise _refusal(change.draft, action, change.after.key)
+    return change.after
 
 
-def check_deletion(draft: "Draft", key: str) -> None:
+def check_deletion(draft: DraftView, key: str) -> None:
     if draft.memory.agent:
         entry = draft.get(key, broken_as_none=True)
         if was_reviewed(draft.snapshot, key) or (entry and entry.is_retracted):
@@ -62,19 +59,19 @@ def was_reviewed(snapshot: Snapshot, key: str) -> bool:
     return any(snapshot.standing(version.doc) in REVIEWED for version in snapshot.history(key))
 
 
-def _forbidden(proposal: Proposal) -> Iterator[str]:
-    draft, before, after = proposal.draft, proposal.before, proposal.after
+def _forbidden(change: EntryChange) -> Iterator[str]:
+    draft, before, after = change.draft, change.before, change.after
     old, new = before.text("standing") if before else "active", after.text("standing")
     is_reworded = before is None or before.wording != after.wording
     # What the next rule puts right: a bulk write says `active` wherever it says nothing, and an undone
     # edit brings back the standing of its time.
-    if new in REVIEWED and (draft.op in BULK or (draft.op == "undo" and is_reworded)):
+    if new in REVIEWED and (draft.operation.copies or (draft.operation.restores and is_reworded)):
         new = old
     if new == "unreviewed" and old in REVIEWED and is_reworded:
         new = old
-    if proposal.changes("pin"):
+    if change.changes("pin"):
         yield "pin or unpin an entry"
-    if before and before.is_retracted and after.is_retracted and proposal.changes("statement_hash"):
+    if before and before.is_retracted and after.is_retracted and change.changes("statement_hash"):
         yield "change what a tombstone refuses"
     if before and before.conflicts and not after.conflicts and not after.is_retracted:
         yield "settle a clash"
@@ -83,28 +80,28 @@ def _forbidden(proposal: Proposal) -> Iterator[str]:
     if (
         before
         and new == old != "unreviewed"
-        and proposal.changes("reason")
+        and change.changes("reason")
         and not _adds_a_doubt(before, after)
     ):
         yield "change the reason for a standing"
     if was_reviewed(draft.snapshot, after.key):
         drops_comments = before and not {*before.items("comments")} <= {*after.items("comments")}
-        if new not in (old, "disputed") or proposal.changes("superseded_by", "valid_from", "valid_until"):
+        if new not in (old, "disputed") or change.changes("superseded_by", "valid_from", "valid_until"):
             yield _HIDE
         if drops_comments:
             yield "remove a comment from an entry that a person has reviewed"
-    if proposal.changes("title", "body"):
-        yield from _across_scopes(proposal)
+    if change.changes("title", "body"):
+        yield from _across_scopes(change)
 
 
 def _adds_a_doubt(before: Entry, after: Entry) -> bool:
     return after.text("standing") == "disputed" and after.text("reason").startswith(before.text("reason"))
 
 
-def _across_scopes(proposal: Proposal) -> Iterator[str]:
-    draft, after = proposal.draft, proposal.after
+def _across_scopes(change: EntryChange) -> Iterator[str]:
+    draft, after = change.draft, change.after
     snapshots = draft.corpus.snapshots
-    if proposal.before is None:
+    if change.before is None:
         for scope, standing in (
             draft.corpus.shadows(draft.scope, after.key).items() if draft.scope in snapshots else ()
         ):
@@ -121,6 +118,6 @@ def _across_scopes(proposal: Proposal) -> Iterator[str]:
             yield f"share what a {scope} entry says"
 
 
-def _refusal(draft: "Draft", action: str, key: str) -> Refused:
+def _refusal(draft: DraftView, action: str, key: str) -> Refused:
     way = f"; if it is wrong, say why with `git kyb dispute {key} --reason TEXT`" if action == _HIDE else ""
     return Refused(f"an agent ({draft.memory.agent}) may not {action}", f"ask a person to do it{way}")

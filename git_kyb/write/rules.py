@@ -10,29 +10,27 @@ from git_kyb.entry.text import quoted
 from git_kyb.entry.validation import validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
-from git_kyb.memory.memory import Memory
-from git_kyb.ops.decorator import require_person
+from git_kyb.memory.memory import Memory, require_person
 from git_kyb.write import link_rules, rights
-from git_kyb.write.entry_change import BULK, Proposal
-from git_kyb.write.entry_change import Leave as Leave
+from git_kyb.write.entry_change import EntryChange, Overrides
 
 _FULL_ID = 40
 
 
-def apply_rules(proposal: Proposal) -> Entry:
+def apply_rules(change: EntryChange) -> Entry:
     for rule in _RULES:
-        if proposal.after == proposal.before:
+        if change.after == change.before:
             break
-        proposal = proposal._replace(after=rule(proposal))
-    return proposal.after
+        change = change._replace(after=rule(change))
+    return change.after
 
 
-def _valid(proposal: Proposal) -> Entry:
-    return validated(proposal.after, proposal.before)
+def _valid(change: EntryChange) -> Entry:
+    return validated(change.after, change.before)
 
 
-def _tombstones_are_bare(proposal: Proposal) -> Entry:
-    after = proposal.after
+def _tombstones_are_bare(change: EntryChange) -> Entry:
+    after = change.after
     if not after.is_retracted:
         return after.changed({"statement_hash": None}) if "statement_hash" in after.fields else after
     if not after.text("reason"):
@@ -40,24 +38,24 @@ def _tombstones_are_bare(proposal: Proposal) -> Entry:
     return after.tombstone(after.text("reason"))
 
 
-def _tombstones_stay(proposal: Proposal) -> Entry:
+def _tombstones_stay(change: EntryChange) -> Entry:
     """They refuse the statement under any key and in any scope, as well as their own key."""
-    before, after = proposal.before, proposal.after
+    before, after = change.before, change.after
     if after.is_retracted:
         return after
     tombstone = before if before and before.is_retracted else None
-    if tombstone is None and (before is None or proposal.changes("title", "body")):
+    if tombstone is None and (before is None or change.changes("title", "body")):
         hashes = [one for one in after.statement_hashes if not before or one not in before.statement_hashes]
-        tombstone = next(_tombstones_of(proposal, hashes), None)
+        tombstone = next(_tombstones_of(change, hashes), None)
     if tombstone:
-        if not proposal.leave.revive:
+        if not change.overrides.revive:
             raise retracted_error(tombstone, after.key)
-        require_person(proposal.memory, "revive an entry")
+        require_person(change.memory, "revive an entry")
     return after
 
 
-def _tombstones_of(proposal: Proposal, hashes: list[str]) -> Iterator[Entry]:
-    for snapshot in proposal.draft.corpus.snapshots.values():
+def _tombstones_of(change: EntryChange, hashes: list[str]) -> Iterator[Entry]:
+    for snapshot in change.draft.corpus.snapshots.values():
         docs = snapshot.holders_ever(STATEMENT_FACET, hashes)
         retracted = [doc for doc in docs if doc in snapshot.docs and snapshot.standing(doc) == "retracted"]
         yield from (entry for _, entry in snapshot.entries(retracted))
@@ -73,18 +71,18 @@ def _tombstones_of(proposal: Proposal, hashes: list[str]) -> Iterator[Entry]:
                 yield tombstone
 
 
-def _as_git_names_them(proposal: Proposal) -> Entry:
+def _as_git_names_them(change: EntryChange) -> Entry:
     """A revision becomes its commit's id, and a path from the current folder one from the top."""
-    after, repository = proposal.after, proposal.memory.repository
-    if proposal.draft.op in BULK or not proposal.changes("commits", "anchors"):
+    after, repository = change.after, change.memory.repository
+    if change.draft.operation.copies or not change.changes("commits", "anchors"):
         return after
-    commits = {text: repository.commit_id(text) for text in proposal.added("commits") if len(text) < _FULL_ID}
+    commits = {text: repository.commit_id(text) for text in change.added("commits") if len(text) < _FULL_ID}
     anchors = {
         text: repository.path_from_top(text)
-        for text in proposal.added("anchors")
-        if proposal.draft.op != "capture"
+        for text in change.added("anchors")
+        if not change.draft.operation.paths_from_top
     }
-    checkout = proposal.draft.corpus.checkout
+    checkout = change.draft.corpus.checkout
     anchors = {
         text: path for text, path in anchors.items() if path and checkout.has(path) and not checkout.has(text)
     }
@@ -96,10 +94,10 @@ def _as_git_names_them(proposal: Proposal) -> Entry:
     )
 
 
-def _clashes_stay(proposal: Proposal) -> Entry:
+def _clashes_stay(change: EntryChange) -> Entry:
     """A new value beside the candidates would be a third side, not a settlement."""
-    before, after = proposal.before, proposal.after
-    if not (before and before.conflicts) or after.is_retracted or proposal.leave.resolve:
+    before, after = change.before, change.after
+    if not (before and before.conflicts) or after.is_retracted or change.overrides.resolve:
         return after
     if any(after.value(name) != before.value(name) for name in ("conflicts", *before.conflicts)):
         raise Conflict(
@@ -123,12 +121,12 @@ def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
     )
 
 
-def _no_secrets(proposal: Proposal) -> Entry:
+def _no_secrets(change: EntryChange) -> Entry:
     """What the entry held already is in the history anyway, and must not block its own removal."""
-    before, after = proposal.before, proposal.after
+    before, after = change.before, change.after
     declared = before.items("not_secrets") if before else []
     if not set(after.items("not_secrets")) <= set(declared):
-        require_person(proposal.memory, "declare that a text is no secret")
+        require_person(change.memory, "declare that a text is no secret")
     found = list(secrets_in(after))
     known = {finding.fingerprint for _, finding in secrets_in(before)} if before and found else set()
     new = [(name, finding) for name, finding in found if finding.fingerprint not in known]
@@ -136,12 +134,12 @@ def _no_secrets(proposal: Proposal) -> Entry:
         return after
     for name, finding in new:
         if finding.fingerprint not in declared:
-            refuse_secret(proposal.memory, proposal.leave, name, finding)
+            refuse_secret(change.memory, change.overrides, name, finding)
     return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
 
 
-def refuse_secret(memory: Memory, leave: Leave, field: str, finding: Finding) -> None:
-    if leave.secrets:
+def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Finding) -> None:
+    if overrides.secrets:
         require_person(memory, "declare that a text is no secret")
         return
     raise Refused(
@@ -151,7 +149,7 @@ def refuse_secret(memory: Memory, leave: Leave, field: str, finding: Finding) ->
     )
 
 
-_RULES: tuple[Callable[[Proposal], Entry], ...] = (
+_RULES: tuple[Callable[[EntryChange], Entry], ...] = (
     # First, so that a secret in the wrong field is called a secret and not just a bad value.
     _no_secrets,
     _as_git_names_them,

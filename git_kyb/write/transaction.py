@@ -2,9 +2,8 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from functools import cached_property, partial
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from git_kyb.entry import file
@@ -12,20 +11,17 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import find_secrets
 from git_kyb.entry.text import require_text
 from git_kyb.entry.validation import check_size
-from git_kyb.errors import Conflict, KybError
+from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
-from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.trees import TreeView
-from git_kyb.index.misplaced_files import Strays
-from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.sync_notices import merge_notices
-from git_kyb.ops.decorator import INDEX_ERRORS
-from git_kyb.read.corpus import Corpus, broken_entry
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.layout import FORMAT_PATH, entry_path
 from git_kyb.store.sync.merge_fetched import take_in_fetched
-from git_kyb.write.entry_change import Leave, Proposal
+from git_kyb.write.after_commit import refresh_index
+from git_kyb.write.draft_view import DraftView
+from git_kyb.write.entry_change import EntryChange, Overrides
 from git_kyb.write.link_rules import keys_named_in, refuse_personal_keys
 from git_kyb.write.rights import check_deletion
 from git_kyb.write.rules import apply_rules, refuse_secret
@@ -41,76 +37,26 @@ class _Version(NamedTuple):
     environment: Mapping[str, str] | None = None
 
 
-class Draft:
-    """The changes of one operation to one store. What it reads comes from git, not from the index."""
+class Draft(DraftView):
+    """The changes of one operation to one store, each checked by the rules as it is made."""
 
-    def __init__(self, memory: Memory, scope: str, op: str, leave: Leave) -> None:
-        self.memory = memory
-        self.op = op
-        self.scope = scope
-        self.snapshot = Snapshot(memory.index(scope))
-        self.base = self.snapshot.index.tip
-        self.store = memory.scopes[scope]
-        # A dry run may look at a store that is not there yet.
-        objects = (
-            self.store.objects if self.store.repository.exists else PlumbingObjects(self.store.repository)
-        )
-        self._objects = objects
-        self.view = TreeView(objects, self.base)
+    def __init__(self, memory: Memory, scope: str, op: str, overrides: Overrides) -> None:
+        super().__init__(memory, scope, op)
         self.touches_commits = False
         self.files: dict[str, bytes | None] = {}
         self.keys: list[str] = []
-        # The keys that a bulk write is about to bring.
-        self.expected: set[str] = set()
         self.versions = [_Version({}, [])]
-        self._leave = leave
-        self._strays = Strays(self.snapshot.index.database)
-        self._entries: dict[str, Entry | KybError | None] = {}
-
-    @cached_property
-    def corpus(self) -> Corpus:
-        """Every scope as it was before this draft."""
-        return Corpus(self.memory)
-
-    def load(self, keys: Iterable[str]) -> None:
-        """Read many entries at once, ahead of `get`."""
-        blobs = {}
-        for key in keys:
-            if key not in self._entries:
-                self._entries[key] = None
-                if (path := self.path_of(key)) and (node := self.view.file(path)):
-                    blobs[key] = node.id
-        for key, content in zip(blobs, self._objects.read_blobs(list(blobs.values())), strict=True):
-            try:
-                self._entries[key] = file.parse(key, content)
-            except KybError as error:
-                self._entries[key] = broken_entry(key, error.message)
-
-    def expect(self, keys: Iterable[str]) -> None:
-        self.expected.update(keys)
-        self.load(self.expected)
+        self._overrides = overrides
 
     def end_version(self, reason: str, environment: Mapping[str, str]) -> None:
         """Give the changes since the last call a commit of their own. All of them land together."""
         self.versions[-1] = self.versions[-1]._replace(reason=reason, environment=environment)
         self.versions.append(_Version({}, []))
 
-    def path_of(self, key: str) -> str | None:
-        return next(filter(self.view.file, self._strays.paths_of(key)), None)
-
-    def get(self, key: str, *, broken_as_none: bool = False) -> Entry | None:
-        self.load([key])
-        entry = self._entries[key]
-        if not isinstance(entry, KybError):
-            return entry
-        if broken_as_none:
-            return None
-        raise entry
-
     def checked(self, entry: Entry, *, revive: bool = False) -> Entry:
         """The entry as it would be written; an error if it would be refused."""
-        leave = self._leave._replace(revive=True) if revive else self._leave
-        return apply_rules(Proposal(self, leave, self.get(entry.key, broken_as_none=True), entry))
+        overrides = self._overrides._replace(revive=True) if revive else self._overrides
+        return apply_rules(EntryChange(self, overrides, self.get(entry.key, broken_as_none=True), entry))
 
     def put(self, entry: Entry, *, revive: bool = False) -> bool:
         """Write an entry, if the rules allow it. False if it is there already."""
@@ -158,7 +104,7 @@ def write(
     plan: Callable[[Draft], Planned],
     *,
     reason: str | None = None,
-    leave: Leave | None = None,
+    overrides: Overrides | None = None,
     dry_run: bool = False,
     create: bool = False,
     environment: Mapping[str, str | None] | None = None,
@@ -169,12 +115,12 @@ def write(
     With `create`, a store that does not exist yet is made even if the plan changes nothing.
     `may_write` is called just before the branch moves, and stops that by raising.
     """
-    leave = leave or Leave()
+    overrides = overrides or Overrides()
     audit = Audit(op, memory.agent, reason)
-    _check_audit(memory, audit, leave)
+    _check_audit(memory, audit, overrides)
     store = memory.writable(scope)
     if dry_run:
-        return Receipt(plan(Draft(memory, scope, op, leave)), None)
+        return Receipt(plan(Draft(memory, scope, op, overrides)), None)
     syncs_on_write = memory.repository.config.flag("kyb.syncOnWrite")
     store.repository.prepare()
     # Loaded before the lock is taken, since others may be waiting for it.
@@ -184,7 +130,7 @@ def write(
             for notice in merge_notices(*take_in_fetched(store, may_write)):
                 memory.notice(notice)
             memory.close_indexes()
-            draft = Draft(memory, scope, op, leave)
+            draft = Draft(memory, scope, op, overrides)
             planned = plan(draft)
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
@@ -195,7 +141,7 @@ def write(
             memory.on_write(scope, draft.keys)
             refresh_index(memory, scope, links_changed=draft.touches_commits)
             if draft.keys and store.remote and syncs_on_write:
-                from git_kyb.ops.hooks.worker import after_write
+                from git_kyb.write.sync_round import after_write
 
                 after_write(memory, scope)
             return Receipt(planned, version)
@@ -227,20 +173,9 @@ def _commit(draft: Draft, audit: Audit, environment: Mapping[str, str | None]) -
     return parents[0]
 
 
-def refresh_index(memory: Memory, scope: str, *, links_changed: bool = True) -> None:
-    """Spare the next read the work. The write has landed, so nothing here may fail it."""
-    memory.close_indexes()
-    with suppress(KybError, OSError, *INDEX_ERRORS):
-        memory.index(scope)
-    if links_changed:
-        from git_kyb.write.notes import refresh_notes
-
-        refresh_notes(memory)
-
-
-def _check_audit(memory: Memory, audit: Audit, leave: Leave) -> None:
+def _check_audit(memory: Memory, audit: Audit, overrides: Overrides) -> None:
     for name, text in (("reason", audit.reason or ""), ("agent", audit.agent or "")):
         require_text(text, f"the {name}")
         check_size(len(text))
         for finding in find_secrets(text):
-            refuse_secret(memory, leave, name, finding)
+            refuse_secret(memory, overrides, name, finding)

@@ -192,7 +192,7 @@ def graph_share(folder, data_folder):
     shares = []
     for query in (query for name in ENGLISH_SETS for query in queries(data_folder / name)):
         proposed = git_kyb.search(memory, query["text"], limit=CUT)
-        with patch("git_kyb.index.fusion.MIN_ENTRIES", math.inf):
+        with patch("git_kyb.index.search.fusion.MIN_ENTRIES", math.inf):
             scanned = git_kyb.search(memory, query["text"], limit=CUT)
         assert scanned.exact and not proposed.exact
         shares.append(len({hit.key for hit in proposed.hits} & {hit.key for hit in scanned.hits}) / CUT)

@@ -6,7 +6,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from git_kyb.cli.warm.client import socket_path
+from git_kyb.cli.warm_client import socket_path
 from git_kyb.entry import file
 from git_kyb.entry.model import Entry
 from git_kyb.store.layout import ROOT_FILES, entry_path

@@ -4,7 +4,7 @@ import itertools
 from datetime import date, timedelta
 
 import git_kyb as kyb
-from git_kyb.cli.warm import client
+from git_kyb.cli import warm_client
 from tests.bench.harness import (
     ENGLISH_SETS,
     documents,
@@ -73,7 +73,7 @@ def scaling(folder, chosen):
     small, large = repos = [store(folder, chosen.data, size) for size in (1000, 10_000)]
     small.kyb("search", "--lexical", "start the warm process")
     for (work, rows), warm in itertools.product(WORK.items(), (False, True)):
-        if warm and work.split()[0] not in client.COMMANDS:
+        if warm and work.split()[0] not in warm_client.COMMANDS:
             continue
         assert tuple(len(repo.json(*work.split())["entries"]) for repo in repos) == rows, work
         taken = medians(chosen.runs, small=timed(small, work, warm), large=timed(large, work, warm))

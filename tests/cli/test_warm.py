@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import git_kyb
+from git_kyb.cli import warm_client
 from git_kyb.cli.output import Terminal
-from git_kyb.cli.warm import client
 from tests.index.sample import fill, write
 from tests.support import Repo, eventually, keys
 
@@ -25,14 +25,14 @@ def address(repo, monkeypatch):
     monkeypatch.setenv("KYB_WARM", "1")
     monkeypatch.chdir(repo.path)
     fill(repo.memory)
-    yield Path(client.socket_path())
+    yield Path(warm_client.socket_path())
     # The process ends when its socket is gone.
     shutil.rmtree(folder)
 
 
 def ask(*arguments):
     """The warm process's own answer, or None where it leaves the command to its caller."""
-    return client.ask(list(arguments), Terminal())
+    return warm_client.ask(list(arguments), Terminal())
 
 
 def warm_json(*arguments):
@@ -97,7 +97,7 @@ def test_it_can_be_turned_off(repo, address):
 def test_it_never_writes_and_leaves_errors_to_the_caller(repo, monkeypatch):
     start(repo)
     tip = repo.tip()
-    monkeypatch.setattr(client, "COMMANDS", ("add", "show"))
+    monkeypatch.setattr(warm_client, "COMMANDS", ("add", "show"))
     assert ask("add", "A write") is None
     assert ask("show", "fonts").status == 0
     assert repo.tip() == tip
@@ -125,7 +125,7 @@ def test_a_stopped_one_is_given_up_and_replaced(repo, tmp_path):
 
 def test_it_makes_way_for_another_installation(repo, address, monkeypatch):
     start(repo)
-    monkeypatch.setattr(client, "installation", lambda: "another")
+    monkeypatch.setattr(warm_client, "installation", lambda: "another")
     assert ask("list") is None
     assert eventually(lambda: not address.exists())
 

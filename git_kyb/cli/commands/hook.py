@@ -20,6 +20,7 @@ _DROPPED = (
 def run_hook(arguments: list[str]) -> Answer:
     from git_kyb.capture.pushes import parse_updates
     from git_kyb.errors import KybError, Refused
+    from git_kyb.git.repository import Repository
     from git_kyb.memory.memory import Memory
 
     url = os.environ.pop("kyb_push_url", "")
@@ -28,7 +29,8 @@ def run_hook(arguments: list[str]) -> Answer:
         updates = [] if job == "drain" else parse_updates(os.fsdecode(sys.stdin.buffer.read()))
         if job != "guard":
             _step_back()
-        memory = Memory.open()
+        # The queue holds everyone's events, so it does not matter whose commit started its worker.
+        memory = Memory(Repository.discover()) if job == "drain" else Memory.open()
         if job == "guard":
             from git_kyb.ops.hooks.pre_push import check_push
 
@@ -39,7 +41,6 @@ def run_hook(arguments: list[str]) -> Answer:
         if job == "pushed":
             worker.after_push(memory, url, updates, int(arguments[1]))
         elif job == "drain":
-            memory.agent = None
             worker.drain(memory)
     except Refused as error:
         from git_kyb.entry.text import disarmed

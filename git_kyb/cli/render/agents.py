@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from git_kyb.cli.render.find import hint_lines
+from git_kyb.cli.presenter import Presenter
+from git_kyb.cli.render.common import hint_lines
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
@@ -32,3 +33,12 @@ def set_up(result: AgentSetUp, style: Style) -> Iterator[str]:
     elif result.dry_run:
         yield "That was a dry run; nothing was written."
     yield from result.hints
+
+
+PRESENTERS = {
+    "agent install": Presenter(set_up, anywhere=True),
+    "agent uninstall": Presenter(set_up, anywhere=True),
+    "brief": Presenter(raw=lambda result: result.text),
+    "pin": Presenter(pinned),
+    "unpin": Presenter(pinned),
+}

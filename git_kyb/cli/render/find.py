@@ -1,65 +1,44 @@
-"""How entries and their history read in a terminal."""
+"""How the results of the commands that find entries read in a terminal."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
-from git_kyb.entry.fields import NOT_CURRENT
-from git_kyb.entry.kinds import DEFAULT_KIND
+from git_kyb.cli.editing import Call
+from git_kyb.cli.presenter import Presenter
+from git_kyb.cli.render.common import (
+    SHORT,
+    and_more,
+    diff_lines,
+    indented,
+    one_line_each,
+    standing_label,
+    warnings_of,
+    with_snippet,
+)
+from git_kyb.cli.session import Session
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.entry.fields import Value
-    from git_kyb.ops.find.log import Difference, Log
+    from git_kyb.ops.find.activity import Activity
+    from git_kyb.ops.find.diff import Difference
+    from git_kyb.ops.find.graph import Graph
+    from git_kyb.ops.find.list import Listing
+    from git_kyb.ops.find.log import Log
+    from git_kyb.ops.find.moments import Moments
+    from git_kyb.ops.find.related import Related
     from git_kyb.ops.find.search import SearchResult
     from git_kyb.ops.find.show import Shown
-    from git_kyb.ops.remember.add import Written
-    from git_kyb.read.rows import Listing, Row
+    from git_kyb.ops.find.similar import Similar
+    from git_kyb.ops.find.why import Why
 
-SHORT = 8
-_KEY_COLUMN = 36
+
 _KEYS_LOGGED = 20
-_DONE = {
-    "add": "Added",
-    "edit": "Edited",
-    "retract": "Retracted",
-    "resolve": "Resolved",
-    "comment": "Commented on",
-    "mark": "Marked",
-    "move": "Moved",
-    "dispute": "Disputed",
-    "supersede": "Superseded",
-}
 _IN_THE_HEADING = ("title", "kind", "standing", "status", "statement_hash", "conflicts")
-_DIFF_ROLES = {"+": "good", "-": "bad", "@": "hunk"}
-
-
-def written(result: Written, style: Style) -> Iterator[str]:
-    done = _DONE[result.op] if result.changed else "Unchanged:"
-    facts = [
-        result.scope,
-        result.version[:SHORT],
-        *([result.status] if result.status and result.op == "mark" else []),
-        *([result.standing] if result.standing == "unreviewed" else []),
-    ]
-    yield f"{done} {style(result.key, 'key')} ({', '.join(facts)})"
-    if result.similar:
-        yield "Earlier incidents like it:"
-    for other in result.similar:
-        yield f"    {style(other.key, 'key')}  {other.title}  {style(f'({other.status})', 'faint')}"
-        yield from indented((other.resolution or "").splitlines(), 2)
-    yield from hint_lines(result.hints, style)
-
-
-def and_more(total: int, shown: int, style: Style, indent: str = "") -> Iterator[str]:
-    if total > shown:
-        yield indent + style(f"… and {total - shown:,} more", "faint")
-
-
-def hint_lines(hints: Sequence[str], style: Style) -> Iterator[str]:
-    return (style(f"hint: {hint}", "faint") for hint in hints)
 
 
 def hits(result: SearchResult, style: Style) -> Iterator[str]:
@@ -69,52 +48,15 @@ def hits(result: SearchResult, style: Style) -> Iterator[str]:
         yield from with_snippet(hit, style)
 
 
-def with_snippet(row: Row, style: Style) -> Iterator[str]:
-    yield f"{style(row.key, 'key')}  {facts(row, style)}"
-    yield f"    {_marked(row.title, row.title_marks, style, 'title')}"
-    if row.snippet:
-        yield f"    {_marked(row.snippet, row.marks, style)}"
-
-
 def listing(result: Listing, style: Style) -> Iterator[str]:
     yield from one_line_each(result.entries, style)
     yield from and_more(result.total, len(result.entries), style)
 
 
-def one_line_each(rows: Sequence[Row], style: Style) -> Iterator[str]:
-    width = max((len(row.key) for row in rows if len(row.key) <= _KEY_COLUMN), default=0)
-    for row in rows:
-        yield f"{style(row.key, 'key')}{' ' * (width - len(row.key))}  {row.title}  {facts(row, style)}"
-
-
-def facts(row: Row, style: Style) -> str:
-    """What is not ordinary about an entry, and its age."""
-    labels = [_standing(row.standing, style)] if row.standing != "active" else []
-    if not row.current:
-        labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
-    if row.lapse:
-        labels.append(style(row.lapse, "warning"))
-    labels += _warnings(row.gone, row.shadows, style)
-    plain = [
-        row.kind if row.kind != DEFAULT_KIND else None,
-        row.status,
-        row.scope if row.scope != "repo" else None,
-    ]
-    labels.append(style(", ".join(filter(None, [*plain, style.ago(row.time)])), "faint"))
-    return style("(", "faint") + style(", ", "faint").join(labels) + style(")", "faint")
-
-
-def _warnings(gone: Sequence[str], shadows: Mapping[str, str], style: Style) -> list[str]:
-    told = [f"{standing} in {scope}" for scope, standing in shadows.items()]
-    if gone:
-        told.append(f"{gone[0]} is gone" if len(gone) == 1 else f"{len(gone)} anchors are gone")
-    return [style(text, "warning") for text in told]
-
-
 def shown(result: Shown, style: Style) -> Iterator[str]:
     entry = result.entry
-    labels = [entry.kind, entry.text("status"), _standing(entry.standing, style), result.scope]
-    labels += _warnings((), result.shadows, style)
+    labels = [entry.kind, entry.text("status"), standing_label(entry.standing, style), result.scope]
+    labels += warnings_of((), result.shadows, style)
     yield f"{style(entry.key, 'key')}  ({', '.join(filter(None, labels))})"
     rows: list[tuple[str, list[str]]] = [
         ("version", [f"{result.version[:SHORT]}, {style.ago(result.time)}"]),
@@ -153,10 +95,6 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
         yield from ("", style(f"hint: `git kyb resolve {entry.key} --side N` keeps one side", "faint"))
 
 
-def indented(lines: Sequence[str], depth: int = 1) -> Iterator[str]:
-    return (f"{'    ' * depth}{line}".rstrip() for line in lines)
-
-
 def field_lines(name: str, value: Value) -> list[str]:
     if isinstance(value, str):
         return value.split("\n")
@@ -187,29 +125,113 @@ def difference(result: Difference, style: Style) -> Iterator[str]:
     return diff_lines(result.diff, style)
 
 
-def diff_lines(diff: str, style: Style) -> Iterator[str]:
-    for number, line in enumerate(diff.split("\n")[:-1]):
-        role = "title" if number < 2 else _DIFF_ROLES.get(line[:1])
-        yield style(line, role) if role else line
-
-
 def _by(author: str, agent: str | None) -> str:
     return f"{author} through {agent}" if agent else author
 
 
-def _standing(standing: str, style: Style) -> str:
-    return style(
-        standing,
-        "bad" if standing in NOT_CURRENT else "good" if standing in ("active", "verified") else "warning",
+_RELATIONS = {
+    "supersedes": "Supersedes",
+    "superseded_by": "Superseded by",
+    "parent": "Part of",
+    "child": "Subtasks",
+    "link": "Links to",
+    "backlink": "Linked from",
+}
+
+
+def related(result: Related, style: Style) -> Iterator[str]:
+    if result.chain:
+        yield "Chain: " + " -> ".join(
+            style(key, "good") if key == result.current else key for key in result.chain
+        )
+    for relation, rows in groupby(result.entries, lambda row: row.relation):
+        yield style(f"{_RELATIONS[relation]}:", "title")
+        yield from indented(list(one_line_each(list(rows), style)))
+    yield from (f"{style('broken', 'bad')}: {cause}" for cause in result.broken)
+    if not (result.entries or result.broken):
+        yield f"{result.key} is linked to nothing."
+
+
+def similar(result: Similar, style: Style) -> Iterator[str]:
+    for row, line in zip(result.entries, one_line_each(result.entries, style), strict=True):
+        yield f"{row.likeness:.2f}  {line}"
+
+
+_BAR = 40
+_VERBS = {"link": "links to", "parent": "is part of", "superseded_by": "is superseded by"}
+
+
+def graph(result: Graph, style: Style) -> Iterator[str]:
+    names = {
+        row.key: style(row.key, "key") + ("" if row.standing == "active" else f" ({row.standing})")
+        for row in result.entries
+    }
+    for edge in result.edges:
+        yield f"{names[edge.source]} {_VERBS[edge.relation]} {names[edge.target]}"
+    yield from and_more(result.total, len(result.entries), style)
+    if not result.edges:
+        yield "Nothing is linked; [[key]] in a body makes a link."
+
+
+def activity(result: Activity, style: Style) -> Iterator[str]:
+    most = max(period.people + period.agents for period in result.periods)
+    if not most:
+        yield f"Nothing has been written since {result.periods[0].start}."
+        return
+    yield style(f"{result.by:<10}  people  agents", "faint")
+    begun = next(number for number, period in enumerate(result.periods) if period.people or period.agents)
+    for period in result.periods[begun:]:
+        people, agents = (-(-count * _BAR // most) for count in (period.people, period.agents))
+        bar = style("#" * people, "good") + style("+" * agents, "warning")
+        yield f"{period.start}  {period.people:>6,}  {period.agents:>6,}  {bar}".rstrip()
+    writers = (
+        f"{one.name}{' (agent)' if one.is_agent else ''} {one.changes:,}" for one in result.writers[:5]
     )
+    yield f"Most changes: {', '.join(writers)}"
 
 
-def _marked(text: str, marks: Sequence[tuple[int, int]], style: Style, role: str | None = None) -> str:
-    """Matched words in colour, or between guillemets where there is none."""
-    pieces, position = [], 0
-    for start, end in [*marks, (len(text), len(text))]:
-        plain, word = text[position:start], text[start:end]
-        pieces.append(style(plain, role) if role else plain)
-        pieces.append(style(word, "match") if style.colour or not word else f"«{word}»")
-        position = end
-    return "".join(pieces)
+def moments(result: Moments, style: Style) -> Iterator[str]:
+    for stop in result.moments:
+        yield f"{stop.time}  {style(stop.as_of, 'key')}" if stop.tag else stop.time
+    if result.at:
+        yield f"--as-of means {result.at}."
+
+
+def why(result: Why, style: Style) -> Iterator[str]:
+    from git_kyb.ops.find.why_markdown import how_it_bears
+
+    if result.markdown is not None:
+        yield from result.markdown.splitlines()
+        return
+    for number, row in enumerate(result.entries):
+        yield from [""] if number else []
+        yield from with_snippet(row, style)
+        yield style(f"    {how_it_bears(row)}", "faint")
+    yield from and_more(result.total, len(result.entries), style)
+    if not result.entries:
+        yield f"Nothing is recorded about {result.about}."
+
+
+def _search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
+    memory = session.memory
+    result = call(memory, **arguments)
+    if memory.has_helper and any(result.tips.values()):
+        session.host.keep_warm(memory.repository.common_dir, by_meaning=result.mode != "lexical")
+    if not result.hits and any(result.tips.values()) and not session.as_json:
+        result.notices.append("no entry matches")
+    return result
+
+
+PRESENTERS = {
+    "search": Presenter(hits, paged=True, drive=_search),
+    "list": Presenter(listing, paged=True),
+    "show": Presenter(shown, paged=True),
+    "why": Presenter(why, paged=True),
+    "related": Presenter(related, paged=True),
+    "similar": Presenter(similar),
+    "log": Presenter(log, paged=True),
+    "diff": Presenter(difference, paged=True),
+    "graph": Presenter(graph, paged=True),
+    "activity": Presenter(activity, paged=True),
+    "moments": Presenter(moments, paged=True),
+}

@@ -1,32 +1,22 @@
-"""How captures and the answers of `why` read in a terminal."""
+"""How the results of the commands that record entries read in a terminal."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from git_kyb.cli.render.find import SHORT, and_more, hint_lines, with_snippet
-from git_kyb.entry.text import counted
+from git_kyb.cli import editing
+from git_kyb.cli.editing import Call
+from git_kyb.cli.inputs import read_input
+from git_kyb.cli.presenter import Presenter, flag
+from git_kyb.cli.render.common import SHORT, hint_lines
+from git_kyb.cli.render.writes import FROM_FILE, WRITE, adding, undone
+from git_kyb.cli.session import Session
+from git_kyb.entry.text import counted, decode
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.ops.find.why import Why
-    from git_kyb.ops.remember.capture import Captured, Forecast
-
-
-def why(result: Why, style: Style) -> Iterator[str]:
-    from git_kyb.ops.find.why_markdown import how_it_bears
-
-    if result.markdown is not None:
-        yield from result.markdown.splitlines()
-        return
-    for number, row in enumerate(result.entries):
-        yield from [""] if number else []
-        yield from with_snippet(row, style)
-        yield style(f"    {how_it_bears(row)}", "faint")
-    yield from and_more(result.total, len(result.entries), style)
-    if not result.entries:
-        yield f"Nothing is recorded about {result.about}."
+    from git_kyb.ops.remember.capture import Captured
 
 
 def captured(result: Captured, style: Style) -> Iterator[str]:
@@ -55,13 +45,23 @@ def captured(result: Captured, style: Style) -> Iterator[str]:
     yield from hint_lines(result.hints, style)
 
 
-def forecast(found: Forecast) -> Iterator[str]:
-    if found.entries:
-        yield (
-            f"The last {counted(found.commits, 'commit')} would yield"
-            f" {counted(found.entries, 'entry', 'entries')};"
-            " `git kyb capture --dry-run` lists them."
-        )
-    elif found.commits:
-        yield f"Nothing new would be captured from the last {counted(found.commits, 'commit')}."
-    yield 'To keep a lesson from a commit, end its message with a line "Kyb: what you learned".'
+def _capture(session: Session, call: Call, arguments: dict[str, Any], piped: bool) -> Any:
+    if piped:
+        arguments["proposals"] = decode(read_input("-"), "standard input")
+    return call(session.memory, **arguments)
+
+
+PRESENTERS = {
+    "add": adding(),
+    "edit": WRITE._replace(drive=editing.edit, options=[FROM_FILE]),
+    "comment": WRITE,
+    "retract": WRITE,
+    "capture": Presenter(
+        captured,
+        paged=True,
+        drive=_capture,
+        options=[flag("--proposals", "piped", help="Take an agent's proposals from standard input instead.")],
+    ),
+    "supersede": WRITE,
+    "undo": Presenter(undone),
+}

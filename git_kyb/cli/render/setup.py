@@ -1,4 +1,4 @@
-"""How the state of the memory, and work on much of it at once, read in a terminal."""
+"""How the results of the set-up commands read in a terminal."""
 
 from __future__ import annotations
 
@@ -6,23 +6,22 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from git_kyb.cli.render.find import SHORT
-from git_kyb.cli.render.remember import forecast
-from git_kyb.cli.render.scopes import scope_rows
-from git_kyb.cli.render.share import lines_to_add, sharing_rows
+from git_kyb.cli.presenter import Presenter
+from git_kyb.cli.render.common import SHORT, entry_count
+from git_kyb.cli.render.status_rows import lines_to_add, scope_rows, sharing_rows
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.ops.plumbing.schema import FieldSchema, Schema
+    from git_kyb.ops.remember.capture import Forecast
     from git_kyb.ops.setup.doctor import Diagnosis
     from git_kyb.ops.setup.index import IndexState
     from git_kyb.ops.setup.init import Initialised
+    from git_kyb.ops.setup.serve_token_add import NewToken
+    from git_kyb.ops.setup.serve_token_list import Holders
+    from git_kyb.ops.setup.serve_token_revoke import Revoked
     from git_kyb.ops.setup.status import Status
-
-
-def entries(count: int) -> str:
-    return counted(count, "entry", "entries")
+    from git_kyb.ops.setup.uninstall import Uninstalled
 
 
 def initialised(result: Initialised, style: Style) -> Iterator[str]:
@@ -31,7 +30,7 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
     yield (
         f"Started a memory on the branch {branch}."
         if result.created
-        else f"The memory on {branch} has {entries(result.entries)}{others}."
+        else f"The memory on {branch} has {entry_count(result.entries)}{others}."
     )
     yield f"Search goes {_search(result, brief=bool(result.notices))}."
     sharing = result.sharing
@@ -50,7 +49,7 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
 
 
 def index_state(result: IndexState, style: Style) -> Iterator[str]:
-    yield f"Indexed {entries(result.entries)}. Search goes {_search(result, brief=True)}."
+    yield f"Indexed {entry_count(result.entries)}. Search goes {_search(result, brief=True)}."
 
 
 def status(result: Status, style: Style) -> Iterator[str]:
@@ -86,7 +85,9 @@ def _search(state: IndexState, *, brief: bool = False) -> str:
     if state.model_problem:
         return "by words alone" + ("" if brief else f": {state.model_problem}")
     waiting = state.entries - state.vectors
-    backlog = f"; {entries(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
+    backlog = (
+        f"; {entry_count(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
+    )
     return f"by words and by meaning ({state.model}){backlog}"
 
 
@@ -97,26 +98,54 @@ def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
         if not problem.fixed:
             yield style(f"    {problem.hint}", "faint")
     left = sum(not problem.fixed for problem in result.problems)
-    yield f"Checked {entries(result.entries)}: {counted(left, 'problem') if left else 'no problems'}."
+    yield f"Checked {entry_count(result.entries)}: {counted(left, 'problem') if left else 'no problems'}."
 
 
-def schema(result: Schema, style: Style) -> Iterator[str]:
-    yield style(f"Fields (format {result.format})", "title")
-    yield from (_field(field, "  ") for field in result.fields)
-    yield ""
-    yield style("Kinds", "title")
-    for kind in result.kinds:
-        yield f"  {kind.name:<18}{kind.help}"
-        if kind.statuses:
-            yield f"    {'status':<16}{', '.join(kind.statuses)}"
-        yield from (_field(field, "    ") for field in kind.fields)
-        if kind.template:
-            yield style(f"    {'template':<16}{'  '.join(filter(None, kind.template.splitlines()))}", "faint")
-    yield ""
-    yield style("Limits", "title")
-    yield from (f"  {name:<18}{limit:,}" for name, limit in result.limits.items())
+def uninstalled(result: Uninstalled, style: Style) -> Iterator[str]:
+    yield (
+        f"Took out the hooks, the settings and the index. The memory stays on {style(result.branch, 'key')}."
+    )
+    yield from (f"Left for you, as it holds someone's own work: {path}" for path in result.left)
 
 
-def _field(field: FieldSchema, indent: str) -> str:
-    detail = f": {', '.join(field.choices)}" if field.choices else " (a list)" if field.shape == "set" else ""
-    return f"{indent + field.name:<20}{field.help}{detail}"
+def token_added(result: NewToken, style: Style) -> Iterator[str]:
+    """The token alone where a script reads it."""
+    if style.terminal.is_tty:
+        yield f"The token of {style(result.name, 'key')} ({result.role}). It is not shown again:"
+    yield result.token
+
+
+def tokens_listed(result: Holders, style: Style) -> Iterator[str]:
+    width = max((len(one.name) for one in result.tokens), default=0)
+    for one in result.tokens:
+        yield f"{style(one.name.ljust(width), 'key')}  {one.role:<6}  made {style.ago(one.created)}"
+    if not result.tokens:
+        yield "There are no tokens; `git kyb serve token add NAME --role ROLE` makes one."
+
+
+def token_revoked(result: Revoked, style: Style) -> Iterator[str]:
+    yield f"Revoked the token of {style(result.name, 'key')} ({result.role})."
+
+
+def forecast(found: Forecast) -> Iterator[str]:
+    if found.entries:
+        yield (
+            f"The last {counted(found.commits, 'commit')} would yield"
+            f" {counted(found.entries, 'entry', 'entries')};"
+            " `git kyb capture --dry-run` lists them."
+        )
+    elif found.commits:
+        yield f"Nothing new would be captured from the last {counted(found.commits, 'commit')}."
+    yield 'To keep a lesson from a commit, end its message with a line "Kyb: what you learned".'
+
+
+PRESENTERS = {
+    "init": Presenter(initialised),
+    "uninstall": Presenter(uninstalled),
+    "status": Presenter(status),
+    "index": Presenter(index_state),
+    "doctor": Presenter(diagnosis),
+    "serve token add": Presenter(token_added),
+    "serve token list": Presenter(tokens_listed),
+    "serve token revoke": Presenter(token_revoked),
+}

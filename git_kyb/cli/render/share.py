@@ -1,17 +1,22 @@
-"""How sharing and the hooks read in a terminal."""
+"""How the results of the sharing commands read in a terminal."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import TYPE_CHECKING
 
+from git_kyb.cli import editing
+from git_kyb.cli.presenter import Presenter
+from git_kyb.cli.render.status_rows import scope_content, scope_sharing
+from git_kyb.cli.render.writes import FROM_FILE, WRITE
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.memory.sharing_state import Sharing
-    from git_kyb.ops.setup.init import Uninstalled
+    from git_kyb.ops.share.freeze import Frozen
+    from git_kyb.ops.share.group_add import Joined
+    from git_kyb.ops.share.group_list import Groups, GroupState
+    from git_kyb.ops.share.group_remove import Left
     from git_kyb.ops.share.scrub import Erased
     from git_kyb.ops.share.sync import StoreSynced, Synced
 
@@ -44,49 +49,54 @@ def erased(result: Erased, style: Style) -> Iterator[str]:
         yield from ("Earlier versions are published. To erase those:", *result.steps)
 
 
-def uninstalled(result: Uninstalled, style: Style) -> Iterator[str]:
-    yield (
-        f"Took out the hooks, the settings and the index. The memory stays on {style(result.branch, 'key')}."
-    )
-    yield from (f"Left for you, as it holds someone's own work: {path}" for path in result.left)
+_OPTIONS = {"remoteOrg": "--remote-org", "pathPrefix": "--path-prefix", "stack": "--stack"}
 
 
-def sharing_rows(sharing: Sharing, style: Style) -> Iterator[tuple[str, str]]:
-    yield "Remote", _remote(sharing, style)
-    for problem in filter(None, (sharing.obstacle, sharing.last_failure)):
-        yield from (("", style(line, "bad")) for line in problem.split("\n"))
-    yield "Binding", style(sharing.binding_problem, "warning") if sharing.binding_problem else "sound"
-    by_state = sorted(sharing.hooks, key=lambda hook: (hook.runs, hook.detail))
-    for number, ((runs, detail), group) in enumerate(
-        groupby(by_state, lambda hook: (hook.runs, hook.detail))
-    ):
-        names = [hook.name for hook in group]
-        if len(names) == len(sharing.hooks):
-            state = "all will run" if runs else "none will run"
-        else:
-            state = f"{', '.join(names)} will {'run' if runs else 'not run'}"
-        yield (
-            "" if number else "Hooks",
-            f"{state} ({detail})" if runs else f"{style(state, 'warning')}: {detail}",
-        )
+def groups(result: Groups, style: Style) -> Iterator[str]:
+    for group in result.groups:
+        yield from _group(group, style)
+    if not result.groups:
+        yield "No group is known here; `git kyb group add NAME URL` joins one."
 
 
-def _remote(sharing: Sharing, style: Style) -> str:
-    if sharing.remote is None:
-        return "none"
-    facts = [f"{sharing.remote} ({sharing.url})" if sharing.url else sharing.remote]
-    if not sharing.published:
-        return f"{facts[0]}, not published; `git kyb sync --publish` shares the memory there"
-    facts += [f"{counted(sharing.unsent, 'write')} unsent"] if sharing.unsent else []
-    facts += [f"{counted(sharing.unmerged, 'write')} not yet merged"] if sharing.unmerged else []
-    facts += [f"fetched {style.ago(sharing.last_fetched)}"] if sharing.last_fetched else []
-    return ", ".join(facts)
+def joined(result: Joined, style: Style) -> Iterator[str]:
+    yield from _group(result, style)
+    if result.store and not (result.store.entries or result.store.frozen):
+        yield f"Next: git kyb move KEY --scope {result.scope}"
 
 
-def lines_to_add(sharing: Sharing, style: Style) -> Iterator[str]:
-    """For the hooks that another tool owns."""
-    wanted = sorted((hook.file, hook.lines) for hook in sharing.hooks if hook.file and hook.lines)
-    for file, group in groupby(wanted, lambda pair: pair[0]):
-        place = "" if file.endswith(".yml") else "the top of "
-        yield from ("", f"Add to {place}{style(file, 'key')}:")
-        yield from (f"    {line}" for _, lines in group for line in lines.splitlines())
+def left(result: Left, style: Style) -> Iterator[str]:
+    scope = style(result.scope, "key")
+    if result.exception:
+        yield f"This repository is an exception to {scope}; `git kyb group add {result.name}` ends that."
+    else:
+        yield f"Left {scope}."
+
+
+def _group(group: GroupState, style: Style) -> Iterator[str]:
+    yield f"{style(group.scope, 'key')}  {group.url}"
+    verdict = style("applies", "good") if group.applies else style("does not apply", "warning")
+    yield f"    {verdict}: {group.why}"
+    if group.rules:
+        rules = (f"{_OPTIONS[rule]} {value}" for rule, values in group.rules.items() for value in values)
+        yield f"    rules: {' '.join(rules)}"
+    if group.store:
+        yield f"    {', '.join([*scope_content(group.store), *scope_sharing(group.store, style)])}"
+
+
+def frozen(result: Frozen, style: Style) -> Iterator[str]:
+    state = "is frozen: it refuses writes" if result.frozen else "takes writes"
+    yield f"{'' if result.changed else 'Unchanged: '}{style(result.scope, 'key')} {state}."
+
+
+PRESENTERS = {
+    "sync": Presenter(synced),
+    "resolve": WRITE._replace(drive=editing.resolve, options=[FROM_FILE]),
+    "move": WRITE,
+    "scrub": Presenter(erased),
+    "group add": Presenter(joined),
+    "group remove": Presenter(left),
+    "group list": Presenter(groups),
+    "freeze": Presenter(frozen),
+    "unfreeze": Presenter(frozen),
+}

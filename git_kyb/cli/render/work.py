@@ -1,21 +1,21 @@
-"""How the overviews of the console read in a terminal."""
+"""How tasks, incidents and deadlines read in a terminal."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from git_kyb.cli.render.find import and_more, facts, indented
+from git_kyb.cli.presenter import Presenter
+from git_kyb.cli.render.common import and_more, facts, indented
+from git_kyb.cli.render.writes import WRITE, adding
 from git_kyb.entry.text import one_line
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.ops.find.activity import Activity, Moments
-    from git_kyb.ops.find.graph import Graph
-    from git_kyb.ops.work.incidents import Board, Incidents
-
-_BAR = 40
-_VERBS = {"link": "links to", "parent": "is part of", "superseded_by": "is superseded by"}
+    from git_kyb.ops.work.board import Board
+    from git_kyb.ops.work.deadlines import Deadlines
+    from git_kyb.ops.work.followups import OpenFollowUps
+    from git_kyb.ops.work.incidents import Incidents
 
 
 def board(result: Board, style: Style) -> Iterator[str]:
@@ -47,37 +47,31 @@ def incidents(result: Incidents, style: Style) -> Iterator[str]:
         yield "There are no incidents; `git kyb incident TITLE` opens one."
 
 
-def graph(result: Graph, style: Style) -> Iterator[str]:
-    names = {
-        row.key: style(row.key, "key") + ("" if row.standing == "active" else f" ({row.standing})")
-        for row in result.entries
-    }
-    for edge in result.edges:
-        yield f"{names[edge.source]} {_VERBS[edge.relation]} {names[edge.target]}"
-    yield from and_more(result.total, len(result.entries), style)
-    if not result.edges:
-        yield "Nothing is linked; [[key]] in a body makes a link."
+def deadlines(result: Deadlines, style: Style) -> Iterator[str]:
+    for row in result.entries:
+        date = f"{'hard, ' if row.hard else ''}{row.field} {row.due}, {row.when}"
+        who = [row.assignee, row.waits_on and f"waits on {row.waits_on}"]
+        yield f"{style(row.key, 'key')}  {row.title}  {facts(row, style)}"
+        yield "    " + "; ".join(filter(None, [style(f"late: {date}", "bad") if row.late else date, *who]))
+    if result.more:
+        yield style("… and more", "faint")
+    if not result.entries:
+        yield "Nothing is late or near."
 
 
-def activity(result: Activity, style: Style) -> Iterator[str]:
-    most = max(period.people + period.agents for period in result.periods)
-    if not most:
-        yield f"Nothing has been written since {result.periods[0].start}."
-        return
-    yield style(f"{result.by:<10}  people  agents", "faint")
-    begun = next(number for number, period in enumerate(result.periods) if period.people or period.agents)
-    for period in result.periods[begun:]:
-        people, agents = (-(-count * _BAR // most) for count in (period.people, period.agents))
-        bar = style("#" * people, "good") + style("+" * agents, "warning")
-        yield f"{period.start}  {period.people:>6,}  {period.agents:>6,}  {bar}".rstrip()
-    writers = (
-        f"{one.name}{' (agent)' if one.is_agent else ''} {one.changes:,}" for one in result.writers[:5]
-    )
-    yield f"Most changes: {', '.join(writers)}"
+def followups(result: OpenFollowUps, style: Style) -> Iterator[str]:
+    for row in result.entries:
+        yield f"{style(row.key, 'key')}  {row.title}  {facts(row, style)}"
+        yield from indented([f"[ ] {line}" for line in row.follow_ups])
 
 
-def moments(result: Moments, style: Style) -> Iterator[str]:
-    for stop in result.moments:
-        yield f"{stop.time}  {style(stop.as_of, 'key')}" if stop.tag else stop.time
-    if result.at:
-        yield f"--as-of means {result.at}."
+PRESENTERS = {
+    "decide": adding("decision"),
+    "incident": adding("incident"),
+    "task": adding("task"),
+    "mark": WRITE,
+    "deadlines": Presenter(deadlines, paged=True),
+    "followups": Presenter(followups, paged=True),
+    "board": Presenter(board, paged=True),
+    "incidents": Presenter(incidents, paged=True),
+}

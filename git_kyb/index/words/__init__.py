@@ -1,1 +1,1 @@
-"""Search by words: terms, postings, BM25 and snippets."""
+"""Text as words: terms, their postings, and snippets that mark them."""

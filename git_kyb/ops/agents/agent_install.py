@@ -1,4 +1,4 @@
-"""Setting a coding agent up to use the memory, and leaving its files as they were."""
+"""`agent install`: setting a coding agent up to use the memory."""
 
 import os
 import shutil
@@ -77,7 +77,7 @@ def agent_install(
         raise InvalidInput(
             f"{adapter.name} has no instruction file for a user", "leave out --with-brief or --user"
         )
-    result = _carry_out(
+    result = apply_set_up(
         memory,
         adapter,
         "install",
@@ -92,24 +92,12 @@ def agent_install(
     return result
 
 
-@operation
-def agent_uninstall(memory: Memory, name: Name, *, user: User = False, dry_run: DryRun = False) -> AgentSetUp:
-    """Take out what `agent install` put in, and leave each file as it was. The memory stays.
-
-    Example:
-        git kyb agent uninstall claude
-    """
-    result = _carry_out(memory, adapter_named(name), "uninstall", Installation.take_out, user, dry_run)
-    result.files = [file for file in result.files if file.action != "unchanged"]
-    return result
-
-
 def was_set_up_here(repository: Repository) -> bool:
     """Whether `agent install` was run in this very clone, and not in one that it is a copy of."""
     return os.path.realpath(repository.common_dir) in read_ledger(repository.state_path(_LEDGER))
 
 
-def _carry_out(
+def apply_set_up(
     memory: Memory, adapter: Adapter, op: str, plan: Callable[[Installation], None], user: bool, dry_run: bool
 ) -> AgentSetUp:
     repository = memory.repository

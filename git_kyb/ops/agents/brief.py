@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Unpack, cast
 
+from git_kyb.agents.proposals import TITLE
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.kinds import DEFAULT_KIND
 from git_kyb.entry.text import counted, disarmed, one_line
@@ -14,7 +15,7 @@ from git_kyb.memory.memory import REPO, Memory
 from git_kyb.ops.agents import brief_sections
 from git_kyb.ops.agents.brief_profiles import FULL, PROFILES, Profile, own_pins, profile_named
 from git_kyb.ops.agents.brief_sections import Candidate
-from git_kyb.ops.agents.brief_text import TITLE, Item, Page, size_of
+from git_kyb.ops.agents.brief_text import Item, Page, size_of
 from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Located
 from git_kyb.read.filters import AsOf, Filters, Narrowing, Selection

@@ -82,9 +82,9 @@ def about_this_branch(selection: Selection) -> Iterator[Candidate]:
         from git_kyb.code.branch_changes import changed_paths
 
         if paths := changed_paths(selection.corpus.memory.repository):
-            from git_kyb.read.code_matches import Place, most_specific_first
+            from git_kyb.read.code_matches import CodeLocation, most_specific_first
 
-            best = most_specific_first(selection, [Place(path) for path in paths])[:_MOST_IN_A_SECTION]
+            best = most_specific_first(selection, [CodeLocation(path) for path in paths])[:_MOST_IN_A_SECTION]
             loaded = load(selection, [(scope, version) for scope, version, _ in best])
             for found, (_, _, clue) in zip(loaded, best, strict=True):
                 yield Candidate(found, f"about {clue.through}")

@@ -1,4 +1,4 @@
-"""Choosing what every brief holds: `pin` and `unpin`."""
+"""`pin`: putting an entry at the top of every brief."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,10 +22,11 @@ from git_kyb.ops.agents.brief_profiles import (
     team_pins,
 )
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.show import Key
-from git_kyb.ops.remember.add import Written, change_one, existing
+from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg, listed
+from git_kyb.registry.shared_arguments import Key
+from git_kyb.write.checks import existing
 from git_kyb.write.transaction import Draft
 
 Private: TypeAlias = Annotated[bool, Arg("For you alone, in this clone. Nothing shared changes.")]
@@ -64,33 +65,20 @@ def pin(
             f"{located.version.key} is {located.standing}",
             f"pin what holds today; `git kyb show {located.version.key}` says more",
         )
-    return _set(
-        memory, located, "pin", dict.fromkeys(_named(profiles) or USUAL, mode.strip().lower()), private
+    return set_pins(
+        memory,
+        located,
+        "pin",
+        dict.fromkeys(named_profiles(profiles) or USUAL, mode.strip().lower()),
+        private,
     )
 
 
-@operation
-def unpin(
-    memory: Memory,
-    key: Key,
-    *,
-    profiles: Annotated[Sequence[str], Arg("Only in this profile. Repeat for more.", "--profile", "P")] = (),
-    private: Private = False,
-) -> Pinned:
-    """Take an entry's pin away. With --private, the team's pin stays for everyone else.
-
-    Example:
-        git kyb unpin never-force-push --profile compact
-    """
-    located = Corpus(memory).locate(key)
-    return _set(memory, located, "unpin", dict.fromkeys(_named(profiles) or PROFILES, OFF), private)
-
-
-def _named(profiles: Sequence[str]) -> list[str]:
+def named_profiles(profiles: Sequence[str]) -> list[str]:
     return [profile_named(name).name for text in listed(profiles) for name in text.split(",")]
 
 
-def _set(memory: Memory, located: Located, op: str, modes: dict[str, str], private: bool) -> Pinned:
+def set_pins(memory: Memory, located: Located, op: str, modes: dict[str, str], private: bool) -> Pinned:
     """A pin for the team is also the user's last word, so it clears their own."""
     key, entry = located.version.key, located.entry()
 

@@ -1,8 +1,7 @@
-"""Many entries at once: `write-entries` and `import`."""
+"""`import`: bringing in the files of other tools."""
 
 import os
-from collections.abc import Mapping, Sequence
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
@@ -11,54 +10,23 @@ from git_kyb.exchange.decoding import check_encoding
 from git_kyb.exchange.detection import detect
 from git_kyb.exchange.foreign import aside_notices
 from git_kyb.exchange.format_table import FORMATS, Format
-from git_kyb.exchange.formats import jsonl
-from git_kyb.exchange.incoming import Incoming, entries_of, incoming
+from git_kyb.exchange.incoming import Incoming, entries_of
 from git_kyb.exchange.links import with_both_directions
 from git_kyb.exchange.source import Source
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.remember.add import Scope
 from git_kyb.registry.parameters import Arg
-from git_kyb.write.bulk import IMPORT, Imported, always, never, put_all, unless_changed_here
+from git_kyb.registry.shared_arguments import Scope
+from git_kyb.write.bulk import IMPORT, Imported, always, put_all, unless_changed_here
+from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
 from git_kyb.write.import_history import replay
-from git_kyb.write.rules import Leave
 from git_kyb.write.source_ids import Origins, place_of, reason_for
 from git_kyb.write.transaction import Draft, Receipt, write
 
-Replace: TypeAlias = Annotated[bool, Arg("Overwrite the entries whose keys are taken.")]
 _MANY_FOR_THE_MODEL = 100
 _MOST_NOTICES = 10
-
-
-@operation
-def write_entries(
-    memory: Memory,
-    entries: Annotated[bytes | Sequence[Mapping[str, object]], Arg("JSON lines.")],
-    *,
-    replace: Replace = False,
-    scope: Scope = None,
-    allow_secret: AllowSecret = False,
-) -> Imported:
-    """Write the entries on standard input, one JSON object a line, in one commit.
-
-    The field names are those of `show --json`. A line that cannot be written is reported with its
-    cause, the others go in, and the exit code is 1.
-
-    Example:
-        echo '{"title": "Deploys stop on Fridays", "tags": ["deploy"]}' | git kyb write-entries
-    """
-    if isinstance(entries, bytes):
-        items = list(jsonl.read(entries))
-    else:
-        items = [incoming(f"entry {number}", record) for number, record in enumerate(entries, 1)]
-    scope = memory.scope(scope)
-
-    def plan(draft: Draft) -> Imported:
-        return put_all(draft, items, always if replace else never, Imported(draft.scope))
-
-    return _finished(memory, write(memory, scope, "write-entries", plan, leave=Leave(allow_secret)))
 
 
 @operation
@@ -114,15 +82,17 @@ def import_entries(
         origins = Origins(draft, found, place, items)
         return put_all(draft, with_both_directions([*map(origins.settled, items)]), overwrite, result)
 
-    leave = Leave(allow_secret)
-    receipt = write(memory, scope, IMPORT, plan, reason=reason_for(place), leave=leave, dry_run=dry_run)
+    overrides = Overrides(allow_secret)
+    receipt = write(
+        memory, scope, IMPORT, plan, reason=reason_for(place), overrides=overrides, dry_run=dry_run
+    )
     if receipt.planned.created or receipt.planned.updated:
         source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     for notice in _shortened(source.notices):
         memory.notice(notice)
     if not (items or (history and history.steps)):
         memory.notice(f"{source.label} holds no entries in the format {found.name}")
-    return _finished(memory, receipt)
+    return finish_import(memory, receipt)
 
 
 def _read(memory: Memory, format: Format, source: Source) -> list[Incoming]:
@@ -142,7 +112,7 @@ def _shortened(notices: list[str]) -> list[str]:
     return notices if more < 2 else [*notices[:_MOST_NOTICES], f"and {counted(more, 'more note')} like these"]
 
 
-def _finished(memory: Memory, receipt: Receipt[Imported]) -> Imported:
+def finish_import(memory: Memory, receipt: Receipt[Imported]) -> Imported:
     result, version = receipt
     result.version, result.changed = version, version is not None
     if version and result.created + result.updated > _MANY_FOR_THE_MODEL:

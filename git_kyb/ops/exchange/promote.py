@@ -21,10 +21,10 @@ from git_kyb.git.repository import Repository
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.show import Key
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.registry.shared_arguments import Key
 from git_kyb.write.link_rules import keys_named_by, keys_named_in
 
 DEFAULT_FILE = "KNOWLEDGE.md"

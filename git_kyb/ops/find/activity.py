@@ -1,14 +1,13 @@
-"""The memory over time: its `activity`, and the `moments` that are worth going back to."""
+"""`activity`: the changes by people and by agents, counted over time."""
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated
 
 from git_kyb.entry.text import quoted
-from git_kyb.entry.times import iso, parse_plain_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index import journal
 from git_kyb.memory.memory import Memory
@@ -26,8 +25,6 @@ _PERIODS: dict[str, Callable[[date], date]] = {
     "month": lambda day: day.replace(day=1),
 }
 _MOST_PERIODS = 1000
-_MOST_WRITES = 100
-_MOST_TAGS = 200
 
 
 @dataclass
@@ -51,23 +48,6 @@ class Activity(Result):
     periods: list[Period]
     writers: list[Writer]
     ops: dict[str, int]
-    tips: dict[str, str | None]
-
-
-@dataclass
-class Stop:
-    time: str
-    # What to give --as-of, and the tag's name if it is one.
-    as_of: str
-    tag: str | None
-
-
-@dataclass
-class Moments(Result):
-    # Oldest first.
-    moments: list[Stop]
-    # The time that --as-of means; None for the present.
-    at: str | None
     tips: dict[str, str | None]
 
 
@@ -106,42 +86,3 @@ def activity(
                 ops[op] += count
     most = [Writer(*who, count) for who, count in writers.most_common()]
     return Activity(by, list(periods.values()), most, dict(ops.most_common()), corpus.tips)
-
-
-@operation
-def moments(memory: Memory, *, as_of: AsOf = None) -> Moments:
-    """List what is worth giving to --as-of: the tags of the code, and up to 100 writes, evenly picked.
-
-    Example:
-        git kyb moments
-    """
-    at, now = find_moment(memory, as_of).time, int(time.time())
-    indexes = {scope: memory.index(scope) for scope in memory.stores}
-    times = sorted({made for index in indexes.values() for made in journal.times(index) if made <= now})
-    picked = {times[step * (len(times) - 1) // (_MOST_WRITES - 1)] for step in range(_MOST_WRITES) if times}
-    tags = sorted(tag for tag in _tags(memory) if tag[0] <= now)
-    # Before the first write every tag shows the same empty memory, so one of them will do.
-    too_early = sum(made < times[0] for made, _ in tags) if times else len(tags)
-    tags = tags[max(too_early - 1, 0) :][-_MOST_TAGS:]
-    stops = [Stop(iso(made), iso(made), None) for made in picked - {made for made, _ in tags}]
-    stops += [Stop(iso(made), _as_revision(name, now), name) for made, name in tags]
-    stops.sort(key=lambda stop: stop.time)
-    tips = {scope: index.tip for scope, index in indexes.items()}
-    return Moments(stops, None if at is None else iso(at), tips)
-
-
-def _tags(memory: Memory) -> Iterator[tuple[int, str]]:
-    """Each with the time of its commit, which is what --as-of goes by."""
-    form = "--format=%(committerdate:unix)%(*committerdate:unix) %(refname:lstrip=2)"
-    for line in memory.repository.git("for-each-ref", form, "refs/tags").text.split("\n"):
-        made, _, name = line.partition(" ")
-        if made.isdecimal():
-            yield int(made), name
-
-
-def _as_revision(tag: str, now: int) -> str:
-    """A tag such as 2026-03 would be read as a time."""
-    try:
-        return tag if parse_plain_time(tag, now) is None else f"tags/{tag}"
-    except InvalidInput:
-        return f"tags/{tag}"

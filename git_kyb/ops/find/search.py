@@ -6,8 +6,8 @@ from typing import Annotated, Unpack
 from git_kyb.entry.text import counted, require_text
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.meaning.model_files import chosen_model
-from git_kyb.index.ranking import Mode, rank
-from git_kyb.index.words.prefix_terms import completions
+from git_kyb.index.search.prefix_terms import completions
+from git_kyb.index.search.ranking import Mode, rank
 from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation

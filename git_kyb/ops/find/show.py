@@ -1,7 +1,7 @@
-"""One entry, whole."""
+"""`show`: one entry with all of its fields."""
 
 from dataclasses import dataclass
-from typing import Annotated, TypeAlias
+from typing import Annotated
 
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
@@ -18,8 +18,7 @@ from git_kyb.read.filters import AsOf
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
-
-Key: TypeAlias = Annotated[str, Arg("The entry's key.", metavar="KEY")]
+from git_kyb.registry.shared_arguments import Key
 
 
 @dataclass

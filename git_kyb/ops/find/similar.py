@@ -1,22 +1,26 @@
-"""The entries that say nearly the same as one, and those that did until they were retracted."""
+"""`similar`: the entries that say nearly the same as one, retracted ones included."""
 
-import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated
 
 from git_kyb.entry.model import Entry
 from git_kyb.index.facets import facet_value
-from git_kyb.index.likeness import ALIKE_IN_MEANING, ALIKE_TO_RETRACTED, alike_in_meaning, alike_in_words
-from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
+from git_kyb.index.search.likeness import (
+    ALIKE_IN_MEANING,
+    ALIKE_TO_RETRACTED,
+    alike_in_meaning,
+    alike_in_words,
+)
 from git_kyb.index.searched_text import meaning_text
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.show import Key
 from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.loaded_model import available_model
 from git_kyb.read.rows import Row, found_at, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.registry.shared_arguments import Key
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
@@ -84,15 +88,3 @@ def _scores(snapshot: Snapshot, entry: Entry, model: "Model | None", seconds: fl
         measures.append(alike_in_meaning(snapshot, texts, withdrawn, ALIKE_TO_RETRACTED, model, seconds))
         measures.append(alike_in_meaning(snapshot, [whole], current, ALIKE_IN_MEANING, model, seconds))
     return dict(sorted((pair for measure in measures for pair in measure.items()), key=lambda pair: pair[1]))
-
-
-def available_model(memory: Memory, quick: bool = False) -> "Model | None":
-    choice = chosen_model(memory.repository)
-    if choice is None or (quick and "fastembed" not in sys.modules):
-        return None
-    from git_kyb.index.meaning.model import load_model
-
-    try:
-        return load_model(choice)
-    except ModelUnavailable:
-        return None

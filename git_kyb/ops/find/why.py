@@ -14,7 +14,7 @@ from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL
 from git_kyb.ops.decorator import operation
-from git_kyb.read.code_matches import Place
+from git_kyb.read.code_matches import CodeLocation
 from git_kyb.read.code_rows import Bearing, bearing_on
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
@@ -70,7 +70,7 @@ def why(
     selection = Selection(memory, filters)
     for scope in PERSONAL if markdown else ():
         selection.parts.pop(scope, None)
-    places, commits = list[Place](), list[str]()
+    places, commits = list[CodeLocation](), list[str]()
     if path is not None:
         places = [_place(selection, path)]
     elif commit is not None:
@@ -96,7 +96,7 @@ def _commit(memory: Memory, revision: str) -> str:
     raise NotFound(f"{quoted(revision)} is not a commit", "give a revision that `git log` knows")
 
 
-def _place(selection: Selection, typed: str) -> Place:
+def _place(selection: Selection, typed: str) -> CodeLocation:
     memory, checkout = selection.corpus.memory, selection.corpus.checkout
     repository = memory.repository
     is_file = repository.work_tree and os.path.lexists(f"{repository.work_tree}/{repository.prefix}{typed}")
@@ -108,15 +108,17 @@ def _place(selection: Selection, typed: str) -> Place:
     if not checkout.has(path) and checkout.has(name) and not os.path.isabs(name):
         path = os.path.normpath(name)
     if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
-        return Place("" if path == "." else path)
+        return CodeLocation("" if path == "." else path)
     history = meanwhile(
         lambda: file_history(repository, head, path) if (head := repository.commit_id("HEAD")) else []
     )
-    if not (checkout.has(path) or history() or bearing_on(selection, [Place(path, [])], limit=1)[1]):
+    if not (checkout.has(path) or history() or bearing_on(selection, [CodeLocation(path, [])], limit=1)[1]):
         raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
     lines = _LINES.fullmatch(inner)
     if lines is None:
-        return Place(path, history(), symbols=[inner.replace("::", ".").rpartition(".")[2]] if inner else [])
+        return CodeLocation(
+            path, history(), symbols=[inner.replace("::", ".").rpartition(".")[2]] if inner else []
+        )
     text, revision = checkout.text(path), None
     if text is None:
         [content], revision = PlumbingObjects(repository).read_named([f"HEAD:{path}"]), "HEAD"
@@ -132,10 +134,10 @@ def _place(selection: Selection, typed: str) -> Place:
     around = (
         name for line in range(first, last + 1)[: _HUNKS_BLAMED * 10] for name in symbols_around(code, line)
     )
-    return Place(path, symbols=list(dict.fromkeys(around)), history=history(), blamed=blame())
+    return CodeLocation(path, symbols=list(dict.fromkeys(around)), history=history(), blamed=blame())
 
 
-def _change(selection: Selection, revisions: str) -> tuple[list[Place], list[str]]:
+def _change(selection: Selection, revisions: str) -> tuple[list[CodeLocation], list[str]]:
     from concurrent.futures import ThreadPoolExecutor
 
     from git_kyb.code.changes import symbols_changed
@@ -145,12 +147,12 @@ def _change(selection: Selection, revisions: str) -> tuple[list[Place], list[str
     changes = file_changes(repository, [base, *filter(None, [tip])])
     commits = repository.git("rev-list", f"{base}..{tip or 'HEAD'}", "--").text.split()
 
-    def traced(change: FileChange) -> Place:
+    def traced(change: FileChange) -> CodeLocation:
         sides = PlumbingObjects(repository).read_named([change.old_blob, change.blob])
         old, new = ((side or b"").decode(errors="replace") for side in sides)
         new = new or (None if tip else selection.corpus.checkout.text(change.path)) or ""
         is_source = change.path.endswith(SOURCE_ENDINGS)
-        return Place(
+        return CodeLocation(
             change.path,
             file_history(repository, base, change.old_path) if old else [],
             [change.old_path],
@@ -160,7 +162,9 @@ def _change(selection: Selection, revisions: str) -> tuple[list[Place], list[str
 
     with ThreadPoolExecutor(4) as pool:
         places = list(pool.map(traced, changes[:_FILES_TRACED]))
-    return places + [Place(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]], commits
+    return places + [
+        CodeLocation(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]
+    ], commits
 
 
 def _ends(memory: Memory, revisions: str) -> tuple[str, str | None]:

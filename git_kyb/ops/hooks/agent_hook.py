@@ -6,7 +6,7 @@ from git_kyb.agents import sessions
 from git_kyb.agents.hook_input import HookCall
 from git_kyb.entry.text import counted
 from git_kyb.memory.memory import Memory
-from git_kyb.ops.decorator import with_sound_index
+from git_kyb.memory.recovery import with_sound_index
 
 
 def answer_with_brief(memory: Memory, call: HookCall, hook: str) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""What runs without being asked. It does nothing unless it can prove where it is."""
+"""The work that the git hooks leave to the background."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -11,13 +11,14 @@ from git_kyb.git.locks import locked
 from git_kyb.git.run import without_credentials
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
-from git_kyb.memory.scope_remotes import forgetting_a_newer_format, is_approved, satellites, verify_approved
+from git_kyb.memory.recovery import with_sound_index
+from git_kyb.memory.scope_remotes import is_approved, satellites
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.memory.sync_notices import merge_notices
-from git_kyb.ops.decorator import with_sound_index
 from git_kyb.store import binding
 from git_kyb.store.remote import Remote
 from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.write.sync_round import binding_check, error_text, sync_unattended
 
 _SECONDS_FOR_VECTORS = 60
 _SECONDS_FOR_A_PUSH = 3600
@@ -35,7 +36,7 @@ def drain(memory: Memory) -> None:
             if not queue.finish_events(memory.repository):
                 break
     with _reporting(memory, "indexing"):
-        _proof(memory)()
+        binding_check(memory)()
         _make_vectors(memory)
 
 
@@ -63,45 +64,15 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int
 
 def _sync_after_push(memory: Memory, scope: str) -> None:
     try:
-        _sync(memory, scope, _proof(memory, scope))
+        sync_unattended(memory, scope, binding_check(memory, scope))
     except Refused as error:
         # A wider store that nobody has published yet is only asked whether somebody has.
         if scope == REPO or error.code != "unpublished":
             raise
 
 
-def after_write(memory: Memory, scope: str) -> None:
-    """For `kyb.syncOnWrite`. The setting is a person's wish, so a clone that was never bound may use it."""
-    proof = (lambda: None) if binding.was_never_bound(memory.stores[REPO]) else _proof(memory, scope)
-    try:
-        _sync(memory, scope, proof)
-    except (KybError, OSError) as error:
-        memory.notice(f"written here, but not shared: {_told(error)}")
-        mailbox.note_failure(memory.scopes[scope].repository, _told(error))
-
-
-def _sync(memory: Memory, scope: str, proof: Callable[[], object]) -> None:
-    from git_kyb.ops.share.sync import required_remote, run_round, usual_target
-    from git_kyb.store.sync.round import Wishes
-
-    store = memory.stores[scope]
-    target = usual_target(required_remote(store))
-    with forgetting_a_newer_format(store):
-        run_round(memory, scope, Wishes(to=target, attended=False, may_write=proof))
-
-
-def _proof(memory: Memory, scope: str = REPO) -> Callable[[], object]:
-    def verify() -> None:
-        binding.verify(own)
-        if scope != REPO:
-            verify_approved(store)
-
-    own, store = memory.stores[REPO], memory.scopes[scope]
-    return verify
-
-
 def _catch_up(memory: Memory) -> None:
-    store, proof = memory.stores[REPO], _proof(memory)
+    store, proof = memory.stores[REPO], binding_check(memory)
     proof()
     if store.checked_out_at():
         return
@@ -116,7 +87,7 @@ def _capture(memory: Memory, rewritten: list[str]) -> None:
     from git_kyb.ops.remember.capture import capture_new_commits
 
     with _reporting(memory, "capturing from commits"):
-        with_sound_index(memory, lambda: capture_new_commits(memory, rewritten, _proof(memory)))
+        with_sound_index(memory, lambda: capture_new_commits(memory, rewritten, binding_check(memory)))
 
 
 def _has_drafts(memory: Memory) -> bool:
@@ -143,10 +114,6 @@ def _reporting(memory: Memory, work: str, scope: str = REPO) -> Iterator[None]:
         yield
     except (KybError, OSError) as error:
         if getattr(error, "code", None) not in ("binding", "busy"):
-            memory.notice(f"{work} failed: {_told(error)}")
+            memory.notice(f"{work} failed: {error_text(error)}")
             mailbox.note_failure(repository, memory.notices[-1])
     mailbox.post(memory.repository, *memory.notices)
-
-
-def _told(error: Exception) -> str:
-    return f"{error.message}\n{error.hint}" if isinstance(error, KybError) else str(error)

@@ -12,8 +12,8 @@ from git_kyb.entry.work import follow_ups, is_closed, is_formality
 from git_kyb.errors import KybError
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import GROUP
-from git_kyb.ops.decorator import INDEX_ERRORS
 from git_kyb.read.corpus import Corpus
 from git_kyb.registry.results import to_json
 

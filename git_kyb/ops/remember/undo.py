@@ -10,14 +10,14 @@ from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.index import journal
 from git_kyb.index.snapshot import Snapshot, Version
-from git_kyb.memory.memory import Memory
-from git_kyb.ops.decorator import operation, require_person
+from git_kyb.memory.memory import Memory, require_person
+from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
-from git_kyb.ops.share.move import tell_what_stays
 from git_kyb.read.as_of import find_version
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
-from git_kyb.write.rules import Leave
+from git_kyb.write.entry_change import Overrides
+from git_kyb.write.relocation import tell_what_stays
 from git_kyb.write.transaction import Draft, write
 
 # These may take an entry from one store to another, with a commit in each.
@@ -90,10 +90,12 @@ def undo(
 
     # What comes back is written before its twin is deleted.
     order = sorted(reversals, key=lambda scope: all(one.old is None for one in reversals[scope].values()))
-    reason, leave = f"undoes {change.op} {change.id[:12]}", Leave(resolve=True)
+    reason, overrides = f"undoes {change.op} {change.id[:12]}", Overrides(resolve=True)
     for scope in order if len(order) > 1 else ():
-        write(memory, scope, "undo", plan, leave=leave, dry_run=True)
-    receipts = [(scope, *write(memory, scope, "undo", plan, reason=reason, leave=leave)) for scope in order]
+        write(memory, scope, "undo", plan, overrides=overrides, dry_run=True)
+    receipts = [
+        (scope, *write(memory, scope, "undo", plan, reason=reason, overrides=overrides)) for scope in order
+    ]
     if change.op == "move" and len(order) == 2:
         tell_what_stays(memory, change.keys[0], order[1], order[0])
     scope, keys, new = next((receipt for receipt in receipts if receipt[2]), receipts[0])

@@ -11,12 +11,12 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.text import folded
 from git_kyb.entry.work import is_closed, is_occasion
 from git_kyb.errors import KybError, Refused
-from git_kyb.index.likeness import alike_pairs
+from git_kyb.index.search.likeness import alike_pairs
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import REPO, is_frozen
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.related import succession
 from git_kyb.ops.remember.hints import undo_hint
+from git_kyb.ops.remember.supersede import succession
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.group_duplicates import lifts
 from git_kyb.registry.parameters import Arg

@@ -16,17 +16,17 @@ from git_kyb.errors import KybError
 from git_kyb.index import journal
 from git_kyb.index.database import IndexDamaged
 from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
-from git_kyb.index.misplaced_files import Strays
+from git_kyb.index.misplaced_files import MisplacedFiles
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.exchange.promote import outdated_copies
 from git_kyb.read.corpus import Corpus, broken_entry
-from git_kyb.read.link_checks import link_faults
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import layout
 from git_kyb.store.history import files_in
+from git_kyb.write.link_checks import link_faults
 from git_kyb.write.transaction import Draft, write
 
 _CLOCK_TOLERANCE = 3600
@@ -61,7 +61,7 @@ class Patient:
         self.snapshot = Snapshot(memory.index(scope))
         self.tip = self.snapshot.index.tip
         self.files = files_in(self.store.repository, self.tip) if self.tip else {}
-        strays = Strays(self.snapshot.index.database)
+        strays = MisplacedFiles(self.snapshot.index.database)
         keys = {key for path in self.files if (key := layout.key_at(path))}
         self.paths = {key: next(filter(self.files.get, strays.paths_of(key)), "") for key in sorted(keys)}
 

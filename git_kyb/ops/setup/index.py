@@ -12,7 +12,8 @@ from git_kyb.index.meaning.vectors import Vectors, discard_vectors
 from git_kyb.index.progress import KeepGoing
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
-from git_kyb.ops.decorator import operation, with_sound_index
+from git_kyb.memory.recovery import with_sound_index
+from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result

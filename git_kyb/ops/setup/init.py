@@ -1,52 +1,33 @@
-"""Setting a repository up, and leaving it as it was."""
+"""`init`: setting up the memory of a repository."""
 
 import os
-import shutil
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated
 
 from git_kyb.capture import hook_install
-from git_kyb.capture.progress import SEEN
-from git_kyb.capture.skip_log import SKIP_LOG
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.adr_folders import find_adr_folder
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.git.config_changes import OwnSettings
 from git_kyb.git.locks import locked
-from git_kyb.git.refs import read_refs, set_ref
+from git_kyb.git.refs import read_refs
 from git_kyb.git.run import without_credentials
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.memory import REPO, Memory, require_person
 from git_kyb.memory.scope_remotes import fetch_satellite, satellites, set_global_remote
 from git_kyb.memory.scopes import is_frozen
 from git_kyb.memory.sharing_state import Sharing, sharing_state
-from git_kyb.ops.decorator import operation, require_person
+from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.capture import Forecast, start_watching
 from git_kyb.ops.setup.index import IndexState, index_state, update_index
 from git_kyb.registry.parameters import Arg
-from git_kyb.registry.results import Result
 from git_kyb.store import binding
-from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.remote import Remote, remote_names, usual_remote
-from git_kyb.store.sync.merge_fetched import take_in_fetched
 from git_kyb.store.sync.transport import Transport
 from git_kyb.write.transaction import write
 
 _OWN_REMOTE = "kyb"
-# Local state that is of no use without the hooks. The memory, private entries and drafts stay.
-_DISPOSABLE = (
-    "index",
-    "queue",
-    "queue.taken",
-    "worker",
-    "mailbox",
-    "sessions",
-    "last-failure",
-    SEEN,
-    SKIP_LOG,
-)
 
 
 @dataclass
@@ -58,13 +39,6 @@ class Initialised(IndexState):
     # Decision records that wait to be imported, as a path from where the user stands.
     adr_folder: str | None
     history: Forecast
-
-
-@dataclass
-class Uninstalled(Result):
-    branch: str
-    # What could not be taken out without losing someone's work.
-    left: list[str]
 
 
 @operation
@@ -122,31 +96,6 @@ def init(
         adr_folder=_adrs_to_import(memory),
         history=history,
     )
-
-
-@operation
-def uninstall(memory: Memory) -> Uninstalled:
-    """Take out the hooks, the settings and the index that `init` put in. The memory stays.
-
-    Example:
-        git kyb uninstall
-    """
-    repository, store = memory.repository, memory.stores[REPO]
-    if not os.path.isdir(repository.state_path()):
-        return Uninstalled(store.branch, hook_install.uninstall(repository))
-    with locked(repository, "setup"):
-        # What was only fetched would be out of sight once its remote is forgotten.
-        with suppress(KybError), store.writing():
-            take_in_fetched(store)
-        OwnSettings(repository).take_back()
-        set_ref(repository, NOTES_REF, None)
-        left = hook_install.uninstall(repository)
-        if repository.config.get(binding.SETTING):
-            repository.git("config", "--local", "--unset-all", binding.SETTING, check=False)
-        for name in (binding.MARKER, *_DISPOSABLE):
-            shutil.rmtree(repository.state_path(name), ignore_errors=True)
-            repository.write_state(name, None)
-    return Uninstalled(store.branch, left)
 
 
 def _adrs_to_import(memory: Memory) -> str | None:

@@ -1,9 +1,8 @@
-"""Making a scope read-only, and writable again."""
+"""`freeze`: making a scope refuse writes."""
 
 from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
-from git_kyb.errors import KybError
 from git_kyb.git.config_file import ConfigFile
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import FROZEN, GLOBAL, frozen_scope, is_frozen, known_groups
@@ -33,24 +32,6 @@ def freeze(memory: Memory, scope: Scope) -> Frozen:
     """
     scope = memory.scope(scope)
     return Frozen(scope, True, set_frozen(memory, scope, True))
-
-
-@operation
-def unfreeze(memory: Memory, scope: Scope) -> Frozen:
-    """Let a frozen scope take writes again.
-
-    Example:
-        git kyb unfreeze group:platform
-    """
-    scope = memory.scope(scope)
-    changed = set_frozen(memory, scope, False)
-    if is_frozen(memory.repository, scope):
-        raise KybError(
-            f"{scope} is frozen by a config file that git kyb does not write",
-            f"`git config --show-origin --get-all {FROZEN}` names that file",
-            code="config",
-        )
-    return Frozen(scope, False, changed)
 
 
 def set_frozen(memory: Memory, scope: str, frozen: bool) -> bool:

@@ -1,22 +1,21 @@
-"""Taking an entry from one scope to another."""
+"""`move`: taking an entry from one scope to another."""
 
-from collections.abc import Callable, Sequence
 from typing import Annotated
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict
-from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import GROUP, PERSONAL, PRIVATE
-from git_kyb.ops.decorator import operation, require_person
-from git_kyb.ops.find.show import Key
-from git_kyb.ops.remember.add import Overwrite, Revive, Written, current_version
+from git_kyb.memory.memory import Memory, require_person
+from git_kyb.memory.scopes import PRIVATE
+from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import publication_hints, undo_hint
+from git_kyb.ops.remember.single_write import Written
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg
+from git_kyb.registry.shared_arguments import Key, Overwrite, Revive
+from git_kyb.write.relocation import relocate, tell_what_stays
 from git_kyb.write.rights import was_reviewed
-from git_kyb.write.rules import Leave
-from git_kyb.write.transaction import Draft, write
+from git_kyb.write.transaction import Draft
 
 
 @operation
@@ -64,16 +63,6 @@ def move(
     return Written(name, target, version, True, "move", entry.standing, hints)
 
 
-def tell_what_stays(memory: Memory, key: str, source: str, target: str) -> None:
-    if target in PERSONAL and memory.scopes[source].remote:
-        memory.notice(
-            f"its key and text stay in the history of {source}, which a sync sends;"
-            f" `git kyb scrub {source}/{key}` erases what is not yet published"
-        )
-    if source.startswith(GROUP):
-        memory.notice(f"the other repositories of {source} no longer have it")
-
-
 def _source(
     corpus: Corpus, named: str | None, key: str, target: str, there: Located | None
 ) -> Located | None:
@@ -93,34 +82,3 @@ def _source(
                 corpus.memory.notice(f"{source.address} stays; to move that as well, name it so")
                 return None
     return source
-
-
-def relocate(
-    memory: Memory,
-    entries: Sequence[Entry],
-    source: str,
-    target: str,
-    op: str,
-    arriving: Callable[[Draft, Entry], Entry],
-    *,
-    revive: bool = False,
-) -> str:
-    """Write in `target`, then delete from `source` what is still as it was. Returns the new version."""
-
-    def arrive(draft: Draft) -> str:
-        for entry in entries:
-            draft.put(arriving(draft, entry))
-        return current_version(draft, entries[0].key)
-
-    def leave(draft: Draft) -> None:
-        for entry in entries:
-            if draft.get(entry.key) == entry:
-                draft.delete(entry.key)
-            elif draft.get(entry.key):
-                memory.notice(f"{source}/{entry.key} was changed meanwhile, and stays as well")
-
-    # A refusal to delete must come before anything is written.
-    write(memory, source, op, leave, dry_run=True)
-    held, version = write(memory, target, op, arrive, leave=Leave(revive=revive, resolve=True))
-    write(memory, source, op, leave)
-    return version or held

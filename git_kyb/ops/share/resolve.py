@@ -10,12 +10,13 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.show import Key
-from git_kyb.ops.remember.add import Expect, Written, change_one, existing
+from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.read.conflict_sides import Side, sides_of
 from git_kyb.registry.parameters import Arg
+from git_kyb.registry.shared_arguments import Expect, Key
+from git_kyb.write.checks import existing
+from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options
-from git_kyb.write.rules import Leave
 from git_kyb.write.transaction import Draft
 
 _MARKER = re.compile(rb"^(<{7} side |={7} side |>{7} end)", re.MULTILINE)
@@ -77,7 +78,13 @@ def resolve(
         return entry
 
     return change_one(
-        memory, key, "resolve", settled, expect=expect, reason=reason, leave=Leave(allow_secret, resolve=True)
+        memory,
+        key,
+        "resolve",
+        settled,
+        expect=expect,
+        reason=reason,
+        overrides=Overrides(allow_secret, resolve=True),
     )
 
 

@@ -10,9 +10,9 @@ from git_kyb.index.purge import purge_vectors
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.show import Key
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.results import Result
+from git_kyb.registry.shared_arguments import Key
 from git_kyb.store.history import walk
 from git_kyb.store.layout import entry_path
 from git_kyb.store.notes import NOTES_REF

@@ -1,31 +1,24 @@
-"""Sharing the memory with a remote."""
+"""`sync`: sharing the memory with its remotes."""
 
 import os
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted, quoted
+from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, NotFound
-from git_kyb.index.snapshot import Snapshot
-from git_kyb.memory import mailbox
-from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.memory import REPO, Memory, require_person
 from git_kyb.memory.scope_remotes import ignored_remote, reaching, required_satellite_remote
 from git_kyb.memory.scopes import GLOBAL
-from git_kyb.memory.sync_notices import merge_notices
-from git_kyb.ops.decorator import operation, require_person
+from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import binding
-from git_kyb.store.remote import Remote, remote_names
-from git_kyb.store.store import Store, check_branch_name
-from git_kyb.store.sync.round import Outcome, Round, Wishes
+from git_kyb.store.remote import Remote
+from git_kyb.store.store import Store
+from git_kyb.store.sync.round import SyncOptions
 from git_kyb.store.sync.transport import Transport
-from git_kyb.write.transaction import refresh_index
-
-# More than this many are left to `doctor`.
-_MOST_INSPECTED = 2000
+from git_kyb.write.sync_round import branch_on, required_remote, run_round, usual_target
 
 
 @dataclass
@@ -112,13 +105,13 @@ def sync(
         raise InvalidInput("--to or --from was given an empty name", "name a branch", code="usage")
     for option in [*chosen, *(["allow-secret"] if allow_secret else [])]:
         require_person(memory, f"run `git kyb sync --{option}`")
-    wishes = Wishes(chosen[0] if chosen else "plain", dry_run, allow_secret=allow_secret)
+    options = SyncOptions(chosen[0] if chosen else "plain", dry_run, allow_secret=allow_secret)
     is_for_one = scope or restore or adopt or to or source or allow_secret
     scopes = [memory.scope(scope or REPO)] if is_for_one else _shared_scopes(memory)
     stores = []
     for name in scopes:
         try:
-            stores.append(_sync_store(memory, name, wishes, to, source))
+            stores.append(_sync_store(memory, name, options, to, source))
         except (KybError, OSError) as error:
             if len(scopes) == 1:
                 raise
@@ -134,18 +127,18 @@ def _shared_scopes(memory: Memory) -> list[str]:
 
 
 def _sync_store(
-    memory: Memory, scope: str, wishes: Wishes, to: str | None, source: str | None
+    memory: Memory, scope: str, options: SyncOptions, to: str | None, source: str | None
 ) -> StoreSynced:
     store = memory.scopes[scope]
     remote = required_remote(store) if scope == REPO else required_satellite_remote(memory, scope)
     with reaching(memory, store):
-        target = _branch_on(remote, to) if to else None if wishes.mode == "restore" else usual_target(remote)
+        target = branch_on(remote, to) if to else None if options.mode == "restore" else usual_target(remote)
         if scope == REPO and (not store.tip() or not store.position.is_published):
             _warn_of_deployments(memory, store)
         outcome = run_round(
-            memory, scope, wishes._replace(to=target, also=source and _commit_of(remote, source))
+            memory, scope, options._replace(to=target, also=source and _commit_of(remote, source))
         )
-    if scope == REPO and outcome.published and not wishes.dry_run:
+    if scope == REPO and outcome.published and not options.dry_run:
         _bind_first_remote(store)
     target = target or remote
     return StoreSynced(
@@ -170,61 +163,10 @@ def _failed(memory: Memory, scope: str, error: KybError | OSError) -> StoreSynce
     return StoreSynced(scope, store.remote and store.remote.label, store.branch, failure=failure)
 
 
-def run_round(memory: Memory, scope: str, wishes: Wishes) -> Outcome:
-    store = memory.stores[scope]
-    before = store.local_tip()
-    one_round = Round(store, required_remote(store), wishes)
-    outcome = one_round.outcome
-    try:
-        one_round.run()
-    finally:
-        start = "" if scope == REPO else f"{scope}/"
-        told = ([start + key for key in sorted(keys)] for keys in (outcome.clashes, outcome.overruled))
-        for notice in merge_notices(*told):
-            memory.notice(f"after this sync: {notice}" if wishes.dry_run else notice)
-    if not wishes.dry_run:
-        mailbox.note_failure(store.repository, None)
-        refresh_index(memory, scope)
-        if outcome.received:
-            _inspect_arrivals(memory, scope, before)
-    return outcome
-
-
-def required_remote(store: Store) -> Remote:
-    if store.remote and store.remote.exists:
-        return store.remote
-    names = remote_names(store.repository)
-    cause = (
-        f"kyb.remote names {store.remote.name}, which is no remote"
-        if store.remote
-        else "there is no remote to share with"
-    )
-    hint = (
-        f"choose one of {', '.join(names)}"
-        if names
-        else "add one with `git remote add origin URL`, or give its URL"
-    )
-    raise KybError(cause, f"{hint}: git kyb init --remote REMOTE", code="no_remote")
-
-
-def usual_target(remote: Remote) -> Remote | None:
-    setting = remote.repository.config.get("kyb.syncTo")
-    return _branch_on(remote, setting) if setting else None
-
-
-def _branch_on(remote: Remote, text: str) -> Remote | None:
-    """`BRANCH` or `REMOTE/BRANCH`; None where that is the memory's own."""
-    name, _, branch = text.partition("/")
-    if not branch or name not in remote_names(remote.repository):
-        name, branch = remote.name, text.removeprefix("refs/heads/")
-    check_branch_name(branch, "name a branch, as in: git kyb sync --to memory-from-ci")
-    return None if (name, branch) == (remote.name, remote.branch) else Remote(remote.repository, name, branch)
-
-
 def _commit_of(remote: Remote, text: str) -> str:
     """A branch is taken as its remote has it now; anything else as git resolves it here."""
     try:
-        found = Transport(_branch_on(remote, text) or remote).peek()
+        found = Transport(branch_on(remote, text) or remote).peek()
     except InvalidInput:
         found = None
     if commit := found or remote.repository.commit_id(text):
@@ -249,19 +191,3 @@ def _warn_of_deployments(memory: Memory, store: Store) -> None:
             "Vercel deploys every branch;"
             f" switch {store.branch} off under git.deploymentEnabled in its settings"
         )
-
-
-def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
-    """A file committed by hand elsewhere has passed no rule, and can only be pointed out."""
-    now = Snapshot(memory.index(scope))
-    earlier = Snapshot.at_commit(now.index, before) if before else None
-    arrived = list(now.docs & now.written_between(earlier, now) if earlier else now.docs)[-_MOST_INSPECTED:]
-    entries = [entry for _, entry in now.entries(arrived)]
-    if broken := len(arrived) - len(entries):
-        memory.notice(f"{counted(broken, 'file')} arrived that cannot be read; see `git kyb doctor`")
-    for entry in entries:
-        for _, finding in secrets_in(entry):
-            memory.notice(
-                f"{entry.key} arrived with what looks like a secret ({finding.kind}); revoke it,"
-                f" then see `git kyb scrub {scope}/{entry.key}`"
-            )

@@ -1,4 +1,4 @@
-"""What is still to be done: `deadlines` and `followups`."""
+"""`deadlines`: the tasks that are late or near their date."""
 
 import time
 from dataclasses import dataclass
@@ -6,14 +6,12 @@ from itertools import islice
 from typing import Annotated, Unpack
 
 from git_kyb.entry.times import iso
-from git_kyb.entry.work import follow_ups
 from git_kyb.errors import InvalidInput
-from git_kyb.index.facets import FOLLOW_UP_FACET
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.reminders import near_their_date
-from git_kyb.read.rows import Row, check_limit, found_at, newest_first, row_of
+from git_kyb.read.rows import Row, check_limit, found_at, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 
@@ -38,17 +36,6 @@ class Deadlines(Result):
     entries: list[Due]
     # Whether -n left some out.
     more: bool
-    tips: dict[str, str | None]
-
-
-@dataclass
-class FollowUps(Row):
-    follow_ups: list[str]
-
-
-@dataclass
-class OpenFollowUps(Result):
-    entries: list[FollowUps]
     tips: dict[str, str | None]
 
 
@@ -96,19 +83,3 @@ def deadlines(
             )
         )
     return Deadlines(rows, len(near) > len(rows), selection.corpus.tips)
-
-
-@operation
-def followups(memory: Memory, **filters: Unpack[Filters]) -> OpenFollowUps:
-    """List the unticked `- [ ]` lines of all entries, those of closed incidents included.
-
-    Example:
-        git kyb followups --kind incident
-    """
-    selection = Selection(memory, filters)
-    selection.keep(lambda snapshot: snapshot.with_facet(FOLLOW_UP_FACET))
-    rows = [
-        FollowUps(**vars(row_of(selection.corpus, found)), follow_ups=follow_ups(found.entry.body))
-        for found in newest_first(selection)
-    ]
-    return OpenFollowUps(rows, selection.corpus.tips)

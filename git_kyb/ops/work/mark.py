@@ -1,45 +1,22 @@
-"""Saying how things stand: `mark` and `comment`. Each changes its own fields alone."""
+"""`mark`: setting the status of an incident, a task or a question."""
 
-import time
 from typing import Annotated
 
 from git_kyb.entry.fields import Value, choice_spelling
 from git_kyb.entry.kinds import KINDS, status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line, quoted
-from git_kyb.entry.times import iso
+from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.show import Key
-from git_kyb.ops.remember.add import Expect, Written, change_one, existing, standing_entry
+from git_kyb.ops.remember.comment import comment_author, with_comment
+from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.registry.parameters import Arg
+from git_kyb.registry.shared_arguments import Expect, Key
+from git_kyb.write.checks import standing_entry
+from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
-from git_kyb.write.rules import Leave
 from git_kyb.write.transaction import Draft
-
-
-@operation
-def comment(
-    memory: Memory,
-    key: Key,
-    text: Annotated[str, Arg("What to say.", metavar="TEXT...")],
-    *,
-    allow_secret: AllowSecret = False,
-) -> Written:
-    """Add a timed line to an entry. Two people can do so at once, and both lines stay.
-
-    Example:
-        git kyb comment checkout-502 "Pool size halved; watching the error rate."
-    """
-    if not text.strip():
-        raise InvalidInput("the comment is empty", "give some text")
-    name, now = _signature(memory)
-
-    def commented(draft: Draft, key: str) -> Entry:
-        return _with_comment(existing(draft, key), name, now, text)
-
-    return change_one(memory, key, "comment", commented, leave=Leave(allow_secret))
 
 
 @operation
@@ -63,7 +40,7 @@ def mark(
         git kyb mark renew-certificate blocked -m "Waiting for the DNS record."
         git kyb mark checkout-502 resolved -m "Rolled back the pool size."
     """
-    name, now = _signature(memory)
+    name, now = comment_author(memory)
     text = text and text.strip()
 
     def marked(draft: Draft, key: str) -> Entry:
@@ -88,20 +65,9 @@ def mark(
         if text and new.needs:
             changes[new.needs] = text
         entry = entry.changed(changes)
-        return _with_comment(entry, name, now, text) if text and not new.needs else entry
+        return with_comment(entry, name, now, text) if text and not new.needs else entry
 
     reason = choice_spelling(status.strip())
-    return change_one(memory, key, "mark", marked, expect=expect, reason=reason, leave=Leave(allow_secret))
-
-
-def _signature(memory: Memory) -> tuple[str, str]:
-    """The name and the time that git would give a commit. Without an identity, the commit fails later."""
-    found = memory.repository.git("var", "GIT_AUTHOR_IDENT", check=False, environment=memory.identity)
-    name, _, rest = found.text.partition(" <")
-    seconds = rest.rpartition("> ")[2].partition(" ")[0]
-    through = f" (through {memory.agent})" if memory.agent else ""
-    return name + through, iso(int(seconds or time.time()))
-
-
-def _with_comment(entry: Entry, name: str, now: str, text: str) -> Entry:
-    return entry.changed({"comments": [*entry.items("comments"), f"{now} {name}: {one_line(text)}"]})
+    return change_one(
+        memory, key, "mark", marked, expect=expect, reason=reason, overrides=Overrides(allow_secret)
+    )

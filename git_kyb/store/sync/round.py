@@ -20,7 +20,7 @@ from git_kyb.store.sync.transport import Transport
 _ATTEMPTS = 12
 
 
-class Wishes(NamedTuple):
+class SyncOptions(NamedTuple):
     mode: Literal["plain", "publish", "restore", "adopt"] = "plain"
     dry_run: bool = False
     # Push here, not to the memory's own branch.
@@ -46,12 +46,12 @@ class Outcome:
 class Round:
     """`outcome` tells what was done, also when `run` ends in an error."""
 
-    def __init__(self, store: Store, remote: Remote, wishes: Wishes) -> None:
+    def __init__(self, store: Store, remote: Remote, options: SyncOptions) -> None:
         self.outcome = Outcome()
         self._store = store
         self._repository = store.repository
         self._remote = remote
-        self._wishes = wishes
+        self._options = options
         # The local tip; in a dry run, the one that there would be.
         self._tip: str | None = None
 
@@ -70,48 +70,48 @@ class Round:
                 time.sleep(random.uniform(0, 0.05 * attempt))
 
     def _receive(self) -> str | None:
-        wishes, store, remote = self._wishes, self._store, self._remote
-        transport = Transport(remote, attended=wishes.attended)
-        wishes.may_write()
+        options, store, remote = self._options, self._store, self._remote
+        transport = Transport(remote, attended=options.attended)
+        options.may_write()
         # Read first: only what was accepted before the fetch began can prove a rewrite.
         synced = read_ref(self._repository, remote.synced_ref)
         if not synced and self._tip and (synced := once_published(remote, self._tip)):
             self._note_synced(synced)
-        fetched = transport.peek() if wishes.dry_run else transport.fetch()
+        fetched = transport.peek() if options.dry_run else transport.fetch()
         if fetched:
             store.check_format(fetched, f"{remote.branch} on {remote.label}")
         if obstacle := judge(store, self._tip, fetched, synced).obstacle:
             self._overcome(obstacle, fetched, synced)
         if fetched:
             self._merge(fetched)
-            if wishes.mode != "restore" or not obstacle:
+            if options.mode != "restore" or not obstacle:
                 self._note_synced(fetched)
-        if wishes.also:
-            store.check_format(wishes.also, "the commit to merge")
-            self._check_for_secrets(wishes.also, [self._tip, fetched])
-            self._merge(wishes.also)
+        if options.also:
+            store.check_format(options.also, "the commit to merge")
+            self._check_for_secrets(options.also, [self._tip, fetched])
+            self._merge(options.also)
         return fetched
 
     def _overcome(self, obstacle: Obstacle, fetched: str | None, synced: str | None) -> None:
-        wishes, store = self._wishes, self._store
+        options, store = self._options, self._store
         if obstacle == "shallow" and fetched and not self._repository.is_ancestor(synced or fetched, fetched):
             obstacle = "rewritten"
         if obstacle == "shallow":
             return
-        if wishes.mode not in ("restore", "adopt"):
+        if options.mode not in ("restore", "adopt"):
             raise Conflict(*explain(obstacle, self._remote), code="rewritten")
         with store.writing():
-            old = self._tip if wishes.dry_run else store.local_tip()
-            if old and not wishes.dry_run:
+            old = self._tip if options.dry_run else store.local_tip()
+            if old and not options.dry_run:
                 self.outcome.backup = keep_backup(store, old)
-            if wishes.mode == "adopt" and old:
+            if options.mode == "adopt" and old:
                 self._tip, intake = replay(
                     store, old, [commit for commit in (synced, fetched) if commit], fetched
                 )
                 self._record(intake)
                 self.outcome.received += count_writes(self._repository, fetched, old) if fetched else 0
                 self._tip = self._tip or store.commit_empty()
-                if not wishes.dry_run and not store.advance(old, self._tip, "adopt"):
+                if not options.dry_run and not store.advance(old, self._tip, "adopt"):
                     raise Conflict(f"{store.branch} moved meanwhile", "run the command again")
                 self._note_synced(fetched)
             elif old is None and synced:
@@ -122,30 +122,30 @@ class Round:
             self._merge_unlocked(theirs)
 
     def _merge_unlocked(self, theirs: str) -> None:
-        if not self._wishes.dry_run:
+        if not self._options.dry_run:
             self._tip = self._store.local_tip()
         if self._tip == theirs:
             return
         self.outcome.received += count_writes(self._repository, theirs, self._tip)
-        if self._wishes.dry_run:
+        if self._options.dry_run:
             self._tip, intake = combine(self._store, self._tip, theirs)
         else:
-            intake = take_in(self._store, theirs, self._wishes.may_write)
+            intake = take_in(self._store, theirs, self._options.may_write)
             self._tip = self._store.local_tip()
         self._record(intake)
 
     def _send(self, fetched: str | None) -> Exception | None:
         """Returns the error of a lost race."""
-        wishes = self._wishes
-        target = wishes.to or self._remote
-        transport = Transport(target, attended=wishes.attended)
+        options = self._options
+        target = options.to or self._remote
+        transport = Transport(target, attended=options.attended)
         there = fetched
-        if wishes.to and (there := transport.peek()):
+        if options.to and (there := transport.peek()):
             self._store.check_format(there, f"{target.branch} on {target.label}")
             self._merge(there)
         tip = self._tip
-        if tip is None or tip in (there, fetched) or (there is None and wishes.mode == "adopt"):
-            if tip == fetched and wishes.mode == "restore":
+        if tip is None or tip in (there, fetched) or (there is None and options.mode == "adopt"):
+            if tip == fetched and options.mode == "restore":
                 self._note_synced(tip)
             return None
         # Where a push goes elsewhere than a fetch, as with `pushurl`, the fetch says nothing of it.
@@ -156,11 +156,11 @@ class Round:
             if held.get(target.ref) == tip:
                 return None
             is_first = not held
-        if is_first and wishes.mode not in ("publish", "restore"):
+        if is_first and options.mode not in ("publish", "restore"):
             raise _unpublished(target, self._remote)
         self._check_for_secrets(tip, [there, fetched])
-        if not wishes.dry_run:
-            wishes.may_write()
+        if not options.dry_run:
+            options.may_write()
             if lost_race := transport.push(tip):
                 return lost_race
             self._note_sent(transport, tip, is_direct)
@@ -171,21 +171,21 @@ class Round:
     def _note_sent(self, transport: Transport, tip: str, is_direct: bool) -> None:
         target = transport.remote
         # Git has moved the tracking ref as if the push had gone where fetches go; a fetch finds out.
-        if not self._wishes.to and (is_direct or transport.fetch() == tip):
+        if not self._options.to and (is_direct or transport.fetch() == tip):
             set_ref(self._repository, target.tracking_ref, tip)
             self._note_synced(tip)
         else:
             set_ref(self._repository, f"{SENT_REFS}/{target.name}/{target.branch}", tip)
 
     def _check_for_secrets(self, tip: str, known: list[str | None]) -> None:
-        if not self._wishes.allow_secret:
+        if not self._options.allow_secret:
             way_round = (
                 f"if it is no secret, a person can run `{self._repository.sync_command('allow-secret')}`"
             )
             refuse_secrets(self._repository, tip, [commit for commit in known if commit], way_round)
 
     def _note_synced(self, commit: str | None) -> None:
-        if not self._wishes.dry_run:
+        if not self._options.dry_run:
             set_ref(self._repository, self._remote.synced_ref, commit)
 
     def _record(self, intake: Intake) -> None:

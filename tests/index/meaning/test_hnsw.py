@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 import git_kyb
-from git_kyb.index import fusion
 from git_kyb.index.meaning import hnsw
+from git_kyb.index.search import fusion
 from tests.index.sample import index_files, phrase, scored, write
 
 QUESTION = "sending big attachments fails"

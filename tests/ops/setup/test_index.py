@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 import git_kyb
-from git_kyb.index import ranking
 from git_kyb.index.meaning import model as model_module
 from git_kyb.index.meaning.model_files import DEFAULT_MODEL
+from git_kyb.index.search import ranking
 from tests.index.sample import fill, index_files, scored
 from tests.support import keys
 

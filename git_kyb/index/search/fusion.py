@@ -9,8 +9,8 @@ from git_kyb.index.meaning.hnsw import MIN_ENTRIES, open_graph
 from git_kyb.index.meaning.matrix import matrix_of, members
 from git_kyb.index.meaning.model import Model
 from git_kyb.index.meaning.vectors import Vectors
-from git_kyb.index.words import bm25
-from git_kyb.index.words.bm25 import Part
+from git_kyb.index.search import bm25
+from git_kyb.index.search.bm25 import Part
 from git_kyb.index.words.tokenizer import query_terms, query_words
 
 # The share of words in the score, for a sentence that the model can read and for a name to look up.

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable
 from git_kyb.index.progress import no_progress
-from git_kyb.index.words import bm25
-from git_kyb.index.words.bm25 import Part
+from git_kyb.index.search import bm25
+from git_kyb.index.search.bm25 import Part
 
 Mode: TypeAlias = Literal["hybrid", "lexical", "partial"]
 
@@ -63,9 +63,9 @@ def _by_words_and_meaning(
     helped: bool,
     more_terms: Sequence[str],
 ) -> Ranking:
-    from git_kyb.index.fusion import fuse
     from git_kyb.index.meaning.model import load_model
     from git_kyb.index.meaning.vectors import Vectors
+    from git_kyb.index.search.fusion import fuse
 
     model = load_model(choice)
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 import git_kyb
-from git_kyb.index.words import bm25
+from git_kyb.index.search import bm25
 from tests.index.sample import phrase, scored, write
 
 

@@ -1,13 +1,11 @@
-"""Commands that do more at the terminal than pass their options on."""
+"""Writing an entry in git's editor or from a file, for `add`, `edit` and `resolve`."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
 from git_kyb.cli.inputs import read_input
-from git_kyb.cli.output import write
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import decode, disarmed
+from git_kyb.entry.text import decode
 from git_kyb.errors import InvalidInput
 
 Call = Callable[..., Any]
@@ -61,7 +59,7 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
         return call(memory, **arguments)
     from git_kyb.cli.editor import edited
     from git_kyb.entry.form import as_typed
-    from git_kyb.ops.plumbing.schema import cat_entry as read_file
+    from git_kyb.ops.plumbing.cat_entry import cat_entry as read_file
 
     if source is not None:
         return call(
@@ -89,66 +87,3 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
     retry = f"mend it, then run `git kyb resolve {now.entry.key} --from` with that path"
     with edited(memory, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
         return call(memory, content=content, **{"expect": now.version, **arguments})
-
-
-def review(session: Session, call: Call, arguments: dict[str, Any], as_list: bool) -> Any:
-    queue = call(session.memory, **arguments)
-    is_attended = session.terminal.is_tty and os.isatty(0) and not (session.as_json or session.memory.agent)
-    if as_list or "as_of" in arguments or not (is_attended and queue.entries):
-        return queue
-    from git_kyb.cli.review_loop import Sitting
-
-    session.leave(queue, Sitting(session).go_through(queue))
-    return None
-
-
-def search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
-    memory = session.memory
-    result = call(memory, **arguments)
-    if memory.has_helper and any(result.tips.values()):
-        session.host.keep_warm(memory.repository.common_dir, by_meaning=result.mode != "lexical")
-    if not result.hits and any(result.tips.values()) and not session.as_json:
-        result.notices.append("no entry matches")
-    return result
-
-
-def capture(session: Session, call: Call, arguments: dict[str, Any], piped: bool) -> Any:
-    if piped:
-        arguments["proposals"] = decode(read_input("-"), "standard input")
-    return call(session.memory, **arguments)
-
-
-def ls_entries(session: Session, call: Call, arguments: dict[str, Any], nul: bool) -> Any:
-    result = call(session.memory, **arguments)
-    if session.as_json:
-        return result
-    session.leave(result, "".join(key + ("\0" if nul else "\n") for key in result.keys))
-    return None
-
-
-def cat_entry(session: Session, call: Call, arguments: dict[str, Any], batch: bool) -> Any:
-    if not batch:
-        return call(session.memory, **arguments)
-    if session.as_json:
-        return call(session.memory, batch=_keys(read_input("-")), **arguments)
-    # Whatever has arrived is answered at once, so that a program can hold a conversation with it.
-    unfinished = b""
-    while True:
-        arrived = os.read(0, 1 << 16)
-        lines, _, unfinished = (unfinished + (arrived or b"\n")).replace(b"\0", b"\n").rpartition(b"\n")
-        if keys := _keys(lines):
-            text = "".join(map(_batch_record, call(session.memory, batch=keys, **arguments).entries))
-            write(1, disarmed(text) if session.terminal.is_tty else text)
-        if not arrived:
-            return None
-
-
-def _keys(data: bytes) -> list[str]:
-    lines = data.decode("utf-8-sig", errors="replace").replace("\0", "\n").split("\n")
-    return [line.strip() for line in lines if line.strip()]
-
-
-def _batch_record(file: Any) -> str:
-    if file.content is None:
-        return f"{file.key} missing\n"
-    return f"{file.key} {file.version} {len(file.content.encode(errors='surrogateescape'))}\n{file.content}\n"

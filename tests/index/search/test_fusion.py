@@ -3,9 +3,9 @@
 import pytest
 
 import git_kyb
-from git_kyb.index.fusion import LOOK_UP_WEIGHT, SENTENCE_WEIGHT, words_weight
 from git_kyb.index.meaning.model import load_model
 from git_kyb.index.meaning.model_files import chosen_model
+from git_kyb.index.search.fusion import LOOK_UP_WEIGHT, SENTENCE_WEIGHT, words_weight
 from tests.index.sample import scored, write
 
 

@@ -6,7 +6,7 @@ import socket
 import sys
 from contextlib import suppress
 
-from git_kyb.cli.warm.client import is_private, socket_path
+from git_kyb.cli.warm_client import is_private, socket_path
 from git_kyb.git.detach import detach
 
 
@@ -32,7 +32,7 @@ def start(warm_up: bool) -> bool:
             listener.listen(128)
             arguments = [str(listener.fileno()), path, *([os.getcwd()] if warm_up else [])]
             detach(
-                [sys.executable, "-P", "-m", "git_kyb.cli.warm.server", *arguments], keep=[listener.fileno()]
+                [sys.executable, "-P", "-m", "git_kyb.cli.warm_server", *arguments], keep=[listener.fileno()]
             )
     except OSError:
         return False

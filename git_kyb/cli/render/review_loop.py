@@ -9,18 +9,22 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from git_kyb.cli import drivers
+from git_kyb.cli import editing
 from git_kyb.cli.output import write
-from git_kyb.cli.render.find import diff_lines, facts, indented, written
+from git_kyb.cli.render.common import diff_lines, facts, indented
 from git_kyb.cli.render.find import shown as shown_lines
-from git_kyb.cli.render.review import undone, verdicts
+from git_kyb.cli.render.writes import undone, verdicts, written
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style
 from git_kyb.errors import KybError
 from git_kyb.ops.find.show import Shown, show
-from git_kyb.ops.remember.add import Written, edit
+from git_kyb.ops.remember.edit import edit
+from git_kyb.ops.remember.single_write import Written
 from git_kyb.ops.remember.undo import undo
-from git_kyb.ops.review.review import Awaiting, Queue, Reviewed, ack, dismiss, review
+from git_kyb.ops.review.ack import ack
+from git_kyb.ops.review.dismiss import dismiss
+from git_kyb.ops.review.review import Awaiting, Queue, review
+from git_kyb.ops.review.verdicts import Reviewed
 from git_kyb.ops.share.resolve import resolve
 from git_kyb.registry.results import error_json
 
@@ -43,7 +47,7 @@ class _Done(NamedTuple):
     outcome: str
 
 
-class Sitting:
+class ReviewLoop:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._memory = session.memory
@@ -64,7 +68,7 @@ class Sitting:
 
     def _visit(self, listed: Awaiting, position: int, total: int) -> int | None:
         """The position to go on with; None to stop."""
-        # Read afresh, since the sitting may have begun long ago.
+        # Read afresh, since the review may have begun long ago.
         waiting = review(self._memory, scope=listed.scope, where={"key": listed.key}).entries
         shown = show(self._memory, f"{listed.scope}/{listed.key}") if waiting else None
         if shown is None:
@@ -116,7 +120,7 @@ class Sitting:
         what = "dismiss" if row.standing == "unreviewed" else "dismiss and retract"
         what = "dismiss the edit" if row.diff else what
         yield "d", _Action(what, partial(dismiss, memory, seen), "dismissed")
-        yield "e", _Action("edit", partial(drivers.edit, self._session, edit, {"key": address}, None))
+        yield "e", _Action("edit", partial(editing.edit, self._session, edit, {"key": address}, None))
 
     def _act(self, action: _Action, position: int) -> int:
         result = action.run()

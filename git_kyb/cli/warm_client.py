@@ -7,20 +7,9 @@ import stat
 import sys
 
 from git_kyb.cli.output import Answer, Terminal
+from git_kyb.registry.table import OPERATIONS
 
-COMMANDS = (
-    "search",
-    "show",
-    "list",
-    "log",
-    "diff",
-    "why",
-    "brief",
-    "related",
-    "similar",
-    "deadlines",
-    "followups",
-)
+COMMANDS = {name for name, row in OPERATIONS.items() if row.warm}
 HEARTBEAT = b"."
 ANSWER = b"="
 HEARTBEAT_SECONDS = 0.25

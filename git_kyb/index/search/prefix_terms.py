@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from git_kyb.index.words.bm25 import Part
+from git_kyb.index.search.bm25 import Part
 from git_kyb.index.words.postings import COUNT_BITS, read_postings
 from git_kyb.index.words.tokenizer import query_terms
 

@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from git_kyb.cli.output import Answer, Terminal
-from git_kyb.cli.warm.client import ANSWER, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, installation
+from git_kyb.cli.warm_client import ANSWER, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, installation
 
 _IDLE_SECONDS = 600.0
 # Background work waits this long for a next request, so that a burst of them is not held up.
@@ -31,7 +31,7 @@ _LONGEST_WAIT_SECONDS = 3.0
 _MANY = 2000
 
 
-class Place(NamedTuple):
+class Surroundings(NamedTuple):
     folder: str
     environment: dict[str, str]
 
@@ -52,7 +52,7 @@ class Server:
         self._lock = threading.Lock()
         self._request_began: float | None = None
         self._idle_seconds = float(os.environ.get("KYB_WARM_IDLE") or _IDLE_SECONDS)
-        self.chores: dict[str, Place] = {}
+        self.chores: dict[str, Surroundings] = {}
 
     def serve(self) -> None:
         threading.Thread(target=self._accept_and_reassure, daemon=True).start()
@@ -89,7 +89,7 @@ class Server:
         arguments, folder, environment, terminal = request
         if arguments[0] not in COMMANDS or {"-h", "--help"} & set(arguments):
             return None
-        place = Place(folder, environment)
+        place = Surroundings(folder, environment)
         with _standing_in(place):
             return run(arguments, Terminal(**terminal), _Host(self, place))
 
@@ -144,7 +144,7 @@ class Server:
 class _Host:
     """Stands where the user's own process would, for a command that runs here."""
 
-    def __init__(self, server: Server, place: Place) -> None:
+    def __init__(self, server: Server, place: Surroundings) -> None:
         self._server = server
         self._place = place
 
@@ -162,7 +162,7 @@ class _Host:
 
 
 @contextmanager
-def _standing_in(place: Place) -> Iterator[None]:
+def _standing_in(place: Surroundings) -> Iterator[None]:
     os.chdir(place.folder)
     for name in os.environ.keys() - place.environment.keys():
         del os.environ[name]
@@ -179,5 +179,5 @@ if __name__ == "__main__":
     import numpy  # noqa: F401 (searches use it once it is loaded, and are quicker for it)
 
     server = Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
-    server.chores.update({folder: Place(folder, dict(os.environ)) for folder in sys.argv[3:]})
+    server.chores.update({folder: Surroundings(folder, dict(os.environ)) for folder in sys.argv[3:]})
     server.serve()

@@ -1,0 +1,97 @@
+"""The pieces of output that several families of commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.kinds import DEFAULT_KIND
+from git_kyb.entry.text import counted
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.read.rows import Row
+
+
+SHORT = 8
+_KEY_COLUMN = 36
+_DIFF_ROLES = {"+": "good", "-": "bad", "@": "hunk"}
+
+
+def and_more(total: int, shown: int, style: Style, indent: str = "") -> Iterator[str]:
+    if total > shown:
+        yield indent + style(f"… and {total - shown:,} more", "faint")
+
+
+def hint_lines(hints: Sequence[str], style: Style) -> Iterator[str]:
+    return (style(f"hint: {hint}", "faint") for hint in hints)
+
+
+def with_snippet(row: Row, style: Style) -> Iterator[str]:
+    yield f"{style(row.key, 'key')}  {facts(row, style)}"
+    yield f"    {_marked(row.title, row.title_marks, style, 'title')}"
+    if row.snippet:
+        yield f"    {_marked(row.snippet, row.marks, style)}"
+
+
+def one_line_each(rows: Sequence[Row], style: Style) -> Iterator[str]:
+    width = max((len(row.key) for row in rows if len(row.key) <= _KEY_COLUMN), default=0)
+    for row in rows:
+        yield f"{style(row.key, 'key')}{' ' * (width - len(row.key))}  {row.title}  {facts(row, style)}"
+
+
+def facts(row: Row, style: Style) -> str:
+    """What is not ordinary about an entry, and its age."""
+    labels = [standing_label(row.standing, style)] if row.standing != "active" else []
+    if not row.current:
+        labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
+    if row.lapse:
+        labels.append(style(row.lapse, "warning"))
+    labels += warnings_of(row.gone, row.shadows, style)
+    plain = [
+        row.kind if row.kind != DEFAULT_KIND else None,
+        row.status,
+        row.scope if row.scope != "repo" else None,
+    ]
+    labels.append(style(", ".join(filter(None, [*plain, style.ago(row.time)])), "faint"))
+    return style("(", "faint") + style(", ", "faint").join(labels) + style(")", "faint")
+
+
+def warnings_of(gone: Sequence[str], shadows: Mapping[str, str], style: Style) -> list[str]:
+    told = [f"{standing} in {scope}" for scope, standing in shadows.items()]
+    if gone:
+        told.append(f"{gone[0]} is gone" if len(gone) == 1 else f"{len(gone)} anchors are gone")
+    return [style(text, "warning") for text in told]
+
+
+def indented(lines: Sequence[str], depth: int = 1) -> Iterator[str]:
+    return (f"{'    ' * depth}{line}".rstrip() for line in lines)
+
+
+def diff_lines(diff: str, style: Style) -> Iterator[str]:
+    for number, line in enumerate(diff.split("\n")[:-1]):
+        role = "title" if number < 2 else _DIFF_ROLES.get(line[:1])
+        yield style(line, role) if role else line
+
+
+def standing_label(standing: str, style: Style) -> str:
+    return style(
+        standing,
+        "bad" if standing in NOT_CURRENT else "good" if standing in ("active", "verified") else "warning",
+    )
+
+
+def _marked(text: str, marks: Sequence[tuple[int, int]], style: Style, role: str | None = None) -> str:
+    """Matched words in colour, or between guillemets where there is none."""
+    pieces, position = [], 0
+    for start, end in [*marks, (len(text), len(text))]:
+        plain, word = text[position:start], text[start:end]
+        pieces.append(style(plain, role) if role else plain)
+        pieces.append(style(word, "match") if style.colour or not word else f"«{word}»")
+        position = end
+    return "".join(pieces)
+
+
+def entry_count(count: int) -> str:
+    return counted(count, "entry", "entries")

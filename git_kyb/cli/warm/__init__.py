@@ -1,1 +1,0 @@
-"""The warm process, which keeps the model loaded and answers reads."""

@@ -1,0 +1,1 @@
+"""Ranking the documents of a snapshot against a query or another entry."""

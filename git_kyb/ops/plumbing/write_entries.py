@@ -1,0 +1,49 @@
+"""`write-entries`: writing JSON lines in one commit."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, TypeAlias
+
+from git_kyb.exchange.formats import jsonl
+from git_kyb.exchange.incoming import incoming
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.exchange.import_ import finish_import
+from git_kyb.registry.parameters import Arg
+from git_kyb.registry.shared_arguments import Scope
+from git_kyb.write.bulk import Imported, always, never, put_all
+from git_kyb.write.entry_change import Overrides
+from git_kyb.write.field_options import AllowSecret
+from git_kyb.write.transaction import Draft, write
+
+Replace: TypeAlias = Annotated[bool, Arg("Overwrite the entries whose keys are taken.")]
+
+
+@operation
+def write_entries(
+    memory: Memory,
+    entries: Annotated[bytes | Sequence[Mapping[str, object]], Arg("JSON lines.")],
+    *,
+    replace: Replace = False,
+    scope: Scope = None,
+    allow_secret: AllowSecret = False,
+) -> Imported:
+    """Write the entries on standard input, one JSON object a line, in one commit.
+
+    The field names are those of `show --json`. A line that cannot be written is reported with its
+    cause, the others go in, and the exit code is 1.
+
+    Example:
+        echo '{"title": "Deploys stop on Fridays", "tags": ["deploy"]}' | git kyb write-entries
+    """
+    if isinstance(entries, bytes):
+        items = list(jsonl.read(entries))
+    else:
+        items = [incoming(f"entry {number}", record) for number, record in enumerate(entries, 1)]
+    scope = memory.scope(scope)
+
+    def plan(draft: Draft) -> Imported:
+        return put_all(draft, items, always if replace else never, Imported(draft.scope))
+
+    return finish_import(
+        memory, write(memory, scope, "write-entries", plan, overrides=Overrides(allow_secret))
+    )

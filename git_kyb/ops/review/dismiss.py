@@ -1,0 +1,48 @@
+"""`dismiss`: turning down unreviewed entries and edits."""
+
+from typing import Annotated, Unpack
+
+from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
+from git_kyb.entry.model import Entry
+from git_kyb.errors import InvalidInput
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.decorator import operation
+from git_kyb.ops.review.review import as_last_reviewed
+from git_kyb.ops.review.verdicts import Every, Keys, Reviewed, chosen_entries, judge, require_no_clash
+from git_kyb.read.filters import Narrowing
+from git_kyb.registry.parameters import Arg
+from git_kyb.write.transaction import Draft
+
+
+@operation
+def dismiss(
+    memory: Memory,
+    keys: Keys = (),
+    *,
+    reason: Annotated[str | None, Arg("Why, for whoever proposes it again.", metavar="TEXT")] = None,
+    all: Every = False,
+    **filters: Unpack[Narrowing],
+) -> Reviewed:
+    """Turn down what waits for review. An edit gives way to the reviewed text; all else is retracted.
+
+    A retracted statement is not captured or accepted again.
+
+    Example:
+        git kyb dismiss flaky-test-3f2a9c1e --reason "Not worth keeping."
+        git kyb dismiss --all --where captured=guess
+    """
+    keys = chosen_entries(memory, keys, all, filters)
+
+    def turned_down(draft: Draft, entry: Entry) -> Entry:
+        if entry.standing in REVIEWED:
+            raise InvalidInput(
+                f"{entry.key} is {entry.standing}, so there is nothing to dismiss",
+                f"if it is wrong: git kyb retract {entry.key} --reason TEXT",
+            )
+        if entry.standing in NOT_CURRENT:
+            return entry
+        require_no_clash(entry)
+        why = (reason or "").strip() or entry.text("reason") or "dismissed in review"
+        return as_last_reviewed(draft.snapshot, entry) or entry.tombstone(why)
+
+    return judge(memory, "dismiss", keys, turned_down, reason=reason)

@@ -1,0 +1,132 @@
+"""What `ack` and `dismiss` share: choosing the entries, and writing a verdict on each."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, TypeAlias, cast
+
+from git_kyb.entry.model import Entry
+from git_kyb.errors import Conflict, InvalidInput
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import PRIVATE, REPO
+from git_kyb.ops.remember.hints import undo_hint
+from git_kyb.ops.review.review import is_capture, waiting_entries
+from git_kyb.read.corpus import Corpus
+from git_kyb.read.filters import Filters, Narrowing
+from git_kyb.read.rows import newest_first
+from git_kyb.registry.parameters import Arg, listed
+from git_kyb.registry.results import Result
+from git_kyb.write.checks import check_expected, existing
+from git_kyb.write.relocation import relocate
+from git_kyb.write.transaction import Draft, write
+
+Judgement: TypeAlias = Callable[[Draft, Entry], Entry]
+Keys: TypeAlias = Annotated[
+    Sequence[str],
+    Arg("The entries; with @VERSION, only if it is still as it was then.", metavar="KEY[@VERSION]..."),
+]
+Every: TypeAlias = Annotated[bool, Arg("Every unreviewed entry that passes the filters.")]
+
+
+@dataclass
+class Verdict:
+    key: str
+    scope: str
+    version: str
+    changed: bool
+    standing: str
+
+
+@dataclass
+class Reviewed(Result):
+    # Those of the first entry; None where there was none.
+    key: str | None
+    scope: str | None
+    version: str | None
+    changed: bool
+    op: str
+    entries: list[Verdict]
+    hints: list[str]
+
+
+def chosen_entries(memory: Memory, keys: Sequence[str], every: bool, filters: Narrowing) -> Sequence[str]:
+    if bool(keys) == every or (keys and any(filters.values())):
+        raise InvalidInput(
+            "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
+        )
+    if not every:
+        return keys
+    waiting = newest_first(waiting_entries(memory, cast(Filters, filters), ["unreviewed"]))
+    return [f"{one.scope}/{one.entry.key}@{one.version.id}" for one in waiting]
+
+
+def require_no_clash(entry: Entry) -> None:
+    if entry.conflicts:
+        raise Conflict(
+            f"{entry.key} has a clash", f"`git kyb resolve {entry.key}` settles it", code="disputed"
+        )
+
+
+def judge(
+    memory: Memory,
+    op: str,
+    addresses: Sequence[str],
+    judge: Judgement,
+    *,
+    reason: str | None = None,
+    shares: bool = False,
+) -> Reviewed:
+    """One commit a store. Every entry is tried before any is written."""
+    corpus = Corpus(memory)
+    wanted: dict[str, dict[str, str]] = {}
+    for address, at, version in (text.partition("@") for text in listed(addresses)):
+        located = corpus.locate(address)
+        wanted.setdefault(located.scope, {})[located.version.key] = version if at else located.version.id
+
+    def plan(draft: Draft) -> list[Entry]:
+        draft.load(wanted[draft.scope])
+        leaving = []
+        for key, version in wanted[draft.scope].items():
+            check_expected(draft, key, version, after_key=True)
+            entry = existing(draft, key)
+            judged = judge(draft, entry)
+            if shares and is_capture(draft.scope, entry):
+                leaving.append(entry)
+            else:
+                draft.put(judged)
+        return leaving
+
+    def arriving(draft: Draft, entry: Entry) -> Entry:
+        """A teammate may have shared the same capture already."""
+        held = draft.get(entry.key)
+        if held and (held.standing != "unreviewed" or held.wording != entry.wording):
+            memory.notice(f"{entry.key} was shared already, and stays as it is there")
+            return held
+        return judge(draft, held or entry)
+
+    for scope in wanted if len(wanted) > 1 else ():
+        write(memory, scope, op, plan, reason=reason, dry_run=True)
+    versions, shared = [], set()
+    for scope in wanted:
+        leaving, new = write(memory, scope, op, plan, reason=reason)
+        versions += [new] if new else []
+        if leaving:
+            tips = {own: memory.index(own).tip for own in (REPO, PRIVATE)}
+            relocate(memory, leaving, PRIVATE, REPO, op, arriving)
+            # Undoing either commit undoes both. If a teammate's copy stayed, there is only the second.
+            versions += [tip for own in tips if (tip := memory.index(own).tip) and tip != tips[own]][:1]
+            shared = {entry.key for entry in leaving}
+    now = Corpus(memory)
+    found = [
+        now.locate(f"{REPO if scope == PRIVATE and key in shared else scope}/{key}")
+        for scope, keys in wanted.items()
+        for key in keys
+    ]
+    verdicts = [
+        Verdict(one.version.key, one.scope, one.version.id, one.version.id in versions, one.standing or "")
+        for one in found
+    ]
+    hints = list(map(undo_hint, versions))
+    if not verdicts:
+        return Reviewed(None, None, None, False, op, [], hints)
+    first = verdicts[0]
+    return Reviewed(first.key, first.scope, first.version, bool(versions), op, verdicts, hints)

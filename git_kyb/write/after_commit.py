@@ -1,0 +1,18 @@
+"""Bringing the index and the notes up to date after a commit has landed."""
+
+from contextlib import suppress
+
+from git_kyb.errors import KybError
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.recovery import INDEX_ERRORS
+
+
+def refresh_index(memory: Memory, scope: str, *, links_changed: bool = True) -> None:
+    """Spare the next read the work. The write has landed, so nothing here may fail it."""
+    memory.close_indexes()
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        memory.index(scope)
+    if links_changed:
+        from git_kyb.write.notes import refresh_notes
+
+        refresh_notes(memory)

@@ -1,0 +1,61 @@
+"""Checks that an entry is there, and in the state that a write expects."""
+
+import re
+
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import quoted
+from git_kyb.entry.times import iso
+from git_kyb.errors import Conflict, InvalidInput, NotFound
+from git_kyb.read.as_of import find_version
+from git_kyb.write.rules import retracted_error
+from git_kyb.write.transaction import Draft
+
+
+def existing(draft: Draft, key: str) -> Entry:
+    entry = draft.get(key)
+    if entry is None:
+        raise NotFound(
+            f"there is no entry {key} in the scope {draft.scope}", "`git kyb list` shows the entries"
+        )
+    return entry
+
+
+def standing_entry(draft: Draft, key: str) -> Entry:
+    """One that can still be changed."""
+    entry = existing(draft, key)
+    if entry.is_retracted:
+        raise retracted_error(entry)
+    return entry
+
+
+def current_version(draft: Draft, key: str) -> str:
+    version = draft.snapshot.version(key)
+    return version.id if version else ""
+
+
+def check_expected(draft: Draft, key: str, expect: str, *, after_key: bool = False) -> None:
+    """Refuse unless the entry had, in the version `expect`, the content that it has now.
+
+    `after_key` is for a command that takes the version as KEY@VERSION and not with --expect.
+    """
+    if not re.fullmatch(r"[0-9a-fA-F]{4,64}", expect.strip()):
+        raise InvalidInput(
+            f"{quoted(expect)} is not a version", f"`git kyb show {key}` prints the current one"
+        )
+    now = draft.snapshot.version(key)
+    if now and now.id == expect:
+        return
+    moment = find_version(draft.memory, expect)
+    then = (
+        moment.snapshot(draft.memory, draft.scope).version(key)
+        if moment and moment.scope == draft.scope
+        else None
+    )
+    if now and (then is None or then.doc != now.doc):
+        again = f"{draft.op} {key}@{now.id[:12]}" if after_key else f"write again with --expect {now.id[:12]}"
+        raise Conflict(
+            f"{key} is not as it was in {expect.strip()[:8]}: its current version is {now.id},"
+            f" by {now.author} at {iso(now.time)}",
+            f"read it with `git kyb show {key}`, then {again}",
+            details={"version": now.id},
+        )

@@ -1,0 +1,51 @@
+"""Taking an entry out of one store and into another, for `move`, `ack` and `undo`."""
+
+from collections.abc import Callable, Sequence
+
+from git_kyb.entry.model import Entry
+from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import GROUP, PERSONAL
+from git_kyb.write.checks import current_version
+from git_kyb.write.entry_change import Overrides
+from git_kyb.write.transaction import Draft, write
+
+
+def tell_what_stays(memory: Memory, key: str, source: str, target: str) -> None:
+    if target in PERSONAL and memory.scopes[source].remote:
+        memory.notice(
+            f"its key and text stay in the history of {source}, which a sync sends;"
+            f" `git kyb scrub {source}/{key}` erases what is not yet published"
+        )
+    if source.startswith(GROUP):
+        memory.notice(f"the other repositories of {source} no longer have it")
+
+
+def relocate(
+    memory: Memory,
+    entries: Sequence[Entry],
+    source: str,
+    target: str,
+    op: str,
+    arriving: Callable[[Draft, Entry], Entry],
+    *,
+    revive: bool = False,
+) -> str:
+    """Write in `target`, then delete from `source` what is still as it was. Returns the new version."""
+
+    def arrive(draft: Draft) -> str:
+        for entry in entries:
+            draft.put(arriving(draft, entry))
+        return current_version(draft, entries[0].key)
+
+    def depart(draft: Draft) -> None:
+        for entry in entries:
+            if draft.get(entry.key) == entry:
+                draft.delete(entry.key)
+            elif draft.get(entry.key):
+                memory.notice(f"{source}/{entry.key} was changed meanwhile, and stays as well")
+
+    # A refusal to delete must come before anything is written.
+    write(memory, source, op, depart, dry_run=True)
+    held, version = write(memory, target, op, arrive, overrides=Overrides(revive=revive, resolve=True))
+    write(memory, source, op, depart)
+    return version or held
