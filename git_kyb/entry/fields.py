@@ -27,11 +27,11 @@ class Field(NamedTuple):
     help: str
     shape: Literal["line", "text", "set", "any"] = "line"
     choices: tuple[str, ...] = ()
-    # Gives a value's spelling on reading. It never fails: a file made by hand must still open.
+    # Normalizes a value on reading. It never fails: a file made by hand must still open.
     tidy: Callable[[str], str] | None = None
-    # Gives a value's spelling on writing, or refuses it.
+    # Normalizes a value on writing, or refuses it.
     check: Callable[[str], str] | None = None
-    # Items of a set are words, so that commas may separate them.
+    # Whether the items of a set are single words, so that commas may separate them.
     commas: bool = False
     # How a value is found: by its words, by its meaning too, or by filters alone.
     searched: Literal["words", "meaning", "no"] = "no"
@@ -98,7 +98,7 @@ def _anchor(text: str) -> str:
 
 
 def _lower_if_hex(text: str) -> str:
-    """A revision such as HEAD keeps its case until the write path has looked it up."""
+    """Lower-case a commit id. A revision such as HEAD keeps its case until a write has looked it up."""
     return text if text.strip("0123456789abcdefABCDEF") else text.lower()
 
 

@@ -18,7 +18,9 @@ def field_order(name: str) -> tuple[int, str]:
 
 
 def render(entry: Entry) -> str:
-    """The one canonical form. It does not depend on the kinds table, which grows between releases."""
+    """The entry's file in canonical form, which does not depend on the kinds table: that grows between
+    releases.
+    """
     names = sorted(entry.fields, key=field_order)
     head = frontmatter.dump({name: entry.fields[name] for name in names})
     return f"---\n{head}---\n" + (f"\n{entry.body}\n" if entry.body else "")

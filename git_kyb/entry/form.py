@@ -18,7 +18,7 @@ _SECTION = re.compile(r"^(?=## )", re.MULTILINE)
 
 
 def blank_form(kind: Kind, given: Mapping[str, Value], body: str | None) -> str:
-    """The fields that `mark` sets later are left out, unless they are given."""
+    """The text that the editor opens with. Fields that `mark` sets later are left out, unless given."""
     known, later = (
         fields_of(kind.name),
         {name for state in kind.states for name in (state.needs, state.stamps)},
@@ -43,7 +43,7 @@ def _prompt(field: Field) -> str:
 
 
 def filled_in(kind: Kind, text: str) -> tuple[dict[str, Value], str]:
-    """The fields and the body. A text without frontmatter is all body."""
+    """The fields and the body of a completed form. A text without frontmatter is all body."""
     text = as_typed(text)
     head, body = file.split(text) or ("", text)
     untouched = {"", *kind.template.split("\n")}

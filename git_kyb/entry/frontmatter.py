@@ -1,6 +1,6 @@
 """YAML frontmatter in which every value is text.
 
-It is written here, not by PyYAML, because a file's bytes must be the same in every clone, whatever
+This module writes it, not PyYAML, because a file's bytes must be the same in every clone, whatever
 library versions it has. PyYAML reads all but the flat form that this module writes.
 """
 
@@ -126,7 +126,7 @@ def _node(event: Any, events: Iterator[Any], depth: int) -> Value:
 
 
 def _place(mark: Any) -> str:
-    """The line in the file, which opens with `---`."""
+    """The words `at line N` for an error message, counting the opening `---` of the file."""
     return f" at line {mark.line + 2}" if mark else ""
 
 

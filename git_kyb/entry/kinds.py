@@ -13,7 +13,7 @@ DEFAULT_KIND = "note"
 
 class Status(NamedTuple):
     name: str
-    # The field that must say why, and the one that notes when it was reached.
+    # `needs` names the field that must give a reason; `stamps` the field that records the time.
     needs: str = ""
     stamps: str = ""
 

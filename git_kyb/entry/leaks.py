@@ -17,7 +17,7 @@ def secrets_in(entry: Entry) -> Iterator[tuple[str, Finding]]:
 
 
 def _with_names(name: str, value: object) -> Iterator[str]:
-    """Each text behind its field's name, since `password: ...` is a secret only as a pair."""
+    """Each text in a value as `name: text`, since `password: ...` is a secret only as a pair."""
     if isinstance(value, dict):
         yield name
         for inner, item in value.items():

@@ -9,7 +9,7 @@ from git_kyb.entry.fields import Value
 from git_kyb.entry.kinds import KINDS, fields_of
 from git_kyb.entry.model import Entry, texts_in
 
-# From a base and two texts, their line-by-line merge; None where they clash.
+# Merges a base and two texts line by line; returns None if they clash.
 Diff3: TypeAlias = Callable[[str, str, str], str | None]
 
 # Where both sides changed the standing, the one further left wins.
@@ -45,7 +45,7 @@ def merge(base: Entry | None, ours: Entry, theirs: Entry, diff3: Diff3) -> Entry
 
 
 def candidates(entry: Entry | None, name: str) -> list[Value]:
-    """What a field may be: normally one value, none if it is unset, several after a clash."""
+    """The values of a field: normally one, none if it is unset, several after a clash."""
     value = entry.value(name) if entry else None
     clashing = entry.conflicts.get(name, []) if entry else []
     return [*clashing, *([] if value is None or value in clashing else [value])]
@@ -61,7 +61,7 @@ def _is_stamp(name: str, *sides: Entry) -> bool:
 
 
 def _earliest(times: list[Value]) -> list[Value]:
-    """A status was reached when the first person said so. What is no time is left to clash."""
+    """Keep the earliest time: a status was reached when someone first said so. Unreadable times all stay."""
 
     def moment(value: Value) -> datetime:
         # A time that names no zone must not sort by the zone of whoever merges.
@@ -79,7 +79,7 @@ def _three_way(base: set[str], ours: set[str], theirs: set[str]) -> set[str]:
 
 
 def _spelled(values: Iterable[Value]) -> dict[str, Value]:
-    """Values by a spelling that can be compared and sorted."""
+    """The values, keyed by a string that can be compared and sorted."""
     return {
         f" {value}" if isinstance(value, str) else json.dumps(value, sort_keys=True): value
         for value in values

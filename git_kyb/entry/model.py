@@ -59,7 +59,7 @@ class Entry(NamedTuple):
 
     @property
     def standing(self) -> str:
-        """As readers see it. The field keeps the standing that a resolved clash returns to."""
+        """The standing that readers see: `disputed` during a clash. The field keeps the one to return to."""
         stated = self.text("standing")
         return "disputed" if self.conflicts and stated not in NOT_CURRENT else stated
 
@@ -72,12 +72,12 @@ class Entry(NamedTuple):
 
     @property
     def wording(self) -> tuple[str, dict[str, Value]]:
-        """What a reviewer vouches for: all but the notes that are kept about the entry."""
+        """The body and fields that a reviewer vouches for: all but bookkeeping and work state."""
         notes = BOOKKEEPING | (WORK_STATE & fields_of(self.kind).keys())
         return self.body, {name: value for name, value in self.fields.items() if name not in notes}
 
     def value(self, name: str) -> Value | None:
-        """A field, or the body under that name."""
+        """The value of a field; the name `body` gives the body."""
         return (self.body or None) if name == "body" else self.fields.get(name)
 
     @property
@@ -92,7 +92,7 @@ class Entry(NamedTuple):
 
     @property
     def statement_hash(self) -> str:
-        """Identifies what the entry states, whatever its key, letter case or spacing."""
+        """A hash of what the entry states, whatever its key, letter case or spacing."""
         if self.is_retracted and self.text("statement_hash"):
             return self.text("statement_hash")
         # The trailers of one commit all have its message for a body, and two tasks may well share one.
@@ -113,13 +113,13 @@ class Entry(NamedTuple):
 
     @property
     def mentions(self) -> list[str]:
-        """The keys that its body links to, and those of the typed `relations` that an import brought."""
+        """The keys that the body links to, and those in the typed `relations` that an import brought."""
         relations = self.items("relations") if isinstance(self.fields.get("relations"), dict) else ()
         return sorted({*links_in(self.body), *filter(is_key, relations)})
 
     @property
     def links(self) -> set[str]:
-        """The keys that it names, in its body or in a field."""
+        """The keys that the entry names, in its body or in a field."""
         named = (
             key
             for name in ("supersedes", "superseded_by", "parent")

@@ -33,7 +33,7 @@ _STRUCTURE = frozenset(("key", "body", "extra"))
 
 
 def to_record(entry: Entry, *, complete: bool = False) -> dict[str, object]:
-    """With `complete`, unset fields are there too, as null or an empty list."""
+    """The entry as a JSON object. With `complete`, unset fields are there too, as null or an empty list."""
     record: dict[str, object] = {"key": entry.key}
     for name, field in fields_of(entry.kind).items():
         if complete or name in entry.fields:

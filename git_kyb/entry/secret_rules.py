@@ -91,7 +91,7 @@ def _is_unmasked(match: re.Match[str]) -> bool:
 
 
 def _is_unmasked_and_not_words(match: re.Match[str]) -> bool:
-    """For prefixes so short that a hyphenated name or an identifier may begin with them."""
+    """Confirm a token whose prefix is so short that an ordinary name may begin with it."""
     return _is_unmasked(match) and _has(
         r"[A-Za-z0-9]{16}|(?:[a-z][A-Z0-9]\w*?){3}", match[0][:_JUDGED_LENGTH]
     )
@@ -157,12 +157,15 @@ def _is_assigned_literal(match: re.Match[str], *, word_counts: bool) -> bool:
 
 
 def _is_chosen_by_a_person(match: re.Match[str]) -> bool:
-    """A password may be any word."""
+    """Confirm the value assigned to a password, which may be any word."""
     return _is_assigned_literal(match, word_counts=True)
 
 
 def _is_issued_by_a_machine(match: re.Match[str]) -> bool:
-    """These names have everyday meanings too, so a plain word counts only in an evident setting."""
+    """Confirm a token or key.
+
+    These names have everyday meanings, so a plain word counts only in a setting.
+    """
     before = _text_before(match)
     if _has(r"(?i)(?:next|page|continuation|sync|fencing|cancel\w*|[bep]os|eo[ft]|pad|unk)[-_ ]?$", before):
         return False
@@ -176,7 +179,7 @@ def _is_issued_by_a_machine(match: re.Match[str]) -> bool:
 
 
 def _is_more_than_a_word(match: re.Match[str]) -> bool:
-    """Where only a space parts name and value, a plain word is just the sentence going on."""
+    """Confirm a value that follows its name after a space. It needs a digit: a plain word is just prose."""
     value = match["secret"]
     return _has(r"\d", value) and _is_literal(value, quoted=False, word_counts=False)
 

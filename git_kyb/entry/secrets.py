@@ -92,7 +92,7 @@ def _lead_start(rule: Rule, text: str, position: int) -> int | None:
 
 
 def _joined(spans: Iterator[_Span]) -> list[_Span]:
-    """Overlapping spans become one, so that no part of either escapes redaction."""
+    """Join overlapping spans, so that no part of either escapes redaction."""
     joined: list[_Span] = []
     for span in sorted(spans):
         if joined and span.start < joined[-1].end:

@@ -89,7 +89,7 @@ def lapse(entry: Entry, moment: int | None) -> str | None:
 
 
 def span_of(text: str) -> Span | None:
-    """None for no time, and for one that was written by hand and cannot be read."""
+    """The span of time that a text names; None if the text is empty or, written by hand, unreadable."""
     try:
         return parse_time(text, int(time.time())) if text else None
     except InvalidInput:

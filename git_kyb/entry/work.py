@@ -28,11 +28,13 @@ class Deadline(NamedTuple):
 
     @property
     def sort_text(self) -> str:
-        """Two days early, so that it holds in whichever time zone it is read."""
+        """The deadline as the index sorts it, led by its reminder day: two days early, to suit any time
+        zone.
+        """
         return f"{iso(self.remind_from - 2 * DAY)[:10]} {iso(self.moment)} {self.field}"
 
     def days_from(self, now: int) -> int:
-        """In days of the local calendar, so that tomorrow is 1 at any hour."""
+        """Days until the deadline by the local calendar, so that tomorrow is 1 at any hour."""
         return _local_day(self.moment) - _local_day(now)
 
     def when(self, now: int) -> str:
@@ -52,12 +54,12 @@ def is_closed(entry: Entry) -> bool:
 
 
 def is_formality(entry: Entry) -> bool:
-    """Whether it only records that a commit had nothing to decide."""
+    """Whether the entry only records that a commit had nothing to decide."""
     return NOTHING_TO_DECIDE in entry.items("tags")
 
 
 def is_occasion(entry: Entry) -> bool:
-    """Two tasks or incidents may well have one body, and are still two."""
+    """Whether the entry records one event, like a task or incident, so that an equal body is no duplicate."""
     return bool(entry.text("status")) or is_formality(entry)
 
 

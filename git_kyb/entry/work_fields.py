@@ -28,7 +28,7 @@ def _days(text: str) -> str:
 
 
 def _window(text: str) -> str:
-    """`FROM..TO`, after an optional `WHAT: `. An open window has no TO."""
+    """Check and normalize a time window, `[WHAT: ]FROM..TO`. An open window has no TO."""
     before, dots, after = text.rpartition("..")
     what, colon, start = before.rpartition(": ")
     if not dots or not start.strip():

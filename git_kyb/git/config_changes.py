@@ -41,13 +41,13 @@ class OwnSettings:
             self._apply("--replace-all", name, change._replace(ours=value))
 
     def add(self, name: str, value: str) -> None:
-        """One more value of a setting that may have several."""
+        """Add a value to a setting that may have several."""
         if value not in self._repository.config.all(name):
             self.take_back(name)
             self._apply("--add", name, _Change(value, None))
 
     def take_back(self, start: str = "") -> None:
-        """Undo the changes whose names start like this. What the user has changed since stays."""
+        """Undo the changes to settings that begin with `start`. What the user has changed since stays."""
         for name in [name for name in reversed(self._record) if name.startswith(start)]:
             ours, replaced, preamble, line = self._record.pop(name)
             if ours in self._repository.config.all(name):
@@ -73,7 +73,7 @@ class OwnSettings:
         self._save()
 
     def _restore_spelling(self, before: bytes, preamble: bytes, line: bytes) -> None:
-        """Git spells a line its own way, and leaves an emptied section when a comment stands before it."""
+        """Restore the file's layout: git reformats a line, and leaves an emptied section after a comment."""
         text = tidy = self._file.read_bytes()
         if line and (place := _changed_line(before, text)) is not None:
             rows = text.splitlines(True)

@@ -22,7 +22,7 @@ class ConfigFile:
             self._change("--add", "--", name, value)
 
     def remove(self, name: str, value: str | None = None) -> None:
-        """One value of a setting, or all."""
+        """Remove one value of a setting, or all of them."""
         for held in dict.fromkeys(self.all(name)):
             if value in (None, held):
                 self._change("--fixed-value", "--unset-all", "--", name, held)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 
 def detach(command: Sequence[str], *, keep: Sequence[int] = (), cwd: str = "/") -> None:
-    """It shares no stream with its parent, or a caller that captures output would wait for it."""
+    """Start a command that shares no stream with us, or a caller that captures output would wait for it."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ResourceWarning)
         quiet = subprocess.DEVNULL

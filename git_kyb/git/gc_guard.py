@@ -1,6 +1,6 @@
 """Writing while `git gc --prune=now` runs.
 
-It deletes every object that no ref reached when it looked, and a ref may come to reach one in
+A gc deletes every object that no ref reached when it looked, and a ref may come to reach one in
 between. It spares a pack that appears after it has listed the packs, or that is marked as kept.
 """
 
@@ -21,7 +21,7 @@ _LONGEST_GC = 12 * 3600
 
 
 def is_gc_running(repository: Repository) -> bool:
-    """By git's own rule: a process on another host cannot be asked, and is taken to live."""
+    """Whether gc.pid names a live gc. As in git, a process on another host is taken to be alive."""
     try:
         with open(os.path.join(repository.common_dir, "gc.pid"), encoding="utf-8") as file:
             pid, _, host = file.read().partition(" ")
@@ -35,6 +35,8 @@ def is_gc_running(repository: Repository) -> bool:
 
 
 class Watch:
+    """Detects whether a gc has run at any time since this object was made."""
+
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._was_running = is_gc_running(repository)
@@ -52,7 +54,7 @@ class Watch:
 def despite_gc(
     repository: Repository, action: Callable[[], Outcome], codes: Container[str] = ("git",)
 ) -> Outcome:
-    """Do it again where git failed while a gc ran, which may have taken what was half made."""
+    """Run `action`, and retry if it fails while a gc runs, which may have deleted its new objects."""
     for attempt in range(1, _ATTEMPTS):
         watch = Watch(repository)
         try:
@@ -66,7 +68,7 @@ def despite_gc(
 
 @contextmanager
 def shielding(repository: Repository, tip: str, reached: Iterable[str | None]) -> Iterator[None]:
-    """Around the move of a ref to `tip`. Fails beforehand if any of the new objects is gone already."""
+    """Protect new objects from gc while the block moves a ref to `tip`. Fails first if any is gone."""
     watch = Watch(repository)
     pack = _pack(repository, tip, reached)
     mark = _store(repository, pack, "--keep=git kyb") if watch.saw_gc() else None
@@ -81,7 +83,7 @@ def shielding(repository: Repository, tip: str, reached: Iterable[str | None]) -
 
 
 def secure(repository: Repository, tip: str, reached: Iterable[str | None]) -> None:
-    """After git has moved a ref to `tip` while a gc ran. Fails if that has taken any new object."""
+    """Pack the new objects of a ref that moved to `tip` during a gc. Fails if the gc deleted any."""
     pack = _pack(repository, tip, reached)
     despite_gc(repository, lambda: _store(repository, pack))
 
@@ -93,7 +95,7 @@ def _pack(repository: Repository, tip: str, reached: Iterable[str | None]) -> by
 
 
 def _store(repository: Repository, pack: bytes, *options: str) -> str | None:
-    """Returns the file that marks the pack as kept, if one was made."""
+    """Write a pack into the repository, and return its .keep file if one was made."""
     if pack[8:12] == bytes(4):  # the number of objects
         return None
     made, name = repository.git_durably("index-pack", "--stdin", *options, stdin=pack).text.split()

@@ -8,7 +8,7 @@ Outcome = TypeVar("Outcome")
 
 
 def meanwhile(work: Callable[[], Outcome]) -> Callable[[], Outcome]:
-    """Start `work`, and return what waits for its outcome. Importing a pool would cost what this saves."""
+    """Start `work` in a thread; the returned function waits for its result. A pool is too slow to import."""
     outcomes: list[Outcome] = []
     errors: list[Exception] = []
 

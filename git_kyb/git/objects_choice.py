@@ -5,7 +5,7 @@ from git_kyb.git.repository import Repository
 
 
 def open_objects(repository: Repository) -> Objects:
-    """pygit2 where libgit2 understands the repository; git's plumbing elsewhere."""
+    """Open the objects with pygit2 if libgit2 understands the repository, else with git's plumbing."""
     from git_kyb.git.objects_plumbing import PlumbingObjects
 
     config = repository.config

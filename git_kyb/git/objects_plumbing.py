@@ -71,7 +71,7 @@ class PlumbingObjects:
         return self._repository.git_durably("mktree", "-z", "--missing", stdin=b"".join(rows)).text
 
     def _fetch_promised(self, ids: Sequence[str]) -> None:
-        """Left to itself, a partial clone would make one connection for each missing blob."""
+        """Fetch a partial clone's missing blobs at once; git would make one connection for each."""
         remote = self._repository.promisor if len(ids) > 1 else None
         if remote:
             self._repository.git(
@@ -87,7 +87,7 @@ def fast_import(repository: Repository, stream: bytes, *options: str) -> str:
     command = ("fast-import", "--quiet", *options)
     done = repository.git_durably(*command, stdin=stream, check=False)
     if b"cannot create keep file" in done.errors:
-        # One that was cut short has left the mark of this very pack, which would stop every repeat.
+        # An interrupted import left the .keep file of this very pack, which would stop every retry.
         for mark in glob.glob(os.path.join(glob.escape(repository.common_dir), "objects", "pack", "*.keep")):
             if not os.path.exists(f"{mark.removesuffix('keep')}idx"):
                 with suppress(FileNotFoundError):

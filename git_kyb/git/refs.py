@@ -9,7 +9,7 @@ from git_kyb.git.gc_guard import is_gc_running
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult, failure
 
-# Git holds a ref's lock for milliseconds. One that stands unchanged for this long has no owner.
+# Git holds a ref's lock for milliseconds. A lock unchanged for this many seconds has no owner.
 _STALE_AFTER = 2.0
 # Reftable's one lock covers the user's refs too, so it gets more benefit of the doubt.
 _REFTABLE_STALE_AFTER = 10.0
@@ -70,7 +70,10 @@ def set_ref(repository: Repository, name: str, new: str | None) -> None:
 
 
 def _was_locked(repository: Repository, name: str, failed: GitResult) -> bool:
-    """A git that dies for want of room leaves a lock of its own, and would do so each time."""
+    """Whether git failed on another process's lock.
+
+    On a full disk it leaves its own, so a retry is futile.
+    """
     return not failed.lacks_room and (outlast_lock(repository, name) or b"File exists" in failed.errors)
 
 

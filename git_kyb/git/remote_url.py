@@ -21,7 +21,7 @@ _RESPELLINGS = (
 
 
 def identity_of(url: str) -> str:
-    """`host/org/name` for the ssh and https spellings alike; for a folder, its path."""
+    """A remote's identity: `host/org/name` for ssh and https URLs alike, or the path of a folder."""
     found = _URL.fullmatch(url) or _SCP.fullmatch(url)
     if found and found["host"]:
         name = f"{found['host']}/{found['path'] or ''}".lower().rstrip("/")
@@ -45,7 +45,7 @@ def spellings_of(config: Config, url: str) -> set[str]:
 
 
 def is_in_org(identity: str, org: str) -> bool:
-    """`org` is `acme`, `example.com/acme`, or the start of a URL."""
+    """Whether a remote belongs to `org`, which is `acme`, `example.com/acme`, or the start of a URL."""
     name, wanted = identity.lower(), identity_of(org).lower()
     return any(path.startswith(f"{wanted}/") for path in (name, name.partition("/")[2]))
 

@@ -11,7 +11,7 @@ from git_kyb.git.run import LOCATING_VARIABLES, GitResult, failure, run_git
 
 
 class Repository:
-    # Of the store that it holds.
+    # The scope of the store that this repository holds.
     scope = "repo"
 
     def __init__(self, git_dir: str, common_dir: str, work_tree: str | None = None, prefix: str = "") -> None:
@@ -22,16 +22,16 @@ class Repository:
         self.prefix = prefix
 
     def remote_label(self, name: str) -> str:
-        """What messages call one of its remotes."""
+        """The name by which messages refer to a remote."""
         return name
 
     def sync_command(self, option: str) -> str:
-        """The command that syncs the store in here with that option."""
+        """The command line that syncs this repository's store with the given option."""
         return f"git kyb sync --{option}"
 
     @classmethod
     def discover(cls, path: str | None = None) -> "Repository":
-        """The repository around `path`. Without one, wherever git itself would look, GIT_DIR included."""
+        """The repository around `path`; with no path, the one that git itself would use, GIT_DIR included."""
         if path is not None and not os.path.isdir(path):
             raise KybError(
                 f"{path} is not a folder", "name a folder in a repository", code="not_a_repository"
@@ -70,7 +70,7 @@ class Repository:
         return True
 
     def prepare(self) -> None:
-        """Make it fit to be written to. The user's own repository is so already."""
+        """Make the repository ready for writing. The user's own repository needs nothing."""
 
     def state_path(self, *names: str) -> str:
         """A path for local state, which all worktrees share and no push carries."""
@@ -107,7 +107,7 @@ class Repository:
         return self.git(*fsync, *arguments, stdin=stdin, check=check, environment=environment)
 
     def path_from_top(self, typed: str) -> str | None:
-        """A path as the user typed it where they stand; None if it leads out of the work tree."""
+        """Make a path typed in the current folder relative to the work tree; None if it leads outside."""
         top = self.work_tree or "/"
         full = os.path.normpath(os.path.join(top, self.prefix, typed))
         if os.path.isabs(typed):
@@ -172,13 +172,14 @@ class Repository:
         self.share(path)
 
     def share(self, path: str) -> None:
+        """In a shared repository, give a file or folder of ours the permissions of `refs/`."""
         if self.config.get("core.sharedRepository") and os.stat(path).st_uid == os.getuid():
             mode = os.stat(os.path.join(self.common_dir, "refs")).st_mode
             os.chmod(path, mode & (0o2777 if os.path.isdir(path) else 0o666))
 
 
 class Nowhere(Repository):
-    """Stands in outside any repository, where there are still the user's settings and own stores."""
+    """The Repository used outside any repository, where the user's settings and own stores still exist."""
 
     @property
     def exists(self) -> bool:

@@ -27,7 +27,7 @@ LOCATING_VARIABLES = (
 )
 # Messages are matched in English, and a past answer must not depend on one clone's replace refs.
 _FIXED_ENVIRONMENT = {"LANGUAGE": "en", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0"}
-# Of the last two, git does not give the cause.
+# Git's messages for a full disk. In the last two, git does not name the cause.
 _NO_ROOM = (
     rb"(?m)^(?!remote:).*(No space left|Out of diskspace|quota exceeded|File too large|signal 25"
     rb"|couldn't write|cannot create keep file)"
@@ -101,7 +101,7 @@ def run_git(
 
 
 def without_credentials(text: str) -> str:
-    """A URL, or a text with URLs, less whatever may be a token. Only an ssh user's name stays."""
+    """Strip whatever may be a credential from a URL, or from the URLs in a text. An ssh user name stays."""
     text = re.sub(r"(?i)(ssh://[^/:@\s]*):[^/\s]*@", r"\1@", text)
     text = re.sub(r"(?i)(?<!ssh)://[^/\s]*@", "://", text)
     # A password with a bare slash in it makes no valid URL, and git then quotes all of it.

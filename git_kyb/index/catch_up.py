@@ -1,4 +1,4 @@
-"""Taking new commits into the index. The work is that of those commits alone."""
+"""Adding new commits to the index, at a cost that depends on those commits alone."""
 
 import json
 from collections.abc import Iterator, Sequence

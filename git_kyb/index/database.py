@@ -15,7 +15,7 @@ _BUSY_SECONDS = 900.0
 _ROWS_A_QUERY = 900
 _CANNOT_WRITE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 # Damaged files that this process could not remove, each with the time of its last change.
-_condemned: set[tuple[str, int]] = set()
+_damaged_files: set[tuple[str, int]] = set()
 
 
 class IndexDamaged(Exception):
@@ -27,18 +27,19 @@ def cannot_write(error: BaseException) -> bool:
 
 
 def sealed(data: bytes) -> bytes:
-    """With a checksum at the end: SQLite notices damage to its own structure, but not to a value."""
+    """The data with a checksum appended: SQLite notices damage to its own structure, but not to a value."""
     return data + zlib.crc32(data).to_bytes(4, "little")
 
 
 def unsealed(stored: object, what: str) -> bytes:
+    """The data that `sealed` was given. Raises IndexDamaged if the checksum is wrong."""
     if not isinstance(stored, bytes) or zlib.crc32(data := stored[:-4]).to_bytes(4, "little") != stored[-4:]:
         raise IndexDamaged(f"{what} is missing or garbled")
     return data
 
 
 class Database:
-    """With no path, or where the file cannot be written, changes go to a copy in memory."""
+    """A SQLite connection. With no path, or an unwritable file, changes go to a copy in memory."""
 
     def __init__(
         self, repository: Repository, path: str | None, schema: str, *, read_only: bool = False
@@ -46,10 +47,10 @@ class Database:
         self._schema = "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;" + schema
         writable = None if path is None or read_only else _open_for_writing(repository, path)
         self.is_saved = writable is not None
-        self._is_borrowed = not writable and path is not None and _can_borrow(path)
+        self._is_read_only_file = not writable and path is not None and _can_read(path)
         if writable:
             self._connection = writable
-        elif self._is_borrowed and path:
+        elif self._is_read_only_file and path:
             self._connection = _open_for_reading(path)
         else:
             self._connection = _connect(":memory:")
@@ -85,14 +86,14 @@ class Database:
         self.execute_many("INSERT OR REPLACE INTO meta VALUES (?, ?)", values.items())
 
     def clear(self) -> None:
-        """Leave the tables of this release, empty."""
+        """Drop every table, and create this release's tables empty."""
         for table in self.column("SELECT name FROM sqlite_master WHERE type = 'table'"):
             self.execute(f'DROP TABLE "{table}"')
         for statement in self._schema.split(";"):
             self.execute(statement)
 
     def begin_reading(self) -> None:
-        """From here on, see one state of the file, whatever others write."""
+        """Start a read transaction, which sees one state of the file whatever others write."""
         self.end_reading()
         self.execute("BEGIN")
 
@@ -102,11 +103,11 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[None]:
         self.end_reading()
-        if self._is_borrowed:
+        if self._is_read_only_file:
             copy = _connect(":memory:")
             self._connection.backup(copy)
             self._connection.close()
-            self._connection, self._is_borrowed = copy, False
+            self._connection, self._is_read_only_file = copy, False
         self.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -120,12 +121,12 @@ def remove_database(path: str) -> None:
         with suppress(OSError):
             os.unlink(path + suffix)
     with suppress(OSError):
-        _condemned.add((path, os.stat(path).st_mtime_ns))
+        _damaged_files.add((path, os.stat(path).st_mtime_ns))
 
 
-def _can_borrow(path: str) -> bool:
+def _can_read(path: str) -> bool:
     try:
-        return os.access(path, os.R_OK) and (path, os.stat(path).st_mtime_ns) not in _condemned
+        return os.access(path, os.R_OK) and (path, os.stat(path).st_mtime_ns) not in _damaged_files
     except OSError:
         return False
 

@@ -1,4 +1,4 @@
-"""A set of documents, one byte each: quick in plain Python, and a mask to numpy as it is."""
+"""A set of documents, one byte each: quick in plain Python, and usable as a numpy mask without a copy."""
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property

@@ -45,7 +45,7 @@ class DocumentWriter:
 
 
 def read_entries(database: Database, docs: Sequence[int]) -> Iterator[tuple[int, Entry]]:
-    """The entries of those documents that could be read."""
+    """Each of these documents with its entry, leaving out files that could not be parsed."""
     query = "SELECT doc, key, content FROM docs WHERE doc IN (?) AND problem IS NULL"
     for doc, key, stored in database.rows_for(query, docs):
         fields, _, body = unsealed(stored, "an entry").decode().partition("\n")

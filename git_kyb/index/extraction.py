@@ -1,4 +1,4 @@
-"""From entries' files to what the index keeps of them. It needs no database, so any process can do it."""
+"""Parsing entry files into what the index keeps. This needs no database, so any process can do it."""
 
 import json
 from array import array
@@ -17,12 +17,16 @@ from git_kyb.index.facets import facets_of
 from git_kyb.index.searched_text import meaning_text, term_counts
 from git_kyb.index.words.postings import COUNT_BITS, MAX_COUNT
 
+# The codes in the `standing` column. 0 marks a file that cannot be read.
+BROKEN = 0
+STANDING_CODES = {name: code for code, name in enumerate(STANDINGS, 1)}
+
 # A document's number, key, blob and content.
 File: TypeAlias = tuple[int, str, str, bytes]
 
 
 class Extract(NamedTuple):
-    """Of some files, in plain types that `marshal` can carry."""
+    """What the index keeps of a batch of files, in plain types that `marshal` can carry."""
 
     rows: list[tuple[object, ...]]
     facets: list[tuple[str, str, int]]
@@ -58,8 +62,3 @@ def extract(files: Sequence[File]) -> Extract:
 
 def _capped(counts: Iterable[int]) -> list[int]:
     return [min(count, MAX_COUNT) for count in counts]
-
-
-# In the `standing` column. 0 marks a file that cannot be read.
-BROKEN = 0
-STANDING_CODES = {name: code for code, name in enumerate(STANDINGS, 1)}

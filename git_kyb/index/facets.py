@@ -8,7 +8,7 @@ LINK_FACET = "\0link"
 STATEMENT_FACET = "\0statement"
 # Anchors as they are spelled, since paths differ by letter case.
 ANCHOR_FACET = "\0anchor"
-# Of open work: a day from which on it may be worth a reminder.
+# The day from which an open task may be worth a reminder.
 REMINDER_FACET = "\0reminder"
 FOLLOW_UP_FACET = "\0follow-up"
 CLOSED_FACET = "\0closed"

@@ -14,7 +14,7 @@ from git_kyb.store.history import walk
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.store import Store
 
-# Raise it with any change to the tables, the terms or the kinds table.
+# Raise this number with any change to the tables, the terms or the kinds table.
 INDEX_FORMAT = "10"
 _SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, misplaced_files, postings, timeline))
 
@@ -33,7 +33,7 @@ def discard_words(store: Store) -> None:
 
 
 class Index:
-    """`tip`, `size` and `generation` describe the state that `database` shows until it is closed."""
+    """A store's index, caught up on opening. `tip`, `size` and `generation` hold until it is closed."""
 
     def __init__(
         self,

@@ -19,7 +19,10 @@ _COMMITS = "SELECT seq, id, time, author, op, agent, reason FROM commits"
 
 
 def changes(index: Index, limit: int | None = None, condition: str | None = None) -> list[Change]:
-    """Newest first, without the merges that changed no entry. `condition` is that of a past snapshot."""
+    """The commits, newest first, without merges that changed no entry.
+
+    `condition` selects a past snapshot.
+    """
     has_versions = f"EXISTS (SELECT 1 FROM versions v WHERE v.seq = c.seq AND {condition or 1})"
     rows = index.database.execute(
         f"{_COMMITS} c WHERE {'' if condition else 'NOT is_merge OR '}{has_versions}"
@@ -45,7 +48,7 @@ def times(index: Index) -> list[int]:
 
 
 def tallies(index: Index, condition: str) -> list[tuple[int, str, str, str | None, int]]:
-    """Of each write in a snapshot: its time, author, operation, agent and number of entries."""
+    """The time, author, operation, agent and number of entries of each write in a snapshot."""
     return index.database.execute(
         "SELECT c.time, author, op, agent, count(*) FROM versions v JOIN commits c USING (seq)"
         f" WHERE NOT is_merge AND {condition} GROUP BY seq"

@@ -37,7 +37,7 @@ def find_place(database: Database, commit: str) -> Ancestry | None:
 
 
 class Lineage:
-    """Places the commits that come after `tip`."""
+    """Gives each commit that comes after `tip` its number, chain and clock."""
 
     def __init__(self, database: Database, tip: str | None) -> None:
         self._database = database

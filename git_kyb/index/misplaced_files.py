@@ -22,7 +22,7 @@ class MisplacedFiles:
             self.paths[key].add(os.fsdecode(path))
 
     def paths_of(self, key: str) -> list[str]:
-        """Where a key's file may lie. Of those that exist, the first counts."""
+        """The paths at which a key's file may lie. The first that exists counts."""
         return [entry_path(key), *sorted(self.paths.get(key, ()))]
 
     def blobs_in(self, repository: Repository, commit: Commit) -> dict[str, str | None]:

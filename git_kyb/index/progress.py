@@ -1,4 +1,4 @@
-"""How long work tells a face how far it has come."""
+"""The callbacks by which a long task reports its progress and asks whether to go on."""
 
 from collections.abc import Callable
 from typing import TypeAlias

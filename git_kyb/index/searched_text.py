@@ -1,4 +1,4 @@
-"""What of an entry is searched: its weighted terms, its text for the model, and its facets."""
+"""The parts of an entry that are searched: its weighted terms, and its text for the model."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from git_kyb.entry.model import Entry
 from git_kyb.index.words.tokenizer import LONGEST_TERM, terms
 
 HEADING_WEIGHT = 3
-# Or `markdown` would match every note that came from such a file.
+# Were this field searched, `markdown` would match every note imported from such a file.
 _NOT_SEARCHED = ("imported_from",)
 
 
 def searched_fields(entry: Entry, *levels: str) -> Iterator[tuple[str, str]]:
-    """The name and text of each field searched at one of these levels. Unknown ones go by words."""
+    """The name and text of each field searched at one of these levels. Unknown fields count as `words`."""
     known = fields_of(entry.kind)
     for name in sorted(entry.fields):
         if name not in _NOT_SEARCHED and (known[name].searched if name in known else "words") in levels:
@@ -30,11 +30,11 @@ def term_counts(entry: Entry) -> Counter[str]:
 
 
 def meaning_text(entry: Entry) -> str:
-    """The title, a line break, and the prose."""
+    """The text that the model embeds: the title, a line break, and the prose."""
     prose = [entry.body, *(text for _, text in searched_fields(entry, "meaning"))]
     return f"{entry.title}\n{' '.join(filter(None, prose))}"
 
 
 def _key_terms(key: str) -> list[str]:
-    """Its words, and itself. Each key is new, so taking it apart as an identifier would be slow."""
+    """A key's words and the key itself. Each key is new, so splitting it as an identifier would be slow."""
     return terms(key.replace("-", " ")) + ([key[:LONGEST_TERM]] if "-" in key else [])

@@ -1,4 +1,4 @@
-"""A store as it stood at one moment. It is chosen before a word is matched."""
+"""A store as it stood at one moment. A search chooses its snapshot before it matches any word."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -38,7 +38,7 @@ class Version(NamedTuple):
 
 
 class Snapshot:
-    """The versions that meet `condition`; of each key, the last of them holds."""
+    """The versions that meet the SQL `condition`. The last version of each key is the one in force."""
 
     def __init__(self, index: Index, condition: str = _PRESENT) -> None:
         self.index = index
@@ -95,7 +95,7 @@ class Snapshot:
         return self._database.execute(query, name, first, last).fetchall()
 
     def holders(self, name: str, values: Sequence[str]) -> list[int]:
-        """The documents that hold at this moment and have one of these values. Quick for a few."""
+        """The documents in force at this moment whose facet has one of these values. Quick for a few."""
         return [doc for doc in self.holders_ever(name, values) if doc in self.docs]
 
     def holders_ever(self, name: str, values: Sequence[str]) -> list[int]:
@@ -180,7 +180,7 @@ class Snapshot:
         return read_entries(self._database, docs)
 
     def entry(self, version: Version | None) -> Entry | None:
-        """None if there is no file, or it cannot be read."""
+        """The entry in a version; None if there is no file or it cannot be read."""
         docs = [version.doc] if version and version.doc is not None else []
         return next((entry for _, entry in self.entries(docs)), None)
 
@@ -193,7 +193,7 @@ class Snapshot:
         return dict(self._database.rows_for("SELECT doc, key FROM docs WHERE doc IN (?)", docs))
 
     def every_key(self, shortest: int = 0, longest: int = 1000) -> list[str]:
-        """Those of deleted entries too."""
+        """Every key with a length in this range, including the keys of deleted entries."""
         joined: str | None = self._database.value(
             "SELECT group_concat(key, ' ') FROM (SELECT DISTINCT key FROM versions v"
             f" WHERE {self.condition} AND length(key) BETWEEN ? AND ?)",

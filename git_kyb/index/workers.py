@@ -1,6 +1,6 @@
 """Sharing a large extraction among the processor's cores. Run as a module, this is one worker.
 
-Not `multiprocessing`, whose workers either fork a threaded server or run the caller's script again.
+This avoids `multiprocessing`, whose workers either fork a threaded server or run the caller's script again.
 """
 
 import gc
@@ -15,14 +15,14 @@ from typing import IO, Any
 from git_kyb.index.cores import cores
 from git_kyb.index.extraction import Extract, File, extract
 
-# For fewer, a worker would take longer to start than it saves.
+# For fewer files, a worker would take longer to start than it saves.
 FILES_A_WORKER = 2000
-# More would only wait for the one process that writes the database.
+# More workers would only wait for the one process that writes the database.
 _MOST_WORKERS = 4
 
 
 def extract_all(batches: Iterable[Sequence[File]], total: int) -> Iterator[Extract]:
-    """In order. `total` is the number of files in all."""
+    """Extract each batch, in order, in worker processes if `total`, the number of files, is large."""
     count = min(cores(), _MOST_WORKERS, total // FILES_A_WORKER)
     if count < 2:
         yield from map(extract, batches)
@@ -39,7 +39,7 @@ def extract_all(batches: Iterable[Sequence[File]], total: int) -> Iterator[Extra
 
 
 class Worker:
-    """What its process fails to do, for whatever reason, is done here."""
+    """A child process that extracts batches. If it fails for any reason, this process does the batch."""
 
     def __init__(self) -> None:
         self._batch: Sequence[File] | None = None
@@ -59,7 +59,7 @@ class Worker:
                 _send(self._process.stdin, batch)
 
     def finish(self) -> list[Extract]:
-        """That of its batch, if it has one."""
+        """Wait for the batch that was begun, and return its extract; an empty list if none was begun."""
         batch, self._batch = self._batch, None
         if batch is not None and self._process and self._process.stdout:
             with suppress(OSError, EOFError, ValueError, TypeError):

@@ -41,7 +41,7 @@ _NOT_THE_PRODUCT = ("doc", "docs", "examples", "node_modules", "third_party", "v
 
 class Rule(NamedTuple):
     holds: Callable[[Repository, str], bool]
-    # How a value is stored, or an error.
+    # Normalizes a value for storing, or refuses it.
     spelled: Callable[[str], str]
     if_so: str
     if_not: str
@@ -72,12 +72,15 @@ def _lies_under(project: Repository, prefix: str) -> bool:
 
 
 def _folder(text: str) -> str:
-    """A leading ~ is kept, so that the rule can follow its user to another machine."""
+    """A folder as it is stored.
+
+    A leading ~ is kept, so that the rule can follow its user to another machine.
+    """
     return os.path.normpath(text) if text.startswith("~") else os.path.abspath(text)
 
 
 def stacks_of(project: Repository) -> set[str]:
-    """By the files at the top of the work tree; where those tell none, by the files one folder down."""
+    """The project's stacks, judged by the files at the top of the work tree, or else one folder down."""
     top = _listing(project.work_tree) if project.work_tree else []
     return _told_by(top) or _told_by(
         file
@@ -110,7 +113,7 @@ def _stack(text: str) -> str:
     return stack
 
 
-# By the name of the setting, under kyb.group.NAME.
+# The rules, by the name of their setting under kyb.group.NAME.
 RULES = {
     "remoteOrg": Rule(_has_remote_in, _organisation, "it has a remote in {}", "it has no remote in {}"),
     "pathPrefix": Rule(_lies_under, _folder, "it lies under {}", "it does not lie under {}"),
@@ -119,7 +122,7 @@ RULES = {
 
 
 def judge(project: Repository, rules: dict[str, list[str]]) -> tuple[bool, str]:
-    """Whether the rules hold, and why. Each kind of rule must, with any one of its values."""
+    """Whether the rules hold, and why. Every kind of rule must match, with any one of its values."""
     reasons = []
     for name, values in rules.items():
         rule = RULES[name]

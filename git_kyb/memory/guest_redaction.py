@@ -18,12 +18,12 @@ HIDDEN = "(hidden)"
 _NAMES_A_PLACE = re.compile(r".*\.(push)?url|kyb\.globalremote|kyb\.model")
 _REST = r"[^\s'\"`,;)]*"
 _ANY_PLACE = re.compile(rf"(?:(?<![\w/])~?/\w|\b\w+://){_REST}")
-# These pass on what git or the system said, which can name anything.
-_FOREIGN_WORDS = ("git", "io", "signing", "checked_out")
+# Errors with these codes quote git or the system, and so can name any path.
+_CODES_THAT_QUOTE = ("git", "io", "signing", "checked_out")
 
 
 def without_known_places(repository: Repository, text: str) -> str:
-    """For a text that may quote the guest's own words, whose paths should stay."""
+    """Hide this machine's known paths and URLs. Other paths stay, as the text may quote the guest."""
     if "/" not in text:
         return text
     places = sorted({place.rstrip("/") for place in _places(repository)} - {""}, key=len, reverse=True)
@@ -31,7 +31,7 @@ def without_known_places(repository: Repository, text: str) -> str:
 
 
 def without_any_place(repository: Repository, told: Told) -> Told:
-    """For what the machine says about itself: a text, or a result, which is changed in place."""
+    """Hide every absolute path and URL in a text, or in a result, which is changed in place."""
     if isinstance(told, str):
         return cast(Told, _ANY_PLACE.sub(HIDDEN, without_known_places(repository, told)))
     if isinstance(told, list):
@@ -44,7 +44,7 @@ def without_any_place(repository: Repository, told: Told) -> Told:
 
 
 def for_a_guest(repository: Repository, error: KybError) -> KybError:
-    cleared = without_any_place if error.code in _FOREIGN_WORDS else without_known_places
+    cleared = without_any_place if error.code in _CODES_THAT_QUOTE else without_known_places
     error.message, error.hint = cleared(repository, error.message), cleared(repository, error.hint)
     error.args = (error.message,)
     return error

@@ -27,7 +27,7 @@ def collect(repository: Repository) -> list[str]:
 
 
 def note_failure(repository: Repository, text: str | None) -> None:
-    """`status` shows it until a sync succeeds."""
+    """Record a background failure, which `status` shows until a sync succeeds. None clears it."""
     _keep(repository, _LAST_FAILURE, text and f"{iso(int(time.time()))} {redact(text)}")
 
 
@@ -36,7 +36,7 @@ def last_failure(repository: Repository) -> str | None:
 
 
 def forget(repository: Repository, word: str) -> None:
-    """Drop whatever mentions it."""
+    """Drop the notices and the recorded failure that mention `word`."""
     post(repository, *(notice for notice in collect(repository) if word not in notice))
     if word in (last_failure(repository) or ""):
         note_failure(repository, None)

@@ -44,7 +44,7 @@ class Memory:
         self.has_helper = False
         # Runs a read in a process that has the model loaded, and gives its JSON; None if there is none.
         self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
-        # Told the scope and the keys of each write, once it has landed.
+        # Called with the scope and the keys of each write, once it is committed.
         self.on_write: Callable[[str, list[str]], None] = lambda scope, keys: None
         self.notices: list[str] = []
         self.is_busy = False
@@ -69,7 +69,7 @@ class Memory:
 
     @contextmanager
     def in_use(self, *, read_only_index: bool = False) -> Iterator[None]:
-        """The span of one operation, after which nothing that was read is taken for current."""
+        """Wrap one operation. Afterwards the indexes are closed, and stores and settings are read afresh."""
         self.is_busy, self._read_only = True, read_only_index
         try:
             yield
@@ -98,11 +98,11 @@ class Memory:
 
     @property
     def stores(self) -> dict[str, Store]:
-        """Those that exist."""
+        """The stores in scope that exist on disk, nearest first."""
         return {scope: store for scope, store in self.scopes.items() if store.repository.exists}
 
     def scope(self, name: str | None) -> str:
-        """A scope as the user named it; by default the one that new entries go to."""
+        """Check and normalize a scope's name. With no name, return the scope that new entries go to."""
         default = None if self.guest else self.repository.config.get(DEFAULT_SCOPE)
         scope = (name or default or REPO).strip().lower()
         if scope not in self.scopes:
@@ -118,7 +118,7 @@ class Memory:
         return f"use one of: {', '.join(self.scopes)}{groups}"
 
     def address(self, text: str) -> tuple[str | None, str]:
-        """The scope, if one is named, and the key of `KEY` or `SCOPE/KEY`."""
+        """Split `KEY` or `SCOPE/KEY` into the scope, if one is named, and the key."""
         scope, slash, key = text.partition("/")
         plain = scope.strip().lower()
         if slash and (plain in (REPO, *PERSONAL) or plain.startswith(GROUP)):

@@ -14,7 +14,7 @@ INDEX_ERRORS = (sqlite3.DatabaseError, IndexDamaged)
 
 
 def with_sound_index(memory: Memory, work: Callable[[], Outcome]) -> Outcome:
-    """Run `work` again for as long as there is a remedy left for what the index does wrong."""
+    """Run `work`, and retry with a read-only or rebuilt index if the index is unwritable or damaged."""
     remedies = [_discard_vectors, _discard_words]
     read_only = False
     while True:

@@ -31,7 +31,7 @@ def checked_url(memory: Memory, typed: str) -> str:
 
 
 def set_global_remote(memory: Memory, typed: str) -> None:
-    """For every repository of this user. An empty text takes the remote away."""
+    """Set the global memory's remote for every repository of this user. An empty text removes it."""
     require_person(memory, "choose where the memory is shared")
     project = memory.repository
     url = checked_url(memory, typed) if typed.strip() else None
@@ -63,14 +63,16 @@ def _refuse_shared(url: str, projects: list[Repository]) -> None:
 
 
 def _shared_as(project: Repository, url: str) -> str | None:
-    """None also where that project's settings cannot be read."""
+    """The scope that a project shares through this URL; None if there is none or its settings are
+    unreadable.
+    """
     with suppress(KybError):
         return scope_kept_at(project, url, known_groups(project))
     return None
 
 
 def satellites(memory: Memory) -> dict[str, Store]:
-    """Those that have a remote."""
+    """The stores that have a remote, apart from the repository's own."""
     return {scope: store for scope, store in memory.scopes.items() if scope != REPO and store.remote}
 
 
@@ -100,7 +102,11 @@ def required_satellite_remote(memory: Memory, scope: str) -> Remote:
 
 @contextmanager
 def reaching(memory: Memory, store: Store) -> Iterator[None]:
-    """Around an exchange with a store's remote that somebody has asked for."""
+    """Wrap a requested exchange with a store's remote.
+
+    For a group's or the global store, prepare it first, and approve the remote if a person's exchange
+    succeeds.
+    """
     if not isinstance(store.repository, Satellite):
         yield
         return
@@ -113,7 +119,9 @@ def reaching(memory: Memory, store: Store) -> Iterator[None]:
 
 @contextmanager
 def forgetting_a_newer_format(store: Store) -> Iterator[None]:
-    """As the store's only tip, it would fail every read in every member."""
+    """Drop a fetched tip in an unreadable format if it is the store's only tip: it would fail every read
+    in every repository that uses the store.
+    """
     try:
         yield
     except KybError as error:
@@ -123,7 +131,7 @@ def forgetting_a_newer_format(store: Store) -> Iterator[None]:
 
 
 def fetch_satellite(memory: Memory, store: Store) -> None:
-    """Take in what its remote holds, and send nothing. A remote that is out of reach is only mentioned."""
+    """Fetch and merge a store's remote, and send nothing. An unreachable remote only gives a notice."""
     assert store.remote is not None
     try:
         with reaching(memory, store), locked(store.repository, "sync"):
@@ -139,7 +147,7 @@ def fetch_satellite(memory: Memory, store: Store) -> None:
 
 
 def is_approved(store: Store) -> bool:
-    """Whether a person has reached its remote from this machine. Only then is it synced unasked."""
+    """Whether a person has reached the store's remote from this machine, which automatic sync requires."""
     return store.repository.exists and bool(store.repository.read_state(_approval(store)))
 
 
@@ -149,7 +157,7 @@ def verify_approved(store: Store) -> None:
 
 
 def _approval(store: Store) -> str:
-    """A state file named for the remote as git resolves it: a changed `insteadOf` is another place."""
+    """The name of the approval file, made from the URLs as git resolves them, so `insteadOf` counts too."""
     remote = store.remote
     urls = [url for push in (False, True) for url in remote.urls(push=push)] if remote else []
     return "approved/" + digest("\n".join(sorted({identity_of(url) for url in urls})), 16)

@@ -15,7 +15,7 @@ from git_kyb.store.divergence import explain, unsent_writes
 @dataclass
 class ScopeState:
     scope: str
-    # Those that are neither retracted nor superseded.
+    # The number of entries that are neither retracted nor superseded.
     entries: int
     tip: str | None
     # Whether new entries go here, and whether writes are refused.
@@ -23,10 +23,10 @@ class ScopeState:
     frozen: bool
     url: str | None
     published: bool
-    # Counted in writes.
+    # The number of writes not yet sent.
     unsent: int
     last_fetched: str | None
-    # What keeps it from being synced.
+    # What keeps the store from being synced.
     problem: str | None
 
 

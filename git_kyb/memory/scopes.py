@@ -13,7 +13,7 @@ from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.store import Store
 
 PRIVATE, REPO, GROUP, GLOBAL = "private", "repo", "group:", "global"
-# Nobody else reads these, so nothing shared may name what is in them.
+# Nobody else reads these scopes, so nothing shared may name what is in them.
 PERSONAL = (PRIVATE, GLOBAL)
 DEFAULT_SCOPE = "kyb.defaultScope"
 FROZEN = "kyb.frozen"
@@ -40,7 +40,7 @@ class Group(NamedTuple):
 
 
 def stores_of(project: Repository) -> dict[str, Store]:
-    """By scope, nearest first, whether or not anything has been written to them."""
+    """The project's stores by scope, nearest first, whether or not anything has been written to them."""
     groups = known_groups(project)
     own_url = project.config.get(GLOBAL_REMOTE) or None
     if own_url and scope_kept_at(project, own_url, groups):
@@ -54,7 +54,7 @@ def stores_of(project: Repository) -> dict[str, Store]:
 
 
 def group_store(project: Repository, name: str, url: str) -> Store:
-    """One for each remote on this machine, whatever a repository calls it and however it spells the URL."""
+    """A group's store. This machine has one for each remote, whatever the group's name or URL spelling."""
     from git_kyb.git.remote_url import identity_of
 
     path = os.path.join(data_folder(), "groups", f"{digest(identity_of(url), 16)}.git")
@@ -62,7 +62,7 @@ def group_store(project: Repository, name: str, url: str) -> Store:
 
 
 def _private_path(project: Repository) -> str:
-    """Where several accounts share one clone, each has its own."""
+    """The path of the private store. Where several accounts share one clone, each has its own."""
     path = project.state_path("private.git")
     is_anothers = os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK)
     return project.state_path(f"private-{os.getuid()}.git") if is_anothers else path
@@ -75,7 +75,10 @@ def frozen_scope(value: str) -> str:
 
 
 def is_frozen(project: Repository, scope: str) -> bool:
-    """As with git's own lists, a `false` or an empty value cancels the values before it."""
+    """Whether kyb.frozen names the scope.
+
+    As in git's lists, `false` or an empty value cancels earlier ones.
+    """
     for named in map(frozen_scope, reversed(project.config.all(FROZEN))):
         if named == scope or named in BOOLEANS:
             return named == scope
@@ -83,7 +86,7 @@ def is_frozen(project: Repository, scope: str) -> bool:
 
 
 def known_groups(project: Repository) -> list[Group]:
-    """By name, also those that do not apply here."""
+    """Every group in the settings, sorted by name, including those that do not apply here."""
     sections = {
         name: setting.removesuffix("url")
         for setting, urls in project.config.values.items()

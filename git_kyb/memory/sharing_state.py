@@ -28,7 +28,7 @@ class Sharing:
     remote: str | None
     url: str | None
     published: bool
-    # Counted in writes.
+    # The numbers of writes not yet sent, and fetched but not yet merged.
     unsent: int
     unmerged: int
     last_fetched: str | None

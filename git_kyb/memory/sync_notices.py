@@ -1,4 +1,4 @@
-"""Saying when an answer may be incomplete."""
+"""Notices about sync: why an answer may be incomplete, and what a merge disputed or overruled."""
 
 import time
 from collections.abc import Iterator, Sequence

@@ -15,7 +15,7 @@ from git_kyb.store.layout import ROOT_FILES
 
 
 class Moment(NamedTuple):
-    """The present, unless it has a time. With a commit, that one's store is read at that very tree."""
+    """A moment to read at: the present if `time` is None. With `commit`, `scope` is read at that commit."""
 
     time: int | None = None
     scope: str | None = None
@@ -55,7 +55,7 @@ def find_moment(memory: Memory, text: str | None) -> Moment:
 
 
 def find_version(memory: Memory, text: str) -> Moment | None:
-    """The memory commit whose id starts like this."""
+    """The moment of the memory commit whose id starts with `text`; None if there is none."""
     prefix = text.strip().lower()
     if not re.fullmatch(r"[0-9a-f]{4,64}", prefix):
         return None

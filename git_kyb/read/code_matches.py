@@ -96,13 +96,13 @@ def _folders(path: str) -> Iterator[str]:
 
 
 def _depth(symbol: str, around: Sequence[str]) -> int | None:
-    """`Pool.acquire` and `Pool::acquire()` both mean `acquire`."""
+    """The position of a symbol in `around`, or None. `Pool.acquire` and `Pool::acquire()` mean `acquire`."""
     name = symbol.removesuffix("()").replace("::", ".").replace("#", ".").rpartition(".")[2]
     return around.index(name) if name in around else None
 
 
 def _linked(snapshot: Snapshot, commits: Iterable[str]) -> Iterator[tuple[str, int]]:
-    """An entry that came from elsewhere may name a commit by the start of its id."""
+    """Each commit with each document that names it. An imported entry may give only the start of the id."""
     for commit in sorted(commits) if snapshot.has_facet("commits") else ():
         for named, doc in snapshot.facets_between("commits", commit[:_SHORTEST_ID], commit):
             if commit.startswith(named):

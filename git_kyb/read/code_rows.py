@@ -24,7 +24,7 @@ def bearing_on(
     commits: Collection[str] = (),
     limit: int | None = None,
 ) -> tuple[list[Bearing], int]:
-    """The rows, and how many there are in all."""
+    """The rows of the entries about these places and commits, and their number before `limit`."""
     best = most_specific_first(selection, places, commits)
     loaded = load(selection, [(scope, version) for scope, version, _ in best[:limit]])
     return [_row(selection, found, clue) for found, (_, _, clue) in zip(loaded, best, strict=False)], len(

@@ -26,7 +26,7 @@ class Side:
 
 
 def sides_of(snapshot: Snapshot, entry: Entry) -> list[Side]:
-    """Oldest first. Each candidate goes to the last version that held it undisputed."""
+    """The sides of a clash, oldest first. Each candidate goes to the last version that held it undisputed."""
     history = [(version, snapshot.entry(version)) for version in snapshot.history(entry.key)]
     latest = history[0][0]
     # A merge only passes on what someone wrote, unless it made the text from two.

@@ -63,7 +63,7 @@ class Corpus:
 
     @cached_property
     def shadowed(self) -> dict[str, DocSet]:
-        """In each scope, the documents whose key a nearer scope holds a current entry under."""
+        """For each scope, the documents hidden by a current entry with the same key in a nearer scope."""
         hidden: dict[str, list[int]] = {scope: [] for scope in self.snapshots}
         for (_, near), (scope, far) in combinations(self.snapshots.items(), 2):
             few, many = sorted((near, far), key=lambda snapshot: snapshot.index.size)
@@ -79,7 +79,9 @@ class Corpus:
         return {name: standing for name, standing in held if standing}
 
     def gone(self, scope: str, entry: Entry) -> list[str]:
-        """The anchors that the checkout lacks. Those of a wider scope may be about another repository."""
+        """The anchors that the checkout lacks; none for a wider scope, which may be about another
+        repository.
+        """
         is_about_here = scope in (PRIVATE, REPO) and self.moment.time is None and not entry.is_retracted
         return self.checkout.gone(entry.items("anchors")) if is_about_here else []
 
@@ -93,7 +95,7 @@ class Corpus:
         return [scope for scope, snapshot in self.snapshots.items() if snapshot.holders("key", [key])]
 
     def keys_like(self, key: str, least: float) -> list[str]:
-        """The keys that there have ever been, most alike first."""
+        """Up to four keys, past or present, that resemble `key`, the most alike first."""
         from rapidfuzz import fuzz, process
 
         # A key much shorter or longer cannot be that alike.
@@ -108,7 +110,10 @@ class Corpus:
         return tips | ({self.moment.scope: self.moment.commit} if self.moment.scope else {})
 
     def find(self, address: str, *, deleted: bool = False) -> Located | None:
-        """The nearest current entry under a key, else any; with `deleted`, also where it last was."""
+        """The nearest current entry under a key, else the nearest of any standing.
+
+        `deleted` admits deleted ones.
+        """
         named, key = self.memory.address(address)
         held = [
             Located(scope, snapshot, version)

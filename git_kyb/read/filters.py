@@ -121,7 +121,7 @@ class Selection:
         return Part(snapshot, corpus, docs)
 
     def _shadowed_keys(self, scope: str, snapshot: Snapshot) -> list[str]:
-        """Among trusted entries, only a trusted one hides another."""
+        """The keys of a scope that nearer scopes hide. With --trusted, only a trusted entry hides another."""
         keys = list(snapshot.keys(list(self.corpus.shadowed[scope])).values())
         if not self._filters.get("trusted"):
             return keys
@@ -129,7 +129,7 @@ class Selection:
         return [key for key in keys if any(near.last_reviewed(key) for near in nearer)]
 
     def _field_conditions(self) -> Iterator[tuple[str, list[str]]]:
-        """Each must hold, with any one of its values."""
+        """The fields that the filters name, each with its values. Every field must have one of its values."""
         where = [
             (name.strip().casefold(), listed(values))
             for name, values in self._filters.get("where", {}).items()

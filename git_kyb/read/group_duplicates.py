@@ -76,7 +76,7 @@ class _Comparison:
         return keys
 
     def settled_in(self, scope: str) -> set[str]:
-        """What the group has withdrawn is not proposed to it again."""
+        """The keys not to propose to a group: what it holds already, or has withdrawn."""
         snapshot = Snapshot(self._memory.index(scope))
         known = self._statements(snapshot, snapshot.docs)
         return _held(self.own, known) | {one.entry.key for one in known}
@@ -95,7 +95,10 @@ class _Comparison:
 
 
 def lifts(memory: Memory) -> Iterator[Lift]:
-    """Only of this repository's own entries: what the others hold besides is out of scope here."""
+    """This repository's entries that enough members of a group hold too, and that the group lacks.
+
+    Entries that only the other members hold are out of scope here.
+    """
     groups = [scope for scope in memory.scopes if scope.startswith(GROUP)]
     groups = [scope for scope in groups if not (memory.guest or is_frozen(memory.repository, scope))]
     neighbours = [Memory(project) for project in noted_projects()] if groups else []
@@ -113,7 +116,7 @@ def lifts(memory: Memory) -> Iterator[Lift]:
 
 
 def _other_members(memory: Memory, scope: str, neighbours: list[Memory]) -> list[_Member]:
-    """A group is known by its store, whatever each of them calls it."""
+    """The other repositories in a group, recognized by its store, whatever each of them calls the group."""
     place = memory.scopes[scope].repository.git_dir
     members = [_Member(memory, _identities(memory.repository))]
     for neighbour in neighbours:
@@ -129,14 +132,14 @@ def _other_members(memory: Memory, scope: str, neighbours: list[Memory]) -> list
 
 
 def _identities(project: Repository) -> set[str]:
-    """Clones of one repository have one of these in common."""
+    """The identities of a project's folder and remote. Clones of one repository have one in common."""
     url = project.config.get(f"remote.{usual_remote(project)}.url")
     own = {identity_of(os.path.realpath(project.common_dir))}
     return own | spellings_of(project.config, url) if url else own
 
 
 def _held(own: list[_Statement], others: list[_Statement]) -> set[str]:
-    """The keys of those in `own` that one of `others` states too: by its words, or by its meaning."""
+    """The keys of the statements in `own` that one of `others` makes too, by its words or its meaning."""
     said = {text for entry, _ in others for text in (entry.statement_hash, *_wordings(entry))}
     places = {place for place, (entry, _) in enumerate(own) if said.intersection(_wordings(entry))}
     pairs = alike_pairs(entry for entry, _ in (*own, *others))
@@ -147,6 +150,9 @@ def _held(own: list[_Statement], others: list[_Statement]) -> set[str]:
 
 
 def _wordings(entry: Entry) -> list[str]:
-    """A short title is a topic, not a statement."""
+    """The hashes and the title by which a statement is recognized.
+
+    A short title is only a topic: left out.
+    """
     title = folded(entry.title)
     return [*entry.statement_hashes, *([title] if title.count(" ") >= 3 else [])]

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def available_model(memory: Memory, quick: bool = False) -> "Model | None":
+    """The model, or None if it is off or unavailable. With `quick`, None too unless fastembed is imported."""
     choice = chosen_model(memory.repository)
     if choice is None or (quick and "fastembed" not in sys.modules):
         return None

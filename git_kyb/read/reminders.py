@@ -33,7 +33,7 @@ def remind(memory: Memory) -> None:
 
 
 def near_their_date(selection: Selection, now: int, within: int | None) -> Iterator[Near]:
-    """Soonest first, and each task once. An entry is read only when its turn comes."""
+    """The tasks that are late or near their date, soonest first and each once. Entries are read lazily."""
     horizon = now + (within or 0) * DAY
     marked = sorted(
         (text.partition(" ")[2], scope, doc)

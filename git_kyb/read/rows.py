@@ -56,7 +56,7 @@ class Found(NamedTuple):
 
 
 def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:
-    """An answer about the past shows the standing of that time, which must not pass for today's."""
+    """Add a notice of the entries since withdrawn, so that their past standing does not pass for today's."""
     withdrawn: set[str] = set()
     for scope in {found.scope for found in answer if not found.snapshot.is_present}:
         present = Snapshot(memory.index(scope))
@@ -135,7 +135,7 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
 
 
 def _excerpt(entry: Entry, terms: Collection[str]) -> Snippet:
-    """From the body, unless the query's words stand only in a field, which is then named."""
+    """A row's snippet: from the body, unless the query's words stand only in a field, which is then named."""
     best = snippet(entry.text("reason") if entry.is_retracted else entry.body, terms)
     # An alternative that was turned down must not read as the decision, so it wins a tie.
     for name, text in searched_fields(entry, "words", "meaning") if terms else ():

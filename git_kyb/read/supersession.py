@@ -88,6 +88,6 @@ def breaks_before(corpus: Corpus, located: Located) -> Iterator[Break]:
 
 
 def beside(corpus: Corpus, origin: Located, key: str) -> Located | None:
-    """The readable entry that `origin` means by a key: in its own scope, else the nearest."""
+    """The readable entry that `origin` means by a key: the one in its own scope, else the nearest."""
     found = (corpus.find(f"{origin.scope}/{key}") or corpus.find(key)) if is_key(key) else None
     return found if found and found.standing else None

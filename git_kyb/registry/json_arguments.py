@@ -39,7 +39,7 @@ def arguments_schema(described: Sequence[Parameter]) -> dict[str, Any]:
 def checked_arguments(described: Sequence[Parameter], given: object) -> dict[str, Any]:
     """The keyword arguments for the operation. Null stands for "not given".
 
-    What can have but one meaning is taken: "5" for a number, "true" for a flag, one text for a list,
+    An unambiguous value is converted: "5" for a number, "true" for a flag, one text for a list,
     FIELD=VALUE for pairs. So the values of a URL's query pass too.
     """
     if not isinstance(given, Mapping):

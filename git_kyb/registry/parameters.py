@@ -20,7 +20,7 @@ _SHAPES: dict[object, Shape] = {
 
 
 class Arg(NamedTuple):
-    """Describes an argument inside `Annotated`. One without it is for Python callers alone."""
+    """Describes an argument inside `Annotated`. An argument without an Arg is for Python callers alone."""
 
     help: str
     flags: str = ""  # on the command line; by default the argument's own name
@@ -60,12 +60,12 @@ def _shape(kind: Any) -> Shape:
 
 
 def listed(values: Iterable[str] | None) -> list[str]:
-    """A list argument. To the type checker one text is a sequence of texts too, so it counts as one."""
+    """A list argument as a list. The type checker lets a bare string through, so that counts as one item."""
     return [values] if isinstance(values, str) else list(values or ())
 
 
 def pairs_of(texts: Iterable[str]) -> dict[str, str | list[str]]:
-    """A pairs argument from texts of the form FIELD=VALUE."""
+    """Parse texts of the form FIELD=VALUE. A repeated field gets a list of values."""
     pairs: dict[str, list[str]] = {}
     for text in texts:
         name, equals, value = text.partition("=")

@@ -38,7 +38,7 @@ def to_json(value: Any) -> Any:
 
 
 def error_json(error: KybError) -> dict[str, Any]:
-    """An error as plain data. Its message may quote the input, so it is cleared of secrets."""
+    """An error as plain data. Its message may quote the input, so secrets are redacted."""
     from git_kyb.entry.secrets import redact
 
     return {"code": error.code, "message": redact(error.message), "hint": redact(error.hint), **error.details}

@@ -37,7 +37,7 @@ class Operation:
         # Python cannot import a module that is called `import`.
         self.file = "import_" if name == "import" else name.replace(" ", "_").replace("-", "_")
         self.function = function or self.file
-        # It changes the memory, the repository's set-up or a file of the user's.
+        # The operation changes the memory, the repository's set-up or a file of the user's.
         self.writes = writes
         self.for_agents = for_agents
         # Who reaches it over HTTP: every token of a team, or only the owner of the clone, whose settings
@@ -51,7 +51,7 @@ class Operation:
         self.copies = copies
         # It brings back earlier versions, each with the standing of its time.
         self.restores = restores
-        # A change of wording by it does not lower a verified entry to active.
+        # When it changes the wording, a verified entry is not lowered to active.
         self.keeps_verified = keeps_verified or copies or restores
         # The anchors that it writes start at the top of the work tree, wherever it is run.
         self.paths_from_top = paths_from_top
@@ -68,7 +68,10 @@ class Operation:
 
 
 def _family(folder: str, heading: str, *rows: Operation) -> dict[str, Operation]:
-    """`folder` names the package under ops/ and the module under cli/render/; `heading` is for the help."""
+    """A family's rows by name.
+
+    `folder` names its ops/ package and cli/render/ module; `heading` is for help.
+    """
     for row in rows:
         row.family, row.heading = folder, heading
     return {row.name: row for row in rows}

@@ -28,7 +28,7 @@ def data_folder() -> str:
 
 
 class Satellite(Repository):
-    """It does not exist until something is written to it or fetched into it."""
+    """The bare repository of a private, group or global store, created at its first write or fetch."""
 
     def __init__(self, scope: str, path: str, project: Repository, url: str | None = None) -> None:
         super().__init__(path, path)
@@ -48,7 +48,10 @@ class Satellite(Repository):
 
     @cached_property
     def config(self) -> Config:
-        """Handed to each git that runs here, and never saved: other projects use this store too."""
+        """The settings borrowed from the project, and the remote.
+
+        Never saved: other projects use this store too.
+        """
         values = {
             name: own for name, own in self._project.config.values.items() if name.startswith(_BORROWED)
         }
@@ -62,7 +65,7 @@ class Satellite(Repository):
         environment: Mapping[str, str | None] | None = None,
         timeout: float | None = None,
     ) -> GitResult:
-        # Not as arguments, where a credential would show in `ps`.
+        # Settings go in the environment: as arguments, a credential would show in `ps`.
         settings = [(name, value) for name, own in self.config.values.items() for value in own]
         first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
         variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
@@ -77,7 +80,7 @@ class Satellite(Repository):
             raise
 
     def _damaged(self, error: KybError) -> KybError:
-        """The usual hint would send the user to the project's repository."""
+        """A git error reworded to name this store; the usual hint would point to the project's repository."""
         import shlex
 
         anew = ", and `git kyb sync` fetches it anew" if self.url else ""
@@ -95,7 +98,9 @@ class Satellite(Repository):
             self._forget_other_remotes(self.url)
 
     def _create(self) -> None:
-        """Beside its place, then moved there, so that it is whole or absent whoever else tries too."""
+        """Create the repository in a scratch folder and rename it, so that a race leaves it whole or
+        absent.
+        """
         scratch = f"{self.git_dir}.{os.urandom(4).hex()}.partial"
         try:
             if self.git_dir.startswith(self._project.state_path()):
@@ -129,7 +134,7 @@ class Satellite(Repository):
             shutil.rmtree(scratch, ignore_errors=True)
 
     def _forget_other_remotes(self, url: str) -> None:
-        """What another remote held says nothing about this one."""
+        """If the URL has changed, drop the refs and the fetch time that describe the earlier remote."""
         from git_kyb.git.remote_url import identity_of
 
         if self.read_state(_REMOTE_IDENTITY) != identity_of(url):

@@ -80,7 +80,7 @@ def read_own(store: Store) -> Binding:
 
 
 def verify(store: Store) -> Binding:
-    """Read everything afresh, and raise unless all of it is as `init` found it."""
+    """The binding, read afresh. Raises Unbound unless folder, branch and remotes are as `init` found them."""
     repository = store.repository
     repository.reload_config()
     store = Store.of(repository)

@@ -21,7 +21,7 @@ _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
 
 
 def explain(obstacle: Obstacle, remote: Remote) -> tuple[str, str]:
-    """The cause, and what to do about it."""
+    """An obstacle's cause, and what to do about it."""
     cause, cure = _OBSTACLES[obstacle]
     commands = {option: remote.repository.sync_command(option) for option in ("restore", "adopt")}
     return cause.format(branch=remote.branch, remote=remote.label), cure.format(**commands)
@@ -103,7 +103,10 @@ def judge(store: Branch, local: str | None, fetched: str | None, synced: str | N
 
 
 def once_published(remote: Remote, local: str) -> str | None:
-    """Stands in for the synced ref where plain git made or pushed the branch: what the remote had of it."""
+    """The last commit of `local` that the remote is known to have had.
+
+    It stands in for the synced ref where plain git made or pushed the branch.
+    """
     repository, ref = remote.repository, remote.tracking_ref
     tips = [*read_refs(repository, ref).values(), *logged_values(repository, ref)[:_MOST_LOGGED]]
     return (repository.git("merge-base", local, *tips, check=False).text or None) if tips else None
@@ -124,7 +127,7 @@ def count_writes(repository: Repository, tip: str, *known: str | None) -> int:
 
 
 def unsent_writes(store: Branch) -> int:
-    """As `tip` last found them. What `sync --to` has handed over counts as sent."""
+    """The number of unsent writes, as of the last `Store.tip`. What `sync --to` pushed counts as sent."""
     position = store.position
     if position.local is None or (position.fetched and not position.unsent.writes):
         return 0

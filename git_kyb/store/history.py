@@ -1,4 +1,4 @@
-"""Walking the memory branch, with plumbing that no user setting can bend."""
+"""Walking the memory branch, with plumbing whose output no user setting can change."""
 
 import os
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""`refs/notes/kyb`. It is derived, so each state is a commit without parents, the same in every clone."""
+"""Writing `refs/notes/kyb`.
+
+The notes are derived, so each state is a commit without parents, the same in every clone.
+"""
 
 import hashlib
 from collections.abc import Mapping
@@ -19,7 +22,7 @@ _HEADER = b"commit %b\ncommitter git kyb <> 0 +0000\ndata %d\n%b" % (
 
 
 def write_notes(repository: Repository, notes: Mapping[str, str]) -> None:
-    """Make the ref hold just these texts, by commit id. The caller keeps other writers out."""
+    """Make the notes ref hold just these texts, by commit id. The caller keeps other writers out."""
     old = read_ref(repository, NOTES_REF)
     held = files_in(repository, old) if old else {}
     wanted = {f"{commit[:2]}/{commit[2:]}": text.encode() for commit, text in notes.items()}

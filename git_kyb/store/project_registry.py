@@ -11,7 +11,7 @@ from git_kyb.store.bare_store import data_folder
 
 
 def note_project(project: Repository) -> None:
-    """It is no harm if this fails."""
+    """Add a repository to this machine's list. A failure does no harm and is ignored."""
     folder = os.path.realpath(project.common_dir)
     # The main work tree outlasts a linked one.
     top = os.path.dirname(folder) if os.path.basename(folder) == ".git" else project.work_tree or folder
@@ -23,7 +23,7 @@ def note_project(project: Repository) -> None:
 
 
 def noted_projects() -> list[Repository]:
-    """By folder. One that is gone is forgotten, until it is used again."""
+    """The listed repositories, sorted by folder. A folder that is gone is dropped until it is used again."""
     from pathlib import Path
 
     found = {}

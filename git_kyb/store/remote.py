@@ -9,7 +9,7 @@ from git_kyb.git.run import without_credentials
 from git_kyb.store.layout import DEFAULT_BRANCH
 
 FETCH_STAMP = "fetched"
-# Notes what `sync --to` has sent, which no tracking ref is sure to show.
+# These refs record what `sync --to` has sent, which no tracking ref is sure to show.
 SENT_REFS = "refs/kyb/sent"
 
 
@@ -32,7 +32,7 @@ class Remote(NamedTuple):
 
     @property
     def synced_ref(self) -> str:
-        """The last tip of the remote that was accepted here."""
+        """The ref that holds the last tip of the remote that was accepted here."""
         folder = "synced" if self.branch == DEFAULT_BRANCH else f"synced-{digest(self.branch, 8)}"
         return f"refs/kyb/{folder}/{self.name}"
 
@@ -54,7 +54,7 @@ class Remote(NamedTuple):
         return False
 
     def urls(self, *, push: bool) -> list[str]:
-        """After `insteadOf`, and without credentials."""
+        """The remote's fetch or push URLs, after `insteadOf` and without credentials."""
         found = self.repository.git(
             "remote", "get-url", *(["--push", "--all"] if push else []), "--", self.name, check=False
         )

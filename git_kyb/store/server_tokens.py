@@ -34,7 +34,7 @@ class Token(NamedTuple):
 
 
 def new_secret() -> str:
-    """Its prefix lets the rule against secrets know it."""
+    """A new random token, with a prefix by which the secret scanner recognizes it."""
     return f"kybt_{secrets.token_hex(32)}"
 
 
@@ -56,7 +56,7 @@ def read(repository: Repository) -> list[Token]:
 
 @contextmanager
 def changing(repository: Repository) -> Iterator[list[Token]]:
-    """The tokens, which are saved as the block leaves them."""
+    """Yield the list of tokens under a lock, and save it when the block ends."""
     with locked(repository, "tokens"):
         held = read(repository)
         yield held

@@ -40,7 +40,7 @@ class Store:
         self.branch = branch
         self.ref = f"refs/heads/{branch}"
         self.remote = chosen_remote(repository, branch)
-        # As `tip` last found it.
+        # How the store stands towards its remote, as of the last call of `tip`.
         self.position = Position()
 
     @classmethod
@@ -66,7 +66,7 @@ class Store:
         layout.check_format(number, entries is not None, where or f"the branch {self.branch}")
 
     def writing(self) -> AbstractContextManager[None]:
-        """Writers on this machine take turns. It spares them retries; safety rests on `advance`."""
+        """The lock by which local writers take turns. It only spares retries; safety rests on `advance`."""
         return locked(self.repository, "write")
 
     def write_files(self, view: TreeView, files: Mapping[str, bytes | None]) -> str:
@@ -114,7 +114,7 @@ class Store:
         raise failure(made)
 
     def commit_empty(self) -> str:
-        """A first commit, with no entries."""
+        """Make a first commit, with no entries."""
         return self.commit(self.write_files(TreeView(self.objects, None), {}), [], compose(Audit("init")))
 
     def advance(self, old: str | None, new: str, reason: str, *reached: str | None) -> bool:

@@ -1,6 +1,6 @@
 """The hnswlib file, which proposes candidates in a large store.
 
-It may lag behind: whatever it does not hold is scanned, so it is only ever a matter of speed.
+The file may lag behind: whatever it does not hold is scanned, so a lag only costs speed.
 """
 
 import glob
@@ -28,7 +28,7 @@ _lock = threading.Lock()
 
 
 class Graph:
-    """A chunk's label is `document * MAX_CHUNKS + its number`."""
+    """A loaded hnswlib index, in which a chunk's label is `document * MAX_CHUNKS + its number`."""
 
     def __init__(self, hnsw: Any, name: str) -> None:
         self.hnsw = hnsw
@@ -78,7 +78,7 @@ def update_graph(
         graph = None
     if graph and (~held[wanted]).sum() <= slack:
         return True
-    # A copy of its own, since other threads may be searching the open one.
+    # Load a separate copy, since other threads may be searching the open graph.
     hnsw = _load(graph.name, dimensions) if graph else None
     new = wanted[~held[wanted]] if hnsw else wanted
     if hnsw is None:

@@ -1,4 +1,4 @@
-"""Vectors in memory, and the exact scan. A process that lives on reads each vector once."""
+"""Vectors in memory, and the exact scan. A long-lived process reads each vector only once."""
 
 import threading
 from collections import OrderedDict
@@ -33,7 +33,7 @@ def matrix_of(vectors: Vectors, dimensions: int) -> "Matrix":
 
 
 class Matrix:
-    """The chunks of one document lie in neighbouring rows."""
+    """The vectors read so far, a row for each chunk. The chunks of one document lie in neighbouring rows."""
 
     def __init__(self, dimensions: int) -> None:
         self._rows = np.zeros((0, dimensions), np.int8)

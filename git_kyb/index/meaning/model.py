@@ -21,8 +21,11 @@ _loading = threading.Lock()
 
 
 class Model:
-    """Vectors are whole numbers of one byte: a quarter of the size, and their sums are exact, so
-    that a score does not depend on what else was in the same multiplication."""
+    """Turns text into vectors of one-byte integers.
+
+    They are a quarter of the size of floats and sum exactly, so a score does not depend on what else was
+    in the same multiplication.
+    """
 
     def __init__(self, files: ModelFiles) -> None:
         self.identity = files.identity
@@ -33,7 +36,7 @@ class Model:
         self._framing_tokens = self._embedding.token_count("")
 
     def knows(self, word: str) -> bool:
-        """Whether it reads a word whole. One that it must spell out in fragments means little to it."""
+        """Whether the model reads a word as one token. A word split into fragments means little to it."""
         # No count tells for other scripts: a word of letters that the model lacks is one token too.
         if not word.isascii():
             return bool(self._is_multilingual)
@@ -43,7 +46,7 @@ class Model:
         return _quantised(self._embedding.query_embed(query))[0]  # type: ignore[no-any-return]
 
     def embed_text(self, text: str) -> NDArray[np.int8]:
-        """A row for each chunk."""
+        """The vectors of a text, a row for each chunk."""
         # In a batch, the quantized model's vectors change with their neighbours.
         return _quantised(self._embedding.passage_embed(chunks(text), batch_size=1))
 
@@ -64,7 +67,7 @@ def load_model(choice: ModelChoice) -> Model:
 
 
 def chunks(text: str) -> list[str]:
-    """Even parts of the prose, each under the title, cut between words where there are any."""
+    """Split a text into even parts, between words where possible, and put the title above each."""
     title, _, prose = text.partition("\n")
     prose = " ".join(prose.split())[: MAX_CHUNKS * _CHUNK_CHARACTERS]
     count = max(1, -(-len(prose) // _CHUNK_CHARACTERS))

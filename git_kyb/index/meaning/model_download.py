@@ -1,4 +1,4 @@
-"""Getting the model. Only `init` and `index` come here."""
+"""Downloading the embedding model, which only `init` and `index` do."""
 
 import json
 import logging
@@ -23,7 +23,7 @@ _OPTIONAL_FILES = ("config.json", "special_tokens_map.json")
 
 
 def download(choice: ModelChoice) -> None:
-    """Fetch into a scratch folder first, so that nobody sees half a model."""
+    """Download the model, into a scratch folder first so that nobody sees half of it."""
     logging.getLogger("huggingface_hub").setLevel(logging.CRITICAL)
     try:
         os.makedirs(cache_folder(), exist_ok=True)

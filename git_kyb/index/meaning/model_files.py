@@ -49,7 +49,7 @@ class ModelChoice(NamedTuple):
         return ModelFiles(self.name, self.folder, weights, digest(json.dumps([self.name, sizes]), 16))
 
     def check_contents(self) -> None:
-        """Weights with garbled numbers load without complaint. This reads them all, so it is for loading."""
+        """Verify the checksums, since garbled weights load without complaint. Slow: it reads every file."""
         path = os.path.join(self.folder, CHECKSUMS)
         if self.is_local or not os.path.exists(path):
             return
@@ -101,7 +101,7 @@ def cache_folder() -> str:
 
 
 def chosen_model(repository: Repository) -> ModelChoice | None:
-    """None where the user wants no model."""
+    """The model that `kyb.model` selects; None if the user has turned it off."""
     setting = repository.config.get("kyb.model")
     name = DEFAULT_MODEL if setting is None else setting.strip()
     if name.lower() in _OFF:

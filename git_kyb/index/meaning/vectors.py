@@ -18,11 +18,11 @@ from git_kyb.store.store import Store
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
 
-# Raise it with any change to chunks or to how a vector is packed.
+# Raise this number with any change to chunks or to how a vector is packed.
 _VECTOR_FORMAT = 2
 _SCHEMA = f"CREATE TABLE vectors (text_hash TEXT PRIMARY KEY, data BLOB); {columns.SCHEMA}"
 _PREFIX = "vectors-"
-# What a kill can undo.
+# Vectors are saved in batches of this size, so a killed process loses no more.
 _SAVED_AT_ONCE = 50
 
 

@@ -40,7 +40,7 @@ class Weighed(NamedTuple):
 
     @property
     def full_score(self) -> float:
-        """That of an entry of average length that holds each term once. The same in every part."""
+        """The score of an entry of average length that holds each term once. It is the same in every part."""
         return sum(rarity for rarity, _ in self.terms)
 
 
@@ -102,7 +102,7 @@ def all_scores(weighed: Weighed) -> Any:
 
 
 def top_of(docs: Any, scores: Any, limit: int) -> dict[int, float]:
-    """From two arrays, the best `limit` and any that tie with the last."""
+    """The scores of the best `limit` documents and of any that tie with the last, from parallel arrays."""
     import numpy as np
 
     if len(docs) > limit:
@@ -112,7 +112,7 @@ def top_of(docs: Any, scores: Any, limit: int) -> dict[int, float]:
 
 
 def _term_score(rarity: float, count: Any, length: Any, mean_length: float) -> Any:
-    """For numbers or arrays alike, so that both ways of summing agree to the last bit."""
+    """One term's BM25 score, for numbers and arrays alike, so that both ways agree to the last bit."""
     return rarity * count * (K1 + 1) / (count + K1 * (1 - B + B * length / mean_length))
 
 

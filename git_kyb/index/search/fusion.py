@@ -18,7 +18,7 @@ from git_kyb.index.words.tokenizer import query_terms, query_words
 SENTENCE_WEIGHT = 0.15
 LOOK_UP_WEIGHT = 0.65
 _WORDS_JUDGED = 32
-# How many each side proposes where not every entry is scored.
+# How many candidates words and meaning each propose when not every entry is scored.
 _DEPTH = 400
 
 
@@ -67,7 +67,9 @@ def fuse(
 
 
 def words_weight(query: str, model: Model) -> float:
-    """The shorter a query, or the less of it the model knows, the more it is a look-up."""
+    """The share of words in the score: higher for a short query, or one with words the model does not
+    know.
+    """
     words = query_words(query)[:_WORDS_JUDGED]
     unknown = sum(not model.knows(word) for word in words) / (len(words) or 1)
     brevity = 1 / (len(query_terms(query)) or 1)
@@ -75,7 +77,7 @@ def words_weight(query: str, model: Model) -> float:
 
 
 def _proposed(part: Part, vectors: Vectors, docs: Any, word_scores: Any, direction: Any) -> Any:
-    """The few of `docs` worth scoring, or None where all should be."""
+    """The few of `docs` that the graph and the words propose for scoring; None if all must be scored."""
     is_broad = len(docs) >= MIN_ENTRIES and len(docs) * 2 >= len(part.corpus)
     graph = open_graph(vectors, len(direction)) if is_broad and part.snapshot.is_present else None
     nearest = graph.nearest(direction, _DEPTH) if graph else None

@@ -1,4 +1,4 @@
-"""Finding the entries that say nearly the same as one, without comparing it to them all."""
+"""Finding the entries that say nearly the same as a given entry, without comparing it to them all."""
 
 import time
 from collections import Counter
@@ -35,7 +35,7 @@ _COMMON = 50
 
 
 def words_of(entry: Entry) -> frozenset[str]:
-    """Without those of its kind's template, which all entries of that kind may have."""
+    """The terms of an entry, without the lines of its kind's template, which any such entry may have."""
     if is_formality(entry):
         return frozenset()
     given = KINDS[entry.kind].template.split("\n") if entry.kind in KINDS else ()
@@ -48,7 +48,10 @@ def overlap(first: frozenset[str], second: frozenset[str]) -> float:
 
 
 def alike_in_words(snapshot: Snapshot, entry: Entry, docs: DocSet) -> dict[int, float]:
-    """Only the holders of its rarest words are looked at, so the work does not grow with the store."""
+    """The documents worded like `entry`, each with its share of common words.
+
+    Only those that hold its rarest words are compared, so the work does not grow with the store.
+    """
     index, words = snapshot.index, words_of(entry)
     tried = sorted(words, key=lambda word: (-len(word), word))[:_TERMS_TRIED]
     query = "SELECT sum(length(data)) / 4, term FROM postings WHERE term IN (?) GROUP BY term"
@@ -69,7 +72,7 @@ def alike_in_words(snapshot: Snapshot, entry: Entry, docs: DocSet) -> dict[int, 
 def alike_in_meaning(
     snapshot: Snapshot, texts: Collection[str], docs: DocSet, least: float, model: "Model", seconds: float
 ) -> dict[int, float]:
-    """To any of the texts, among the documents that have vectors or can get them in `seconds`."""
+    """The documents close to any of the texts, with cosines. Missing vectors are made for up to `seconds`."""
     import numpy as np
 
     from git_kyb.index.meaning.matrix import matrix_of, members
@@ -100,7 +103,7 @@ def leading_vectors(snapshot: Snapshot, docs: DocSet, model: "Model", deadline: 
 
 
 def near_any(own: Mapping[int, bytes], others: Sequence[bytes]) -> set[int]:
-    """Those of `own` that mean nearly the same as one of `others`."""
+    """The keys of `own` whose vector means nearly the same as one of `others`."""
     if not (own and others):
         return set()
     import numpy as np
@@ -116,7 +119,10 @@ def near_any(own: Mapping[int, bytes], others: Sequence[bytes]) -> set[int]:
 
 
 def alike_pairs(entries: Iterable[Entry]) -> Iterator[tuple[int, int, float]]:
-    """By their positions. Two sets that overlap enough must share one of their rarest members."""
+    """Each pair of entries worded alike, as two positions and their share of common words.
+
+    Only entries that share one of their rarest words are compared: sets that overlap enough must.
+    """
     words = [words_of(entry) for entry in entries]
     counts = Counter(word for own in words for word in own)
     holders: dict[str, list[int]] = {}

@@ -14,7 +14,10 @@ _SHORTEST_STEM = 4
 
 
 def completions(parts: Sequence[Part], query: str) -> list[str]:
-    """None if the last word is known as it is. Only the corpus counts, so the past stays the past."""
+    """The terms that may complete the query's last word; empty if that word is known as it is.
+
+    Only terms in the searched corpus count, so that later writes cannot change an answer about the past.
+    """
     found = _LAST_WORD.search(query[-100:])
     word = found[0].lower() if found else ""
     typed = query_terms(word)

@@ -41,7 +41,10 @@ def rank(
     helped: bool,
     more_terms: Sequence[str] = (),
 ) -> Ranking:
-    """`helped` says that another process will make the vectors if many are missing."""
+    """Rank by words, and by meaning if there is a model.
+
+    `helped` says that another process will make the vectors if many are missing.
+    """
     why_lexical = None
     if choice:
         try:
@@ -91,7 +94,7 @@ def _by_words_and_meaning(
 
 
 def _in_order(parts: Sequence[Part], scores: Sequence[dict[int, float]], limit: int) -> list[Ranked]:
-    """Ties break by key; among versions of one key, the later comes first."""
+    """The best `limit` documents by score. Ties break by key, and then the later version comes first."""
     # Never by document number, which depends on the order in which commits were taken in.
     rows = [
         (-own[doc], version.key, number, -version.time, -version.depth, version.id, doc)

@@ -26,7 +26,7 @@ class PostingsWriter:
         self._block = 0
 
     def add(self, first_doc: int, postings: Mapping[str, bytes]) -> None:
-        """The postings of documents that come after all that were added before."""
+        """Append postings. Their documents must come after all that were added before."""
         pending = self._pending
         if not pending:
             self._block = first_doc // _DOCS_A_BLOCK

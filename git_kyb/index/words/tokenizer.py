@@ -81,7 +81,7 @@ _NAME_AND_NUMBER = r"([^\W\d]{2,})(\d+)|(\d+)([^\W\d]+)"
 
 
 class _Memo(dict[str, tuple[str, ...]]):
-    """Word to terms. A dict, since a hit then costs no Python call."""
+    """A cache of each word's terms. It is a dict, since a hit then costs no Python call."""
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         # Long numbers seldom come again, and would crowd out the words that do.
@@ -140,7 +140,7 @@ def query_words(query: str) -> list[str]:
 
 
 def identifier_parts(query: str) -> dict[str, list[str]]:
-    """For the term of each identifier, those of its parts that are not also words of the query."""
+    """Map each identifier's term to the terms of its parts, except parts that are words of the query too."""
     pieces = (piece for piece in _pieces(_plain(query)) if piece[0] == "identifier")
     spelled = [_piece_terms(kind, text, shape) for kind, _, text, shape in pieces]
     wholes = {whole for whole, *_ in spelled}
@@ -148,7 +148,7 @@ def identifier_parts(query: str) -> dict[str, list[str]]:
 
 
 def find_terms(word: str, wanted: AbstractSet[str]) -> list[tuple[int, int, str]]:
-    """Each wanted term of a word, after the [start, end) of the characters that give it. In order."""
+    """The (start, end, term) of each wanted term in a word, in order. `end` is exclusive."""
     if word.isascii() and word.isalpha() and word[1:].islower():
         return [(0, len(word), term) for term in word_terms(word) if term in wanted]
     plain, starts, ends = _plain_with_origins(word)
@@ -188,7 +188,7 @@ def _pieces(plain: str) -> Iterator[tuple[str, tuple[int, int], str, str]]:
 
 
 def _piece_terms(kind: str, text: str, shape: str) -> tuple[str, ...]:
-    """A snippet needs those of a long name twice, and the lines of a stack trace share their names."""
+    """A piece's terms, cached: a snippet needs them twice, and the lines of a stack trace share names."""
     return (_remembered if len(text) <= _LONGEST_PIECE_REMEMBERED else _worked_out)(kind, text, shape)
 
 

@@ -38,11 +38,15 @@ class Traces:
 
     def exist(self) -> bool:
         return bool(
-            self.backups or self._holds_key(self._abandoned) or self._litter(_reachable(self._repository))[0]
+            self.backups
+            or self._holds_key(self._abandoned)
+            or self._leftovers(_reachable(self._repository))[0]
         )
 
     def erase(self, *abandoned: str) -> list[str]:
-        """Returns the places that still hold a copy."""
+        """Erase the abandoned history from disk, and return the places that still hold a copy of the
+        entry.
+        """
         repository = self._repository
         commits = {*abandoned, *self._abandoned, *self.backups.values()}
         suspects = _objects(repository, "--stdin", stdin=self._range(commits))
@@ -51,7 +55,7 @@ class Traces:
         for ref in self._logs:
             repository.git("reflog", "expire", "--expire-unreachable=now", "--expire=never", "--rewrite", ref)
         reachable = _reachable(self._repository)
-        _erase(repository, (suspects - reachable).union(*self._litter(reachable)))
+        _erase(repository, (suspects - reachable).union(*self._leftovers(reachable)))
         _remove(glob.escape(repository.state_path(SCRATCH)) + "*")
         copies = [commit for commit in suspects & reachable & commits if self._holds_key([commit])]
         if not copies:
@@ -71,8 +75,10 @@ class Traces:
         )
         return any(key_at(path) == self._key for path in paths.text.split("\0"))
 
-    def _litter(self, reachable: set[str]) -> tuple[set[str], set[str]]:
-        """What dry runs, lost races and failed writes left: the entry's files, and memory commits."""
+    def _leftovers(self, reachable: set[str]) -> tuple[set[str], set[str]]:
+        """The unreachable objects left by dry runs and failed writes: the entry's files, and memory
+        commits.
+        """
         listing = self._repository.git("cat-file", "--batch-all-objects", "--batch-check", "--unordered")
         rows = (row.split()[:2] for row in listing.text.splitlines())
         strays = {name: kind for name, kind in rows if kind in ("tree", "commit") and name not in reachable}
@@ -100,15 +106,15 @@ def erase_past(repository: Repository, ref: str) -> None:
         _erase(repository, suspects - _reachable(repository))
 
 
-def _erase(repository: Repository, doomed: set[str]) -> None:
+def _erase(repository: Repository, unwanted: set[str]) -> None:
     folder = os.path.join(repository.common_dir, "objects")
-    if doomed:
+    if unwanted:
         # Git's caches would go on naming what is gone. It makes them again when it next tidies up.
         for cache in ("info/commit-graph*", "info/packs", "pack/multi-pack-index*"):
             _remove(os.path.join(glob.escape(folder), cache))
-    for index in glob.glob(os.path.join(glob.escape(folder), "pack", "*.idx")) if doomed else ():
-        _repack_without(repository, index, doomed)
-    for object_id in doomed:
+    for index in glob.glob(os.path.join(glob.escape(folder), "pack", "*.idx")) if unwanted else ():
+        _repack_without(repository, index, unwanted)
+    for object_id in unwanted:
         with suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, object_id[:2], object_id[2:]))
 
@@ -123,12 +129,12 @@ def _objects(repository: Repository, *arguments: str, stdin: Sequence[str] = ())
     return {*repository.git("rev-list", *options, *arguments, stdin=lines(stdin)).text.split()}
 
 
-def _repack_without(repository: Repository, index: str, doomed: set[str]) -> None:
+def _repack_without(repository: Repository, index: str, unwanted: set[str]) -> None:
     with open(index, "rb") as file:
         algorithm = repository.config.get("extensions.objectFormat") or "sha1"
         listing = repository.git("show-index", f"--object-format={algorithm}", stdin=file.read())
     held = [row.split()[1] for row in listing.text.splitlines()]
-    rest = [object_id for object_id in held if object_id not in doomed]
+    rest = [object_id for object_id in held if object_id not in unwanted]
     if len(rest) < len(held):
         if rest:
             target = os.path.join(os.path.dirname(index), "pack")

@@ -35,7 +35,10 @@ def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None
 
 
 def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> Intake:
-    """`may_write` is called just before the branch moves, and stops that by raising."""
+    """Merge `theirs` into the branch.
+
+    `may_write` is called just before it moves, and may raise to stop that.
+    """
     store.check_format(theirs, "the incoming memory")
     fetched = store.remote and read_ref(store.repository, store.remote.tracking_ref)
 
@@ -52,7 +55,7 @@ def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda:
 
 
 def combine(store: Store, ours: str | None, theirs: str) -> tuple[str, Intake]:
-    """A commit that holds both. No ref moves."""
+    """A commit that contains `ours` and `theirs`, with a merge if need be. No ref moves."""
     if ours is None or store.repository.is_ancestor(ours, theirs):
         return theirs, Intake()
     if store.repository.is_ancestor(theirs, ours):

@@ -1,4 +1,4 @@
-"""Merging two trees of a store. The work is that of the files that changed."""
+"""Merging two trees of a store, at a cost that depends on the changed files alone."""
 
 import os
 import tempfile
@@ -17,7 +17,7 @@ from git_kyb.store.history import changed_files, files_in
 from git_kyb.store.layout import key_at
 from git_kyb.store.store import Store
 
-# How the folders begin in which texts are merged. A killed merge leaves one behind.
+# The prefix of the scratch folders in which texts are merged. A killed merge leaves one behind.
 SCRATCH = "merge-"
 
 
@@ -33,7 +33,7 @@ def merge_commits(store: Store, ours: str, theirs: str) -> Merged:
 
 
 def _base_tree(store: Store, merged: Sequence[str], other: str) -> str | None:
-    """The common past of `other` and a merge of `merged`. Several are themselves merged, in id order."""
+    """The merge base of `other` and a merge of `merged`. Several bases are themselves merged, in id order."""
     bases = sorted(store.repository.git("merge-base", "--all", other, *merged, check=False).text.split())
     tree = bases[0] if bases else None
     for count, base in enumerate(bases[1:], 1):
@@ -42,7 +42,7 @@ def _base_tree(store: Store, merged: Sequence[str], other: str) -> str | None:
 
 
 def merge_trees(store: Store, base: str | None, ours: str | None, theirs: str) -> Merged:
-    """Each is a tree or a commit; None is the empty one."""
+    """Merge three ways. Each argument is a tree or a commit; None is the empty tree."""
     repository = store.repository
     incoming = changed_files(repository, base, theirs) if base else {**files_in(repository, theirs)}
     old, view = TreeView(store.objects, base), TreeView(store.objects, ours)
@@ -76,7 +76,7 @@ def merge_trees(store: Store, base: str | None, ours: str | None, theirs: str) -
 
 
 def _entry(store: Store, key: str, blob: str) -> Entry:
-    """A file that cannot be read takes part with its whole text as the body, so that none is dropped."""
+    """The entry in a blob. An unreadable file becomes the body of an entry, so that no text is dropped."""
     content = store.objects.read_blobs([blob])[0]
     try:
         return file.parse(key, content)

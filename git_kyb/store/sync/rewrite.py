@@ -30,7 +30,7 @@ def published_tips(store: Store) -> list[str]:
 
 
 def replay(store: Store, tip: str, published: Sequence[str], onto: str | None) -> tuple[str | None, Intake]:
-    """The unpublished writes of `tip` on top of `onto`, with their authors and times."""
+    """Redo the unpublished writes of `tip` on top of `onto`, keeping their authors and times."""
     clashes, overruled = set(), set()
     for commit in walk(store.repository, tip, *published):
         if len(commit.parents) < 2:
@@ -49,7 +49,7 @@ class Scrubbed(NamedTuple):
 
 
 def without_key(store: Store, tip: str, published: Sequence[str], key: str) -> Scrubbed:
-    """The history of `tip` in which the key has only ever been what was published."""
+    """Rewrite the history of `tip` without the unpublished versions of `key`."""
     commits = walk(store.repository, tip, *published)
     paths = {path for commit in commits for path in commit.changes if key_at(path) == key}
     anew: dict[str, str] = {}
@@ -75,7 +75,7 @@ def without_key(store: Store, tip: str, published: Sequence[str], key: str) -> S
 
 
 def _message_without(commit: Commit, key: str) -> str:
-    """The reason goes too, as it may speak of the entry."""
+    """A commit's message without the key, and without the reason, which may speak of the entry."""
     others = sorted({found for path in commit.changes if (found := key_at(path))} - {key})
     op = commit.audit.op if others or commit.parents else "init"
     return compose(

@@ -44,7 +44,7 @@ class Outcome:
 
 
 class Round:
-    """`outcome` tells what was done, also when `run` ends in an error."""
+    """One sync of a store with a remote. `outcome` tells what was done, even if `run` raises."""
 
     def __init__(self, store: Store, remote: Remote, options: SyncOptions) -> None:
         self.outcome = Outcome()
@@ -135,7 +135,7 @@ class Round:
         self._record(intake)
 
     def _send(self, fetched: str | None) -> Exception | None:
-        """Returns the error of a lost race."""
+        """Push the local tip if the remote lacks it. If another push won the race, return that error."""
         options = self._options
         target = options.to or self._remote
         transport = Transport(target, attended=options.attended)

@@ -16,7 +16,7 @@ _FILES_AT_ONCE = 1000
 
 
 def refuse_secrets(repository: Repository, tip: str, published: Sequence[str], way_round: str) -> None:
-    """Every version counts, since a push carries them all. What is published already does not."""
+    """Raise if an unpublished commit adds a secret. Every version counts, since a push carries them all."""
     objects = PlumbingObjects(repository)
     commits = walk(repository, tip, *published)
     if not commits:
@@ -53,7 +53,7 @@ def refuse_secrets(repository: Repository, tip: str, published: Sequence[str], w
 
 
 def _secrets_in_file(path: str, content: bytes) -> Iterator[Finding]:
-    """A file is scanned as text too, for what a hand-written YAML comment may hold."""
+    """The secrets in a file. It is scanned as plain text too, since a YAML comment may hold one."""
     text = content.decode(errors="replace")
     try:
         entry = file.parse(key_at(path) or "", content)

@@ -74,7 +74,7 @@ class Transport:
         return tip
 
     def peek(self) -> str | None:
-        """Bring the branch's commits without moving any ref."""
+        """Fetch the branch's commits without moving any ref, and return its tip."""
         tip = self.list_refs(self.remote.ref).get(self.remote.ref)
         if tip:
             self._check(self._fetch(self.remote.ref))
