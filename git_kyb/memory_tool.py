@@ -61,7 +61,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         return super().call(input)
 
     def view(self, command: BetaMemoryTool20250818ViewCommand) -> str:
-        """No path ever reaches the file system: a name is a key, or it is nothing."""
+        """List the entries or show one. A path only names a key, and never reaches the file system."""
         path, span = command.path, _span(command.view_range)
         if not isinstance(path, str) or not f"{path}/".startswith(f"{ROOT}/") or ".." in path:
             raise ToolError(f"The path {quoted(str(path))} is outside {ROOT}. View {ROOT} for what there is.")
@@ -125,7 +125,7 @@ class MemoryTool(BetaAbstractMemoryTool):
 
 
 def _span(given: object) -> tuple[int, int | None]:
-    """The first and last line, counted from 1. None is the end."""
+    """Return the first and last line of a `view_range`, counted from 1; a last of None means the end."""
     match given:
         case None:
             return 1, None

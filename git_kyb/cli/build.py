@@ -14,7 +14,7 @@ from git_kyb.errors import InvalidInput
 from git_kyb.registry.parameters import Parameter, pairs_of, parameters
 from git_kyb.registry.table import Operation
 
-# What people type who know other tools.
+# Second words that users of other tools type, and the word to suggest for each.
 _SECOND_WORDS = {"rm": "remove", "delete": "remove", "leave": "remove", "join": "add", "ls": "list"}
 
 
@@ -54,7 +54,7 @@ def build_command(row: Operation) -> click.Command:
 
 class _Family(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """With no second word it lists, as `git remote` does. `--json` may come before that word."""
+        """Default to `list`, as `git remote` does, and accept `--json` before the second word."""
         if args[:1] == ["--json"] and args[1:]:
             args = [args[1], "--json", *args[2:]]
         if args in ([], ["--json"]) and "list" in self.commands and not ctx.resilient_parsing:
@@ -81,7 +81,7 @@ class _Family(click.Group):
 
 
 def build_family(name: str, rows: list[Operation]) -> click.Group:
-    """The commands that share their first words, which are `name`."""
+    """Build the click group of the commands whose names start with `name`, such as `group add`."""
     commands = [build_command(row) for row in rows]
     words = ", ".join(command.name or "" for command in commands)
     examples = "".join(f"\n    git kyb {row.name} -h" for row in rows)

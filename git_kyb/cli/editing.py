@@ -9,7 +9,7 @@ from git_kyb.entry.text import decode
 from git_kyb.errors import InvalidInput
 
 Call = Callable[..., Any]
-# These say how to write, not what.
+# The arguments that change no field; with only these, `edit` and `resolve` open the editor.
 _NOT_CHANGES = {"key", "expect", "reason", "allow_secret"}
 
 

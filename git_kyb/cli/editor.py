@@ -14,7 +14,7 @@ from git_kyb.memory.memory import Memory
 
 @contextmanager
 def edited(memory: Memory, name: str, start: str, retry: str) -> Iterator[bytes]:
-    """Yield what the user saved. If that cannot be written, the file stays and the error names it."""
+    """Yield what the user saved. If the caller cannot write it, the file stays and the error names it."""
     editor = _editor(memory)
     original = start.encode(errors="surrogateescape")
     folder = memory.repository.state_path("drafts")
@@ -60,7 +60,7 @@ def _editor(memory: Memory) -> str:
 
 
 def _run(editor: str, path: str) -> int:
-    """Through the shell, as git does, with Ctrl-C left to the editor."""
+    """Run the editor through the shell, as git does, and return its exit code. Ctrl-C is left to it."""
     process = subprocess.Popen(["sh", "-c", f'{editor} "$@"', editor, path])
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:

@@ -10,7 +10,7 @@ _MOST_FOR_AN_ENTRY = 4 * MAX_ENTRY_BYTES + 4
 
 
 def read_input(path: str, *, is_entry: bool = False) -> bytes:
-    """A file, or standard input for `-`."""
+    """Return the bytes of a file, or of standard input for `-`."""
     most = _MOST_FOR_AN_ENTRY if is_entry else -1
     try:
         if path == "-":

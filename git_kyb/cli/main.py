@@ -21,14 +21,14 @@ Example:
     git kyb search "how often do we retry"
 """
 _EPILOG = "`git kyb COMMAND -h` explains a command; `git kyb --help` opens the manual."
-# Commands of the command line alone, which are no operations.
+# The commands that have no row in the operation table, with their summaries.
 _OWN_COMMANDS = {
     "serve": "Open the web console, or serve a team",
     "mcp": "Serve the memory to a coding agent",
     "completion": "Print the completion script for a shell",
     "help": "Explain a command",
 }
-# What people type who know other tools.
+# Commands that users of other tools type, and the command to suggest for each.
 _SYNONYMS = {
     **dict.fromkeys(("rm", "remove", "delete", "forget"), "retract"),
     **dict.fromkeys(("find", "grep", "query", "recall"), "search"),
@@ -104,24 +104,6 @@ def cli(ctx: click.Context) -> None:
         click.echo(ctx.get_help())
 
 
-@click.command("help", short_help=_OWN_COMMANDS["help"])
-@click.argument("words", nargs=-1, metavar="[COMMAND]")
-@click.pass_context
-def _help(ctx: click.Context, words: tuple[str, ...]) -> None:
-    """Explain a command.
-
-    \b
-    Example:
-        git kyb help search
-    """
-    context = ctx.find_root()
-    for word in words:
-        family = context.command
-        found = family.resolve_command(context, [word])[1] if isinstance(family, click.Group) else None
-        context = click.Context(found, context, word) if found else context
-    click.echo(context.get_help())
-
-
 def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> Answer:
     """Run a command line and return what it has to say. Only help texts and prompts are printed here."""
     own = OwnProcess()
@@ -145,3 +127,21 @@ def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> A
     finally:
         own.end_bar()
     return session.answer
+
+
+@click.command("help", short_help=_OWN_COMMANDS["help"])
+@click.argument("words", nargs=-1, metavar="[COMMAND]")
+@click.pass_context
+def _help(ctx: click.Context, words: tuple[str, ...]) -> None:
+    """Explain a command.
+
+    \b
+    Example:
+        git kyb help search
+    """
+    context = ctx.find_root()
+    for word in words:
+        family = context.command
+        found = family.resolve_command(context, [word])[1] if isinstance(family, click.Group) else None
+        context = click.Context(found, context, word) if found else context
+    click.echo(context.get_help())

@@ -1,14 +1,14 @@
-"""Putting an answer on the user's screen. It is on the quickest path, so it imports next to nothing."""
+"""Printing an answer. Every command loads this module, so it imports next to nothing."""
 
 import os
 import sys
 
-# What a shell reports for a program that its reader has left.
+# The exit code that a shell reports for a program killed by SIGPIPE.
 PIPE_CLOSED = 141
 
 
 class Terminal:
-    """What is known of where the output goes."""
+    """Whether standard output is a terminal, and how wide that is."""
 
     def __init__(self, is_tty: bool = False, columns: int = 0) -> None:
         self.is_tty = is_tty
@@ -23,6 +23,8 @@ def this_terminal() -> Terminal:
 
 
 class Answer:
+    """What a command has to print, with its exit code."""
+
     def __init__(self, text: str = "", notices: str = "", status: int = 0, pager: str | None = None) -> None:
         self.text = text
         self.notices = notices
@@ -30,7 +32,7 @@ class Answer:
         self.pager = pager
 
     def deliver(self) -> int:
-        """Show it, notices last, where the eye ends up. Returns the exit code."""
+        """Print the text, then the notices, where the eye ends up. Return the exit code."""
         try:
             if not (self.pager and self.text and _page(self.pager, self.text)):
                 write(1, self.text)
@@ -47,7 +49,7 @@ class Answer:
 
 
 def write(descriptor: int, text: str) -> None:
-    """Always as UTF-8, whatever the locale, as git does."""
+    """Write all of the text to a file descriptor, as UTF-8 whatever the locale, as git does."""
     data = memoryview(text.encode(errors="surrogateescape"))
     while data:
         try:
@@ -67,7 +69,7 @@ def flush_quietly() -> None:
 
 
 def _page(pager: str, text: str) -> bool:
-    """False if the pager is not there."""
+    """Show the text in the pager. Return False if the pager is not installed."""
     import signal
     import subprocess
 

@@ -15,12 +15,12 @@ from git_kyb.registry.table import Operation
 class Presenter(NamedTuple):
     render: Callable[[Any, Style], Iterable[str]] | None = None
     paged: bool = False
-    # For output that programs read: it goes out as it is, unless it would land on a terminal.
+    # Renders output that programs read. Its control characters are made harmless only on a terminal.
     raw: Callable[[Any], str] | None = None
     options: Sequence[click.Option] = ()
     # Calls the operation in the command's stead, and returns its result or None.
     drive: Callable[..., Any] | None = None
-    # Whether it may be run outside a repository.
+    # Whether the command may be run outside a repository.
     anywhere: bool = False
 
     def present(self, session: Session, result: Any) -> None:
@@ -32,7 +32,7 @@ class Presenter(NamedTuple):
 
 
 def presenter_of(row: Operation) -> Presenter:
-    """Each family of commands lists its presenters in its module under cli/render/."""
+    """Return an operation's presenter, from the module of its family under cli/render/."""
     presenter: Presenter = import_module(f"git_kyb.cli.render.{row.family}").PRESENTERS[row.name]
     return presenter
 

@@ -126,6 +126,24 @@ class Session:
             )
 
 
+def run_plain_brief(terminal: Terminal, *, as_json: bool) -> Answer:
+    """Run `git kyb brief` without loading click: it opens every conversation, and has nothing to parse."""
+    from git_kyb.ops.agents.brief import brief
+    from git_kyb.registry.results import to_json
+
+    own = OwnProcess()
+    session = Session(terminal, own)
+    session.as_json = as_json
+    try:
+        result = brief(session.memory)
+        session.leave(result, _json_line(to_json(result)) if as_json else result.text)
+    except KybError as error:
+        session.fail(error)
+    finally:
+        own.end_bar()
+    return session.answer
+
+
 def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
     answer = warm_client.ask(arguments, Terminal())
     return dict(json.loads(answer.text)) if answer else None
@@ -141,21 +159,3 @@ def _labelled(label: str, text: str) -> str:
     from git_kyb.entry.text import disarmed
 
     return f"{label}: " + disarmed(text.replace("\0", "")).replace("\n", "\n    ") + "\n"
-
-
-def run_plain_brief(terminal: Terminal, *, as_json: bool) -> Answer:
-    """`git kyb brief` opens every conversation. With nothing to parse, it is spared loading click."""
-    from git_kyb.ops.agents.brief import brief
-    from git_kyb.registry.results import to_json
-
-    own = OwnProcess()
-    session = Session(terminal, own)
-    session.as_json = as_json
-    try:
-        result = brief(session.memory)
-        session.leave(result, _json_line(to_json(result)) if as_json else result.text)
-    except KybError as error:
-        session.fail(error)
-    finally:
-        own.end_bar()
-    return session.answer

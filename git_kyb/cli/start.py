@@ -1,4 +1,4 @@
-"""The entry point. It offers a read to the warm process before anything heavy is imported."""
+"""The entry point, which offers a read to the warm process before anything heavy is imported."""
 
 import gc
 import os

@@ -1,4 +1,4 @@
-"""Colour and the pager, decided as git decides them; and users' text kept from driving the terminal."""
+"""Choosing colour and the pager as git does, and keeping users' text from driving the terminal."""
 
 import os
 import time

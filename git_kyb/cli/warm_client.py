@@ -1,4 +1,4 @@
-"""Handing a read to the warm process. Any doubt ends in None, and the command then runs here."""
+"""Handing a read to the warm process. If anything fails, the command runs in its own process."""
 
 import _socket
 import marshal
@@ -36,11 +36,12 @@ def is_private(folder: str) -> bool:
 
 
 def installation() -> str:
-    """Tells this installation from another, and from itself after an upgrade."""
+    """Return a text that tells this installation from another, and from itself after an upgrade."""
     return f"{sys.executable} {__file__} {os.stat(__file__).st_mtime_ns}"
 
 
 def ask(arguments: list[str], terminal: Terminal) -> Answer | None:
+    """Return the warm process's answer to a command line, or None if the caller must run it."""
     if not arguments or arguments[0] not in COMMANDS or not is_allowed():
         return None
     path = socket_path()
@@ -65,7 +66,7 @@ def ask(arguments: list[str], terminal: Terminal) -> Answer | None:
 
 
 def _abandon(path: str) -> None:
-    """A stuck process loses its socket: the next search starts another, and it ends when it wakes."""
+    """Remove a stuck process's socket: the next search starts another, and the stuck one ends on waking."""
     try:
         os.unlink(path)
     except OSError:

@@ -11,9 +11,10 @@ from git_kyb.git.detach import detach
 
 
 def start(warm_up: bool) -> bool:
-    """See that one is listening. With `warm_up`, a new one loads the model and makes missing vectors.
+    """Start a warm process unless one is listening. Return False if that fails.
 
-    The socket is bound here and handed over, so that the very next command finds it.
+    With `warm_up`, a new process loads the model and makes missing vectors. The socket is bound here and
+    handed over, so that the very next command finds it.
     """
     path = socket_path()
     folder = os.path.dirname(path)

@@ -55,7 +55,7 @@ class Server:
         self.chores: dict[str, Surroundings] = {}
 
     def serve(self) -> None:
-        threading.Thread(target=self._accept_and_reassure, daemon=True).start()
+        threading.Thread(target=self._accept_and_send_heartbeats, daemon=True).start()
         while True:
             try:
                 connection = self._waiting.get(timeout=_LULL_SECONDS if self.chores else self._idle_seconds)
@@ -90,12 +90,12 @@ class Server:
         if arguments[0] not in COMMANDS or {"-h", "--help"} & set(arguments):
             return None
         place = Surroundings(folder, environment)
-        with _standing_in(place):
+        with _as_caller(place):
             return run(arguments, Terminal(**terminal), _Host(self, place))
 
     def _do_chore(self) -> None:
         name, place = self.chores.popitem()
-        with suppress(Exception), _standing_in(place):
+        with suppress(Exception), _as_caller(place):
             import git_kyb.cli.main  # noqa: F401 (loaded now, to spare the first request)
             from git_kyb.memory.memory import Memory
             from git_kyb.ops.setup.index import work_in_background
@@ -103,7 +103,7 @@ class Server:
             if not work_in_background(Memory.open(), self._waiting.empty):
                 self.chores[name] = place
 
-    def _accept_and_reassure(self) -> None:
+    def _accept_and_send_heartbeats(self) -> None:
         while True:
             busy = self._connected or self.chores
             if select.select([self._listener], [], [], HEARTBEAT_SECONDS if busy else 1.0)[0]:
@@ -142,7 +142,7 @@ class Server:
 
 
 class _Host:
-    """Stands where the user's own process would, for a command that runs here."""
+    """The `Host` of a command that runs in the warm process."""
 
     def __init__(self, server: Server, place: Surroundings) -> None:
         self._server = server
@@ -162,7 +162,7 @@ class _Host:
 
 
 @contextmanager
-def _standing_in(place: Surroundings) -> Iterator[None]:
+def _as_caller(place: Surroundings) -> Iterator[None]:
     os.chdir(place.folder)
     for name in os.environ.keys() - place.environment.keys():
         del os.environ[name]

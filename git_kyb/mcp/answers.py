@@ -19,7 +19,7 @@ _FLAG = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 
 
 class Wording:
-    """Hints speak of commands and options. Where a tool does the same, this names the tool."""
+    """Rewrites the commands and options in a hint as the tools and arguments that do the same."""
 
     def __init__(self, offered: Mapping[str, Tool], called: Tool | None) -> None:
         self._offered = offered
@@ -36,17 +36,6 @@ class Wording:
         name, rest = found[1] or found[3], found[2] or found[4] or ""
         tool = self._offered.get(PREFIX + name)
         return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool else found[0]
-
-
-def _with_arguments(text: str, tool: Tool | None) -> str:
-    names = {
-        flag: name
-        for name, parameter in (tool.accepted.items() if tool else ())
-        for flag in parameter.arg.flags.split() or [f"--{name.replace('_', '-')}"]
-    }
-    # Only a person may use these, and does so in a shell.
-    names = {flag: name for flag, name in names.items() if name not in ("allow_secret", "revive")}
-    return _FLAG.sub(lambda found: f'"{names[found[0]]}"' if found[0] in names else found[0], text)
 
 
 def answer_of(result: Result, reword: Wording) -> dict[str, Any]:
@@ -69,6 +58,17 @@ def as_text(data: Mapping[str, Any]) -> str:
     return text.encode(errors="replace").decode()
 
 
+def _with_arguments(text: str, tool: Tool | None) -> str:
+    names = {
+        flag: name
+        for name, parameter in (tool.accepted.items() if tool else ())
+        for flag in parameter.arg.flags.split() or [f"--{name.replace('_', '-')}"]
+    }
+    # Only a person may use these, and does so in a shell.
+    names = {flag: name for flag, name in names.items() if name not in ("allow_secret", "revive")}
+    return _FLAG.sub(lambda found: f'"{names[found[0]]}"' if found[0] in names else found[0], text)
+
+
 def _lean(data: dict[str, Any]) -> dict[str, Any]:
     return {
         name: [_lean(row) if isinstance(row, dict) else row for row in value]
@@ -80,7 +80,7 @@ def _lean(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _whole(brief: dict[str, Any]) -> dict[str, Any]:
-    """A brief is never cut. Its text names its entries, so their list is spared."""
+    """Return a brief uncut, or refuse it as too long. Its text names the entries, so their list goes."""
     del brief["entries"]
     if len(as_text(brief).encode()) > MOST_BYTES:
         raise Refused(
@@ -109,7 +109,7 @@ def _within_limit(data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bulk_of(data: dict[str, Any]) -> tuple[dict[str, Any], str]:
-    """The value to shorten: the largest, or the largest within it if one row makes up most of that."""
+    """Locate the value to shorten: the largest, or the largest within a very large row of that."""
     name = max(data, key=lambda name: len(str(data[name])))
     rows = data[name] if isinstance(data[name], list) else []
     largest = max(rows, key=lambda row: len(str(row)), default=None)

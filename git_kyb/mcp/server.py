@@ -1,4 +1,4 @@
-"""The MCP server, whatever carries its messages."""
+"""The MCP server, independent of its transport (standard streams or HTTP)."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -36,7 +36,7 @@ _WRITING = (
 
 
 def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[Any]:
-    """Whoever calls a tool is an agent, with an agent's rights."""
+    """Build the server. Whoever calls a tool is an agent, with an agent's rights."""
     offered = tools(read_only)
     helper = VectorMaker()
 

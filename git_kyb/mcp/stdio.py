@@ -21,7 +21,10 @@ _LAST_ANSWERS_SECONDS = 10
 
 
 def serve(*, read_only: bool) -> None:
-    """It starts outside a repository too, since an agent may start it anywhere; each call then says so."""
+    """Serve until the client leaves.
+
+    An agent may start the server anywhere, so outside a repository it still starts, and each call says so.
+    """
     found: Repository | None = None
 
     def memory_for(context: Context, client: str) -> Memory:
@@ -38,7 +41,7 @@ def serve(*, read_only: bool) -> None:
 
 
 def _workspace() -> str | None:
-    """A client that does not fill in its own placeholder leaves a name that is no folder."""
+    """Return the folder in KYB_WORKSPACE, or None if it is none, as with an unfilled placeholder."""
     folder = os.path.expanduser(os.environ.get("KYB_WORKSPACE", ""))
     return folder if os.path.isdir(folder) else None
 
@@ -58,7 +61,10 @@ class _Connection:
                 await server.run(requests, self._replies, server.create_initialization_options())
 
     async def _lines(self) -> AsyncIterator[str]:
-        """The SDK answers a malformed request, but passes over in silence what is no message at all."""
+        """Yield the input lines that are messages, and answer the others with an error.
+
+        The SDK answers a malformed request, but silently ignores a line that is no message at all.
+        """
         async for raw in anyio.wrap_file(sys.stdin.buffer):
             line = raw.decode("utf-8-sig", errors="replace")
             try:

@@ -30,6 +30,8 @@ _FILTERS = {
     "as_of": _AS_OF,
     "limit": "",
 }
+_FIELD = Arg("a field of the entry")
+_OWN = Parameter("", "text", Arg(""), positional=False, required=False)
 
 
 class Tool(NamedTuple):
@@ -38,7 +40,7 @@ class Tool(NamedTuple):
     # Each advertised argument, and what to say of it where its name is not enough.
     offered: Mapping[str, str]
     defaults: Mapping[str, Any] = {}
-    # Whether its result is prose that names commands, so that it takes `reword`.
+    # Whether the result is prose that names commands, so that the operation takes `reword`.
     is_prose: bool = False
 
     @property
@@ -64,7 +66,7 @@ class Tool(NamedTuple):
         return schema
 
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """What to call the operation with. An entry's fields may stand beside its title."""
+        """Return the operation's arguments for a call, where an entry's fields may stand at top level."""
         accepted = self.accepted
         loose = {name for name in given if accepted.get(name, _OWN).arg is _FIELD}
         if "kind" in given and "kinds" in accepted:
@@ -76,8 +78,8 @@ class Tool(NamedTuple):
         return arguments
 
 
-_FIELD = Arg("a field of the entry")
-_OWN = Parameter("", "text", Arg(""), positional=False, required=False)
+def tools(read_only: bool) -> dict[str, Tool]:
+    return {tool.name: tool for tool in _TOOLS if tool.row.for_agents and not (read_only and tool.row.writes)}
 
 
 @cache
@@ -180,7 +182,3 @@ _TOOLS = (
         {"limit": 30},
     ),
 )
-
-
-def tools(read_only: bool) -> dict[str, Tool]:
-    return {tool.name: tool for tool in _TOOLS if tool.row.for_agents and not (read_only and tool.row.writes)}

@@ -1,4 +1,4 @@
-"""For a server that lives on: on a thread, it makes missing vectors and loads all of them."""
+"""Making missing vectors and loading all of them on a thread, for a long-running server."""
 
 import threading
 from contextlib import suppress
@@ -10,13 +10,17 @@ from git_kyb.registry.results import Result
 
 
 class VectorMaker:
-    """A Memory that it is given becomes its own."""
+    """Runs at most one such thread.
+
+    The thread goes on using the Memory that it is given, so the caller must not use that Memory again.
+    """
 
     def __init__(self) -> None:
         self._at_work = threading.Lock()
         self._has_loaded = False
 
     def follow(self, memory: Memory, result: Result) -> None:
+        """Start the thread after a search that lacked vectors, or after the first search by meaning."""
         mode = result.mode if isinstance(result, SearchResult) else None
         if mode == "partial" or (mode == "hybrid" and not self._has_loaded):
             self.start(memory)

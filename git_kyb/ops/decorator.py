@@ -48,6 +48,11 @@ def operation(
     return run
 
 
+def require_served(row: Operation) -> None:
+    if row.served != "team":
+        raise Refused(f"a team's server does not run {row.name}", "its owner can run that in the clone")
+
+
 def _as_guest(memory: Memory, work: Callable[[], Returned]) -> Returned:
     from git_kyb.memory.guest_redaction import for_a_guest, without_known_places
 
@@ -68,14 +73,9 @@ def _remind(memory: Memory) -> None:
 
 
 def _news(memory: Memory) -> list[str]:
-    """What background work has left to be said. It waits for a person."""
+    """Collect the notices that background work has left. An agent gets none: they wait for a person."""
     if memory.agent or not os.path.exists(memory.repository.state_path(MAILBOX)):
         return []
     from git_kyb.memory import mailbox
 
     return mailbox.collect(memory.repository)
-
-
-def require_served(row: Operation) -> None:
-    if row.served != "team":
-        raise Refused(f"a team's server does not run {row.name}", "its owner can run that in the clone")

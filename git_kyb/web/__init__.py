@@ -1,1 +1,1 @@
-"""The HTTP face: an API drawn from the operation table, MCP over HTTP, and the console."""
+"""The HTTP server: an API drawn from the operation table, MCP over HTTP, and the console."""

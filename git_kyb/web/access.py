@@ -17,15 +17,15 @@ from git_kyb.store import server_tokens
 
 
 class Caller(NamedTuple):
-    # None for the owner of the clone, who writes as git knows them.
+    # The name of the caller's token; None for the owner of the clone, who writes under git's identity.
     guest: str | None
     agent: str | None
-    # Why they may not write, if they may not.
+    # Why the caller may not write; None if they may.
     read_only: str | None
 
     @property
     def operations(self) -> list[Operation]:
-        """Those that a console should offer."""
+        """The operations that the console should offer to this caller."""
         return [
             row
             for row in served_rows(to_team=self.guest is not None)
@@ -50,7 +50,10 @@ class Access:
     proxy_names: Collection[str] = ()
 
     def check_source(self, request: Request) -> None:
-        """Another site can aim a browser here, also by pointing a name of its own at this address."""
+        """Refuse a request with a foreign Host or Origin.
+
+        Another site can aim a browser here, also by pointing a name of its own at this address.
+        """
         host = request.headers.get("host", "").lower()
         name = _host_name(f"//{host}")
         is_ours = name in ("localhost", *self.own_names, *self.proxy_names)
@@ -85,7 +88,7 @@ class Access:
         )
 
     def memory(self, caller: Caller) -> Memory:
-        """For one request: neither a Memory nor its Repository may be shared between threads."""
+        """Make a Memory for one request, since threads may share neither a Memory nor its Repository."""
         own = self.repository
         memory = Memory(
             Repository(own.git_dir, own.common_dir, own.work_tree), caller.agent, guest=caller.guest
@@ -94,7 +97,7 @@ class Access:
         return memory
 
     def _named_tokens(self) -> list[server_tokens.Token]:
-        """Read anew for each request, so that a revocation holds at once."""
+        """Read the tokens anew for each request, so that a revocation holds at once."""
         try:
             return server_tokens.read(self.repository)
         except KybError:

@@ -30,7 +30,7 @@ _HEADERS = {
 
 
 class Gate:
-    """Only the `public` paths, which hold nothing of the memory, are answered without a token."""
+    """Checks and logs each request. Only the `public` paths, which hold no entries, need no token."""
 
     def __init__(
         self,

@@ -94,7 +94,7 @@ def _leaves(token: Token, in_link: bool) -> list[Any]:
         case "entry_link":
             return [["a", token.attrs, [token.content]]]
         case "image":
-            # Loading it would tell its host who reads the entry.
+            # Loading an image would tell its host who reads the entry.
             return [_link(str(token.attrs["src"]), [f"[image: {token.content or token.attrs['src']}]"])]
     parts = [token.content] if in_link else _BARE_URL.split(token.content)
     return [_link(part, [part]) if number % 2 else part for number, part in enumerate(parts) if part]

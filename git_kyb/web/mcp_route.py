@@ -1,4 +1,4 @@
-"""MCP over streamable HTTP. It keeps no session, so each message is judged by its own token."""
+"""MCP over streamable HTTP. The route keeps no session, so each message is judged by its own token."""
 
 from functools import cache
 from typing import TYPE_CHECKING, Any

@@ -60,7 +60,7 @@ def query_arguments(request: Request, described: Sequence[Parameter]) -> dict[st
 
 
 def own_names(given: dict[str, Any], described: Sequence[Parameter]) -> dict[str, Any]:
-    """Take the command line's spellings too: `tag`, `as-of`, `n`."""
+    """Rename arguments given in the command line's spelling (`tag`, `as-of`, `n`) to parameter names."""
     names = {flag.lstrip("-"): one.name for one in described for flag in one.arg.flags.split()}
     names |= {one.name.replace("_", dash): one.name for one in described for dash in "-_"}
     renamed: dict[str, Any] = {}
@@ -72,7 +72,7 @@ def own_names(given: dict[str, Any], described: Sequence[Parameter]) -> dict[str
 
 
 async def json_body(request: Request) -> dict[str, Any]:
-    """Whatever its Content-Type, which `curl -d` gets wrong. An empty body holds no arguments."""
+    """Parse the body as JSON whatever its Content-Type, which `curl -d` gets wrong. It may be empty."""
     body = await read_body(request)
     try:
         given = json.loads(body) if body.strip() else {}

@@ -161,7 +161,7 @@ def _in_query(parameter: Parameter) -> dict[str, Any]:
 
 
 def _schema(kind: Any, schemas: dict[str, Any]) -> dict[str, Any]:
-    """Of what `to_json` makes of this type. Each dataclass is added to `schemas`."""
+    """Return the JSON schema of what `to_json` makes of this type. Each dataclass is added to `schemas`."""
     origin, parts = get_origin(kind), get_args(kind)
     if kind in _PLAIN:
         return {"type": _PLAIN[kind]}

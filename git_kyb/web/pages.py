@@ -1,4 +1,4 @@
-"""The console's files, and the two things that it asks for beside the operations."""
+"""The console's files, and its two routes that are no operations: /session and /markdown."""
 
 import os
 from pathlib import Path
@@ -17,25 +17,18 @@ from git_kyb.web.markdown import tree_of
 from git_kyb.web.messages import json_body, json_response
 
 _FOLDER = Path(__file__).parent / "console"
-# Not left to `mimetypes`, which some systems tell that a script is plain text.
+# `mimetypes` is not used, since on some systems it calls a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _TEXT = Parameter("text", "text", Arg("Markdown."), positional=True, required=True)
 
 
 def file_routes() -> list[Route]:
-    """One for each file, so that no path of a request ever reaches the file system."""
+    """Return a route for each of the console's files, so that no request's path reaches the file system."""
     files = {
         f"/{path.relative_to(_FOLDER.parent)}": path for path in _FOLDER.rglob("*") if path.suffix in _TYPES
     }
     files["/"] = files.pop("/console/index.html")
     return [_file_route(name, path.read_bytes(), _TYPES[path.suffix]) for name, path in files.items()]
-
-
-def _file_route(name: str, content: bytes, media_type: str) -> Route:
-    async def endpoint(request: Request) -> Response:
-        return Response(content, media_type=media_type)
-
-    return Route(name, endpoint)
 
 
 def console_routes(access: Access) -> list[Route]:
@@ -59,3 +52,10 @@ def console_routes(access: Access) -> list[Route]:
         return await to_thread.run_sync(lambda: json_response({"nodes": tree_of(text)}))
 
     return [Route("/session", session), Route("/markdown", markdown, methods=["POST"])]
+
+
+def _file_route(name: str, content: bytes, media_type: str) -> Route:
+    async def endpoint(request: Request) -> Response:
+        return Response(content, media_type=media_type)
+
+    return Route(name, endpoint)

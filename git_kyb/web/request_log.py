@@ -34,7 +34,7 @@ class Visit:
 
 
 class RequestLog:
-    """It writes from a thread, so that a pipe which nobody empties cannot stop the server."""
+    """Writes the log from a thread, so that a pipe which nobody empties cannot stop the server."""
 
     def __init__(self) -> None:
         self._lines: queue.Queue[str | None] = queue.Queue(_LINES_WAITING)

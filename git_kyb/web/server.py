@@ -73,8 +73,8 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
 
     def run(self) -> None:
-        """Until a signal comes, or `stop`. The requests under way are finished first."""
-        # What these say may quote a request. The gate logs each one, and every failure.
+        """Serve until a signal comes or `stop` is called. The requests under way are finished first."""
+        # These loggers are silenced, as they may quote a request. The gate logs requests and failures.
         for name in ("uvicorn", "mcp"):
             logging.getLogger(name).addHandler(logging.NullHandler())
         with closing(self._log):
@@ -114,6 +114,6 @@ def _listener(host: str, port: int | None, may_move: bool) -> socket.socket:
 
 
 def _bare_name(text: str) -> str:
-    """People paste a URL, or a name with its port."""
+    """Return the host name in an --allow-host value, since people paste a URL, or a name with its port."""
     place = text.strip().lower().rpartition("//")[2].partition("/")[0]
     return place[1:].partition("]")[0] if place.startswith("[") else place.partition(":")[0].removesuffix(".")

@@ -8,7 +8,7 @@ from git_kyb.memory.recovery import INDEX_ERRORS
 
 
 def refresh_index(memory: Memory, scope: str, *, links_changed: bool = True) -> None:
-    """Spare the next read the work. The write has landed, so nothing here may fail it."""
+    """Update the index and notes, to spare the next read. The write has landed, so errors are ignored."""
     memory.close_indexes()
     with suppress(KybError, OSError, *INDEX_ERRORS):
         memory.index(scope)

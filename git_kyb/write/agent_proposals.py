@@ -84,7 +84,7 @@ def _keep(draft: Draft, known: Selection, entry: Entry | KybError, kept: list[En
 
 
 def _nearest(known: Selection, entry: Entry) -> Iterator[Entry]:
-    """By words alone, since a write never waits for the model."""
+    """Yield the known entries most like this one, by words alone, since a write never waits for the model."""
     parts = list(known.parts.values())
     for part in parts:
         same = part.snapshot.holders(STATEMENT_FACET, entry.statement_hashes)
@@ -96,7 +96,10 @@ def _nearest(known: Selection, entry: Entry) -> Iterator[Entry]:
 
 
 def _require_news(entry: Entry, other: Entry) -> None:
-    """Words are compared in their order, so that another number or a "not" makes a new statement."""
+    """Raise if the entry only repeats or quotes `other`.
+
+    Words are compared in their order, so that another number or a "not" makes a new statement.
+    """
     title, body = _run([entry.title]), _run([entry.body])
     if title == _run([other.title]):
         raise Conflict(f"it repeats {other.key}{_fate(other)}", "", code="duplicate")

@@ -26,7 +26,7 @@ _CAN_GO_STALE = ("unreviewed", "active", "verified")
 
 @dataclass
 class Tally:
-    """What one store's commit does."""
+    """What a capture changes in one store."""
 
     created: list[Entry] = field(default_factory=list)
     updated: set[str] = field(default_factory=set)
@@ -45,7 +45,9 @@ def linked_commits(memory: Memory) -> set[str]:
     }
 
 
-class Harvest:
+class CommitApplier:
+    """Applies the captures, rewrites and reverts of some commits to the repo and private stores."""
+
     def __init__(
         self,
         memory: Memory,
@@ -67,7 +69,7 @@ class Harvest:
     def run(
         self, *, dry_run: bool = False, may_write: Callable[[], object] = lambda: None
     ) -> dict[str, Tally]:
-        """One commit a store. The shared one comes first, so that a draft is dropped only after it."""
+        """Make one commit for each store: the shared one first, so that a draft is dropped only after it."""
         memory, tallies = self._memory, dict[str, Tally]()
         # An agent may not widen a scope; the hooks do that later.
         is_open = not (memory.agent or is_frozen(self._repository, REPO))
@@ -134,7 +136,7 @@ class Harvest:
         return abandoned(self._repository, {one.old for one in self._rewrites})
 
     def _judged_titles(self, draft: Draft) -> set[tuple[str, str]]:
-        """What was shared, edited or dismissed is not proposed again when its commit is rewritten."""
+        """The (new commit, title) of what was shared, edited or dismissed: it is not proposed again."""
         return {
             (one.new, entry.title)
             for one in self._rewrites
@@ -158,7 +160,10 @@ class Harvest:
                 tally.created.append(entry)
 
     def _is_known(self, draft: Draft, key: str) -> bool:
-        """A shared entry that is gone was undone, moved or deleted by someone, and stays so."""
+        """Whether the key is taken outside the private scope, is retracted, or was ever in the repo scope.
+
+        A shared entry that is gone was undone, moved or deleted by someone, and must stay gone.
+        """
         return any(
             (last := snapshot.version(key))
             and (

@@ -13,10 +13,12 @@ from git_kyb.entry.validation import validated
 from git_kyb.errors import Conflict, KybError
 from git_kyb.exchange.incoming import Incoming, entries_of
 from git_kyb.index.snapshot import Version
+from git_kyb.memory.memory import Memory
 from git_kyb.registry.results import Result, error_json
-from git_kyb.write.transaction import Draft
+from git_kyb.write.transaction import Draft, Receipt
 
 IMPORT = "import"
+_MANY_FOR_THE_MODEL = 100
 # Decides about an entry that is not yet there as it is: write it, pass over it, or raise.
 Overwrite: TypeAlias = Callable[[Draft, Entry], bool]
 
@@ -34,7 +36,7 @@ class Skipped:
 class Imported(Result):
     scope: str
     format: str = "jsonl"
-    # None where nothing was written.
+    # The new commit; None if nothing was written.
     version: str | None = None
     changed: bool = False
     dry_run: bool = False
@@ -74,6 +76,15 @@ def put_all(draft: Draft, items: Sequence[Incoming], overwrite: Overwrite, resul
     return result
 
 
+def finish_import(memory: Memory, receipt: Receipt[Imported]) -> Imported:
+    """Add the new version to a bulk write's result, and say so if many entries now lack vectors."""
+    result, version = receipt
+    result.version, result.changed = version, version is not None
+    if version and result.created + result.updated > _MANY_FOR_THE_MODEL:
+        memory.notice("these can be found by words now; `git kyb index` makes their vectors")
+    return result
+
+
 def always(draft: Draft, entry: Entry) -> bool:
     return True
 
@@ -90,7 +101,7 @@ def unless_changed_here(draft: Draft, entry: Entry) -> bool:
     brought = next((version for version in versions if version.op == IMPORT), None)
     if brought is None:
         return never(draft, entry)
-    # By content, since an edit that was taken back is none.
+    # Compared by content, since an edit that was taken back does not count.
     if brought.doc == versions[0].doc:
         return True
     if _is_as_brought(draft, brought, entry) or draft.checked(entry) == draft.get(entry.key):
@@ -107,7 +118,7 @@ def unless_changed_here(draft: Draft, entry: Entry) -> bool:
 
 
 def versions_of(draft: Draft, key: str) -> list[Version]:
-    """Newest first. Undoing an import leaves the key as free as it was before."""
+    """Return a key's versions, newest first, back to an undo that deleted it and so left the key free."""
     versions = draft.snapshot.history(key)
     ends = (number for number, version in enumerate(versions) if version.op == "undo" and version.doc is None)
     return versions[: next(ends, None)]
@@ -144,7 +155,10 @@ def _is_another_titles(draft: Draft, entry: Entry) -> bool:
 
 
 def _with_distinct_keys(items: Sequence[Incoming]) -> Iterator[Incoming]:
-    """Two texts under one title both go in; two under one stated key or id are a mistake in the source."""
+    """Yield the items, with a suffix on any key made from a title that another text has too.
+
+    Two texts under one stated key or id are a mistake in the source, so the second becomes an error.
+    """
     stated = {entry.key for item, entry in entries_of(items) if item.has_own_key or item.foreign}
     first: dict[str, Incoming] = {}
     for item in items:

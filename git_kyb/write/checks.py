@@ -21,7 +21,7 @@ def existing(draft: Draft, key: str) -> Entry:
 
 
 def standing_entry(draft: Draft, key: str) -> Entry:
-    """One that can still be changed."""
+    """Return the entry under this key; raise if there is none, or if it is retracted."""
     entry = existing(draft, key)
     if entry.is_retracted:
         raise retracted_error(entry)

@@ -1,4 +1,4 @@
-"""What a rule of the write path is shown."""
+"""The change to one entry that each rule of the write path receives, and the overrides of those rules."""
 
 from typing import NamedTuple
 

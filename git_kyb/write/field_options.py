@@ -57,7 +57,7 @@ def with_options(entry: Entry, options: FieldOptions) -> Entry:
 
 
 def _as_kind(entry: Entry, name: str) -> Entry:
-    """A status that the new kind does not have goes with the old kind."""
+    """Change the entry's kind, and drop its status if the new kind does not have that one."""
     if name.strip().lower() == entry.kind:
         return entry
     kind, status = KINDS[known_kind(name)], entry.text("status")

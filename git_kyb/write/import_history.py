@@ -75,7 +75,7 @@ def _news(
 
 
 def _may_revive(draft: Draft, key: str, written: set[str]) -> bool:
-    """A source may take back its own retraction, and no other."""
+    """Whether the key was retracted by the source itself, which may take back no other retraction."""
     last, entry = draft.snapshot.version(key), draft.get(key, broken_as_none=True)
     return bool(entry and entry.is_retracted and (key in written or (last and source_of(last)[1])))
 

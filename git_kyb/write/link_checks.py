@@ -19,7 +19,7 @@ class Fault(NamedTuple):
 
 
 def link_faults(corpus: Corpus, scope: str, entries: Mapping[str, Entry]) -> Iterator[Fault]:
-    """No single write need be at fault: two that were each right can merge into any of these."""
+    """Yield the broken links, chains and cycles of a scope. Two valid writes can merge into any of these."""
     snapshot = corpus.snapshots[scope]
     for key, entry in sorted(entries.items()):
         if (entry.links or entry.standing == "superseded") and (version := snapshot.version(key)):

@@ -40,12 +40,12 @@ def hidden_from(scope: str) -> tuple[str, ...]:
 
 
 def keys_named_in(text: str) -> set[str]:
-    """As `[[key]]`, or with a personal scope before it."""
+    """Return the keys that a text names as `[[key]]`, or with a personal scope before them."""
     return {*links_in(text), *(key.lower() for key in PERSONAL_ADDRESS.findall(text))}
 
 
 def keys_named_by(entry: Entry) -> set[str]:
-    """Its links, and the keys that stand in any of its texts."""
+    """Return the other keys that an entry links to, or names in any of its texts."""
     texts = [entry.body, *(text for name in entry.fields for text in entry.items(name))]
     return {*entry.links, *filter(is_key, entry.items("refs")), *keys_named_in("\n".join(texts))} - {
         entry.key

@@ -16,7 +16,7 @@ from git_kyb.store.notes import write_notes
 
 
 def refresh_notes(memory: Memory) -> None:
-    """They can be made again at any time, so failing to fails nothing else."""
+    """Rewrite the git notes. They can be made again at any time, so a failure is ignored."""
     repository = memory.repository
     with suppress(KybError, OSError, *INDEX_ERRORS), locked(repository, "notes"):
         memory.close_indexes()
@@ -38,7 +38,10 @@ def is_untouched(snapshot: Snapshot, key: str) -> bool:
 
 
 def _links(memory: Memory) -> Iterator[tuple[tuple[str, str], str]]:
-    """A push can carry notes, so of what is private they tell only what the commit itself says."""
+    """Yield ((commit, key), line) for each line of the notes.
+
+    A push can carry notes, so of what is private they tell only what the commit itself says.
+    """
     for scope in (PRIVATE, REPO):
         if scope in memory.stores and (snapshot := Snapshot(memory.index(scope))).has_facet("commits"):
             docs = snapshot.docs & snapshot.with_facet("commits")

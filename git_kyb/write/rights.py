@@ -11,7 +11,7 @@ from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.write.draft_view import DraftView
 from git_kyb.write.entry_change import EntryChange
 
-# From each standing, those that an agent may go to.
+# For each standing, the standings that an agent may change it to.
 _LOWER = {
     "unreviewed": ("disputed", "stale", *NOT_CURRENT),
     "stale": ("disputed", *NOT_CURRENT),
@@ -22,7 +22,7 @@ _RAISE, _HIDE = "raise a standing", "hide or withdraw an entry that a person has
 
 
 def review_covers_what_was_seen(change: EntryChange) -> Entry:
-    """New wording is no longer verified, and an agent's waits for review."""
+    """Lower the standing of a reworded entry: it is no longer verified, and an agent's waits for review."""
     before, after = change.before, change.after
     if after.text("standing") not in REVIEWED:
         return after
@@ -55,7 +55,7 @@ def check_deletion(draft: DraftView, key: str) -> None:
 
 
 def was_reviewed(snapshot: Snapshot, key: str) -> bool:
-    """In any version, or an edit followed by a retraction would be a way round."""
+    """Whether any version was reviewed; otherwise an agent could edit an entry and then retract it."""
     return any(snapshot.standing(version.doc) in REVIEWED for version in snapshot.history(key))
 
 

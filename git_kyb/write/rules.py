@@ -25,6 +25,30 @@ def apply_rules(change: EntryChange) -> Entry:
     return change.after
 
 
+def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
+    what = (
+        f"{tombstone.key} was"
+        if key in (None, tombstone.key)
+        else f"this says the same as {tombstone.key}, which was"
+    )
+    return Refused(
+        f"{what} retracted: {tombstone.text('reason')}",
+        "if it holds after all, a person can bring it back with `git kyb add --revive`",
+        code="tombstone",
+    )
+
+
+def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Finding) -> None:
+    if overrides.secrets:
+        require_person(memory, "declare that a text is no secret")
+        return
+    raise Refused(
+        f"the field {quoted(field)} holds what looks like a secret ({finding.kind}), so it was not written",
+        "put a placeholder such as <token> in its place; if it is no secret, a person can add --allow-secret",
+        code="secret",
+    )
+
+
 def _valid(change: EntryChange) -> Entry:
     return validated(change.after, change.before)
 
@@ -39,7 +63,7 @@ def _tombstones_are_bare(change: EntryChange) -> Entry:
 
 
 def _tombstones_stay(change: EntryChange) -> Entry:
-    """They refuse the statement under any key and in any scope, as well as their own key."""
+    """Refuse to write over a tombstone, or to repeat its statement under any key in any scope."""
     before, after = change.before, change.after
     if after.is_retracted:
         return after
@@ -72,7 +96,7 @@ def _tombstones_of(change: EntryChange, hashes: list[str]) -> Iterator[Entry]:
 
 
 def _as_git_names_them(change: EntryChange) -> Entry:
-    """A revision becomes its commit's id, and a path from the current folder one from the top."""
+    """Turn added revisions into commit ids, and added anchors into paths from the top of the work tree."""
     after, repository = change.after, change.memory.repository
     if change.draft.operation.copies or not change.changes("commits", "anchors"):
         return after
@@ -95,7 +119,7 @@ def _as_git_names_them(change: EntryChange) -> Entry:
 
 
 def _clashes_stay(change: EntryChange) -> Entry:
-    """A new value beside the candidates would be a third side, not a settlement."""
+    """Refuse to change a clashing field outside `resolve`: a new value would only be a third side."""
     before, after = change.before, change.after
     if not (before and before.conflicts) or after.is_retracted or change.overrides.resolve:
         return after
@@ -108,21 +132,8 @@ def _clashes_stay(change: EntryChange) -> Entry:
     return after
 
 
-def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
-    what = (
-        f"{tombstone.key} was"
-        if key in (None, tombstone.key)
-        else f"this says the same as {tombstone.key}, which was"
-    )
-    return Refused(
-        f"{what} retracted: {tombstone.text('reason')}",
-        "if it holds after all, a person can bring it back with `git kyb add --revive`",
-        code="tombstone",
-    )
-
-
 def _no_secrets(change: EntryChange) -> Entry:
-    """What the entry held already is in the history anyway, and must not block its own removal."""
+    """Refuse a new secret. An old one is in the history anyway, and must not block its own removal."""
     before, after = change.before, change.after
     declared = before.items("not_secrets") if before else []
     if not set(after.items("not_secrets")) <= set(declared):
@@ -136,17 +147,6 @@ def _no_secrets(change: EntryChange) -> Entry:
         if finding.fingerprint not in declared:
             refuse_secret(change.memory, change.overrides, name, finding)
     return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
-
-
-def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Finding) -> None:
-    if overrides.secrets:
-        require_person(memory, "declare that a text is no secret")
-        return
-    raise Refused(
-        f"the field {quoted(field)} holds what looks like a secret ({finding.kind}), so it was not written",
-        "put a placeholder such as <token> in its place; if it is no secret, a person can add --allow-secret",
-        code="secret",
-    )
 
 
 _RULES: tuple[Callable[[EntryChange], Entry], ...] = (

@@ -1,4 +1,4 @@
-"""Which entry each record of another tool is, so that the next import finds it again.
+"""Matching each record of another tool to its entry, so that the next import finds that entry again.
 
 An entry names its record (`imported_from: adr:0007-use-utc.md`), and the commit that brought it names the
 place. With the place in the entry, two people who import one folder would write different entries.
@@ -40,7 +40,7 @@ def place_of(memory: Memory, scope: str, format: Format, source: Source) -> str:
         if folder and os.path.commonpath([folder, path]) == folder:
             path = os.path.normpath(os.path.join(name, os.path.relpath(path, folder)))
             break
-    # As a trailer keeps it.
+    # Cleaned as a commit's trailer would be, so that the two compare equal.
     return one_line(printable(redact(path)))
 
 
@@ -49,7 +49,7 @@ def reason_for(place: str, commit: str = "") -> str:
 
 
 def source_of(version: Version) -> tuple[str, str]:
-    """The place and the commit of `reason_for`; both empty where the version is no import."""
+    """Return the place and commit that `reason_for` recorded; both are empty if the version is no import."""
     found = _REASON.fullmatch(version.reason or "") if version.op == IMPORT else None
     return (found[1], found[2] or "") if found else ("", "")
 
@@ -91,7 +91,7 @@ class Origins:
         return item._replace(entry=entry.changed({ORIGIN: origin})._replace(key=key))
 
     def _all_brought(self) -> Iterator[_Brought]:
-        """Oldest first for each key. One that came another way, as by `move`, has no place."""
+        """Yield each key's versions that name a record, oldest first. Only an import's has a place."""
         snapshot = self._draft.snapshot
         entries = dict(snapshot.entries(list(snapshot.with_facet(ORIGIN))))
         for key in sorted({entry.key for entry in entries.values()}):
@@ -100,7 +100,7 @@ class Origins:
                     yield _Brought(source_of(version)[0], entries[version.doc])
 
     def _address(self, place: str, record_id: str) -> str:
-        """The same for a file whether it is imported alone or with a folder above it."""
+        """Return a record's address: the same whether its file is imported alone or with its folder."""
         return posixpath.normpath(f"{place}/{record_id}") if self._format.has_local_ids else record_id
 
     def _earlier(self, record_id: str) -> Entry | None:
@@ -108,7 +108,7 @@ class Origins:
         return next(filter(None, found), None)
 
     def _former_places(self) -> list[str]:
-        """A source that was moved or copied is known by its texts: most of them came from one place."""
+        """Return where a moved or copied source used to be: each place that most of its texts came from."""
         if all(map(self._earlier, self._records)):
             return []
         places: dict[str, set[str]] = defaultdict(set)

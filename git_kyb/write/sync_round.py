@@ -16,12 +16,12 @@ from git_kyb.store.store import Store, check_branch_name
 from git_kyb.store.sync.round import Outcome, Round, SyncOptions
 from git_kyb.write.after_commit import refresh_index
 
-# More than this many are left to `doctor`.
+# Entries that a sync brings beyond this many are left to `doctor`.
 _MOST_INSPECTED = 2000
 
 
 def after_write(memory: Memory, scope: str) -> None:
-    """For `kyb.syncOnWrite`. The setting is a person's wish, so a clone that was never bound may use it."""
+    """Sync a scope for `kyb.syncOnWrite`. A person chose that setting, so a never-bound clone may use it."""
     proof = (lambda: None) if binding.was_never_bound(memory.stores[REPO]) else binding_check(memory, scope)
     try:
         sync_unattended(memory, scope, proof)
@@ -94,7 +94,7 @@ def usual_target(remote: Remote) -> Remote | None:
 
 
 def branch_on(remote: Remote, text: str) -> Remote | None:
-    """`BRANCH` or `REMOTE/BRANCH`; None where that is the memory's own."""
+    """Parse `BRANCH` or `REMOTE/BRANCH`. Return None if that is the memory's own branch."""
     name, _, branch = text.partition("/")
     if not branch or name not in remote_names(remote.repository):
         name, branch = remote.name, text.removeprefix("refs/heads/")
@@ -103,7 +103,7 @@ def branch_on(remote: Remote, text: str) -> Remote | None:
 
 
 def _inspect_arrivals(memory: Memory, scope: str, before: str | None) -> None:
-    """A file committed by hand elsewhere has passed no rule, and can only be pointed out."""
+    """Warn of broken files and secrets that a sync brought: a commit made by hand has passed no rule."""
     now = Snapshot(memory.index(scope))
     earlier = Snapshot.at_commit(now.index, before) if before else None
     arrived = list(now.docs & now.written_between(earlier, now) if earlier else now.docs)[-_MOST_INSPECTED:]

@@ -54,7 +54,7 @@ class Draft(DraftView):
         self.versions.append(_Version({}, []))
 
     def checked(self, entry: Entry, *, revive: bool = False) -> Entry:
-        """The entry as it would be written; an error if it would be refused."""
+        """Return the entry as the rules would write it, or raise if they would refuse it."""
         overrides = self._overrides._replace(revive=True) if revive else self._overrides
         return apply_rules(EntryChange(self, overrides, self.get(entry.key, broken_as_none=True), entry))
 
@@ -93,7 +93,7 @@ class Draft(DraftView):
 
 class Receipt(NamedTuple, Generic[Planned]):
     planned: Planned
-    # None where nothing had to change.
+    # The new commit; None for a dry run, or if nothing had to change.
     version: str | None
 
 
@@ -152,7 +152,7 @@ def write(
 def _land(
     draft: Draft, audit: Audit, environment: Mapping[str, str | None], may_write: Callable[[], object]
 ) -> str | None:
-    """The new version; None where the branch has moved meanwhile."""
+    """Commit the draft and move the branch. Return the new version, or None if the branch moved meanwhile."""
     version = _commit(draft, audit, environment)
     may_write()
     # The base may be a fetched tip that the local branch has yet to reach.

@@ -1,6 +1,6 @@
-"""`git-kyb agent-hook AGENT start|turn|stop [--user]`: where a coding agent's hooks come in.
+"""`git-kyb agent-hook AGENT start|turn|stop [--user]`: the entry point of a coding agent's hooks.
 
-Whatever happens, it prints one JSON object and exits with 0, since agents take other codes as orders.
+The command always prints one JSON object and exits with 0, since agents take other codes as orders.
 """
 
 import json
@@ -33,7 +33,7 @@ def run_agent_hook(arguments: list[str]) -> Answer:
 def _answer(name: str, event: str, *, is_users: bool) -> dict[str, Any]:
     call = HookCall(adapter_named(name), event, b"" if os.isatty(0) else _read(0, _INPUT_SECONDS))
     reply = call.reply() if event == "stop" else ""
-    # Most replies propose nothing, and cost no more than this.
+    # Most replies propose nothing, so they return here, before the memory is opened.
     if event not in ("start", "turn") and "knowledge-proposals" not in reply.lower():
         return {}
     output = _in_time(lambda: _work(call, f"{name} {'user' if is_users else 'project'}", reply))
@@ -64,7 +64,10 @@ def _work(call: HookCall, hook: str, reply: str) -> dict[str, Any]:
 
 
 def _in_time(work: Callable[[], dict[str, Any]]) -> bytes | None:
-    """In a process of its own, which finishes a first index or a write even if we stop waiting."""
+    """Run `work` in a child process and return its JSON, or None if that takes too long.
+
+    The child finishes a first index or a write even after we stop waiting.
+    """
     reading, writing = os.pipe()
     if not os.fork():
         try:
@@ -84,7 +87,7 @@ def _in_time(work: Callable[[], dict[str, Any]]) -> bytes | None:
 
 
 def _read(descriptor: int, seconds: float) -> bytes:
-    """Up to the end, or as much as comes in that time."""
+    """Read to the end of the input, or as much as arrives within `seconds`."""
     deadline, chunks = time.monotonic() + seconds, []
     while select.select([descriptor], [], [], max(0, deadline - time.monotonic()))[0]:
         if not (chunk := os.read(descriptor, 1 << 16)):

@@ -1,4 +1,4 @@
-"""`git-kyb hook ...`: where the shell hooks come in. It is not for people, and so has no click."""
+"""`git-kyb hook ...`: the entry point of the git hooks. People never type it, so it loads no click."""
 
 import os
 import sys
@@ -28,7 +28,7 @@ def run_hook(arguments: list[str]) -> Answer:
     try:
         updates = [] if job == "drain" else parse_updates(os.fsdecode(sys.stdin.buffer.read()))
         if job != "guard":
-            _step_back()
+            _detach()
         # The queue holds everyone's events, so it does not matter whose commit started its worker.
         memory = Memory(Repository.discover()) if job == "drain" else Memory.open()
         if job == "guard":
@@ -51,8 +51,8 @@ def run_hook(arguments: list[str]) -> Answer:
     return Answer()
 
 
-def _step_back() -> None:
-    """Leave the terminal and the processor to the user."""
+def _detach() -> None:
+    """Detach from the terminal and lower the priority, so that the user is not disturbed."""
     for name in _DROPPED:
         os.environ.pop(name, None)
     os.environ.update(GIT_ASKPASS="", SSH_ASKPASS_REQUIRE="never")

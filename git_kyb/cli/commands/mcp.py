@@ -1,4 +1,4 @@
-"""`git kyb mcp`. It is no operation: it serves them."""
+"""`mcp`: serving the operations to a coding agent. This command has no row in the operation table."""
 
 import click
 

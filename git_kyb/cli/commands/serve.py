@@ -1,4 +1,4 @@
-"""`git kyb serve`. It is no operation: it serves them."""
+"""`serve`: serving the operations over HTTP. This command has no row in the operation table."""
 
 import json
 import os
@@ -83,7 +83,7 @@ serve.add_command(
 
 
 def _open_browser(link: str) -> None:
-    """Without a desktop, `webbrowser` would start a text browser in this terminal."""
+    """Open the link if there is a desktop; without one, a text browser would take this terminal."""
     if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):
         import webbrowser
 

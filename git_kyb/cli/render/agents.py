@@ -1,4 +1,4 @@
-"""How pins and the agents' set-up read in a terminal."""
+"""How the results of the commands that set agents up and brief them read in a terminal."""
 
 from __future__ import annotations
 

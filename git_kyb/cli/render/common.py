@@ -42,7 +42,7 @@ def one_line_each(rows: Sequence[Row], style: Style) -> Iterator[str]:
 
 
 def facts(row: Row, style: Style) -> str:
-    """What is not ordinary about an entry, and its age."""
+    """Return the labels in brackets after an entry: what is unusual about it, and its age."""
     labels = [standing_label(row.standing, style)] if row.standing != "active" else []
     if not row.current:
         labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
@@ -82,8 +82,12 @@ def standing_label(standing: str, style: Style) -> str:
     )
 
 
+def entry_count(count: int) -> str:
+    return counted(count, "entry", "entries")
+
+
 def _marked(text: str, marks: Sequence[tuple[int, int]], style: Style, role: str | None = None) -> str:
-    """Matched words in colour, or between guillemets where there is none."""
+    """Highlight the matched words: in colour, or between guillemets if colour is off."""
     pieces, position = [], 0
     for start, end in [*marks, (len(text), len(text))]:
         plain, word = text[position:start], text[start:end]
@@ -91,7 +95,3 @@ def _marked(text: str, marks: Sequence[tuple[int, int]], style: Style, role: str
         pieces.append(style(word, "match") if style.colour or not word else f"«{word}»")
         position = end
     return "".join(pieces)
-
-
-def entry_count(count: int) -> str:
-    return counted(count, "entry", "entries")

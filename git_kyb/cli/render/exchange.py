@@ -1,4 +1,4 @@
-"""How an import and an export read in a terminal."""
+"""How the results of `import`, `export` and `promote` read in a terminal."""
 
 from __future__ import annotations
 

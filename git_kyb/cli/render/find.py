@@ -39,6 +39,16 @@ if TYPE_CHECKING:
 
 _KEYS_LOGGED = 20
 _IN_THE_HEADING = ("title", "kind", "standing", "status", "statement_hash", "conflicts")
+_RELATIONS = {
+    "supersedes": "Supersedes",
+    "superseded_by": "Superseded by",
+    "parent": "Part of",
+    "child": "Subtasks",
+    "link": "Links to",
+    "backlink": "Linked from",
+}
+_BAR = 40
+_VERBS = {"link": "links to", "parent": "is part of", "superseded_by": "is superseded by"}
 
 
 def hits(result: SearchResult, style: Style) -> Iterator[str]:
@@ -125,20 +135,6 @@ def difference(result: Difference, style: Style) -> Iterator[str]:
     return diff_lines(result.diff, style)
 
 
-def _by(author: str, agent: str | None) -> str:
-    return f"{author} through {agent}" if agent else author
-
-
-_RELATIONS = {
-    "supersedes": "Supersedes",
-    "superseded_by": "Superseded by",
-    "parent": "Part of",
-    "child": "Subtasks",
-    "link": "Links to",
-    "backlink": "Linked from",
-}
-
-
 def related(result: Related, style: Style) -> Iterator[str]:
     if result.chain:
         yield "Chain: " + " -> ".join(
@@ -155,10 +151,6 @@ def related(result: Related, style: Style) -> Iterator[str]:
 def similar(result: Similar, style: Style) -> Iterator[str]:
     for row, line in zip(result.entries, one_line_each(result.entries, style), strict=True):
         yield f"{row.likeness:.2f}  {line}"
-
-
-_BAR = 40
-_VERBS = {"link": "links to", "parent": "is part of", "superseded_by": "is superseded by"}
 
 
 def graph(result: Graph, style: Style) -> Iterator[str]:
@@ -210,6 +202,10 @@ def why(result: Why, style: Style) -> Iterator[str]:
     yield from and_more(result.total, len(result.entries), style)
     if not result.entries:
         yield f"Nothing is recorded about {result.about}."
+
+
+def _by(author: str, agent: str | None) -> str:
+    return f"{author} through {agent}" if agent else author
 
 
 def _search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:

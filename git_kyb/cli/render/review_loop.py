@@ -37,7 +37,7 @@ _ESCAPE_SECONDS = 0.05
 class _Action(NamedTuple):
     label: str
     run: Callable[[], Reviewed | Written]
-    # How it is counted at the end; empty where the entry is to be looked at again.
+    # The word under which the summary counts the action; empty if the entry is to be shown again.
     outcome: str = ""
 
 
@@ -55,7 +55,7 @@ class ReviewLoop:
         self._done: list[_Done] = []
 
     def go_through(self, queue: Queue) -> str:
-        """Returns the summary. Each verdict is a commit at once, so leaving early loses none."""
+        """Ask about each entry; return a summary. Verdicts are committed at once, so quitting loses none."""
         position = 0
         while position < len(queue.entries):
             following = self._visit(queue.entries[position], position, len(queue.entries))
@@ -67,7 +67,7 @@ class ReviewLoop:
         return f"\n{told}; {review(self._memory, limit=1).total:,} still waiting.\n"
 
     def _visit(self, listed: Awaiting, position: int, total: int) -> int | None:
-        """The position to go on with; None to stop."""
+        """Show one entry and act on the key pressed. Return the next position, or None to stop."""
         # Read afresh, since the review may have begun long ago.
         waiting = review(self._memory, scope=listed.scope, where={"key": listed.key}).entries
         shown = show(self._memory, f"{listed.scope}/{listed.key}") if waiting else None
@@ -101,7 +101,7 @@ class ReviewLoop:
             yield from ("", *indented(list(diff_lines(row.diff, style))))
 
     def _actions(self, row: Awaiting, shown: Shown) -> Iterator[tuple[str, _Action]]:
-        """Each is bound to the version on the screen."""
+        """Yield each key with its action, which applies only to the version on the screen."""
         memory, address = self._memory, f"{row.scope}/{row.key}"
         seen = [f"{address}@{row.version}"]
         for side in shown.sides[:9]:

@@ -79,18 +79,6 @@ def table(rows: Sequence[tuple[str, str]], style: Style) -> Iterator[str]:
     return (style((name + ":" if name else "").ljust(width), "faint") + text for name, text in rows)
 
 
-def _search(state: IndexState, *, brief: bool = False) -> str:
-    if state.model is None:
-        return "by words alone, as kyb.model says"
-    if state.model_problem:
-        return "by words alone" + ("" if brief else f": {state.model_problem}")
-    waiting = state.entries - state.vectors
-    backlog = (
-        f"; {entry_count(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
-    )
-    return f"by words and by meaning ({state.model}){backlog}"
-
-
 def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
     for problem in result.problems:
         label = style("fixed", "good") if problem.fixed else style(problem.code, "bad")
@@ -109,7 +97,7 @@ def uninstalled(result: Uninstalled, style: Style) -> Iterator[str]:
 
 
 def token_added(result: NewToken, style: Style) -> Iterator[str]:
-    """The token alone where a script reads it."""
+    """Yield the new token, with an explanation only on a terminal, so that a script can read it."""
     if style.terminal.is_tty:
         yield f"The token of {style(result.name, 'key')} ({result.role}). It is not shown again:"
     yield result.token
@@ -137,6 +125,18 @@ def forecast(found: Forecast) -> Iterator[str]:
     elif found.commits:
         yield f"Nothing new would be captured from the last {counted(found.commits, 'commit')}."
     yield 'To keep a lesson from a commit, end its message with a line "Kyb: what you learned".'
+
+
+def _search(state: IndexState, *, brief: bool = False) -> str:
+    if state.model is None:
+        return "by words alone, as kyb.model says"
+    if state.model_problem:
+        return "by words alone" + ("" if brief else f": {state.model_problem}")
+    waiting = state.entries - state.vectors
+    backlog = (
+        f"; {entry_count(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
+    )
+    return f"by words and by meaning ({state.model}){backlog}"
 
 
 PRESENTERS = {

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from git_kyb.ops.share.scrub import Erased
     from git_kyb.ops.share.sync import StoreSynced, Synced
 
+_OPTIONS = {"remoteOrg": "--remote-org", "pathPrefix": "--path-prefix", "stack": "--stack"}
+
 
 def synced(result: Synced, style: Style) -> Iterator[str]:
     is_alone = [one.scope for one in result.stores] == ["repo"]
@@ -32,24 +34,11 @@ def synced(result: Synced, style: Style) -> Iterator[str]:
             yield f"The memory as it was is kept at {style(one.backup, 'key')}."
 
 
-def _exchange(one: StoreSynced, dry_run: bool) -> str:
-    where = f"{one.remote}/{one.branch}" if one.scope == "repo" else one.remote
-    moved = f"{counted(one.received, 'write')} received, {one.sent:,} sent"
-    if dry_run:
-        return f"Dry run with {where}: {moved}{', as its first publication' if one.published else ''}."
-    if one.published:
-        return f"Published the memory to {where}."
-    return f"Synced with {where}: {moved}." if one.received or one.sent else f"Up to date with {where}."
-
-
 def erased(result: Erased, style: Style) -> Iterator[str]:
     what = counted(result.erased, "version") if result.erased else "what was left"
     yield f"Erased {what} of {style(result.key, 'key')} ({result.scope})."
     if result.steps:
         yield from ("Earlier versions are published. To erase those:", *result.steps)
-
-
-_OPTIONS = {"remoteOrg": "--remote-org", "pathPrefix": "--path-prefix", "stack": "--stack"}
 
 
 def groups(result: Groups, style: Style) -> Iterator[str]:
@@ -73,6 +62,21 @@ def left(result: Left, style: Style) -> Iterator[str]:
         yield f"Left {scope}."
 
 
+def frozen(result: Frozen, style: Style) -> Iterator[str]:
+    state = "is frozen: it refuses writes" if result.frozen else "takes writes"
+    yield f"{'' if result.changed else 'Unchanged: '}{style(result.scope, 'key')} {state}."
+
+
+def _exchange(one: StoreSynced, dry_run: bool) -> str:
+    where = f"{one.remote}/{one.branch}" if one.scope == "repo" else one.remote
+    moved = f"{counted(one.received, 'write')} received, {one.sent:,} sent"
+    if dry_run:
+        return f"Dry run with {where}: {moved}{', as its first publication' if one.published else ''}."
+    if one.published:
+        return f"Published the memory to {where}."
+    return f"Synced with {where}: {moved}." if one.received or one.sent else f"Up to date with {where}."
+
+
 def _group(group: GroupState, style: Style) -> Iterator[str]:
     yield f"{style(group.scope, 'key')}  {group.url}"
     verdict = style("applies", "good") if group.applies else style("does not apply", "warning")
@@ -82,11 +86,6 @@ def _group(group: GroupState, style: Style) -> Iterator[str]:
         yield f"    rules: {' '.join(rules)}"
     if group.store:
         yield f"    {', '.join([*scope_content(group.store), *scope_sharing(group.store, style)])}"
-
-
-def frozen(result: Frozen, style: Style) -> Iterator[str]:
-    state = "is frozen: it refuses writes" if result.frozen else "takes writes"
-    yield f"{'' if result.changed else 'Unchanged: '}{style(result.scope, 'key')} {state}."
 
 
 PRESENTERS = {

@@ -34,20 +34,8 @@ def sharing_rows(sharing: Sharing, style: Style) -> Iterator[tuple[str, str]]:
         )
 
 
-def _remote(sharing: Sharing, style: Style) -> str:
-    if sharing.remote is None:
-        return "none"
-    facts = [f"{sharing.remote} ({sharing.url})" if sharing.url else sharing.remote]
-    if not sharing.published:
-        return f"{facts[0]}, not published; `git kyb sync --publish` shares the memory there"
-    facts += [f"{counted(sharing.unsent, 'write')} unsent"] if sharing.unsent else []
-    facts += [f"{counted(sharing.unmerged, 'write')} not yet merged"] if sharing.unmerged else []
-    facts += [f"fetched {style.ago(sharing.last_fetched)}"] if sharing.last_fetched else []
-    return ", ".join(facts)
-
-
 def lines_to_add(sharing: Sharing, style: Style) -> Iterator[str]:
-    """For the hooks that another tool owns."""
+    """Yield the lines that the user must add to hook files that another tool owns."""
     wanted = sorted((hook.file, hook.lines) for hook in sharing.hooks if hook.file and hook.lines)
     for file, group in groupby(wanted, lambda pair: pair[0]):
         place = "" if file.endswith(".yml") else "the top of "
@@ -56,7 +44,7 @@ def lines_to_add(sharing: Sharing, style: Style) -> Iterator[str]:
 
 
 def scope_rows(scopes: Sequence[ScopeState], style: Style) -> Iterator[tuple[str, str]]:
-    """Nothing, for as long as the repository's own scope is all there is to tell of."""
+    """Yield a row for each scope in use, or nothing if that is only the repository's and it is not frozen."""
     told = [
         one
         for one in scopes
@@ -86,3 +74,15 @@ def scope_sharing(state: ScopeState, style: Style) -> Iterator[str]:
     elif state.last_fetched:
         yield from [f"{counted(state.unsent, 'write')} unsent"] if state.unsent else []
         yield f"fetched {style.ago(state.last_fetched)}"
+
+
+def _remote(sharing: Sharing, style: Style) -> str:
+    if sharing.remote is None:
+        return "none"
+    facts = [f"{sharing.remote} ({sharing.url})" if sharing.url else sharing.remote]
+    if not sharing.published:
+        return f"{facts[0]}, not published; `git kyb sync --publish` shares the memory there"
+    facts += [f"{counted(sharing.unsent, 'write')} unsent"] if sharing.unsent else []
+    facts += [f"{counted(sharing.unmerged, 'write')} not yet merged"] if sharing.unmerged else []
+    facts += [f"fetched {style.ago(sharing.last_fetched)}"] if sharing.last_fetched else []
+    return ", ".join(facts)

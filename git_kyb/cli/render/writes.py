@@ -15,7 +15,6 @@ from git_kyb.cli.style import Style
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
-    from git_kyb.cli.style import Style
     from git_kyb.ops.remember.single_write import Written
     from git_kyb.ops.remember.undo import Undone
     from git_kyb.ops.review.verdicts import Reviewed
@@ -33,6 +32,10 @@ _DONE = {
     "dispute": "Disputed",
     "supersede": "Superseded",
 }
+_JUDGED = {"ack": "Acknowledged", "dismiss": "Dismissed"}
+FROM_FILE = click.Option(
+    ["--from", "source"], type=click.Path(), metavar="FILE", help="Take the whole entry from a file."
+)
 
 
 def written(result: Written, style: Style) -> Iterator[str]:
@@ -50,9 +53,6 @@ def written(result: Written, style: Style) -> Iterator[str]:
         yield f"    {style(other.key, 'key')}  {other.title}  {style(f'({other.status})', 'faint')}"
         yield from indented((other.resolution or "").splitlines(), 2)
     yield from hint_lines(result.hints, style)
-
-
-_JUDGED = {"ack": "Acknowledged", "dismiss": "Dismissed"}
 
 
 def verdicts(result: Reviewed, style: Style) -> Iterator[str]:
@@ -84,12 +84,9 @@ def imported(result: Imported, style: Style) -> Iterator[str]:
 
 
 WRITE = Presenter(written)
-FROM_FILE = click.Option(
-    ["--from", "source"], type=click.Path(), metavar="FILE", help="Take the whole entry from a file."
-)
 
 
 def adding(kind: str = "") -> Presenter:
-    """For a command that makes a new entry of this kind, which may also be written in an editor."""
+    """Return the presenter of a command that adds an entry of this kind, with `-e` and `--from`."""
     option = flag("-e", "--edit", "in_editor", help="Write it in git's editor, from the kind's template.")
     return WRITE._replace(drive=partial(editing.add, kind=kind), options=[option, FROM_FILE])

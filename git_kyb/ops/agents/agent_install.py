@@ -100,6 +100,7 @@ def was_set_up_here(repository: Repository) -> bool:
 def apply_set_up(
     memory: Memory, adapter: Adapter, op: str, plan: Callable[[Installation], None], user: bool, dry_run: bool
 ) -> AgentSetUp:
+    """Run `plan` on the agent's files and, unless this is a dry run, write them."""
     repository = memory.repository
     if not (user or repository.work_tree):
         raise InvalidInput("there is no work tree here", "run this in a project's checkout, or give --user")

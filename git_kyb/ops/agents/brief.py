@@ -1,4 +1,4 @@
-"""What an agent should know before it starts, within a budget."""
+"""`brief`: what an agent should know before it starts, within a budget."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -27,7 +27,7 @@ from git_kyb.registry.results import Result
 BYTES_A_TOKEN = 4
 _FULL_TOKENS = 25_000
 _LEAST_TOKENS = 100
-# Each urgent section gets this many before any gets more.
+# Each urgent section gets this many entries before any gets more.
 _FAIR_SHARE = 5
 _HEADINGS = {
     "pinned": "Pinned",
@@ -48,7 +48,7 @@ class Briefed:
     scope: str
     standing: str
     section: str
-    # Whether the brief has its body.
+    # Whether the brief includes the entry's body.
     whole: bool
 
 
@@ -60,7 +60,7 @@ class Brief(Result):
     budget: int
     tokens: int
     entries: list[Briefed]
-    # How many current entries it does not name.
+    # How many current entries the brief does not name.
     left_out: int
     tips: dict[str, str | None]
 
@@ -121,7 +121,7 @@ def brief(
 
 
 def budget_of(memory: Memory, name: str, given: int | None = None) -> int:
-    """Of a profile, or of `full`."""
+    """Return the budget in tokens of a profile, or of `full`: as given, as configured, or the default."""
     default = PROFILES[name].tokens if name in PROFILES else _FULL_TOKENS
     setting = f"kyb.budget.{name}"
     tokens = memory.repository.config.number(setting, default) if given is None else given
@@ -144,7 +144,7 @@ class _Draft:
         self._full = full
 
     def fill(self, profile: Profile, filters: Filters, *, is_personal: bool) -> None:
-        selection, is_survey = self._selection, profile.is_survey or self._full
+        selection, lists_the_rest = self._selection, profile.lists_the_rest or self._full
         memory = selection.corpus.memory
         own = own_pins(memory.repository.config, profile.name) if is_personal else {}
         replaced = self._superseded(filters)
@@ -165,12 +165,14 @@ class _Draft:
         urgent = {
             "incidents": brief_sections.open_incidents(open_work),
             "deadlines": brief_sections.near_deadlines(open_work),
-            "branch": brief_sections.about_this_branch(selection) if is_personal and is_survey else iter(()),
+            "branch": brief_sections.about_this_branch(selection)
+            if is_personal and lists_the_rest
+            else iter(()),
         }
         for most in (_FAIR_SHARE, None):
             for section, candidates in urgent.items():
                 self._take(section, islice(self._unseen(candidates), most))
-        if is_survey:
+        if lists_the_rest:
             self._take("index", self._unseen(brief_sections.the_rest(selection)))
             for source in replaced:
                 self._take("superseded", self._unseen(brief_sections.the_rest(source)))
@@ -195,7 +197,7 @@ class _Draft:
     def _put(self, section: str, candidate: Candidate, *, whole: bool) -> bool:
         found = candidate.found
         entry, is_replaced = found.entry, found.entry.standing == "superseded"
-        item = self._signpost(found) if is_replaced else self._item(candidate, whole)
+        item = self._superseded_item(found) if is_replaced else self._item(candidate, whole)
         fits = self.page.put(_HEADINGS[section], _address(found), item)
         if fits:
             self.entries[_address(found)] = Briefed(
@@ -203,7 +205,7 @@ class _Draft:
             )
         return fits
 
-    def _signpost(self, found: Found) -> Item:
+    def _superseded_item(self, found: Found) -> Item:
         line = follow(self._selection.corpus, Located(*found[:3]), [])
         last = line[-1] if line and line[-1].is_current and line[-1].scope == found.scope else None
         fate = f"superseded by {last.version.key}" if last else "superseded"

@@ -15,21 +15,21 @@ from git_kyb.git.config import BOOLEANS, Config
 
 FULL, INDEX, OFF = "full", "index", "off"
 OWN_PINS = "kyb.pin."
+# The profiles of a pin that names none.
+USUAL = ("session-start", "compact")
 
 
 class Profile(NamedTuple):
     name: str
     tokens: int
-    # Whether it goes on, past what is pinned or urgent, to the branch and the index.
-    is_survey: bool = True
+    # Whether the brief goes on, past what is pinned or urgent, to the branch and the index.
+    lists_the_rest: bool = True
 
 
 PROFILES = {
     profile.name: profile
     for profile in (Profile("session-start", 2000), Profile("compact", 1000), Profile("turn", 250, False))
 }
-# Where a pin that names no profile applies.
-USUAL = ("session-start", "compact")
 
 
 def profile_named(text: str) -> Profile:
@@ -40,7 +40,7 @@ def profile_named(text: str) -> Profile:
 
 
 def team_pins(entry: Entry) -> dict[str, str]:
-    """The mode in each profile. A field written by hand may say `true`, or list profiles."""
+    """Return the mode of the entry's pin in each profile. A hand-written `pin` may be `true` or a list."""
     value = entry.fields.get("pin", OFF)
     if isinstance(value, str):
         value = [value] if value.lower() in PROFILES else dict.fromkeys(USUAL, value)
@@ -56,7 +56,7 @@ def as_field(pins: dict[str, str]) -> Value | None:
 
 
 def own_pins(config: Config, profile: str) -> dict[str, str]:
-    """The mode of each key, `off` included."""
+    """Return the mode of each key that the user has pinned or unpinned (`off`) in this profile."""
     return {
         key: _mode(values[-1])
         for name, values in config.values.items()

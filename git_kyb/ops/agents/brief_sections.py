@@ -1,4 +1,4 @@
-"""The entries that each part of a brief draws on, best first. Each is read only when its turn comes."""
+"""The entries that each section of a brief draws on, best first. They are read only as they are needed."""
 
 import heapq
 import time
@@ -15,19 +15,19 @@ from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, found_at, load
 
 _AT_ONCE = 50
-# Of deadlines, and of entries about the branch; the index has the rest.
+# The limit for deadlines, and for entries about the branch; the index has the rest.
 _MOST_IN_A_SECTION = 40
 _BY_SEVERITY = (["critical"], ["high"], None)
 
 
 class Candidate(NamedTuple):
     found: Found
-    # Why it is in this part of the brief.
+    # Why the entry is in this part of the brief.
     remark: str = ""
 
 
 def pinned(selection: Selection, profile: str, own: dict[str, str]) -> list[tuple[Found, str]]:
-    """With each one's mode; the user's own first."""
+    """Return the entries pinned in this profile, each with its mode; the user's own pins come first."""
     marked = _newest(
         selection, lambda snapshot: snapshot.with_facet("pin") | snapshot.with_facet("key", [*own])
     )
@@ -41,7 +41,7 @@ def pinned(selection: Selection, profile: str, own: dict[str, str]) -> list[tupl
 
 
 def as_last_reviewed(found: Found) -> Candidate:
-    """An agent's edit must not displace the text that a person pinned."""
+    """Return the entry as last reviewed, since an agent's edit must not displace what a person pinned."""
     snapshot = found.snapshot
     version = snapshot.last_reviewed(found.entry.key) if found.entry.standing == "unreviewed" else None
     if version and (entry := snapshot.entry(version)):
@@ -77,7 +77,7 @@ def near_deadlines(selection: Selection) -> Iterator[Candidate]:
 
 
 def about_this_branch(selection: Selection) -> Iterator[Candidate]:
-    """By anchors alone, which takes no walk of the history."""
+    """Yield the entries about this branch's changed files, by anchors alone, which needs no history."""
     if _any_has(selection, ANCHOR_FACET):
         from git_kyb.code.branch_changes import changed_paths
 
@@ -91,7 +91,7 @@ def about_this_branch(selection: Selection) -> Iterator[Candidate]:
 
 
 def the_rest(selection: Selection) -> Iterator[Candidate]:
-    """What a person vouched for, then what waits for one, then closed work."""
+    """Yield the entries for the index: reviewed ones, then those that wait for review, then closed work."""
     tiers: tuple[Callable[[Snapshot], DocSet], ...] = (
         lambda snapshot: snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET),
         lambda snapshot: (

@@ -1,4 +1,4 @@
-"""The text of a brief, which always knows its size.
+"""Building the text of a brief while keeping count of its size.
 
 What no person has vouched for stands in a fence, and nothing in it can close that fence. Every line
 of an entry after its first is indented, so that no text can pose as a heading or as another entry.
@@ -29,7 +29,7 @@ def size_of(text: str) -> int:
 
 
 class _Section(NamedTuple):
-    """Its measures, from which its size follows."""
+    """The bytes of a section's plain and fenced items, and the length of its fence."""
 
     plain: int = 0
     fenced: int = 0

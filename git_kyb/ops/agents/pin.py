@@ -35,7 +35,7 @@ Private: TypeAlias = Annotated[bool, Arg("For you alone, in this clone. Nothing 
 @dataclass
 class Pinned(Written):
     private: bool = False
-    # The mode that it now has for you in each profile.
+    # The entry's mode in each profile for this user, after the change.
     profiles: dict[str, str] | None = None
 
 
@@ -79,7 +79,7 @@ def named_profiles(profiles: Sequence[str]) -> list[str]:
 
 
 def set_pins(memory: Memory, located: Located, op: str, modes: dict[str, str], private: bool) -> Pinned:
-    """A pin for the team is also the user's last word, so it clears their own."""
+    """Set the entry's mode in these profiles. A change for the team also clears the user's own pin."""
     key, entry = located.version.key, located.entry()
 
     def pinned(draft: Draft, key: str) -> Entry:

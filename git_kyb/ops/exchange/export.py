@@ -1,4 +1,4 @@
-"""Writing entries out, for another memory, another tool or a reader."""
+"""`export`: writing entries out, for another memory, another tool or a reader."""
 
 import os
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ _WRITTEN = ", ".join(row.name for row in FORMATS.values() if row.write_text or r
 class Exported(Result):
     count: int
     format: str
-    # One of the two: the file or folder that was written, or else the text.
+    # Only one is set: the file or folder that was written, or else the exported text.
     path: str | None
     content: str | None
 
@@ -80,7 +80,10 @@ def export_entries(
 
 
 def _selected(memory: Memory, format: Format, filters: Filters, personal: bool) -> list[Found]:
-    """Each scope is asked alone, or a private entry would hide the shared one under its key."""
+    """Return the entries to export, in the order of their keys.
+
+    Each scope is read alone, or a private entry would hide the shared one under its key.
+    """
     named = memory.scope(filters["scope"]) if filters.get("scope") else None
     # A log of decisions keeps those that no longer hold.
     widened: Filters = {**filters, "all": True} if format.kind else filters

@@ -18,14 +18,13 @@ from git_kyb.memory.scopes import PERSONAL
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
-from git_kyb.write.bulk import IMPORT, Imported, always, put_all, unless_changed_here
+from git_kyb.write.bulk import IMPORT, Imported, always, finish_import, put_all, unless_changed_here
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
 from git_kyb.write.import_history import replay
 from git_kyb.write.source_ids import Origins, place_of, reason_for
-from git_kyb.write.transaction import Draft, Receipt, write
+from git_kyb.write.transaction import Draft, write
 
-_MANY_FOR_THE_MODEL = 100
 _MOST_NOTICES = 10
 
 
@@ -96,7 +95,7 @@ def import_entries(
 
 
 def _read(memory: Memory, format: Format, source: Source) -> list[Incoming]:
-    # A line alone would not say which file it is in.
+    # A line number alone would not say which file it is in.
     lead = "" if format.is_folder or source.is_stream else f"{os.path.basename(source.path)}, "
     items: list[Incoming] = []
     for item in format.read(source):
@@ -110,11 +109,3 @@ def _read(memory: Memory, format: Format, source: Source) -> list[Incoming]:
 def _shortened(notices: list[str]) -> list[str]:
     more = len(notices) - _MOST_NOTICES
     return notices if more < 2 else [*notices[:_MOST_NOTICES], f"and {counted(more, 'more note')} like these"]
-
-
-def finish_import(memory: Memory, receipt: Receipt[Imported]) -> Imported:
-    result, version = receipt
-    result.version, result.changed = version, version is not None
-    if version and result.created + result.updated > _MANY_FOR_THE_MODEL:
-        memory.notice("these can be found by words now; `git kyb index` makes their vectors")
-    return result

@@ -18,7 +18,7 @@ from git_kyb.read.filters import AsOf
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 
-# From a day to the first of its period.
+# For each period, the function from a day to the first day of its period.
 _PERIODS: dict[str, Callable[[date], date]] = {
     "day": lambda day: day,
     "week": lambda day: day - timedelta(day.weekday()),
@@ -30,7 +30,7 @@ _MOST_PERIODS = 1000
 @dataclass
 class Period:
     start: str
-    # Counted in changed entries.
+    # How many entries people changed, and how many agents did.
     people: int
     agents: int
 

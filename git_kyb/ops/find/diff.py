@@ -20,7 +20,7 @@ from git_kyb.registry.shared_arguments import Key
 class Difference(Result):
     key: str
     scope: str
-    # None where the entry did not exist.
+    # Each is None if the entry did not exist at that moment.
     old_version: str | None
     new_version: str | None
     fields: list[str]
@@ -59,16 +59,6 @@ def diff(
     )
 
 
-def _read(snapshot: Snapshot, version: Version | None) -> tuple[Entry | None, str]:
-    """An entry and its text. A broken file has only text, which is what its mender needs to see."""
-    if version is None or version.doc is None:
-        return None, ""
-    if entry := snapshot.entry(version):
-        return entry, render(entry)
-    [content] = snapshot.index.store.objects.read_blobs([snapshot.file(version.doc)[0]])
-    return None, paragraphs(content.decode(errors="replace")) + "\n"
-
-
 def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
     old, new = ({**entry.fields, "body": entry.body or None} if entry else {} for entry in (first, second))
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
@@ -79,3 +69,13 @@ def unified_diff(old_text: str, new_text: str, old_name: str, new_name: str) -> 
 
     old, new = (text.split("\n")[:-1] for text in (old_text, new_text))
     return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
+
+
+def _read(snapshot: Snapshot, version: Version | None) -> tuple[Entry | None, str]:
+    """Return a version's entry and text. A broken file gives only text, which its mender needs to see."""
+    if version is None or version.doc is None:
+        return None, ""
+    if entry := snapshot.entry(version):
+        return entry, render(entry)
+    [content] = snapshot.index.store.objects.read_blobs([snapshot.file(version.doc)[0]])
+    return None, paragraphs(content.decode(errors="replace")) + "\n"

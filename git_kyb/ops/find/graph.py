@@ -1,4 +1,4 @@
-"""The `graph` of links, supersession and subtasks."""
+"""`graph`: how entries are tied by links, supersession and subtasks."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ def graph(
 
 
 def _ties(corpus: Corpus) -> Iterator[_Tie]:
-    """From the index, so that no entry is read. One whose end does not exist is left out."""
+    """Yield the ties whose target exists. They come from the index, so that no entry is read."""
     named = []
     for scope, snapshot in corpus.snapshots.items():
         docs = snapshot.docs - corpus.shadowed[scope] - snapshot.with_standing(["retracted"])
@@ -93,7 +93,7 @@ def _ties(corpus: Corpus) -> Iterator[_Tie]:
 
 
 def _around(neighbours: dict[str, set[str]], start: str, depth: int) -> list[str]:
-    """The nearest first."""
+    """Return the keys within `depth` steps of `start`, the nearest first."""
     seen, rim = {start: None}, [start]
     while rim and depth:
         rim = sorted({other for name in rim for other in neighbours[name] if other not in seen})

@@ -57,7 +57,7 @@ def moments(memory: Memory, *, as_of: AsOf = None) -> Moments:
 
 
 def _tags(memory: Memory) -> Iterator[tuple[int, str]]:
-    """Each with the time of its commit, which is what --as-of goes by."""
+    """Yield each tag with the time of its commit, which is what --as-of goes by."""
     form = "--format=%(committerdate:unix)%(*committerdate:unix) %(refname:lstrip=2)"
     for line in memory.repository.git("for-each-ref", form, "refs/tags").text.split("\n"):
         made, _, name = line.partition(" ")
@@ -66,7 +66,7 @@ def _tags(memory: Memory) -> Iterator[tuple[int, str]]:
 
 
 def _as_revision(tag: str, now: int) -> str:
-    """A tag such as 2026-03 would be read as a time."""
+    """Spell a tag for --as-of: with `tags/` before one such as 2026-03, which would be read as a time."""
     try:
         return tag if parse_plain_time(tag, now) is None else f"tags/{tag}"
     except InvalidInput:

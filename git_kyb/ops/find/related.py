@@ -28,7 +28,7 @@ class Relative(Row):
 class Related(Result):
     key: str
     scope: str
-    # One line of supersession through it, oldest first, and the key that holds today, if any.
+    # One line of supersession through the entry, oldest first, and the key that holds today, if any.
     chain: list[str]
     current: str | None
     entries: list[Relative]
@@ -81,7 +81,10 @@ def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
 
 
 def _line_to(entry: Entry, earlier: list[Entry]) -> list[str]:
-    """Two entries that one replaces did not replace each other, so only one of them is in the line."""
+    """Return one line of supersession that ends at the entry, oldest key first.
+
+    Two entries that the same one replaced did not replace each other, so only one of them is in the line.
+    """
     line = [entry]
     for other in reversed(earlier):
         if other.key in line[-1].items("supersedes") or other.text("superseded_by") == line[-1].key:

@@ -1,4 +1,4 @@
-"""Search, by words and by meaning."""
+"""`search`: finding entries by words and by meaning."""
 
 from dataclasses import dataclass
 from typing import Annotated, Unpack
@@ -27,7 +27,7 @@ class Hit(Row):
 @dataclass
 class SearchResult(Result):
     mode: Mode
-    # False where the hnswlib file chose which entries were scored.
+    # False if the approximate index (hnswlib) chose which entries were scored.
     exact: bool
     tips: dict[str, str | None]
     hits: list[Hit]

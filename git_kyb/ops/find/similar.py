@@ -1,4 +1,4 @@
-"""`similar`: the entries that say nearly the same as one, retracted ones included."""
+"""`similar`: the entries that say nearly the same as a given entry, retracted ones included."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated

@@ -1,4 +1,4 @@
-"""What the memory says about a file, a line, a commit or a change."""
+"""`why`: what the memory says about a file, a line, a commit or a change."""
 
 import os
 import re
@@ -34,7 +34,7 @@ class Why(Result):
     entries: list[Bearing]
     total: int
     tips: dict[str, str | None]
-    # Only with --markdown.
+    # The answer as Markdown; None without --markdown.
     markdown: str | None
 
 
@@ -168,7 +168,10 @@ def _change(selection: Selection, revisions: str) -> tuple[list[CodeLocation], l
 
 
 def _ends(memory: Memory, revisions: str) -> tuple[str, str | None]:
-    """As in a pull request, a range starts where its sides parted. One revision ends in the work tree."""
+    """Return the base and tip of a range; a tip of None means the work tree.
+
+    As in a pull request, a range starts where its sides parted. A single revision ends in the work tree.
+    """
     repository = memory.repository
     names = re.split(r"\.{2,3}|\s+", revisions.strip())
     if revisions.endswith("^!"):

@@ -37,9 +37,9 @@ def answer_to_reply(memory: Memory, call: HookCall, reply: str) -> dict[str, Any
 
     if not (proposals := read_proposals(reply, is_reply=True)):
         return {}
-    _prove_place(memory)
+    _require_consent(memory)
     kept, skipped, _ = with_sound_index(
-        memory, lambda: keep_proposals(memory, proposals, may_write=lambda: _prove_place(memory))
+        memory, lambda: keep_proposals(memory, proposals, may_write=lambda: _require_consent(memory))
     )
     told = [f"{counted(len(kept), 'proposal')} kept for `git kyb review`"] if kept else []
     # A second hook for the same reply finds nothing but duplicates.
@@ -51,8 +51,11 @@ def answer_to_reply(memory: Memory, call: HookCall, reply: str) -> dict[str, Any
     return answer
 
 
-def _prove_place(memory: Memory) -> None:
-    """`agent install` in this clone is as plain a wish as `init`, and proposals go to no remote."""
+def _require_consent(memory: Memory) -> None:
+    """Raise unless this clone is bound, or was never bound but had `agent install` run in it.
+
+    That command shows consent as plainly as `init` does, and proposals go to no remote.
+    """
     from git_kyb.ops.agents.agent_install import was_set_up_here
     from git_kyb.store import binding
     from git_kyb.store.store import Store

@@ -11,7 +11,10 @@ from git_kyb.store.sync.transport import Transport
 
 
 def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
-    """It needs no binding: it writes nothing, and a copied folder needs it most."""
+    """Refuse a push that would send a secret, or publish the memory by accident.
+
+    The binding is not checked: nothing is written, and a copied folder needs this guard most.
+    """
     store = memory.stores[REPO]
     carried = [update for update in updates if update.new and _is_memory(store, update)]
     if not carried:
@@ -61,5 +64,5 @@ def _has_memory(remote: Remote, updates: list[Update]) -> bool:
     try:
         return bool(Transport(remote, attended=False).list_refs(remote.ref, at_push_url=remote.exists))
     except KybError:
-        # It may want a password, so the last fetch has to answer.
+        # The remote may want a password, so the last fetch has to answer.
         return remote.exists and bool(read_refs(remote.repository, remote.tracking_ref))

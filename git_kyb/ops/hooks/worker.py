@@ -91,7 +91,7 @@ def _capture(memory: Memory, rewritten: list[str]) -> None:
 
 
 def _has_drafts(memory: Memory) -> bool:
-    """Whether a push may have landed something, though there is nothing to sync."""
+    """Whether there are private entries or queued events, which a push may make ready to share."""
     return PRIVATE in memory.stores or queue.is_waiting(memory.repository)
 
 
@@ -107,7 +107,7 @@ def _make_vectors(memory: Memory) -> None:
 
 @contextmanager
 def _reporting(memory: Memory, work: str, scope: str = REPO) -> Iterator[None]:
-    """Nobody is watching, so notices and failures wait for the next command."""
+    """Keep the notices and failures of background work for the next command, since nobody is watching."""
     memory.notices = []
     repository = memory.repository if scope == REPO else memory.scopes[scope].repository
     try:

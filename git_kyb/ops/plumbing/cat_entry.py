@@ -18,7 +18,7 @@ from git_kyb.registry.results import Result
 @dataclass
 class EntryFile:
     key: str
-    # All None where there is no such entry.
+    # The scope, version and content are all None if there is no such entry.
     scope: str | None
     version: str | None
     # Bytes that are not UTF-8 stand in it as surrogate escapes.

@@ -1,4 +1,4 @@
-"""Taking entries from commit messages: on request, and behind the hooks."""
+"""`capture`: taking entries from commit messages, on request and for the hooks."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -22,10 +22,10 @@ from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
 from git_kyb.store import binding
 from git_kyb.store.remote import usual_remote
-from git_kyb.write.apply_commits import Harvest, Tally, linked_commits
+from git_kyb.write.apply_commits import CommitApplier, Tally, linked_commits
 from git_kyb.write.notes import refresh_notes
 
-# Of the commits that are new to a hook, and of those that `init` looks through.
+# The most commits that a hook reads at once, and that `init` looks through.
 _MOST_UNASKED = 5000
 
 
@@ -50,7 +50,7 @@ class PassedOver:
 
 @dataclass
 class Captured(Result):
-    # How many were read.
+    # How many commits were read.
     commits: int
     created: int
     updated: int
@@ -107,9 +107,9 @@ def capture_commits(
     commits = read_commits(repository, _resolved(memory, listed(revisions)))
     captures, skips = read_messages(commits, lambda commit: True, eager)
     found = list(rewrites.recognised(repository, linked_commits(memory), commits))
-    harvest = Harvest(memory, _tips(memory), commits, captures, found)
-    tallies = harvest.run(dry_run=dry_run)
-    skips += _skips_of(harvest, tallies)
+    applier = CommitApplier(memory, _tips(memory), commits, captures, found)
+    tallies = applier.run(dry_run=dry_run)
+    skips += _skips_of(applier, tallies)
     if not dry_run:
         note_skips(repository, skips)
         refresh_notes(memory)
@@ -127,6 +127,31 @@ def capture_commits(
         versions=versions,
         hints=list(map(undo_hint, versions.values())),
     )
+
+
+def start_watching(memory: Memory) -> Forecast:
+    """Note where the hooks start to capture, and forecast what `capture` would find in earlier commits."""
+    repository = memory.repository
+    if last_seen(repository) is None:
+        note_seen(repository, _tips(memory))
+    refresh_notes(memory)
+    commits = read_commits(repository, ["HEAD"], f"--max-count={_MOST_UNASKED}")
+    keys = {one.entry.key for one in read_messages(commits, lambda commit: True)[0]}
+    snapshots = Corpus(memory).snapshots.values()
+    return Forecast(len(commits), sum(not any(own.version(key) for own in snapshots) for key in keys))
+
+
+def capture_new_commits(memory: Memory, rewritten: Sequence[str], may_write: Callable[[], object]) -> None:
+    """Capture from all that the branches have gained since the last run, so a missed hook loses nothing."""
+    repository = memory.repository
+    may_write()
+    with locked(repository, "capture"):
+        tips = _tips(memory)
+        seen = last_seen(repository) or tips
+        if repository.config.flag("kyb.capture", True):
+            _capture_between(memory, seen, tips, rewritten, may_write)
+        note_seen(repository, tips)
+    refresh_notes(memory)
 
 
 def _drafted(scope: str, entry: Entry) -> Drafted:
@@ -160,32 +185,7 @@ def _from_proposals(memory: Memory, text: str, dry_run: bool) -> Captured:
     )
 
 
-def start_watching(memory: Memory) -> Forecast:
-    """The hooks take what is committed from now on; the past is left to `capture`."""
-    repository = memory.repository
-    if last_seen(repository) is None:
-        note_seen(repository, _tips(memory))
-    refresh_notes(memory)
-    commits = read_commits(repository, ["HEAD"], f"--max-count={_MOST_UNASKED}")
-    keys = {one.entry.key for one in read_messages(commits, lambda commit: True)[0]}
-    snapshots = Corpus(memory).snapshots.values()
-    return Forecast(len(commits), sum(not any(own.version(key) for own in snapshots) for key in keys))
-
-
-def capture_new_commits(memory: Memory, rewritten: Sequence[str], may_write: Callable[[], object]) -> None:
-    """Whatever the branches have gained since the last time, so that a missed hook loses nothing."""
-    repository = memory.repository
-    may_write()
-    with locked(repository, "capture"):
-        tips = _tips(memory)
-        seen = last_seen(repository) or tips
-        if repository.config.flag("kyb.capture", True):
-            _harvest_between(memory, seen, tips, rewritten, may_write)
-        note_seen(repository, tips)
-    refresh_notes(memory)
-
-
-def _harvest_between(
+def _capture_between(
     memory: Memory, seen: Tips, tips: Tips, rewritten: Sequence[str], may_write: Callable[[], object]
 ) -> None:
     repository = memory.repository
@@ -211,13 +211,13 @@ def _harvest_between(
     }
     eager = repository.config.flag("kyb.eager")
     captures, skips = read_messages(commits, lambda commit: commit.id in guessed, eager)
-    harvest = Harvest(memory, tips, commits, captures, found)
-    note_skips(repository, skips + _skips_of(harvest, harvest.run(may_write=may_write)))
+    applier = CommitApplier(memory, tips, commits, captures, found)
+    note_skips(repository, skips + _skips_of(applier, applier.run(may_write=may_write)))
 
 
-def _skips_of(harvest: Harvest, tallies: dict[str, Tally]) -> list[Skip]:
+def _skips_of(applier: CommitApplier, tallies: dict[str, Tally]) -> list[Skip]:
     return list(
-        dict.fromkeys([*harvest.skips, *(skip for tally in tallies.values() for skip in tally.skips)])
+        dict.fromkeys([*applier.skips, *(skip for tally in tallies.values() for skip in tally.skips)])
     )
 
 
@@ -231,7 +231,7 @@ def _tips(memory: Memory) -> Tips:
 
 
 def _resolved(memory: Memory, revisions: Sequence[str]) -> list[str]:
-    """As commit ids, so that none can be taken for an option or a path."""
+    """Return the revisions as commit ids, so that none can be taken for an option or a path."""
     found = [] if revisions else ["HEAD"]
     for revision in revisions:
         is_plain = revision and not revision.startswith("-") and revision.isprintable()

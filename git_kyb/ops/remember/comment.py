@@ -42,7 +42,7 @@ def comment(
 
 
 def comment_author(memory: Memory) -> tuple[str, str]:
-    """The name and the time that git would give a commit. Without an identity, the commit fails later."""
+    """Return the name and time that git would give a commit. Without an identity, the commit fails later."""
     found = memory.repository.git("var", "GIT_AUTHOR_IDENT", check=False, environment=memory.identity)
     name, _, rest = found.text.partition(" <")
     seconds = rest.rpartition("> ")[2].partition(" ")[0]

@@ -25,7 +25,7 @@ class Written(Result):
     hints: list[str]
     # For a new incident, the earlier ones like it.
     similar: list[Precedent] = field(default_factory=list)
-    # Of an incident, a task or a question.
+    # Set only for an incident, a task or a question.
     status: str | None = None
 
 
@@ -59,6 +59,8 @@ def write_one(
     reason: str | None = None,
     overrides: Overrides | None = None,
 ) -> Written:
+    """Write the entry that `entry_for` makes, and report it with any hints."""
+
     def plan(draft: Draft) -> tuple[Entry | None, Entry, str]:
         entry = entry_for(draft)
         before = draft.get(entry.key, broken_as_none=True)

@@ -56,7 +56,7 @@ def supersede(
 
 
 def link_succession(draft: Draft, earlier: Entry, later: Entry) -> Entry:
-    """Write both directions, and return the superseded entry."""
+    """Write both entries so that each names the other, and return the superseded one."""
     superseded, successor = succession(earlier, later)
     draft.put(superseded)
     draft.put(successor)

@@ -1,4 +1,4 @@
-"""Reversing an operation by a new commit."""
+"""`undo`: reversing an operation by a new commit."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from git_kyb.write.entry_change import Overrides
 from git_kyb.write.relocation import tell_what_stays
 from git_kyb.write.transaction import Draft, write
 
-# These may take an entry from one store to another, with a commit in each.
+# These operations may take an entry from one store to another, with a commit in each.
 _RELOCATING = ("move", "ack", "undo")
 _SECONDS_APART = 600
 
@@ -84,7 +84,7 @@ def undo(
             if old is None:
                 draft.delete(key)
             else:
-                # Its own retraction is taken back; that of the same statement under another key is not.
+                # The key's own retraction is taken back; one of the same statement under another key is not.
                 draft.put(old, revive=bool(held and held.is_retracted))
         return draft.keys
 
@@ -128,7 +128,10 @@ def _reversal(memory: Memory, scope: str, commit: str, keys: list[str]) -> dict[
 
 
 def _other_half(memory: Memory, scope: str, change: journal.Change) -> list[tuple[str, str, list[str]]]:
-    """Undoing one commit of a move alone would leave the entry in both scopes, or in neither."""
+    """Return the commits in other stores that belong to the same move, as (scope, commit, keys).
+
+    Undoing one commit of a move alone would leave the entry in both scopes, or in neither.
+    """
     if change.op not in _RELOCATING:
         return []
     own = Snapshot.at_commit(memory.index(scope), change.id)

@@ -1,4 +1,4 @@
-"""Tidying a memory: `consolidate`. A new kind of proposal is a function and a row of `_FINDERS`."""
+"""`consolidate`: tidying a memory. A new kind of finding is a function and a row of `_FINDERS`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from git_kyb.registry.results import Result
 from git_kyb.write.transaction import Draft, write
 
 _OP = "consolidate"
-# Of duplicates, the one further left stays. A disputed one is left to a person.
+# Of duplicates, the one whose standing comes first here stays. A disputed one is left to a person.
 _TRUST = ("verified", "active", "stale", "unreviewed")
 _CARRIED = ("tags", "anchors", "commits", "refs", "comments")
 # Duplicates may differ in these. With another date, status or rationale, an entry says something else.
@@ -72,7 +72,7 @@ class Finding(NamedTuple):
     changes: Sequence[tuple[Entry, Entry]] = ()
 
 
-class Survey:
+class PlannedEntries:
     """The current entries of each scope, as they would be after the steps found so far."""
 
     def __init__(self, corpus: Corpus) -> None:
@@ -87,7 +87,7 @@ class Survey:
         return (pair for pair in held if pair[1].standing != "superseded")
 
     def was_made(self, standing: str, scope: str, entry: Entry, same: Callable[[Entry], object]) -> bool:
-        """Whether an earlier run gave it this standing on the same grounds, and someone took that back."""
+        """Whether an earlier run gave the entry this standing on the same grounds, and someone undid that."""
         snapshot = self.corpus.snapshots[scope]
         earlier = (snapshot.entry(version) for version in snapshot.history(entry.key) if version.op == _OP)
         return any(old and old.standing == standing and same(old) == same(entry) for old in earlier)
@@ -118,10 +118,10 @@ def consolidate(
         git kyb consolidate --apply
     """
     only = memory.scope(scope) if scope else None
-    survey, findings = Survey(Corpus(memory)), list[Finding]()
-    for finding in (finding for find in _FINDERS for finding in find(survey)):
+    planned, findings = PlannedEntries(Corpus(memory)), list[Finding]()
+    for finding in (finding for find in _FINDERS for finding in find(planned)):
         if only in (None, finding.proposed.scope):
-            survey.entries[finding.proposed.scope].update({after.key: after for _, after in finding.changes})
+            planned.entries[finding.proposed.scope].update({after.key: after for _, after in finding.changes})
             findings.append(finding)
     result = Consolidated(apply, False, {}, None, [], [], [])
     for name in dict.fromkeys(finding.proposed.scope for finding in findings if finding.changes):
@@ -164,27 +164,27 @@ def _carry_out(memory: Memory, scope: str, findings: list[Finding], result: Cons
 
 
 def _check(draft: Draft, entries: list[Entry]) -> None:
-    """A step is taken whole or not at all, and never at the cost of a review."""
+    """Raise if an entry would be refused or lose its review, so that a step is taken whole or not at all."""
     for entry in entries:
         if draft.checked(entry).standing != entry.standing:
             raise Refused(f"{entry.key} would lose its review", "ask a person to do it")
 
 
-def _duplicates(survey: Survey) -> Iterator[Finding]:
+def _duplicates(planned: PlannedEntries) -> Iterator[Finding]:
     groups: dict[tuple[str, ...], list[Entry]] = {}
-    for scope, entry in survey:
+    for scope, entry in planned:
         if entry.standing in _TRUST:
             rest = sorted((name, value) for name, value in entry.fields.items() if name not in _INCIDENTAL)
             title = folded(entry.title) if is_occasion(entry) else ""
             groups.setdefault((scope, entry.statement_hash, title, repr(rest)), []).append(entry)
     for (scope, *_), group in groups.items():
-        if len(group) > 1 and len(ranked := _by_precedence(survey, scope, group)) > 1:
+        if len(group) > 1 and len(ranked := _by_precedence(planned, scope, group)) > 1:
             yield _merge(scope, ranked[0], ranked[1:])
 
 
-def _by_precedence(survey: Survey, scope: str, group: list[Entry]) -> list[Entry]:
-    """The most trusted first, then the oldest."""
-    snapshot = survey.corpus.snapshots[scope]
+def _by_precedence(planned: PlannedEntries, scope: str, group: list[Entry]) -> list[Entry]:
+    """Return the duplicates that may be merged, the most trusted first, then the oldest."""
+    snapshot = planned.corpus.snapshots[scope]
 
     def precedence(entry: Entry) -> tuple[int, int, int, str]:
         first = snapshot.history(entry.key)[-1]
@@ -193,7 +193,7 @@ def _by_precedence(survey: Survey, scope: str, group: list[Entry]) -> list[Entry
     def awaits_review_of_an_edit(entry: Entry) -> bool:
         return entry.standing not in REVIEWED and snapshot.last_reviewed(entry.key) is not None
 
-    free = (one for one in group if not (survey.was_unmerged(scope, one) or awaits_review_of_an_edit(one)))
+    free = (one for one in group if not (planned.was_unmerged(scope, one) or awaits_review_of_an_edit(one)))
     return sorted(free, key=precedence)
 
 
@@ -213,17 +213,17 @@ def _merge(scope: str, kept: Entry, others: list[Entry]) -> Finding:
     return Finding(proposed, [*changes, (kept, survivor)])
 
 
-def _lost_anchors(survey: Survey) -> Iterator[Finding]:
-    for scope, entry in survey:
+def _lost_anchors(planned: PlannedEntries) -> Iterator[Finding]:
+    for scope, entry in planned:
         anchors = entry.items("anchors")
-        fates = {anchor: survey.fates[anchor] for anchor in survey.corpus.gone(scope, entry)}
+        fates = {anchor: planned.fates[anchor] for anchor in planned.corpus.gone(scope, entry)}
         if moves := {anchor: fate.moved_to for anchor, fate in fates.items() if fate.moved_to}:
             yield Finding(_reanchoring(scope, entry, moves))
         elif (
             anchors
             and sum(fate.is_lost for fate in fates.values()) == len(anchors)
             and entry.standing in (*REVIEWED, "unreviewed")
-            and not survey.was_made("stale", scope, entry, lambda one: one.items("anchors"))
+            and not planned.was_made("stale", scope, entry, lambda one: one.items("anchors"))
         ):
             reason = f"its code is gone: {', '.join(anchors)}"
             proposed = Proposed("stale", scope, [entry.key], reason, "git kyb consolidate --apply")
@@ -238,14 +238,17 @@ def _reanchoring(scope: str, entry: Entry, moves: dict[str, str]) -> Proposed:
     return Proposed("moved", scope, [entry.key], reason, f"git kyb edit {entry.key} {shlex.join(options)}")
 
 
-def _retracted_statements(survey: Survey) -> Iterator[Finding]:
-    """A tombstone refuses later writes. It cannot stop a copy that was there, or was written elsewhere."""
+def _retracted_statements(planned: PlannedEntries) -> Iterator[Finding]:
+    """Find the current entries that say what was retracted.
+
+    A tombstone refuses later writes, but cannot stop a copy that was there, or was written elsewhere.
+    """
     tombstones = {
         entry.statement_hash: entry
-        for snapshot in survey.corpus.snapshots.values()
+        for snapshot in planned.corpus.snapshots.values()
         for _, entry in snapshot.entries(list(snapshot.docs & snapshot.with_standing(["retracted"])))
     }
-    for scope, entry in survey if tombstones else ():
+    for scope, entry in planned if tombstones else ():
         tombstone = next(filter(None, map(tombstones.get, entry.statement_hashes)), None)
         if tombstone and entry.standing != "verified":
             reason = f"it says the same as {tombstone.key}, which was retracted: {tombstone.text('reason')}"
@@ -253,27 +256,27 @@ def _retracted_statements(survey: Survey) -> Iterator[Finding]:
             yield Finding(Proposed("retracted", scope, [entry.key], reason, command))
 
 
-def _near_duplicates(survey: Survey) -> Iterator[Finding]:
-    """A link from one to the other says that both are meant to stay."""
-    held = [(scope, entry) for scope, entry in survey if not is_closed(entry)]
+def _near_duplicates(planned: PlannedEntries) -> Iterator[Finding]:
+    """Find pairs with nearly the same words, except linked ones: a link says that both are meant to stay."""
+    held = [(scope, entry) for scope, entry in planned if not is_closed(entry)]
     for one, other, share in sorted(alike_pairs(entry for _, entry in held), key=lambda pair: -pair[2]):
         (scope, first), (other_scope, second) = held[one], held[other]
         is_known = first.key in {second.key, *second.links} or second.key in first.links
-        if not (is_known or survey.was_unmerged(*held[one]) or survey.was_unmerged(*held[other])):
+        if not (is_known or planned.was_unmerged(*held[one]) or planned.was_unmerged(*held[other])):
             keys = [first.key, second.key if other_scope == scope else f"{other_scope}/{second.key}"]
             command = f"git kyb supersede {' '.join(keys)}" if other_scope == scope else None
             yield Finding(Proposed("alike", scope, keys, f"{share:.0%} of their words are the same", command))
 
 
-def _widely_held(survey: Survey) -> Iterator[Finding]:
-    for key, scope, others in lifts(survey.corpus.memory):
-        if survey.entries[REPO][key].standing not in ("superseded", "stale"):
+def _widely_held(planned: PlannedEntries) -> Iterator[Finding]:
+    for key, scope, others in lifts(planned.corpus.memory):
+        if planned.entries[REPO][key].standing not in ("superseded", "stale"):
             reason = f"{len(others) + 1} repositories of {scope} hold it: this one, {', '.join(others)}"
             yield Finding(Proposed("lift", REPO, [key], reason, f"git kyb move {REPO}/{key} --scope {scope}"))
 
 
-# In order: each sees the entries as the earlier ones would leave them.
-_FINDERS: tuple[Callable[[Survey], Iterator[Finding]], ...] = (
+# The order matters: each finder sees the entries as the earlier ones would leave them.
+_FINDERS: tuple[Callable[[PlannedEntries], Iterator[Finding]], ...] = (
     _duplicates,
     _lost_anchors,
     _retracted_statements,

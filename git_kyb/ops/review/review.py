@@ -26,11 +26,11 @@ _AWAITING = ("unreviewed", "disputed", "stale")
 @dataclass
 class Awaiting(Row):
     agent: str | None
-    # Why it is disputed or stale.
+    # Why the entry is disputed or stale.
     reason: str | None
     # For an edit: what changed since the last reviewed version.
     diff: str | None
-    # Whether `ack` would share it: so it is with what was captured from a commit or an agent's reply.
+    # Whether `ack` would share the entry, as it does one captured from a commit or an agent's reply.
     shares: bool
 
 
@@ -71,7 +71,7 @@ def review(
 
 
 def waiting_entries(memory: Memory, filters: Filters, standings: Sequence[str]) -> Selection:
-    """Whatever its dates, or an entry would come into force unseen."""
+    """Select the entries of these standings whatever their dates, so that none comes into force unseen."""
     selection = Selection(memory, {**filters, "all": True})
     selection.keep(lambda snapshot: snapshot.with_standing(standings))
     return selection
@@ -81,17 +81,8 @@ def is_capture(scope: str, entry: Entry) -> bool:
     return scope == PRIVATE and bool(entry.text("captured"))
 
 
-def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
-    """Also for one that was edited and then disputed, since an ack vouches for that edit too."""
-    earlier = as_last_reviewed(snapshot, entry)
-    if earlier is None or entry.conflicts:
-        return None
-    comparable = earlier.changed({"standing": entry.standing})
-    return unified_diff(render(comparable), render(entry), "reviewed", "proposed") or None
-
-
 def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
-    """An edit taken back: the reviewed wording, with what has been noted or doubted about it since."""
+    """Return the reviewed wording with the notes and doubts added since, or None if no edit waits."""
     life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.history(entry.key))
     earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
     if earlier is None:
@@ -100,3 +91,15 @@ def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
     notes = (BOOKKEEPING | state) - ({"standing"} if entry.standing == "unreviewed" else set())
     restored = earlier.changed({name: entry.fields.get(name) for name in notes})
     return None if restored == entry else restored
+
+
+def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
+    """Return the diff from the entry's last reviewed version, or None if there is none.
+
+    An entry that was edited and then disputed gets one too, since an ack vouches for that edit as well.
+    """
+    earlier = as_last_reviewed(snapshot, entry)
+    if earlier is None or entry.conflicts:
+        return None
+    comparable = earlier.changed({"standing": entry.standing})
+    return unified_diff(render(comparable), render(entry), "reviewed", "proposed") or None

@@ -38,7 +38,7 @@ class Verdict:
 
 @dataclass
 class Reviewed(Result):
-    # Those of the first entry; None where there was none.
+    # The key, scope and version of the first entry; None if no entry was judged.
     key: str | None
     scope: str | None
     version: str | None
@@ -75,7 +75,7 @@ def judge(
     reason: str | None = None,
     shares: bool = False,
 ) -> Reviewed:
-    """One commit a store. Every entry is tried before any is written."""
+    """Write a verdict on each entry, in one commit for each store. All are checked before any is written."""
     corpus = Corpus(memory)
     wanted: dict[str, dict[str, str]] = {}
     for address, at, version in (text.partition("@") for text in listed(addresses)):
@@ -96,7 +96,7 @@ def judge(
         return leaving
 
     def arriving(draft: Draft, entry: Entry) -> Entry:
-        """A teammate may have shared the same capture already."""
+        """Return the entry to share, allowing for a teammate who has shared the same capture already."""
         held = draft.get(entry.key)
         if held and (held.standing != "unreviewed" or held.wording != entry.wording):
             memory.notice(f"{entry.key} was shared already, and stays as it is there")

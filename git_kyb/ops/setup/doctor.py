@@ -1,4 +1,4 @@
-"""Checking a memory. A new check is a function and a row."""
+"""`doctor`: checking a memory. A new check is a function and a row of `_CHECKS`."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -51,8 +51,8 @@ class Diagnosis(Result):
         return not all(problem.fixed for problem in self.problems)
 
 
-class Patient:
-    """One store, as git holds it and as its index shows it."""
+class CheckedStore:
+    """A store under examination, as git holds it and as its index shows it."""
 
     def __init__(self, memory: Memory, scope: str) -> None:
         self.memory = memory
@@ -85,10 +85,10 @@ def doctor(
     """
     diagnosis = Diagnosis(0, list(_model_problems(memory)))
     for scope in Corpus(memory).snapshots:
-        patient = Patient(memory, scope)
-        _verify_index(patient)
-        problems = [problem for check in _CHECKS for problem in check(patient)]
-        diagnosis.entries += len(patient.paths)
+        checked = CheckedStore(memory, scope)
+        _verify_index(checked)
+        problems = [problem for check in _CHECKS for problem in check(checked)]
+        diagnosis.entries += len(checked.paths)
         diagnosis.problems += problems
         if fix:
             _mend(
@@ -115,33 +115,33 @@ def _mend(memory: Memory, scope: str, problems: list[Problem]) -> None:
         problem.fixed = True
 
 
-def _verify_index(patient: Patient) -> None:
-    snapshot = patient.snapshot
+def _verify_index(checked: CheckedStore) -> None:
+    snapshot = checked.snapshot
     indexed = {key: snapshot.file(doc)[0] for doc, key in snapshot.keys(list(snapshot.docs)).items()}
-    held = {key: patient.files.get(path) for key, path in patient.paths.items()}
+    held = {key: checked.files.get(path) for key, path in checked.paths.items()}
     if indexed != held or snapshot.index.database.value("PRAGMA quick_check") != "ok":
         raise IndexDamaged("it differs from the branch")
 
 
-def _unreadable_files(patient: Patient) -> Iterator[Problem]:
-    for key in sorted(patient.paths.keys() - patient.entries.keys()):
-        version = patient.snapshot.version(key)
-        problem = patient.snapshot.file(version.doc or 0)[1] if version else None
+def _unreadable_files(checked: CheckedStore) -> Iterator[Problem]:
+    for key in sorted(checked.paths.keys() - checked.entries.keys()):
+        version = checked.snapshot.version(key)
+        problem = checked.snapshot.file(version.doc or 0)[1] if version else None
         error = broken_entry(key, problem or "")
-        yield Problem(error.code, patient.paths[key], error.message, error.hint)
+        yield Problem(error.code, checked.paths[key], error.message, error.hint)
 
 
-def _misplaced_files(patient: Patient) -> Iterator[Problem]:
-    if patient.tip and layout.FORMAT_PATH not in patient.files:
+def _misplaced_files(checked: CheckedStore) -> Iterator[Problem]:
+    if checked.tip and layout.FORMAT_PATH not in checked.files:
         yield Problem(
             "no_format", layout.FORMAT_PATH, "the file is missing", "`git kyb doctor --fix` restores it"
         )
-    for path in patient.files:
+    for path in checked.files:
         key = layout.key_at(path)
         if key is None and path.startswith(f"{layout.ENTRIES_FOLDER}/") and "/." not in path:
             yield Problem("not_an_entry", path, "this is no entry, and is ignored", "give it the ending .md")
-        elif key and path != patient.paths[key]:
-            message = f"it is hidden by {patient.paths[key]}, which has the same key"
+        elif key and path != checked.paths[key]:
+            message = f"it is hidden by {checked.paths[key]}, which has the same key"
             yield Problem("shadowed", path, message, "rename or delete it in a checkout of the branch")
         elif key and path != layout.entry_path(key):
             yield Problem(
@@ -152,36 +152,36 @@ def _misplaced_files(patient: Patient) -> Iterator[Problem]:
             )
 
 
-def _bad_values(patient: Patient) -> Iterator[Problem]:
-    for key, entry in patient.entries.items():
+def _bad_values(checked: CheckedStore) -> Iterator[Problem]:
+    for key, entry in checked.entries.items():
         try:
             validated(entry)
         except KybError as error:
             yield Problem(
-                error.code, patient.paths[key], error.message, f"`git kyb edit {key}`: {error.hint}"
+                error.code, checked.paths[key], error.message, f"`git kyb edit {key}`: {error.hint}"
             )
         for name, finding in secrets_in(entry):
             message = f"the field {name!r} holds what looks like a secret ({finding.kind})"
             yield Problem(
-                "secret", patient.paths[key], message, f"revoke it, then remove it with `git kyb edit {key}`"
+                "secret", checked.paths[key], message, f"revoke it, then remove it with `git kyb edit {key}`"
             )
 
 
-def _bad_links(patient: Patient) -> Iterator[Problem]:
-    for code, key, message, hint in link_faults(Corpus(patient.memory), patient.scope, patient.entries):
-        yield Problem(code, patient.paths[key], message, hint)
+def _bad_links(checked: CheckedStore) -> Iterator[Problem]:
+    for code, key, message, hint in link_faults(Corpus(checked.memory), checked.scope, checked.entries):
+        yield Problem(code, checked.paths[key], message, hint)
 
 
-def _future_dates(patient: Patient) -> Iterator[Problem]:
-    for change in journal.commits_after(patient.snapshot.index, int(time.time()) + _CLOCK_TOLERANCE):
+def _future_dates(checked: CheckedStore) -> Iterator[Problem]:
+    for change in journal.commits_after(checked.snapshot.index, int(time.time()) + _CLOCK_TOLERANCE):
         message = f"this version of {', '.join(change.keys[:3]) or 'the memory'} is dated {iso(change.time)}"
         hint = f"check the clock of {change.author}; until that time, only --as-of by date misses it"
         yield Problem("future_date", change.id[:8], message, hint)
 
 
-def _checked_out(patient: Patient) -> Iterator[Problem]:
-    if worktree := patient.store.checked_out_at():
-        message = f"{patient.store.branch} is checked out here, so writes are refused"
+def _checked_out(checked: CheckedStore) -> Iterator[Problem]:
+    if worktree := checked.store.checked_out_at():
+        message = f"{checked.store.branch} is checked out here, so writes are refused"
         yield Problem("checked_out", worktree, message, "switch that worktree to another branch")
 
 
@@ -202,7 +202,7 @@ def _model_problems(memory: Memory) -> Iterator[Problem]:
             yield Problem("model", choice.folder, message, hint)
 
 
-_CHECKS: tuple[Callable[[Patient], Iterator[Problem]], ...] = (
+_CHECKS: tuple[Callable[[CheckedStore], Iterator[Problem]], ...] = (
     _unreadable_files,
     _misplaced_files,
     _bad_values,

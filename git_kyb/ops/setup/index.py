@@ -1,4 +1,4 @@
-"""Bringing the index up to date: at once with `index`, or bit by bit in the background."""
+"""`index`: bringing the index up to date, at once or bit by bit in the background."""
 
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -101,7 +101,7 @@ def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
 
 
 def load_vectors(memory: Memory) -> None:
-    """Into this process, where each search would otherwise read the few hundred that are new to it."""
+    """Load all current vectors into this process, or each search would read the few hundred new to it."""
     from git_kyb.index.meaning.matrix import matrix_of, members
     from git_kyb.index.meaning.model import load_model
 

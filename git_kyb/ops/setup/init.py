@@ -122,7 +122,7 @@ def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:
         if without_credentials(repository.config.get(f"remote.{name}.url") or "") == url:
             return name
     for name in (_OWN_REMOTE, *(f"{_OWN_REMOTE}-{number}" for number in range(2, len(names) + 2))):
-        # One of ours from which nothing ever came had a slip in its URL, and can have the right one.
+        # A remote that we added and never fetched anything from had a mistyped URL, so it is reused.
         is_unused = f"remote.{name}.url" in settings and not read_refs(repository, f"refs/remotes/{name}")
         if name not in names or is_unused:
             break

@@ -1,4 +1,4 @@
-"""The state of the memory at a glance."""
+"""`status`: the state of the memory at a glance."""
 
 from dataclasses import dataclass
 

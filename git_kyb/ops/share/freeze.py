@@ -35,7 +35,7 @@ def freeze(memory: Memory, scope: Scope) -> Frozen:
 
 
 def set_frozen(memory: Memory, scope: str, frozen: bool) -> bool:
-    """False if it was so already."""
+    """Freeze or unfreeze a scope in git's config. Return False if it was in that state already."""
     project = memory.repository
     if is_frozen(project, scope) == frozen:
         return False

@@ -105,9 +105,9 @@ def _checked_rules(typed: dict[str, Sequence[str]]) -> dict[str, list[str]]:
 
 
 def _check_place(memory: Memory, name: str, url: str, known: Group | None, *, is_for_many: bool) -> None:
-    """One name stands for one repository, and one repository has one name."""
+    """Refuse to give a group a second repository, or a repository a second scope."""
     project = memory.repository
-    # A URL that never gave or took an entry was a slip, and may simply be put right.
+    # A URL whose store never had a commit was mistyped, and may simply be corrected.
     if known and identity_of(known.url) != identity_of(url) and known.store(project).tip():
         raise Conflict(
             f"the group {name} is at {without_credentials(known.url)}",

@@ -18,12 +18,12 @@ class GroupState:
     name: str
     scope: str
     url: str
-    # Whether this repository reads it, and why or why not.
+    # Whether this repository reads the group, and why or why not.
     applies: bool
     why: str
     # The values of `remoteOrg`, `pathPrefix` and `stack`.
     rules: dict[str, list[str]]
-    # None where it does not apply.
+    # None if the group does not apply to this repository.
     store: ScopeState | None
 
 

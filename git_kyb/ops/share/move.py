@@ -66,7 +66,7 @@ def move(
 def _source(
     corpus: Corpus, named: str | None, key: str, target: str, there: Located | None
 ) -> Located | None:
-    """The entry to take: the nearest outside the target. None where the move has been made."""
+    """Return the entry to move, the nearest outside the target, or None if the move has been made."""
     places = [
         found
         for scope in corpus.snapshots

@@ -1,4 +1,4 @@
-"""Settling a clash that a merge has left."""
+"""`resolve`: settling a clash that a merge has left."""
 
 import re
 from collections.abc import Sequence
@@ -88,23 +88,6 @@ def resolve(
     )
 
 
-def _chosen(sides: Sequence[Side], number: int | None, ours: bool) -> Side:
-    fitting = [side for side in sides if (side.ours == ours if number is None else side.number == number)]
-    if len(fitting) == 1:
-        return fitting[0]
-    wanted = (
-        f"side {number}"
-        if number is not None
-        else "one side written here"
-        if ours
-        else "one side from elsewhere"
-    )
-    choices = ", ".join(
-        f"--side {side.number} ({side.author.partition(' <')[0]}, {side.time})" for side in sides
-    )
-    raise InvalidInput(f"there is no {wanted}", f"choose among: {choices}")
-
-
 def with_markers(entry: Entry, sides: Sequence[Side]) -> str:
     """The entry's file with each clash between markers, for a person to edit."""
 
@@ -123,3 +106,20 @@ def with_markers(entry: Entry, sides: Sequence[Side]) -> str:
         for name in names
     )
     return f"---\n{head}---\n\n" + (marked("body") if "body" in entry.conflicts else f"{entry.body}\n")
+
+
+def _chosen(sides: Sequence[Side], number: int | None, ours: bool) -> Side:
+    fitting = [side for side in sides if (side.ours == ours if number is None else side.number == number)]
+    if len(fitting) == 1:
+        return fitting[0]
+    wanted = (
+        f"side {number}"
+        if number is not None
+        else "one side written here"
+        if ours
+        else "one side from elsewhere"
+    )
+    choices = ", ".join(
+        f"--side {side.number} ({side.author.partition(' <')[0]}, {side.time})" for side in sides
+    )
+    raise InvalidInput(f"there is no {wanted}", f"choose among: {choices}")

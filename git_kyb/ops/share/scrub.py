@@ -1,4 +1,4 @@
-"""Erasing an entry for good, as far as it has not left this machine."""
+"""`scrub`: erasing an entry for good, as far as it has not left this machine."""
 
 from dataclasses import dataclass
 from pathlib import Path

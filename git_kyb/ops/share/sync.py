@@ -36,7 +36,7 @@ class StoreSynced:
     remote: str | None
     # The branch that was pushed to.
     branch: str
-    # Counted in writes.
+    # How many writes were received and sent.
     received: int = 0
     sent: int = 0
     # Whether this was the first publication to that remote.
@@ -50,7 +50,7 @@ class StoreSynced:
 
 @dataclass(kw_only=True)
 class Synced(StoreSynced, Result):
-    """Its own fields are those of the first of `stores`, which is the repository's if that was synced."""
+    """The result of `sync`, whose own fields repeat the first of `stores` (repo, if that was synced)."""
 
     tips: dict[str, str | None]
     dry_run: bool
@@ -164,7 +164,7 @@ def _failed(memory: Memory, scope: str, error: KybError | OSError) -> StoreSynce
 
 
 def _commit_of(remote: Remote, text: str) -> str:
-    """A branch is taken as its remote has it now; anything else as git resolves it here."""
+    """Return the commit that --from names: a branch as its remote has it now, or else a local revision."""
     try:
         found = Transport(branch_on(remote, text) or remote).peek()
     except InvalidInput:
@@ -175,7 +175,7 @@ def _commit_of(remote: Remote, text: str) -> str:
 
 
 def _bind_first_remote(store: Store) -> None:
-    """`init` before `git remote add` is common, and publishing says where the memory belongs."""
+    """Bind a clone that had no remote to the one published to, as `init` often precedes `git remote add`."""
     try:
         marker = binding.read_own(store)
     except binding.Unbound:

@@ -24,11 +24,11 @@ class Card(Row):
     parent: str | None
     due: str | None
     hard: bool
-    # Of an open task: `late`, or `near` once `deadlines` would list it.
+    # For an open task: `late`, or `near` once `deadlines` would list it.
     urgency: str | None
     waits_on: str | None
     expected: str | None
-    # What blocks it, or how it ended.
+    # What blocks the task, or how it ended.
     note: str | None
 
 

@@ -29,7 +29,7 @@ class Incident(Row):
     severity: str | None
     service: str | None
     began: str
-    # None while it lasts.
+    # None while the incident is open.
     ended: str | None
     events: list[Event]
     follow_ups: list[str]

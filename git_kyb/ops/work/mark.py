@@ -57,7 +57,7 @@ def mark(
         # What explained the old status is no longer so.
         if (old := status_of(entry.kind, entry.text("status"))) and old != new and old.needs:
             changes.update(dict.fromkeys(filter(None, (old.needs, old.stamps))))
-        # Work that is opened again has its timeline still before it.
+        # Reopened work loses the times of its stages, since it will pass through them again.
         if old != new and new == KINDS[entry.kind].states[0]:
             changes.update({state.stamps: None for state in KINDS[entry.kind].states if state.stamps})
         if new.stamps and (at or changes.get(new.stamps, entry.value(new.stamps)) is None):

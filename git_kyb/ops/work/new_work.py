@@ -52,7 +52,7 @@ def add_as(memory: Memory, kind: str, title: str, options: Mapping[str, Any]) ->
 
 
 def _key_for_another(memory: Memory, kind: str, title: str) -> str | None:
-    """What was closed may well happen again, under the same title."""
+    """Return a numbered key if closed work has the title's key, since it may happen again; else None."""
     corpus, plain = Corpus(memory), key_from_title(title)
     for key in chain([plain], (with_suffix(plain, str(number)) for number in count(2))):
         found = corpus.find(key)
