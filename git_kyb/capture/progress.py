@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from git_kyb.code.commits import unreached
-from git_kyb.code.default_branch import default_branch_names
+from git_kyb.code.default_branch import DefaultBranch
 from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
 
@@ -35,8 +35,7 @@ def current_tips(repository: Repository, memory_ref: str, code_remote: str | Non
     rows = repository.git("worktree", "list", "--porcelain").text.splitlines()
     heads = {row.removeprefix("HEAD ") for row in rows if row.startswith("HEAD ") and row[5:].strip("0")}
     local = heads | {commit for name, commit in refs.items() if name.startswith("refs/heads/")}
-    names = (f"refs/remotes/{code_remote}/{name}" for name in default_branch_names(repository))
-    return Tips(sorted(local - {memory_tip}), next(filter(None, map(refs.get, names)), None))
+    return Tips(sorted(local - {memory_tip}), DefaultBranch(repository, code_remote, refs).remote_tip())
 
 
 def last_seen(repository: Repository) -> Tips | None:

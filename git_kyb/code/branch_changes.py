@@ -3,8 +3,7 @@
 import os
 
 from git_kyb.code.commits import OFFLINE
-from git_kyb.code.default_branch import default_branch_names
-from git_kyb.git.refs import read_refs
+from git_kyb.code.default_branch import DefaultBranch
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import usual_remote
 
@@ -26,16 +25,8 @@ def changed_paths(repository: Repository) -> list[str]:
         return os.fsdecode(done.output).split("\0")[:-1]
 
     paths = [line[3:].rstrip("/") for line in lines("status", "--porcelain", timeout=_STATUS_SECONDS)]
-    if base := _default_branch(repository):
+    default = DefaultBranch(repository, usual_remote(repository))
+    if base := default.remote_tip() or default.local_tip():
         paths += lines("diff", "--name-only", "--no-relative", f"{base}...HEAD", "--")
     # An anchor is text, so it cannot name a file whose name is not.
     return [path for path in dict.fromkeys(paths) if path.isprintable()][:_MOST_PATHS]
-
-
-def _default_branch(repository: Repository) -> str | None:
-    remote = usual_remote(repository)
-    usual = default_branch_names(repository)
-    names = [f"refs/remotes/{remote}/{name}" for name in usual if remote]
-    names += [f"refs/heads/{name}" for name in usual]
-    found = read_refs(repository, *names)
-    return next((found[name] for name in names if name in found), None)

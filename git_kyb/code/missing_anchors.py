@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from git_kyb.code.checkout import defines
+from git_kyb.code.default_branch import DefaultBranch
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import chosen_remote
@@ -43,7 +44,7 @@ class _History:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._objects = PlumbingObjects(repository)
-        self.mainline = next(filter(None, map(repository.commit_id, _mainline_names(repository))), None)
+        self.mainline = _mainline(repository)
         self._deletions: dict[str, _Change] = {}
         self._unmerged: dict[str, list[_Change]] = {}
         self._renames: dict[str, dict[str, str]] = {}
@@ -113,13 +114,11 @@ class _History:
                 commit, time = word.split()
 
 
-def _mainline_names(repository: Repository) -> list[str]:
-    """The default branch as this clone has it, else as the remote does."""
+def _mainline(repository: Repository) -> str | None:
+    """The tip of the default branch in this clone, else on the remote, else the commit checked out."""
     remote = chosen_remote(repository, "")
-    folder = f"refs/remotes/{remote.name}/" if remote else "refs/remotes/origin/"
-    named = repository.git("symbolic-ref", "-q", f"{folder}HEAD", check=False).text.removeprefix(folder)
-    branches = filter(None, (named, repository.config.get("init.defaultBranch"), "main", "master"))
-    return [*(place + branch for branch in branches for place in ("refs/heads/", folder)), "HEAD"]
+    default = DefaultBranch(repository, remote.name if remote else "origin")
+    return default.local_tip() or default.remote_tip() or repository.commit_id("HEAD")
 
 
 def _path(anchor: str) -> str:
