@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from git_kyb.errors import InvalidInput
+from git_kyb.shipped import shipped_folder, shipped_text
 
 _ALIASES = {"antigravity": "generic", "claude-code": "claude", "gemini-cli": "gemini", "vscode": "copilot"}
 _VARIABLE = re.compile(r"\$\{(\w+):-([^}]*)\}")
@@ -65,7 +66,8 @@ class Adapter(NamedTuple):
 
 
 def agent_names() -> list[str]:
-    return sorted(name.removesuffix(".toml") for name in os.listdir(_folder()) if name.endswith(".toml"))
+    files = os.listdir(shipped_folder("agents"))
+    return sorted(name.removesuffix(".toml") for name in files if name.endswith(".toml"))
 
 
 @cache
@@ -76,7 +78,7 @@ def adapter_named(text: str) -> Adapter:
         from git_kyb.entry.text import quoted
 
         raise InvalidInput(f"{quoted(text)} is not a known agent", f"use one of: {', '.join(agent_names())}")
-    data = tomllib.loads(shipped(f"{name}.toml"))
+    data = tomllib.loads(shipped_text("agents", f"{name}.toml"))
     for level in ("project", "user"):
         data[level] = AgentPaths(
             **data[level] | {"servers": [Server(**one) for one in data[level]["servers"]]}
@@ -86,15 +88,3 @@ def adapter_named(text: str) -> Adapter:
 
 def expanded(path: str) -> str:
     return os.path.expanduser(_VARIABLE.sub(lambda found: os.environ.get(found[1]) or found[2], path))
-
-
-def shipped(name: str) -> str:
-    with open(os.path.join(_folder(), name), encoding="utf-8") as file:
-        return file.read()
-
-
-def _folder() -> str:
-    """The wheel carries the files inside the package; a checkout has them beside it."""
-    here = os.path.dirname(os.path.abspath(__file__))
-    inside = os.path.join(here, "data")
-    return inside if os.path.isdir(inside) else os.path.join(here, "..", "..", "install", "agents")

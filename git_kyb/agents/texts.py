@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable
 from string import Template
 
-from git_kyb.agents.adapters import Adapter, adapter_named, agent_names, shipped
+from git_kyb.agents.adapters import Adapter, adapter_named, agent_names
 from git_kyb.agents.files import File
 from git_kyb.exchange import sections
+from git_kyb.shipped import shipped_text
 
 _BLOCK, _SKILL = "memory", "skill"
 # Several agents read one file, so its block says whom it serves, and who wants the brief in it.
@@ -43,10 +44,11 @@ def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], f
         first_line = ""
     names = ", ".join(name + _WITH_BRIEF * wants for name, wants in sorted(served.items()))
     have_hooks = all("stop" in adapter_named(name).hooks.events for name in served)
+    instructions = Template(shipped_text("agents", "instructions.md"))
     parts = [
         first_line,
         f"<!-- Written by git kyb agent install for: {names} -->",
-        Template(shipped("instructions.md")).substitute(handing_in=_IN_THE_REPLY if have_hooks else _BY_PIPE),
+        instructions.substitute(handing_in=_IN_THE_REPLY if have_hooks else _BY_PIPE),
         _IMPORT.sub(r"\\@", brief()) if any(served.values()) else "",
     ]
     file.text = sections.put(
@@ -77,5 +79,5 @@ def take_out_skill(file: File) -> None:
 
 
 def _skill() -> tuple[str, str]:
-    head, fence, body = shipped("skill.md").partition("\n---\n")
+    head, fence, body = shipped_text("agents", "skill.md").partition("\n---\n")
     return head + fence, body

@@ -12,6 +12,7 @@ from git_kyb.entry.keys import digest
 from git_kyb.git.config_changes import OwnSettings
 from git_kyb.git.files import replace_file
 from git_kyb.git.repository import Repository
+from git_kyb.shipped import shipped_text
 
 # Beside `hooks`, so that a hook keeps its name and its relative links still lead where they did.
 _BEFORE = "hooks-before-kyb"
@@ -29,7 +30,8 @@ _CONFIG_COMMAND = (
 def install(repository: Repository) -> None:
     """Config hooks where git has them, else shims. Never both, or each would run twice."""
     places, settings = HookPlaces(repository), OwnSettings(repository)
-    repository.write_state(SCRIPT, _template(SCRIPT).replace("@PROGRAM@", shlex.quote(_program())))
+    script = shipped_text("hooks", SCRIPT).replace("@PROGRAM@", shlex.quote(_program()))
+    repository.write_state(SCRIPT, script)
     if places.has_config_hooks:
         _remove_shims(places)
         for hook in HOOKS:
@@ -64,17 +66,9 @@ def _program() -> str:
     return os.path.join(sysconfig.get_path("scripts"), "git-kyb")
 
 
-def _template(name: str) -> str:
-    """The wheel carries the scripts inside the package; a checkout has them beside it."""
-    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-    return read_text(os.path.join(package, "hooks", name)) or read_text(
-        os.path.join(package, "..", "hooks", name)
-    )
-
-
 def _shim(places: HookPlaces, hook: str, folder: str) -> str:
     up = os.path.relpath(places.common_dir, os.path.realpath(folder))
-    text = _template("shim.sh").replace("@HOOK@", hook).replace("@UP@", up)
+    text = shipped_text("hooks", "shim.sh").replace("@HOOK@", hook).replace("@UP@", up)
     return text.replace("@SUM@", digest(text, 8))
 
 

@@ -4,7 +4,6 @@ Every command imports this module, so what only completion needs is imported whe
 """
 
 import json
-import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -26,8 +25,6 @@ Source: TypeAlias = Callable[[str], dict[str, str]]
 Completer: TypeAlias = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
 
 SCRIPTS = {"bash": "git-kyb.bash", "zsh": "_git-kyb", "fish": "git-kyb.fish"}
-# In a wheel, and in a checkout.
-_SCRIPT_FOLDERS = ("completion_scripts", "../../install/completion")
 _PATIENCE_SECONDS = 2.0
 _ENTRIES_READ_FOR_TAGS = 2000
 
@@ -186,9 +183,9 @@ def _candidates(root: click.Command, words: Sequence[str]) -> str:
 
 
 def _script(shell: str) -> str:
-    paths = (os.path.join(os.path.dirname(__file__), folder, SCRIPTS[shell]) for folder in _SCRIPT_FOLDERS)
-    with open(next(filter(os.path.exists, paths)), encoding="utf-8") as file:
-        return file.read()
+    from git_kyb.shipped import shipped_text
+
+    return shipped_text("completion", SCRIPTS[shell])
 
 
 @click.command("completion", short_help="Print the completion script for a shell")
