@@ -70,12 +70,12 @@ def folded(text: str) -> str:
     return one_line(text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold())
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, longest: int = 200) -> str:
     """A value for a message, short enough to read. Secrets go first: cut or escaped, they would pass."""
     from git_kyb.entry.secrets import redact
 
     text = redact(text)
-    return repr(text if len(text) <= 200 else text[:200] + "…")
+    return repr(text if len(text) <= longest else text[:longest] + "…")
 
 
 def secret_kind(text: str) -> str | None:
@@ -87,10 +87,13 @@ def secret_kind(text: str) -> str | None:
     return next((finding.kind for finding in find_secrets(text)), None)
 
 
-def closest(word: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
-    import difflib
+def closest(word: str, known: Iterable[str], cutoff: float = 0.6, most: int = 3) -> list[str]:
+    """The known words that are most like `word`, best first. A likeness of 1 means that they are equal."""
+    # With tens of thousands of keys, difflib takes a hundred times as long.
+    from rapidfuzz import fuzz, process
 
-    return difflib.get_close_matches(word, list(known), n=3, cutoff=cutoff)
+    found = process.extract(word, list(known), scorer=fuzz.ratio, score_cutoff=cutoff * 100, limit=None)
+    return list(dict.fromkeys(other for other, _, _ in found))[:most]
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:

@@ -8,6 +8,7 @@ import re
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
+from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 
 _MINUTE, _HOUR, _DAY, _WEEK = 60, 3600, 86400, 7 * 86400
@@ -23,6 +24,12 @@ _UNIT_SECONDS |= {"day": _DAY, "week": _WEEK, "fortnight": 2 * _WEEK}
 _UNIT_MONTHS = {"month": 1, "year": 12}
 _COUNT_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {"a": 1, "an": 1} | {word: count for count, word in enumerate(_COUNT_WORDS)}
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTHS = {word: number for number, name in enumerate(_MONTH_NAMES, 1) for word in (name, name[:3])}
+_MONTHS["sept"] = 9
 # The names that RFC 2822 defines. Others (IST, BST) mean different things in different countries.
 _ZONE_HOURS = {"z": 0, "ut": 0, "utc": 0, "gmt": 0}
 _ZONE_HOURS |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
@@ -56,7 +63,7 @@ _YEAR = r"[1-9]\d{3}"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _MONTH_DAY = r"\d\d?(?:st|nd|rd|th)?"
 _GAP = r"(?:\.?,? |[-/.,])"
-# dateutil makes a date of almost anything, so it sees only shapes that name year, month and day.
+_NUMERIC_DATE = r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)(.*)"
 _WHOLE_DATE = (
     rf"{_MONTH_DAY}(?: of)?{_GAP}?{_MONTH}{_GAP}?{_YEAR}"
     rf"|{_MONTH}{_GAP}{_MONTH_DAY}{_GAP}{_YEAR}"
@@ -70,6 +77,35 @@ class Span(NamedTuple):
     start: int
     end: int
     text: str
+
+
+class NumericDate(NamedTuple):
+    """A date such as 25/12/2026, in which either the day or the month comes first."""
+
+    first: int
+    second: int
+    separator: str
+    # Two or four digits.
+    year: str
+    # The text after the year, such as a time of day.
+    rest: str
+
+    @property
+    def evident_order(self) -> str | None:
+        """`dmy` or `mdy`, if one of the numbers is too large to be a month."""
+        return "dmy" if self.first > 12 else "mdy" if self.second > 12 else None
+
+    def month_and_day(self, usual_order: str | None = None) -> tuple[int, int] | None:
+        """None if the date can be read in two ways and no `usual_order` settles which."""
+        order = self.evident_order or usual_order
+        if order is None and self.first != self.second:
+            return None
+        return (self.second, self.first) if order == "dmy" else (self.first, self.second)
+
+
+def numeric_date(text: str) -> NumericDate | None:
+    found = re.fullmatch(_NUMERIC_DATE, text)
+    return NumericDate(int(found[1]), int(found[3]), found[2], found[4], found[5]) if found else None
 
 
 def parse_plain_time(text: str, now: int) -> Span | None:
@@ -88,7 +124,7 @@ def parse_time(text: str, now: int) -> Span:
     except (ValueError, OverflowError, OSError):
         raise _impossible(text) from None
     if span is None:
-        raise InvalidInput(f"cannot read {_quoted(text)} as a time", _HINT)
+        raise InvalidInput(f"cannot read {quoted(text, _LONGEST_TEXT)} as a time", _HINT)
     return span
 
 
@@ -126,12 +162,8 @@ def _tidy(text: str) -> str:
     return tidy if tidy.isascii() and len(tidy) <= _LONGEST_TEXT else ""
 
 
-def _quoted(text: str) -> str:
-    return repr(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…")
-
-
 def _impossible(text: str) -> InvalidInput:
-    return InvalidInput(f"{_quoted(text)} is not a possible date or time", _HINT)
+    return InvalidInput(f"{quoted(text, _LONGEST_TEXT)} is not a possible date or time", _HINT)
 
 
 def _plain(text: str, now: int) -> Span | None:
@@ -191,7 +223,6 @@ def _spelled(text: str, now: int) -> Span | None:
 
 
 def _with_clock(before: str, clock: re.Match[str], after: str, now: int) -> Span | None:
-    # Zones are read here because dateutil ignores names it does not know and takes GMT+3 for -03:00.
     if not before and (rest := re.fullmatch(r",? (?:on )?(.+)", after)):
         day, zone = _spelled_day(rest[1], now), None
     elif rest := re.fullmatch(_ZONE, after):
@@ -231,29 +262,25 @@ def _calendar_day(text: str) -> date | None:
         return date(int(match[1]), int(match[3]), int(match[4]))
     if re.fullmatch(r"(?:19|2\d)\d{6}", text):
         return date.fromisoformat(text)
-    if match := re.fullmatch(rf"(\d\d?)([-/.])(\d\d?)\2({_YEAR})", text):
-        year = int(match[4])
-        low, high = sorted((int(match[1]), int(match[3])))
-        if low != high <= 12:
-            readings = f"{date(year, low, high)} or {date(year, high, low)}"
-            raise InvalidInput(f"{text!r} is ambiguous: it could be {readings}", f"Write {readings}.")
-        return date(year, low, high)
+    if (
+        " " not in text
+        and (numeric := numeric_date(text))
+        and re.fullmatch(_YEAR, numeric.year + numeric.rest)
+    ):
+        year = int(numeric.year)
+        if month_and_day := numeric.month_and_day():
+            return date(year, *month_and_day)
+        low, high = sorted((numeric.first, numeric.second))
+        readings = f"{date(year, low, high)} or {date(year, high, low)}"
+        raise InvalidInput(f"{quoted(text)} is ambiguous: it could be {readings}", f"Write {readings}.")
     return _with_month_name(text) if re.fullmatch(_WHOLE_DATE, text) else None
 
 
 def _with_month_name(text: str) -> date | None:
-    from dateutil import parser
-
-    names = parser.parserinfo()
-    words = re.findall(rf"{_MONTH}|\d+", text)
-    if not all(word.isdigit() or names.month(word) for word in words):
-        return None
-    # The year goes last, or "45 March 2026" could be read in another order instead of being refused.
-    words.sort(key=lambda word: (word.isdigit(), len(word)))
-    day = parser.parse(" ".join(words), default=_EPOCH).date()
-    if len(words) == 3 and day.day != int(words[1]):
-        raise ValueError(text)
-    return day
+    """The date in a text that has a month's name, a year and perhaps a day, in any order."""
+    month = _MONTHS.get(re.findall(_MONTH, text)[0])
+    *day, year = sorted(re.findall(r"\d+", text), key=len)
+    return date(int(year), month, int(day[0]) if day else 1) if month else None
 
 
 def _at(wall: datetime, zone: str | None) -> Span:
@@ -270,7 +297,9 @@ def _at(wall: datetime, zone: str | None) -> Span:
         if local.tzname() == zone.upper():
             return _instant(int(local.timestamp()))
     if zone not in _ZONE_HOURS:
-        raise InvalidInput(f"unknown time zone {zone.upper()!r}", "Give an offset, such as +01:00, or UTC.")
+        raise InvalidInput(
+            f"unknown time zone {quoted(zone.upper())}", "Give an offset, such as +01:00, or UTC."
+        )
     return _instant(int(wall.replace(tzinfo=UTC).timestamp()) - _ZONE_HOURS[zone] * _HOUR)
 
 

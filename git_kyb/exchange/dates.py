@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from git_kyb.entry.text import quoted
+from git_kyb.entry.times import numeric_date
 from git_kyb.entry.validation import span_of
 from git_kyb.errors import InvalidInput
 
 ORDERS = ("dmy", "mdy")
-_NUMERIC = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)(.*)")
 _SHORT_YEAR = re.compile(r"(\d\d?[- ][A-Za-z]{3,9}[- ])(\d\d)")
 
 
@@ -20,24 +20,24 @@ def check_order(text: str) -> str:
 
 def evident_order(texts: Iterable[str]) -> str | None:
     """The order that dates such as 25/12/2026 give away, if they all agree."""
-    pairs = [(int(found[1]), int(found[3])) for text in texts if (found := _NUMERIC.fullmatch(text.strip()))]
-    orders = {"dmy" if first > 12 else "mdy" for first, second in pairs if max(first, second) > 12}
+    dates = (numeric_date(text.strip()) for text in texts)
+    orders = {date.evident_order for date in dates if date} - {None}
     return orders.pop() if len(orders) == 1 else None
 
 
 def iso_date(text: str, order: str | None) -> str:
     """The ISO spelling. What is no date stays as it is, and what may be two dates is refused."""
     spelled = text.strip()
-    if found := _NUMERIC.fullmatch(spelled):
-        first, second = int(found[1]), int(found[3])
-        order = evident_order([spelled]) or order or ("dmy" if found[2] == "." or first == second else None)
-        if order is None:
+    if numeric := numeric_date(spelled):
+        # Countries that write dates with dots put the day first.
+        month_and_day = numeric.month_and_day(order or ("dmy" if numeric.separator == "." else None))
+        if month_and_day is None:
             raise InvalidInput(
                 f"the date {quoted(text)} is ambiguous: the day or the month may come first",
                 "say which with --date-order dmy or --date-order mdy",
             )
-        day, month = (first, second) if order == "dmy" else (second, first)
-        spelled = f"{_full_year(found[4])}-{month:02}-{day:02}{found[5]}"
+        month, day = month_and_day
+        spelled = f"{_full_year(numeric.year)}-{month:02}-{day:02}{numeric.rest}"
     elif found := _SHORT_YEAR.fullmatch(spelled):
         spelled = found[1] + _full_year(found[2])
     # Without a year, as in "tomorrow", every import would give another day.

@@ -1,6 +1,5 @@
+import calendar
 import contextlib
-import subprocess
-import sys
 import time
 
 import pytest
@@ -166,12 +165,10 @@ def test_clock_times_in_the_local_zone(rule, text, stored):
         assert parse_time(text, NOW) == (iso_seconds(stored), iso_seconds(stored), stored)
 
 
-def test_plain_times_do_not_import_dateutil():
-    code = (
-        "import sys; from git_kyb.entry.times import parse_time as p;"
-        "p('2026-03-04', 0); p('1 month ago', 0); sys.exit('dateutil' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+@pytest.mark.parametrize("month", range(1, 13))
+def test_every_month_is_known_by_its_name(month):
+    for name in (calendar.month_name[month], calendar.month_abbr[month]):
+        assert parse_time(f"28 {name} 2026", NOW).text == f"2026-{month:02}-28"
 
 
 FRAGMENTS = [
