@@ -1,6 +1,5 @@
 """The files that one set-up changes. All are planned before any is written."""
 
-import codecs
 import json
 import os
 from collections.abc import Iterator
@@ -9,18 +8,13 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from git_kyb.agents.adapters import expanded
+from git_kyb.entry.text import decode_for_editing, encode_like
 from git_kyb.errors import InvalidInput, KybError
-from git_kyb.git.files import replace_file
+from git_kyb.git.files import replace_file, rewrite_file
 
 Action: TypeAlias = Literal["created", "updated", "deleted", "unchanged"]
 # By real path: what taking our parts out would not bring back, such as an empty `"hooks": {}`.
 Ledger: TypeAlias = dict[str, dict[str, str]]
-_WIDE = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _WAS_EMPTY = "was empty"
 
 
@@ -37,19 +31,13 @@ class File:
     parts: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self._encoding = next(
-            (name for mark, name in _WIDE.items() if (self.old or b"").startswith(mark)), "utf-8"
-        )
-        try:
-            self.text = None if self.old is None else self.old.decode(self._encoding, "surrogateescape")
-        except UnicodeDecodeError:
-            self.text = "\0"
-        if "\0" in (self.text or ""):
+        self.text = None if self.old is None else decode_for_editing(self.old, keep_stray_bytes=True)
+        if self.old is not None and self.text is None:
             raise InvalidInput(f"{self.name} is not text", "save it as UTF-8, then run this again")
 
     @property
     def new(self) -> bytes | None:
-        return None if self.text is None else self.text.encode(self._encoding, "surrogateescape")
+        return None if self.text is None else encode_like(self.old or b"", self.text)
 
     @property
     def action(self) -> Action:
@@ -132,9 +120,7 @@ class Files:
         elif os.path.exists(path):
             # Replacing it would get round its permissions.
             os.close(os.open(path, os.O_WRONLY))
-            mode = os.stat(path).st_mode & 0o777
-            replace_file(path, content, mode)
-            os.chmod(path, mode)
+            rewrite_file(path, content)
         else:
             while not os.path.isdir(folder):
                 folder = os.path.dirname(folder)
@@ -142,7 +128,7 @@ class Files:
                 self.notes_on(folder)[_WAS_EMPTY] = "folder"
             os.makedirs(os.path.dirname(path), exist_ok=True)
             # Agents go on to keep credentials in the user's settings.
-            replace_file(path, content, 0o600 if self.is_users else 0o666)
+            rewrite_file(path, content, 0o600 if self.is_users else 0o666)
 
     def _save_ledger(self) -> None:
         kept = {path: notes for path, notes in self._ledger.items() if notes}

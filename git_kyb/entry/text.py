@@ -12,16 +12,39 @@ _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _SHORTEST_TOKEN = 16
 _BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 
 
+def _exact_encoding(data: bytes) -> str:
+    """UTF-8, unless a byte order mark says otherwise. Decoding with it keeps the mark in the text."""
+    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+
+
 def encoding_of(data: bytes) -> str:
-    """UTF-8, unless a byte order mark says otherwise."""
-    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8-sig")
+    """The encoding that decodes `data` and drops its byte order mark."""
+    exact = _exact_encoding(data)
+    return "utf-8-sig" if exact == "utf-8" else exact.removesuffix("-le").removesuffix("-be")
+
+
+def decode_for_editing(data: bytes, *, keep_stray_bytes: bool = False) -> str | None:
+    """The text of a user's file, with its byte order mark and line ends; None if the file is not text.
+
+    With `keep_stray_bytes`, bytes that are not UTF-8 are accepted, and `encode_like` writes them back.
+    """
+    try:
+        text = data.decode(_exact_encoding(data), "surrogateescape" if keep_stray_bytes else "strict")
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else text
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    """The edited text of a file, in the encoding that its `original` content had."""
+    return text.encode(_exact_encoding(original), "surrogateescape")
 
 
 def decode(data: bytes, what: str) -> str:

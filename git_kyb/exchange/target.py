@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from git_kyb.entry.text import counted
 from git_kyb.errors import Conflict, InvalidInput, KybError
-from git_kyb.git.files import replace_file
+from git_kyb.git.files import rewrite_file
 
 
 def write_file(path: str, text: str, force: bool) -> None:
@@ -20,7 +20,7 @@ def write_file(path: str, text: str, force: bool) -> None:
         elif os.path.isfile(path) and not force:
             raise Conflict(f"{path} exists", "overwrite it with --force, or name another file", code="exists")
         else:
-            _replace(os.path.realpath(path), text.encode())
+            rewrite_file(os.path.realpath(path), text.encode())
 
 
 def write_folder(folder: str, files: Mapping[str, str], force: bool) -> bool:
@@ -41,7 +41,7 @@ def write_folder(folder: str, files: Mapping[str, str], force: bool) -> bool:
         for parent in {folder, *map(os.path.dirname, new)}:
             os.makedirs(parent, exist_ok=True)
         for path, content in new.items():
-            _replace(path, content)
+            rewrite_file(path, content)
     return was_empty
 
 
@@ -50,11 +50,6 @@ def _holds(path: str, content: bytes) -> bool:
         return False
     with open(path, "rb") as file:
         return file.read(len(content) + 1) == content
-
-
-def _replace(path: str, content: bytes) -> None:
-    """A file that only its owner could read stays so."""
-    replace_file(path, content, os.stat(path).st_mode & 0o777 if os.path.isfile(path) else 0o666)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 
 def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
-    """A link at `path` is replaced, not followed."""
+    """Write a scratch file and rename it to `path`. A link at `path` is replaced, not followed."""
     scratch = f"{path}.{os.urandom(4).hex()}.partial"
     try:
         with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
@@ -14,3 +14,14 @@ def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:
     finally:
         with suppress(FileNotFoundError):
             os.unlink(scratch)
+
+
+def rewrite_file(path: str, content: bytes, mode_if_new: int = 0o666) -> None:
+    """Write a file that belongs to the user. If the file exists, it keeps its permissions."""
+    if not os.path.isfile(path):
+        replace_file(path, content, mode_if_new)
+        return
+    mode = os.stat(path).st_mode & 0o777
+    replace_file(path, content, mode)
+    # The umask may have taken some of the permissions away.
+    os.chmod(path, mode)

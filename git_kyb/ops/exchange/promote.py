@@ -1,6 +1,5 @@
 """Keeping an entry in a tracked Markdown file."""
 
-import codecs
 import os
 import shlex
 from collections.abc import Iterator
@@ -11,11 +10,11 @@ from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import find_secrets
-from git_kyb.entry.text import quoted, require_text
+from git_kyb.entry.text import decode_for_editing, encode_like, quoted, require_text
 from git_kyb.errors import Conflict, InvalidInput, NotFound, Refused
 from git_kyb.exchange import sections
 from git_kyb.exchange.promoted import SECTION_PREFIX, is_copy_of, section_of
-from git_kyb.git.files import replace_file
+from git_kyb.git.files import rewrite_file
 from git_kyb.git.locks import locked
 from git_kyb.git.repository import Repository
 from git_kyb.memory.memory import Memory
@@ -29,8 +28,6 @@ from git_kyb.write.link_rules import keys_named_by, keys_named_in
 
 DEFAULT_FILE = "KNOWLEDGE.md"
 _ENDINGS = (".md", ".markdown", ".mdc")
-# Named with their byte order, so that the mark stays in the text and is written back as it was.
-_WIDE_ENCODINGS = ((codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _LARGEST_FILE = 16 * 2**20
 
 
@@ -51,7 +48,7 @@ class _File(NamedTuple):
     path: str
     full_path: str
     text: str
-    encoding: str
+    content: bytes
 
 
 @operation
@@ -214,27 +211,20 @@ def _read(project: Repository, path: str) -> _File:
             raise InvalidInput(
                 f"{path} is tracked, but not in this checkout", f"bring it back first: git restore {path}"
             )
-        return _File(path, full_path, "", "utf-8")
+        return _File(path, full_path, "", b"")
     if not os.path.isfile(full_path) or os.path.getsize(full_path) > _LARGEST_FILE:
         raise InvalidInput(f"{path} is not a file of up to 16 MiB", "name another with --to")
     with open(full_path, "rb") as file:
         data = file.read()
-    encoding = next((name for mark, name in _WIDE_ENCODINGS if data.startswith(mark)), "utf-8")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    text = decode_for_editing(data)
+    if text is None:
         raise InvalidInput(
             f"{path} is not UTF-8 text, so it was left alone",
             "convert it first, as in: iconv -f latin1 -t utf-8",
         )
-    return _File(path, full_path, text, encoding)
+    return _File(path, full_path, text, data)
 
 
 def _write(file: _File, text: str) -> None:
     os.makedirs(os.path.dirname(file.full_path), exist_ok=True)
-    mode = os.stat(file.full_path).st_mode & 0o777 if os.path.exists(file.full_path) else None
-    replace_file(file.full_path, text.encode(file.encoding))
-    if mode is not None:
-        os.chmod(file.full_path, mode)
+    rewrite_file(file.full_path, encode_like(file.content, text))
