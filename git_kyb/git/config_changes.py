@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from git_kyb.git.files import replace_file
+from git_kyb.git.files import rewrite_file
 from git_kyb.git.repository import Repository
 
 _RECORD = "settings.json"
@@ -84,8 +84,7 @@ class OwnSettings:
         if preamble.startswith(b"\n"):
             tidy = tidy.removesuffix(b"\n")
         if tidy != text:
-            replace_file(str(self._file), tidy, mode := self._file.stat().st_mode & 0o777)
-            self._file.chmod(mode)
+            rewrite_file(str(self._file), tidy)
 
     def _save(self) -> None:
         self._repository.write_state(_RECORD, json.dumps(self._record, indent=1) if self._record else None)

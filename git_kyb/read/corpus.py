@@ -8,6 +8,7 @@ from typing import NamedTuple
 from git_kyb.code.checkout import Checkout
 from git_kyb.entry.fields import CURRENT, NOT_CURRENT
 from git_kyb.entry.model import Entry
+from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound
 from git_kyb.index.docset import DocSet
 from git_kyb.index.snapshot import Snapshot, Version
@@ -96,13 +97,10 @@ class Corpus:
 
     def keys_like(self, key: str, least: float) -> list[str]:
         """Up to four keys, past or present, that resemble `key`, the most alike first."""
-        from rapidfuzz import fuzz, process
-
         # A key much shorter or longer cannot be that alike.
         lengths = (int(len(key) * least / (2 - least)), int(len(key) * (2 - least) / least) + 1)
         keys = [found for snapshot in self.snapshots.values() for found in snapshot.every_key(*lengths)]
-        found = process.extract(key, keys, scorer=fuzz.ratio, score_cutoff=least * 100, limit=None)
-        return list(dict.fromkeys(other for other, _, _ in found))[:4]
+        return closest(key, keys, least, most=4)
 
     @property
     def tips(self) -> dict[str, str | None]:
