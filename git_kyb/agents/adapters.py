@@ -1,4 +1,4 @@
-"""What is known of each coding agent. It is data: one file for each in install/agents."""
+"""What git kyb knows about each coding agent, read from one file for each in install/agents."""
 
 import os
 import re
@@ -17,7 +17,7 @@ _VARIABLE = re.compile(r"\$\{(\w+):-([^}]*)\}")
 class Server(NamedTuple):
     file: str
     key: str = "mcpServers"
-    # What its entry holds beside the command.
+    # What the server's entry holds besides the command.
     entry: Mapping[str, Any] = {}
 
 
@@ -27,24 +27,24 @@ class AgentPaths(NamedTuple):
     servers: Sequence[Server]
     skills: str
     hooks: str = ""
-    # The first that exists is used, else the first.
+    # The instruction files. The first that exists is used; if none does, the first is created.
     instructions: Sequence[str] = ()
 
 
 class Hooks(NamedTuple):
     # The vendor's name for each of `start`, `stop` and `turn` that it has.
     events: Mapping[str, str] = {}
-    # The empty text in it stands for the command.
+    # The entry of one hook. An empty text in it is replaced by the command.
     entry: Mapping[str, Any] = {}
     # Whether an event lists groups, each with `hooks` of its own.
     is_grouped: bool = True
     version: int | None = None
     # The keys of a hook's answer that carry text for the model.
     context: Sequence[str] = ("hookSpecificOutput",)
-    # Beyond this the agent would cut that text.
+    # The agent cuts text for the model that is longer than this.
     most_tokens: int | None = None
     shows_messages: bool = True
-    # The agents that run these hooks too, and the keys of a hook's input that give this one away.
+    # The other agents that run these hooks too, and the keys of a hook's input that identify this agent.
     also_run_by: Sequence[str] = ()
     signs: Sequence[str] = ()
 
@@ -61,7 +61,7 @@ class Adapter(NamedTuple):
     new_instructions: str = ""
     # The agent reads no more of an instruction file than this.
     instruction_bytes: int | None = None
-    # The setting, in its hooks file, that renames the instruction file.
+    # The setting in the agent's hooks file that renames the instruction file.
     instructions_setting: Sequence[str] = ()
 
 

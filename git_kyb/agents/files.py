@@ -13,21 +13,22 @@ from git_kyb.errors import InvalidInput, KybError
 from git_kyb.git.files import replace_file, rewrite_file
 
 Action: TypeAlias = Literal["created", "updated", "deleted", "unchanged"]
-# By real path: what taking our parts out would not bring back, such as an empty `"hooks": {}`.
+# Notes on each file, by its real path.
+# They record what uninstalling could not otherwise restore, such as an empty `"hooks": {}`.
 Ledger: TypeAlias = dict[str, dict[str, str]]
 _WAS_EMPTY = "was empty"
 
 
 @dataclass
 class File:
-    # As the user would name it.
+    # The file's name as the user would write it.
     name: str
     path: str
     old: bytes | None
     notes: dict[str, str]
-    # None where there is to be no file.
+    # The planned text; None if the file is not to exist.
     text: str | None = None
-    # What of ours it holds, for the report.
+    # The parts that git kyb has in the file, for the report.
     parts: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -50,13 +51,13 @@ class File:
             self.notes[_WAS_EMPTY] = self.text
 
     def leave_empty(self) -> None:
-        """Nothing is left in it, so it goes, unless it was there before us."""
+        """Plan to delete the emptied file, unless it existed before git kyb wrote to it."""
         self.text = self.notes.pop(_WAS_EMPTY, None)
 
 
 class Files:
     def __init__(self, work_tree: str | None, ledger_path: str) -> None:
-        """Without a work tree, they are the user's own."""
+        """Without a work tree, the files are the user's own settings in the home folder."""
         self.top = work_tree or os.path.realpath(os.path.expanduser("~"))
         self.is_users = work_tree is None
         self._ledger_path = ledger_path
@@ -70,7 +71,7 @@ class Files:
         return self._ledger.setdefault(path, {})
 
     def open(self, name: str) -> File:
-        """A link is followed, and stays a link."""
+        """Read a file for editing. A symbolic link is followed, so that it stays a link."""
         name = expanded(name) if self.is_users else name
         path = os.path.realpath(os.path.join(self.top, name))
         if self.is_users and name.startswith(home := os.path.expanduser("~/")):
@@ -85,7 +86,7 @@ class Files:
         return self._opened[path]
 
     def write(self) -> None:
-        """If one cannot be written, those before it are put back."""
+        """Write every changed file. If one cannot be written, those already written are restored."""
         changed = [file for file in self._opened.values() if file.action != "unchanged"]
         done: list[File] = []
         name = self._ledger_path
@@ -118,7 +119,7 @@ class Files:
                 os.rmdir(folder)
                 folder = os.path.dirname(folder)
         elif os.path.exists(path):
-            # Replacing it would get round its permissions.
+            # Renaming over a read-only file would succeed, so first check that the file may be written.
             os.close(os.open(path, os.O_WRONLY))
             rewrite_file(path, content)
         else:
@@ -127,7 +128,7 @@ class Files:
             if folder != self.top and not os.listdir(folder):
                 self.notes_on(folder)[_WAS_EMPTY] = "folder"
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            # Agents go on to keep credentials in the user's settings.
+            # A new file of the user's is private, since agents later store credentials in their settings.
             rewrite_file(path, content, 0o600 if self.is_users else 0o666)
 
     def _save_ledger(self) -> None:

@@ -24,13 +24,13 @@ class HookCall:
 
     @property
     def folders(self) -> list[str]:
-        """Where the work is. A user's own hooks may be started anywhere."""
+        """The folders that the agent works in. A user-level hook may be started in any other."""
         roots = self._given.get("workspace_roots")
         named = [self._text("cwd"), *(roots if isinstance(roots, list) else ())]
         return [name for name in named if name and isinstance(name, str)] or ["."]
 
     def reply(self) -> str:
-        """The agent's last words; from its transcript, where it does not send them."""
+        """The agent's last reply. If the hook's input lacks it, it is read from the transcript."""
         if text := self._text("last_assistant_message", "prompt_response", "text"):
             return text
         with suppress(OSError, ValueError):
@@ -54,7 +54,7 @@ class HookCall:
         return {key: nested if key == "hookSpecificOutput" else text for key in self.adapter.hooks.context}
 
     def with_message(self, text: str) -> dict[str, Any]:
-        """For the user, not the model."""
+        """An answer that shows `text` to the user, not to the model."""
         return {"systemMessage": f"git kyb: {text}"} if self.adapter.hooks.shows_messages else {}
 
     def _text(self, *names: str) -> str:

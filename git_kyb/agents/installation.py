@@ -52,7 +52,7 @@ class Installation:
             )
 
     def take_out(self) -> None:
-        """What another agent that is set up here also uses stays."""
+        """Plan the removal of this agent's set-up. Parts that another installed agent also uses stay."""
         adapter, files = self._adapter, self._files
         others = [one for one in map(adapter_named, agent_names()) if one != adapter and self._is_set_up(one)]
         shared = {
@@ -60,7 +60,7 @@ class Installation:
             for places in map(self._places_of, others)
             for name in (places.skills, *(one.file for one in places.servers))
         }
-        # In reverse, so that a file that holds several parts goes back the way it came.
+        # Parts are removed in reverse order, so that a file with several of them is restored exactly.
         self._leave_blocks()
         if self._places.skills not in shared:
             texts.take_out_skill(self._open(_skill_path(self._places), _SKILL))
@@ -100,7 +100,7 @@ class Installation:
                 texts.write_block(self._open(name, _INSTRUCTIONS), served, self._brief)
 
     def _is_set_up(self, adapter: Adapter) -> bool:
-        """Trouble in another agent's files is no reason to keep this one."""
+        """Whether an agent is set up here. Its unreadable files do not stop another agent's removal."""
         files, hooks = self._files, self._places_of(adapter).hooks
         with suppress(KybError):
             if any(

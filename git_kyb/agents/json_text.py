@@ -20,14 +20,14 @@ _DECODER = json.JSONDecoder()
 
 class _Item(NamedTuple):
     name: str | int
-    # Where its name begins, and where its value begins and ends.
+    # Where the item's name begins, and where its value begins and ends.
     start: int
     value: int
     end: int
 
 
 class JsonText:
-    """An object. Text with comments or trailing commas can be read, and is never changed."""
+    """The text of a JSON object. Text with comments or trailing commas can be read, but is never changed."""
 
     def __init__(self, text: str, file: str) -> None:
         self.file = file
@@ -65,7 +65,7 @@ class JsonText:
         self._splice(item.value, item.end, raw)
 
     def add(self, path: Path, name: str | None, value: Any) -> None:
-        """As the last member of the object at `path` or, without a name, the last item of the array."""
+        """Append `value` to the object at `path` or, if `name` is None, to the array there."""
         holder = self._find(path)
         items = self._items(holder)
         if not items:

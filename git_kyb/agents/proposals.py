@@ -27,7 +27,7 @@ class Proposed(NamedTuple):
 
 
 def read_proposals(text: str, *, is_reply: bool = False) -> list[Proposed]:
-    """A reply counts only with a block, since other JSON in it was not meant for us."""
+    """The proposals in a text. In a reply only fenced blocks count, since other JSON is not a proposal."""
     text = text.removeprefix("\ufeff")
     bare = None if is_reply else _BARE.fullmatch(text.strip())
     blocks = _blocks(text) or ([bare[1].rstrip("`")] if bare else [])
@@ -36,7 +36,7 @@ def read_proposals(text: str, *, is_reply: bool = False) -> list[Proposed]:
 
 
 def _blocks(text: str) -> list[str]:
-    """Not one that is quoted, or shown inside another fence."""
+    """The contents of the proposal blocks, except those in a quotation or inside another fence."""
     if FENCE not in text.lower():
         return []
     from markdown_it import MarkdownIt
@@ -50,7 +50,10 @@ def _blocks(text: str) -> list[str]:
 
 
 def _items(block: str) -> Iterator[Any]:
-    """One by one, so that a reply that was cut short keeps its whole items."""
+    """The items of a block.
+
+    They are parsed one by one, so a reply that was cut short keeps its whole items.
+    """
     text = block.strip()
     position = int(text.startswith("["))
     while (position := _after_gap(text, position)) < len(text) and text[position:] != "]":
@@ -75,7 +78,7 @@ def _entry_or_error(item: Any) -> Entry | KybError:
 
 
 def _entry(item: Any) -> Entry:
-    """Other fields are passed over: standing, scope and pins are not an agent's to choose."""
+    """The entry for a proposal. Other fields are ignored: an agent may not choose standing, scope or pins."""
     if not isinstance(item, dict):
         raise InvalidInput("it is not an object", _SHAPE)
     given = {name.strip().lower(): value for name, value in item.items() if value is not None}

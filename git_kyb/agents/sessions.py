@@ -18,7 +18,10 @@ _KEPT_SECONDS = 30 * 86400
 
 
 def is_due(repository: Repository, session: str, hook: str, *, recurs: bool) -> bool:
-    """`recurs` says that the event comes again and again, as compaction does. In doubt, a brief is due."""
+    """Whether this hook should brief the conversation; in doubt, it should.
+
+    `recurs` says that the event comes again and again, as compaction does.
+    """
     if not session:
         return True
     folder = repository.state_path(_FOLDER)
@@ -26,7 +29,7 @@ def is_due(repository: Repository, session: str, hook: str, *, recurs: bool) -> 
     with suppress(OSError):
         repository.make_folder(folder)
         try:
-            # A link is made whole or not at all, with its owner's name in it.
+            # Making a link is atomic, and its target records which hook came first.
             os.symlink(hook, path)
         except FileExistsError:
             if os.readlink(path) != hook or not (recurs or _age(path) > _FRESH_SECONDS):

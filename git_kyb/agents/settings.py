@@ -19,7 +19,7 @@ _VERSION = "version"
 
 
 class JsonSettings:
-    """Adds to a file so that taking the same out again leaves it as it was."""
+    """A JSON settings file. Removing what was added leaves the file exactly as it was."""
 
     def __init__(self, file: File) -> None:
         self._file = file
@@ -27,7 +27,10 @@ class JsonSettings:
         self.get = self._json.get
 
     def put(self, path: list[str], name: str | None, value: Any) -> None:
-        """Into the object at `path` or, without a name, the array. It is made if need be."""
+        """Add `value` to the object at `path` or, without a name, to the array.
+
+        Missing parents are created.
+        """
         for depth in range(1, len(path) + 1):
             kind, wanted = (list, "an array") if depth == len(path) and name is None else (dict, "an object")
             if path[depth - 1] not in self.get(*path[: depth - 1]):
@@ -44,7 +47,7 @@ class JsonSettings:
         return None
 
     def take_out(self, path: Path) -> None:
-        """With it goes each object or array that was made for it."""
+        """Remove the value at `path`, and each object or array that was created only to hold it."""
         self._require_plain(f'take "{".".join(map(str, path))}" out of it yourself')
         self._json.delete(path)
         self._file.text, holder = self._json.text, path[:-1]
@@ -73,7 +76,7 @@ def _nested(path: list[str], name: str | None, value: Any) -> Any:
 
 
 def put_server(file: File, server: Server) -> bool:
-    """False if the file has another entry of that name, which stays."""
+    """Add the MCP server. Returns False, and changes nothing, if the file has another entry of that name."""
     held, entry = _held_server(file, server), _server_entry(server)
     if held is not None:
         return bool(held == entry)
@@ -96,7 +99,7 @@ def put_server(file: File, server: Server) -> bool:
 
 
 def take_out_server(file: File, server: Server) -> bool:
-    """False if the entry is not as we write it, and so stays."""
+    """Remove the MCP server. Returns False, and changes nothing, if its entry is not as git kyb wrote it."""
     held = _held_server(file, server)
     if held != _server_entry(server):
         return held is None
@@ -139,7 +142,7 @@ def _held_server(file: File, server: Server) -> Any:
     servers = held.get(server.key)
     if not isinstance(servers, dict) or _NAME not in servers:
         return None
-    # An entry that is null is still somebody's.
+    # An entry that is null still counts as the user's own.
     return servers[_NAME] or {}
 
 
@@ -153,7 +156,7 @@ def _toml(name: str, text: str) -> dict[str, Any]:
 
 
 def put_hook(file: File, adapter: Adapter, event: str, *, is_users: bool) -> None:
-    """One that is there stays as it is, since some agents must be told anew to trust a changed hook."""
+    """Add a hook. An existing hook stays as it is, since some agents ask the user to trust a changed one."""
     hooks, settings = adapter.hooks, JsonSettings(file)
     if has_hook(file, adapter, event):
         return
@@ -174,7 +177,8 @@ def take_out_hook(file: File, adapter: Adapter, event: str) -> None:
         settings.take_out(path[:-2] if is_whole_group else path)
         if file.text is not None and not any(has_hook(file, adapter, one) for one in adapter.hooks.events):
             is_alone = adapter.hooks.version and settings.get().keys() == {_VERSION}
-            # In a teammate's clone there are no notes.
+            # A teammate's clone has no notes, so there a version that is left alone in the file counts as
+            # ours.
             if file.notes.pop(_VERSION, "ours" if is_alone else "") == "ours" and _VERSION in settings.get():
                 settings.take_out([_VERSION])
 

@@ -10,7 +10,7 @@ from git_kyb.exchange import sections
 from git_kyb.shipped import shipped_text
 
 _BLOCK, _SKILL = "memory", "skill"
-# Several agents read one file, so its block says whom it serves, and who wants the brief in it.
+# Several agents may read one file, so its block lists them, and marks those that want the brief in it.
 _READERS = re.compile(r"<!--\s*Written by git kyb agent install for:([^>]*)-->")
 # In an instruction file, `@path` pulls that file in.
 _IMPORT = re.compile(r"(?<![\w\\])@")
@@ -27,7 +27,10 @@ def readers(file: File) -> dict[str, bool]:
 
 
 def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], first_line: str = "") -> None:
-    """For these readers; with none, the block goes. `first_line` is for a file that is not there yet."""
+    """Write the instruction block for the agents in `served`, or remove it if there are none.
+
+    `first_line` is used only when the file does not exist yet.
+    """
     text = file.text or ""
     old = sections.read(text, _BLOCK, file=file.name)
     if not served:
@@ -62,7 +65,7 @@ def is_read_whole(file: File, adapter: Adapter) -> bool:
 
 
 def put_skill(file: File) -> bool:
-    """False if someone else's skill has that name."""
+    """Write the skill. Returns False, and changes nothing, if the user has a skill of that name."""
     head, body = _skill()
     if file.text is not None and _SKILL not in sections.names(file.text):
         return False
@@ -71,7 +74,7 @@ def put_skill(file: File) -> bool:
 
 
 def take_out_skill(file: File) -> None:
-    """Whatever was written outside the block stays, and its front matter with it."""
+    """Remove the skill. If the user wrote anything outside its block, that and the front matter stay."""
     if file.text is not None and _SKILL in sections.names(file.text):
         rest = sections.remove(file.text, _SKILL, file=file.name)
         is_bare = re.fullmatch(r"\W*name: kyb\s+description: [^\r\n]*[-\s]*", rest)

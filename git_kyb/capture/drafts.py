@@ -30,7 +30,10 @@ class Skip(NamedTuple):
 def read_messages(
     commits: Sequence[CodeCommit], guesses: Callable[[CodeCommit], bool], eager: bool = False
 ) -> tuple[list[Capture], list[Skip]]:
-    """The entries that these commits yield, as yet without anchors. `guesses` says where to guess."""
+    """The entries that these commits yield, still without anchors.
+
+    `guesses` says of each commit whether to guess an entry from a message that has no trailer.
+    """
     captures, skips = list[Capture](), list[Skip]()
     for commit in commits:
         cause = _unreadable(commit.message)
@@ -69,7 +72,7 @@ def _unreadable(message: str) -> str | None:
 def _entries(commit: CodeCommit, guesses: bool, eager: bool) -> Iterator[Entry]:
     message = commit.message
     guesses = guesses and guessing.is_worth_reading(message, eager) and not guessing.is_bot(commit.author)
-    # The last is a commit of a memory, not of code.
+    # A commit with a Kyb-Op trailer belongs to a memory, not to the code.
     if not (guesses or has_our_trailer(message)) or "\nKyb-Op: " in message:
         return
     for item in items_of(message):

@@ -23,7 +23,7 @@ _CHORE = re.compile(
 _LIST_ITEM = re.compile(r"^ *(?:[-*+•]|\d+[.)]) .*(?:\n +\S.*)*", re.M)
 _WORD = re.compile(r"[^\W\d_]+(?:['’]\w+)?")
 
-# Each signal, with the kind of entry that it suggests. The first that fires names the kind.
+# Each signal, with the kind of entry that it suggests. The first signal that matches decides the kind.
 _SIGNALS = {
     "alternative": (
         "decision",
@@ -51,7 +51,7 @@ def is_bot(author: str) -> bool:
 
 
 def is_worth_reading(message: str, eager: bool) -> bool:
-    """A quick look, which spares most messages being taken apart."""
+    """A quick test that rules out most messages before they are parsed."""
     if "\n" not in message.strip():
         return False
     text = " ".join(message.lower().split())
@@ -63,7 +63,7 @@ def is_reasoned_revert(item: Item) -> bool:
 
 
 def guessed_kind(item: Item, eager: bool) -> str | None:
-    """None for a message that is not worth an entry."""
+    """The kind of entry that a message suggests; None if it is not worth an entry."""
     prose, needed = item.prose, 1 if eager else 2
     if not prose.strip() or _CHORE.search(item.subject):
         return None

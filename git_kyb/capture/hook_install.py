@@ -1,4 +1,4 @@
-"""Putting the hooks in, and taking them out so that everything is as it was."""
+"""Installing the git hooks, and removing them so that everything is as it was before."""
 
 import os
 import shlex
@@ -14,9 +14,10 @@ from git_kyb.git.files import replace_file
 from git_kyb.git.repository import Repository
 from git_kyb.shipped import shipped_text
 
-# Beside `hooks`, so that a hook keeps its name and its relative links still lead where they did.
+# The user's earlier hooks move to this folder.
+# It lies beside `hooks`, so that their relative links still work.
 _BEFORE = "hooks-before-kyb"
-# Where pre-commit and lefthook move a hook that is in their way.
+# The endings that pre-commit and lefthook give to a hook that is in their way.
 _RENAMINGS = ("", ".legacy", ".old")
 _MADE_FOLDER = "made-hooks-folder"
 # Finding the common dir by built-ins spares each commit a second git process.
@@ -28,7 +29,7 @@ _CONFIG_COMMAND = (
 
 
 def install(repository: Repository) -> None:
-    """Config hooks where git has them, else shims. Never both, or each would run twice."""
+    """Install config hooks if git supports them, else shim scripts. With both, each hook would run twice."""
     places, settings = HookPlaces(repository), OwnSettings(repository)
     script = shipped_text("hooks", SCRIPT).replace("@PROGRAM@", shlex.quote(_program()))
     repository.write_state(SCRIPT, script)
@@ -45,7 +46,7 @@ def install(repository: Repository) -> None:
 
 
 def uninstall(repository: Repository) -> list[str]:
-    """Returns what was left for a person: shims that someone edited, and hooks with no place to go."""
+    """Remove the hooks. Returns the paths left for the user: edited shims, and hooks that cannot go back."""
     OwnSettings(repository).take_back(config_name(""))
     repository.write_state(SCRIPT, None)
     return _remove_shims(HookPlaces(repository))
@@ -73,7 +74,7 @@ def _shim(places: HookPlaces, hook: str, folder: str) -> str:
 
 
 def _was_edited(shim: str) -> bool:
-    """A shim carries its own checksum, so one from another release is not taken for someone's work."""
+    """Whether someone edited a shim. It carries a checksum, so another release's shim counts as unedited."""
     text = read_text(shim)
     stated = text.partition("(")[2][:8]
     return digest(text.replace(stated, "@SUM@", 1), 8) != stated
@@ -95,7 +96,7 @@ def _set_aside(places: HookPlaces, hook: str, slot: str) -> None:
     folder = os.path.join(places.common_dir, _BEFORE)
     os.makedirs(folder, exist_ok=True)
     target = os.path.join(folder, hook)
-    # An earlier hook that this one overwrote has not run since; it is kept, and stays idle.
+    # A hook that was set aside before has been overwritten by this one. It is kept, but does not run.
     if os.path.lexists(target):
         os.rename(target, f"{target}.replaced-{os.urandom(3).hex()}")
     os.rename(slot, target)
@@ -135,7 +136,7 @@ def _remove_shims(places: HookPlaces) -> list[str]:
         for name in os.listdir(before):
             path, home = os.path.join(before, name), os.path.join(places.common_dir, "hooks", name)
             if name in HOOKS and not os.path.lexists(home):
-                # Its shim was deleted, or never written.
+                # The shim that replaced this hook was deleted, or never written.
                 os.renames(path, home)
             elif os.path.islink(path) and name not in HOOKS and ".replaced-" not in name:
                 os.unlink(path)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from git_kyb.entry.kinds import DEFAULT_KIND, KINDS
 from git_kyb.entry.text import one_line, paragraphs
 
-# Anywhere, since a squash leaves each commit's trailers in the middle. A value goes on in indented lines.
+# A Kyb trailer may stand anywhere, since a squash leaves trailers in the middle of the message.
+# Its value may continue on indented lines.
 _OUR_TRAILER = re.compile(r"^kyb(?:-([a-z]+))?[ \t]*:(.*(?:\n[ \t]+\S.*)*)\n?", re.I | re.M)
 _OTHER_TRAILER = re.compile(
     r"^(?:[a-z-]+-by|change-id|message-id|reviewed-on|git-svn-id|[a-z]+-revid|differential revision|cc):.*\n?"
@@ -41,7 +42,7 @@ class Item(NamedTuple):
     """What one commit said: a whole message, or its part of a squash."""
 
     subject: str
-    # Without trailers.
+    # The body of the message, without its trailers.
     text: str
     trailers: list[Trailer]
     opts_out: bool
@@ -53,7 +54,7 @@ class Item(NamedTuple):
 
 
 def items_of(message: str) -> list[Item]:
-    """The commit's own part first, then each that it squashed."""
+    """The parts of a message: the commit's own first, then one for each commit that it squashed."""
     subject, _, body = paragraphs(message).partition("\n")
     body = body.lstrip("\n")
     if subject.startswith("Merge ") and (" into " in subject or " from " in subject) and "\n\n" in body:

@@ -14,9 +14,9 @@ SEEN = "captured"
 
 
 class Tips(NamedTuple):
-    # Of the local branches and of every worktree.
+    # The tips of the local branches and of every worktree.
     local: list[str]
-    # Of the remote's default branch.
+    # The tip of the remote's default branch.
     landed: str | None
 
     @property
@@ -24,7 +24,7 @@ class Tips(NamedTuple):
         return [*self.local, *filter(None, [self.landed])]
 
     def not_landed(self, repository: Repository, commits: Iterable[str]) -> set[str]:
-        """Of commits that this clone has."""
+        """Those of `commits` that the remote's default branch lacks. All must exist in this clone."""
         wanted = set(commits)
         return wanted & unreached(repository, list(wanted), self.landed) if self.landed else wanted
 

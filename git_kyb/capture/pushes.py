@@ -1,4 +1,4 @@
-"""What a pre-push hook can know about the push that it stands in."""
+"""What a pre-push hook can find out about the push that started it."""
 
 import os
 import subprocess
@@ -30,7 +30,10 @@ def _commit(object_id: str) -> str | None:
 
 
 def names_no_branch(push: int) -> bool:
-    """Whether the `git push` with this process id takes refs wholesale. A hook's input does not say."""
+    """Whether the `git push` with this process id pushes refs by pattern or all at once, as with `--all`.
+
+    A hook's input does not say so.
+    """
     arguments = _command_line(push)
     return "push" in arguments and any(
         "*" in word
@@ -41,7 +44,7 @@ def names_no_branch(push: int) -> bool:
 
 
 def _command_line(pid: int) -> list[str]:
-    """Empty for a process that has ended."""
+    """The arguments of a process; empty if the process has ended."""
     try:
         if os.path.isdir("/proc/self"):
             with open(f"/proc/{pid}/cmdline", "rb") as command:
@@ -54,7 +57,7 @@ def _command_line(pid: int) -> list[str]:
 def wait_until_shown(remote: Remote, updates: list[Update], push: int | None, seconds: float) -> bool:
     """Whether the push has really arrived. A dry run or a rejected push never does.
 
-    Other hooks may run tests for many minutes, so it waits for the process `push` to end.
+    Other hooks may run tests for many minutes, so this first waits for the process `push` to end.
     """
     sent = {update.remote_ref: update for update in updates if update.new and update.new != update.old}
     if not sent:
@@ -73,7 +76,10 @@ def wait_until_shown(remote: Remote, updates: list[Update], push: int | None, se
 
 
 def _has_arrived(remote: Remote, sent: dict[str, Update], told: str | None) -> bool:
-    """`told` is the ref whose tracking ref says so; a teammate may have pushed on top of it since."""
+    """Whether the remote has any of the pushed commits.
+
+    `told` is a ref whose tracking ref already shows the push; a teammate may have pushed on top of it since.
+    """
     there = Transport(remote, attended=False).list_refs(*list(sent)[:20], at_push_url=True)
     is_ancestor = remote.repository.is_ancestor
     for ref, (_, new, _, old) in sent.items():

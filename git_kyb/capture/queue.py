@@ -18,7 +18,7 @@ class Event(NamedTuple):
 
 
 def take_events(repository: Repository) -> list[Event]:
-    """The caller holds the queue's lock, and calls `finish_events` once it has dealt with them."""
+    """Take the queued events. The caller holds the queue's lock, and calls `finish_events` afterwards."""
     # Events that a killed worker had taken come first.
     if not os.path.exists(repository.state_path(_TAKEN)):
         with suppress(FileNotFoundError):
@@ -34,7 +34,7 @@ def take_events(repository: Repository) -> list[Event]:
 
 
 def finish_events(repository: Repository) -> bool:
-    """True if more have come meanwhile. From here on, a hook starts a worker of its own."""
+    """Drop the taken events, and say whether more have come. From now on a hook starts a new worker."""
     for name in (_TAKEN, _WORKER):
         with suppress(FileNotFoundError):
             os.unlink(repository.state_path(name))

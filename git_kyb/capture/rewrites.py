@@ -1,4 +1,4 @@
-"""Which commit stands for which earlier one. Without proof there is no answer, never a wrong one."""
+"""Finding the commit that replaced an earlier one. A match is reported only where there is proof."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
@@ -21,7 +21,10 @@ class Rewrite(NamedTuple):
 
 
 def reported(lines: Iterable[str]) -> list[Rewrite]:
-    """From the `OLD NEW` lines that git gives post-rewrite. Each leads to its last successor."""
+    """The rewrites in the `OLD NEW` lines that git gives post-rewrite.
+
+    A commit that was rewritten several times is paired with its last successor.
+    """
     last: dict[str, str] = {}
     earlier: dict[str, list[str]] = {}
     for old, new, *_ in (row for line in lines if len(row := line.split()) >= 2):
@@ -34,7 +37,7 @@ def reported(lines: Iterable[str]) -> list[Rewrite]:
 def recognised(
     repository: Repository, linked: Collection[str], new: Sequence[CodeCommit]
 ) -> Iterator[Rewrite]:
-    """What no hook saw: a cherry-pick, and a rebase or squash on the forge or in another clone."""
+    """The rewrites that no hook saw: cherry-picks, and rebases or squashes made on a forge or elsewhere."""
     by_subject: dict[str, list[CodeCommit]] = {}
     for commit in read_commits(repository, list(linked) if new else [], "--no-walk"):
         by_subject.setdefault(plain_subject(commit.subject), []).append(commit)

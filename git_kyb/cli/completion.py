@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
     from git_kyb.memory.memory import Memory
 
-# From what has been typed to the values that may be meant, each with a description.
+# A function from what has been typed to the values that may be meant, each with a description.
 Source: TypeAlias = Callable[[str], dict[str, str]]
 Completer: TypeAlias = Callable[[click.Context, click.Parameter, str], "list[CompletionItem]"]
 
@@ -30,7 +30,10 @@ _ENTRIES_READ_FOR_TAGS = 2000
 
 
 def completer(parameter: Parameter) -> Completer | None:
-    """Chosen by the placeholder in the help, so that a new command completes with no word here."""
+    """The completer for a parameter.
+
+    Its placeholder in the help decides, so new commands need no code here.
+    """
     placeholder = re.split(r"\W", parameter.arg.metavar or parameter.name.upper())[0]
     if placeholder in ("PATH", "FILE"):
         return click.Path().shell_complete
@@ -51,7 +54,7 @@ def completer(parameter: Parameter) -> Completer | None:
 
 
 def _from_memory(read: Callable[["Memory", str], Iterable[str]]) -> Source:
-    """Nothing, where the memory cannot be read, or only after a wait for its index."""
+    """A source that reads the memory. It offers nothing if the memory cannot be read, or not in time."""
 
     def source(typed: str) -> dict[str, str]:
         from threading import Thread
@@ -73,7 +76,7 @@ def _from_memory(read: Callable[["Memory", str], Iterable[str]]) -> Source:
 
 
 def _keys(memory: "Memory", typed: str) -> Iterable[str]:
-    """From git's trees, which need no index."""
+    """The keys, read from git's trees so that no index is needed."""
     from git_kyb.store.history import files_in
     from git_kyb.store.layout import key_at
 
@@ -164,7 +167,7 @@ _SOURCES: dict[str, Source] = {
 
 
 def _candidates(root: click.Command, words: Sequence[str]) -> str:
-    """For the last of `words`, which still has its quotes: `files`, or `values` and a line for each.
+    """The answer for the last of `words`, which still has its quotes: `files`, or `values` and their lines.
 
     A line is the whole word, a tab, and a description.
     """
@@ -191,7 +194,7 @@ def _script(shell: str) -> str:
 @click.command("completion", short_help="Print the completion script for a shell")
 @click.argument("shell", type=click.Choice(list(SCRIPTS)), metavar="SHELL")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-# How the scripts ask for candidates.
+# The completion scripts ask for candidates with this option.
 @click.option("--word", "words", multiple=True, hidden=True)
 @click.pass_context
 def completion(context: click.Context, shell: str, as_json: bool, words: tuple[str, ...]) -> None:

@@ -8,12 +8,12 @@ from git_kyb.git.repository import Repository
 from git_kyb.store.remote import usual_remote
 
 _MOST_PATHS = 500
-# In a huge work tree, the commits alone will do.
+# In a huge work tree `git status` is given up after this long, and only the commits count.
 _STATUS_SECONDS = 2
 
 
 def changed_paths(repository: Repository) -> list[str]:
-    """Uncommitted changes first, then those since the branch left the default branch."""
+    """The paths with uncommitted changes, then those changed since the branch left the default branch."""
     if not repository.work_tree:
         return []
 
@@ -28,5 +28,5 @@ def changed_paths(repository: Repository) -> list[str]:
     default = DefaultBranch(repository, usual_remote(repository))
     if base := default.remote_tip() or default.local_tip():
         paths += lines("diff", "--name-only", "--no-relative", f"{base}...HEAD", "--")
-    # An anchor is text, so it cannot name a file whose name is not.
+    # An anchor is text, so it cannot name a file whose name is not printable text.
     return [path for path in dict.fromkeys(paths) if path.isprintable()][:_MOST_PATHS]

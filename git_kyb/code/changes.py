@@ -1,4 +1,4 @@
-"""What commits changed: paths, symbols and lines. No setting of one clone bends the answer."""
+"""The paths, symbols and lines that commits changed. A clone's settings do not affect the answer."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from git_kyb.git.objects_plumbing import PlumbingObjects, lines
 from git_kyb.git.repository import Repository
 
 _MOST_ANCHORS = 20
-# A wider change is about no one symbol.
+# A commit that changes more files than this is not anchored to symbols.
 _MOST_FILES_FOR_SYMBOLS = 8
 _COMMITS_AT_ONCE = 150
 _GITS_AT_ONCE = 4
@@ -37,7 +37,10 @@ class _File(NamedTuple):
 
 
 def anchors_of(repository: Repository, commits: Sequence[CodeCommit]) -> dict[str, list[str]]:
-    """By commit. One whose trees are missing is left out; one whose blobs are gets no symbols."""
+    """The anchors of each commit.
+
+    A commit that lacks its trees is left out; without its blobs it gets no symbols.
+    """
     from concurrent.futures import ThreadPoolExecutor
 
     cut = repository.shallow_commits()
@@ -61,7 +64,7 @@ def _anchors(repository: Repository, commits: Sequence[CodeCommit]) -> dict[str,
 
 
 def changed_lines(repository: Repository, commit: CodeCommit) -> set[tuple[bytes, bytes]]:
-    """Each line that it adds or removes, with its file."""
+    """Each line that the commit adds or removes, with its file."""
     changed, file = set(), b""
     for line in b"".join(_diffs(repository, [commit], *_PATCH)).split(b"\n"):
         if line.startswith(b"diff --git "):
@@ -72,14 +75,14 @@ def changed_lines(repository: Repository, commit: CodeCommit) -> set[tuple[bytes
 
 
 def _few(paths: list[str]) -> list[str]:
-    """Too many files are named by their folders."""
+    """If there are too many paths, name their folders instead."""
     while len(paths) > _MOST_ANCHORS and (depth := max(path.count("/") for path in paths)):
         paths = sorted({os.path.dirname(path) if path.count("/") == depth else path for path in paths})
     return paths
 
 
 def _diffs(repository: Repository, commits: Sequence[CodeCommit], *options: str) -> Iterator[bytes]:
-    """A merge is compared with its first parent. A commit that git cannot read costs the others nothing."""
+    """The diffs of the commits against their first parents. A commit that git cannot read is skipped."""
     if commits:
         pairs = lines([" ".join([commit.id, *commit.parents[:1]]) for commit in commits])
         done = repository.git(*_DIFF, *options, stdin=pairs, check=False, environment=OFFLINE)
@@ -110,7 +113,7 @@ def _files(repository: Repository, commits: Sequence[CodeCommit]) -> dict[str, l
 def _symbols(
     repository: Repository, commits: Sequence[CodeCommit], files: Sequence[_File]
 ) -> dict[_File, list[str]]:
-    """A new file has none: all of it is new."""
+    """The symbols that changed in each file. A new file has none, since all of it is new."""
     files = [file for file in files if file.path.endswith(SOURCE_ENDINGS) and file.old.strip("0")]
     if not files:
         return {}

@@ -11,7 +11,7 @@ _WORD = re.compile(r"[^\W\d]\w*")
 
 
 class Checkout:
-    """Each file is read once, so keep one no longer than an operation."""
+    """The files of the work tree. Their texts are cached, so use a Checkout for one operation only."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -30,7 +30,7 @@ class Checkout:
         return text is None or defines(text, symbol)
 
     def text(self, path: str) -> str | None:
-        """None for a folder, a link, and a file too large to be code."""
+        """The text of a file; None for a folder, a link, or a file too large to be code."""
         if path not in self._texts:
             self._texts[path] = None
             full = self._path(path)
@@ -45,7 +45,7 @@ class Checkout:
         return self._texts[path]
 
     def _path(self, path: str) -> str:
-        """An anchor written by hand may lead anywhere; outside the work tree there is nothing."""
+        """The full path, or an empty one for an anchor that leads out of the work tree."""
         top = self._repository.work_tree
         return f"{top}/{path}" if top and ".." not in path.split("/") else ""
 
@@ -62,7 +62,7 @@ def defines(text: str, symbol: str) -> bool:
 
 
 def _holds(text: str, word: str) -> bool:
-    """As a whole word. Quicker than a pattern, which would have to be compiled for each."""
+    """Whether the text has the word as a whole word. This is quicker than compiling a pattern for each."""
     start = -1
     while (start := text.find(word, start + 1)) >= 0:
         around = text[max(start - 1, 0) : start] + text[start + len(word) : start + len(word) + 1]

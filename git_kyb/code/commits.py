@@ -1,4 +1,4 @@
-"""Reading the commits of the code. One that is missing is normal, and never an error."""
+"""Reading the commits of the code. A missing commit is normal, and never an error."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -19,7 +19,7 @@ class CodeCommit(NamedTuple):
     time: str
     author: str
     committer: str
-    # Bytes that are not UTF-8 stand in it as surrogate escapes.
+    # Bytes of the message that are not UTF-8 are kept as surrogate escapes.
     message: str
 
     @property
@@ -28,12 +28,12 @@ class CodeCommit(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """What a rebase and a cherry-pick leave as it is."""
+        """The author, time and subject, which a rebase or a cherry-pick does not change."""
         return f"{self.author}\n{self.time}\n{self.subject}"
 
 
 def read_commits(repository: Repository, revisions: Sequence[str], *options: str) -> list[CodeCommit]:
-    """Newest first. Where an object is missing, the commits before the gap."""
+    """The commits, newest first. If an object is missing, only those read before it are returned."""
     if not revisions:
         return []
     listing = repository.git(

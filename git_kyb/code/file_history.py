@@ -35,9 +35,12 @@ class FileChange(NamedTuple):
 
 
 def file_history(repository: Repository, tip: str, path: str) -> list[Touch]:
-    """Newest first, across renames. It takes a walk of all history, so it is kept and only extended."""
+    """The commits that changed a file, newest first and across renames.
+
+    Walking all history is slow, so the answer is saved and later extended.
+    """
     name = f"index/paths/{digest(path, 32)}"
-    # A shallow clone may have been deepened since.
+    # A shallow clone may be deepened later, so its answer is not saved.
     keeps = not repository.shallow_commits()
     history = None
     with suppress(ValueError, TypeError):
@@ -68,7 +71,7 @@ def blamed(
             check=False,
             environment=OFFLINE,
         )
-        # Otherwise blame.ignoreRevsFile may name a file that this repository lacks.
+        # Blame fails if blame.ignoreRevsFile names a missing file; the second try ignores that setting.
         if done.ok:
             # The first commit of a shallow clone is blamed for all that came before it.
             return {commit.decode() for commit in _BLAMED.findall(done.output)} - repository.shallow_commits()

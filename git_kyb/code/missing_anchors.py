@@ -29,7 +29,11 @@ class _Change(NamedTuple):
 
 
 def fates_of(repository: Repository, anchors: Collection[str]) -> dict[str, Fate]:
-    """A mark goes to the whole team, so an anchor is lost only if no work in this clone speaks against it."""
+    """What became of each anchor.
+
+    A stale mark reaches the whole team, so an anchor counts as lost only if neither the default branch nor
+    any unmerged work in this clone has it.
+    """
     if not anchors:
         return {}
     history = _History(repository)
@@ -72,7 +76,7 @@ class _History:
     def fate(self, anchor: str, tips: list[str], passed: tuple[str, ...] = ()) -> Fate:
         path = _path(anchor)
         deletion = self._deletions.get(path)
-        # A branch that was squashed long ago still counts as unmerged.
+        # A squashed branch still looks unmerged, so only changes made after the deletion count.
         later = [one.blob for one in self._unmerged.get(path, ()) if not deletion or one.time > deletion.time]
         if later and (":" not in anchor or any(_has(one, anchor) for one in self._objects.read_named(later))):
             return Fate(False)
@@ -101,7 +105,7 @@ class _History:
         return renames.get(path) or next(inside, None)
 
     def _changes(self, paths: Collection[str], *revisions: str) -> Iterator[_Change]:
-        """Newest first."""
+        """The changes to these paths in the given revisions, newest first."""
         named = list(filter(_is_inside, paths))
         listing = self._repository.git(
             "--literal-pathspecs", *_LOG, *revisions, "--", *(named if len(named) <= _PATHS_NAMED else ())
@@ -126,7 +130,7 @@ def _path(anchor: str) -> str:
 
 
 def _is_inside(path: str) -> bool:
-    """An anchor written by hand may lead anywhere, and git fails on being asked about such a path."""
+    """Whether a path stays inside the repository. Git fails when it is asked about any other."""
     return bool(path) and not os.path.isabs(path) and ".." not in path.split("/")
 
 

@@ -23,19 +23,19 @@ _DEFINITION = re.compile(
     r"(?:defp?|defmodule|class|function\*?|func|fn|fun|sub|struct|enum|trait|interface|module|type|impl|object)"
     r" +(?:\([^)]*\) *)?(?:self\.)?([A-Za-z_]\w*)(?!\w* \**\w+ ?\()"
     r"|(?:export )?(?:const|let|var) (\w+)[^=]*= *(?:async +)?(?:function\b|(?:\(.*\)|\w+)[^=]*=>)"
-    # C and its kin: a name before a bracket, in a line that is no statement.
+    # In C and similar languages: a name before a bracket, in a line that is not a statement.
     r"|(?:[\w:<>,\[\]*&?~]+ +)*[*&]*(?:\w+::)*(\w+) ?\((?:[^;]*\{|[^;=]*[,)])$"
 )
 _STATEMENT = re.compile(
     r"(?:if|elif|else|for|foreach|while|switch|match|case|catch|except|try|do|with|return|await|yield|new|throw"
     r"|raise|assert|defer|go|using|lock|synchronized|import|from|func ?\(|function ?\()(?!\w)"
 )
-# These say nothing about what the lines below them belong to.
+# A line that starts with one of these says nothing about which definition the lines below belong to.
 _PASSED_OVER = (")", "]", "{", "#", "//", "/*", "*", "@")
 
 
 def symbols_around(lines: Sequence[str], number: int) -> list[str]:
-    """The definitions that hold a line, which counts from 1, the innermost first."""
+    """The definitions around line `number`, innermost first. Lines count from 1."""
     found: list[str] = []
     depth = _LONGEST_LINE
     for position in range(min(number, len(lines)) - 1, max(number - _FARTHEST, 0) - 1, -1):
@@ -57,7 +57,7 @@ def symbols_around(lines: Sequence[str], number: int) -> list[str]:
 def _defined(text: str, following: Sequence[str], encloses: bool) -> str | None:
     found = None if len(text) > _LONGEST_LINE or _STATEMENT.match(text) else _DEFINITION.match(text)
     if found and found[3]:
-        # A call looks the same, unless a block opens or a type comes first.
+        # A call looks like a definition, unless a block opens or a type comes first.
         opens = (text.endswith("{") and not re.search(r"=>|\bfunc(tion)?\b", text)) or (
             "".join(following).strip() == "{"
         )

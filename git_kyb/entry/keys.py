@@ -10,7 +10,7 @@ MAX_KEY = 100
 _MAX_SLUG = 60
 _KEY = re.compile(r"[a-z0-9](?:[a-z0-9-]*[a-z0-9])?")
 LINK = re.compile(r"\[\[([A-Za-z0-9-]{1,100})(?:[|#][^\]\n]{0,200})?\]\]")
-# A key behind a scope that is not shared. A path that merely has such a folder in it is none.
+# A key with a personal scope before it, such as private/KEY. A longer path with such a folder does not match.
 PERSONAL_ADDRESS = re.compile(
     r"(?<![\w/.-])(?:private|global)/([a-z0-9-]{1,100})(?![\w/-]|\.\w)", re.IGNORECASE
 )
@@ -22,7 +22,8 @@ def is_key(text: str) -> bool:
 
 def parse_key(text: str) -> str:
     key = text.strip().casefold()
-    # Folded, or offered as a slug below, a token would no longer be recognised.
+    # Secrets are looked for first: in lower case, or as the slug in the hint, a token would not be
+    # recognised.
     if (key != text or not is_key(key)) and (kind := secret_kind(text)):
         raise Refused(
             f"the key holds what looks like a secret ({kind})",

@@ -57,7 +57,7 @@ def decode(data: bytes, what: str) -> str:
 
 
 def require_text(text: str, what: str) -> None:
-    """Refuse NUL, and bytes that Python smuggled in as lone surrogates."""
+    """Refuse text that holds NUL, or bytes that are not UTF-8, which Python keeps as lone surrogates."""
     if "\0" in text:
         raise InvalidInput(f"{what} holds a NUL byte, so it is not text", "save it as UTF-8 text")
     try:
@@ -94,7 +94,10 @@ def folded(text: str) -> str:
 
 
 def quoted(text: str, longest: int = 200) -> str:
-    """A value for a message, short enough to read. Secrets go first: cut or escaped, they would pass."""
+    """A value in quotes for a message, cut to a readable length.
+
+    Secrets are redacted first, since they would not be recognised once cut or escaped.
+    """
     from git_kyb.entry.secrets import redact
 
     text = redact(text)
@@ -102,7 +105,7 @@ def quoted(text: str, longest: int = 200) -> str:
 
 
 def secret_kind(text: str) -> str | None:
-    """What sort of secret a word holds, if any. Short words are spared the cost of loading the rules."""
+    """What sort of secret a word holds, if any. The rules are not loaded for a word too short to be one."""
     if len(text) < _SHORTEST_TOKEN:
         return None
     from git_kyb.entry.secrets import find_secrets

@@ -52,7 +52,8 @@ _CLOCK = (
     r"(?:^|,? (?:at )?)(?P<hour>\d\d?)(?=:| ?[ap]\.?m\b)"
     r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?(?: ?(?P<half>[ap])\.?m\b\.?)?"
 )
-# After the clock. git and date(1) put the year there too; mail adds the zone's name in brackets.
+# The zone that follows a time of day.
+# Git and date(1) put the year there too, and mail adds the zone's name in brackets.
 _ZONE = (
     rf"(?P<year> \d{{4}})? ?(?:(?:utc|gmt)?(?P<offset>{_OFFSET})(?: \([a-z ]+\)| [a-z]{{3,5}})?"
     r"|(?P<name>[a-z]{1,5}))?(?P<late_year> \d{4})?"
@@ -129,7 +130,7 @@ def parse_time(text: str, now: int) -> Span:
 
 
 def iso(moment: int) -> str:
-    """UTC, to the second. A commit can claim any time, so one beyond the calendar is clamped."""
+    """A moment in ISO form, in UTC. A commit can claim any time, so one beyond the calendar is clamped."""
     return (_EPOCH + timedelta(seconds=min(max(moment, _EARLIEST), _LATEST))).isoformat() + "Z"
 
 
@@ -157,7 +158,7 @@ def _rounded_age(seconds: int) -> tuple[str, int]:
 
 
 def _tidy(text: str) -> str:
-    """Lower case and single spaces; empty where the text cannot be a time."""
+    """The text in lower case with single spaces; empty if the text cannot be a time."""
     tidy = " ".join(text.lower().split())
     return tidy if tidy.isascii() and len(tidy) <= _LONGEST_TEXT else ""
 
@@ -323,7 +324,8 @@ def _midnight(day: date) -> int:
 
 
 def _last_second(day: date) -> int:
-    # From the next midnight, since a day may have 23 or 25 hours. 9999-12-31 is a common "for ever".
+    # Count back from the next midnight, since a day may have 23 or 25 hours.
+    # 9999-12-31, which often stands for "for ever", has no next midnight.
     return _LATEST if day == date.max else _midnight(day + timedelta(days=1)) - 1
 
 

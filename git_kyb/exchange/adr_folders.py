@@ -9,7 +9,7 @@ _NAMES = ("adr", "adrs", "ADR", "decisions", "decision-records")
 
 
 def find_adr_folder(work_tree: str) -> str | None:
-    """The folder, as a path from the top, that `.adr-dir` or custom names and that holds a record."""
+    """The folder of records, as a path from the top: the one that `.adr-dir` names, or else a usual one."""
     usual = [os.path.join(parent, name) for parent in _PARENTS for name in _NAMES]
     top = os.path.realpath(work_tree)
     for folder in [*_stated_folder(top), *usual]:

@@ -19,14 +19,14 @@ def check_order(text: str) -> str:
 
 
 def evident_order(texts: Iterable[str]) -> str | None:
-    """The order that dates such as 25/12/2026 give away, if they all agree."""
+    """The order of day and month that dates such as 25/12/2026 show, if they all agree."""
     dates = (numeric_date(text.strip()) for text in texts)
     orders = {date.evident_order for date in dates if date} - {None}
     return orders.pop() if len(orders) == 1 else None
 
 
 def iso_date(text: str, order: str | None) -> str:
-    """The ISO spelling. What is no date stays as it is, and what may be two dates is refused."""
+    """A date in ISO form. Text that is not a date is returned as it is, and an ambiguous date is refused."""
     spelled = text.strip()
     if numeric := numeric_date(spelled):
         # Countries that write dates with dots put the day first.

@@ -7,7 +7,7 @@ from git_kyb.errors import InvalidInput
 
 HEAD = 8192
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Western text has its accents among plain letters. Whole words of them are another alphabet's.
+# Western text has accents among plain letters. A run of accented letters points to another alphabet.
 _NOT_WESTERN = re.compile(
     r"[^\x00-\x7f]{4}|[ƒˆ˜ŠŒŽšž‡†‰](?=[a-z]*[^\x00-\x7f])|[a-z][ƒˆ˜ŠŒŽ‡†‰]|Ã[^\x00-\x7f]"
 )
@@ -39,7 +39,7 @@ def check_encoding(name: str) -> str:
 
 
 def decoded(data: bytes, encoding: str | None = None) -> str:
-    """The text of a file in Unicode, or else in `encoding`."""
+    """The text of a file. `encoding` is used only if the file is not UTF-8, UTF-16 or UTF-32."""
     wide = wide_encoding(data)
     try:
         return data.decode(wide) if wide else decode(data, "the file")

@@ -15,26 +15,26 @@ from git_kyb.exchange.dates import iso_date
 
 Fields: TypeAlias = dict[str, Value]
 
-# Before the name of a field whose value does not fit our field of that name.
+# This prefix goes before the name of a field whose value does not fit our field of that name.
 ASIDE = "source_"
 ORIGIN = "imported_from"
 TIME_FIELDS = frozenset(
     name for kind in KINDS for name, field in fields_of(kind).items() if field.check is checked_time
 ) | {"date", "created", "modified", "updated", "created_at", "updated_at"}
-# These make git kyb act, which another tool's field of the same name does not mean to.
+# These fields make git kyb act, which another tool's field of the same name is not meant to do.
 RESERVED = ("pin", "conflicts", "not_secrets", "statement_hash")
 _NEEDED = {"resolution": "Closed; the source does not say how.", "blocked_reason": "The source does not say."}
 _STANDINGS = {
     **dict.fromkeys(("", "accepted", "approved", "adopted", "active", "decided", "implemented"), "active"),
     **dict.fromkeys(("amended", "amends", "done", "final", "open", "resolved"), "active"),
     **dict.fromkeys(("superseded", "superceded", "replaced"), "superseded"),
-    # Not retracted, since a tombstone would lose the reasons for turning it down.
+    # A rejected decision is stale, not retracted, since a tombstone would lose the reasons for rejecting it.
     **dict.fromkeys(("rejected", "declined", "deprecated", "obsolete", "withdrawn", "abandoned"), "stale"),
 }
 
 
 def tidy_fields(record: Mapping[str, Value]) -> Fields:
-    """Without the empty fields, and with `Title` and `TITLE` as `title`."""
+    """The record's fields without the empty ones, with names such as `Title` and `TITLE` in lower case."""
     fields: Fields = {}
     for written, value in record.items():
         name = written.strip()
@@ -47,7 +47,7 @@ def tidy_fields(record: Mapping[str, Value]) -> Fields:
 
 
 def take_text(fields: Fields, *names: str) -> str:
-    """Remove and give the first of these fields that is one text."""
+    """Remove and return the first of these fields whose value is a single text."""
     name = next((name for name in names if isinstance(fields.get(name), str)), None)
     return str(fields.pop(name)) if name else ""
 
@@ -71,7 +71,7 @@ def set_aside(fields: Fields, *names: str) -> None:
 
 
 def aside_notices(entries: Iterable[Entry]) -> list[str]:
-    """A due date or a status that was set aside has no effect, which the user should hear of."""
+    """A notice of the fields that were set aside, since a due date or a status has no effect there."""
     ours = {ASIDE + name for kind in KINDS for name in fields_of(kind)}
     counts = Counter(name for entry in entries for name in entry.fields if name in ours)
     listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common())
@@ -79,7 +79,7 @@ def aside_notices(entries: Iterable[Entry]) -> list[str]:
 
 
 def standing_for(status: str) -> Fields:
-    """What a decision's status means here. One that is not known to hold awaits review."""
+    """The standing for a decision's status. A decision with an unknown status awaits review."""
     word = one_line(status).lower().partition(" ")[0].strip("*_.,:;()")
     standing = _STANDINGS.get(word, "unreviewed")
     reason: Fields = {"reason": f"The source has it as {word}."} if standing == "stale" else {}

@@ -26,19 +26,19 @@ from git_kyb.exchange.source import Source
 class Format(NamedTuple):
     name: str
     read: Callable[[Source], Iterable[Incoming]]
-    # Whether its records are files in a folder, as against parts of one file.
+    # Whether the format's records are files in a folder, rather than parts of one file.
     is_folder: bool = True
     # Whether a record's id means something only in its own file or folder.
     has_local_ids: bool = True
-    # The part of a source that is in this format, if any is.
+    # Finds the part of a source that is in this format, if there is one.
     locate: Callable[[Source], Source | None] = lambda source: None
     history: Callable[[Source], History | None] = lambda source: None
     write_text: Callable[[Iterable[Entry]], str] | None = None
-    # Gives the text of each path, and adds to the notices.
+    # Returns the text of each file by its path, and adds to the notices.
     write_files: Callable[[Sequence[Outgoing], list[str]], dict[str, str]] | None = None
     # Completes a folder that the export has made.
     finish: Callable[[str], None] | None = None
-    # The one kind that it is made for. Such a record stays when it is superseded.
+    # The only kind of entry that the format is made for. Such entries are exported even when superseded.
     kind: str | None = None
     synonyms: tuple[str, ...] = ()
 

@@ -1,4 +1,4 @@
-"""What every reader yields: an entry, or why there is none, and where it stood."""
+"""What every reader yields: an entry or an error, with its place in the source."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -11,20 +11,20 @@ from git_kyb.errors import InvalidInput, KybError
 class Foreign(NamedTuple):
     """How another tool knows a record, and what it links to in that tool's terms."""
 
-    # Stays the same when the text changes: a path in the folder, or the tool's own id.
+    # An id that stays the same when the text changes: a path in the folder, or the tool's own id.
     id: str
-    # What links may call it, the surest name first.
+    # The names that links may use for the record, the most reliable first.
     names: Sequence[str] = ()
     # Pairs of a verb, such as `supersedes`, and the name of another record.
     relations: Sequence[tuple[str, str]] = ()
-    # The file that its body's links start from. Without one, the body is left as it is.
+    # The file that links in the body are relative to. Without one, the body is left as it is.
     path: str = ""
 
 
 class Incoming(NamedTuple):
     place: str
     entry: Entry | KybError
-    # False where the key was made from a title or a name, so that it may give way to another entry's.
+    # False if the key was made from a title or a name, and so may be changed when another entry has it.
     has_own_key: bool = True
     foreign: Foreign | None = None
 
@@ -40,7 +40,7 @@ class Step(NamedTuple):
 
 
 class History(NamedTuple):
-    # The same wherever a clone of the source lies.
+    # A name for the source that is the same in every clone of it.
     name: str
     steps: Sequence[Step]
     # The places of the files whose present version cannot be read.
@@ -61,7 +61,7 @@ def entries_of(items: Iterable[Incoming]) -> Iterable[tuple[Incoming, Entry]]:
 
 
 def _with_own_author(record: Mapping[str, object]) -> Mapping[str, object]:
-    """Beside a `version`, these are what `show` took from git. Without one they are the record's own."""
+    """Keep a record's `author` and `time` as fields, unless a `version` shows that they came from git."""
     own = {name: record[name] for name in ("author", "time") if record.get(name)}
     extra = record.get("extra") or {}
     if not own or "version" in record or not isinstance(extra, Mapping):

@@ -67,7 +67,10 @@ class Links:
         return item._replace(entry=_with_relations(entry, related, body))
 
     def _in_field(self, value: Value, path: str) -> Value:
-        """Obsidian's properties hold links too, as in `up: "[[Note]]"`."""
+        """A field's value with its links rewritten.
+
+        Obsidian's properties hold links, as in `up: "[[Note]]"`.
+        """
         if isinstance(value, list):
             return [self._in_field(one, path) for one in value]
         link = isinstance(value, str) and _LINK.fullmatch(value)
@@ -106,7 +109,7 @@ class Links:
         return next(filter(None, (self._paths.get(_plain(posixpath.normpath(one))) for one in places)), None)
 
     def _named(self, name: str, path: str) -> str | None:
-        """Of several records with one name, the one nearest to `path`."""
+        """The key of the record with this name. If several have it, the one nearest to `path` is taken."""
         if key := self._at(name, path):
             return key
         wanted, here = _plain(name), _plain(path)
@@ -118,7 +121,7 @@ class Links:
 
 
 def with_both_directions(items: Sequence[Incoming]) -> list[Incoming]:
-    """Each supersession stated on both of its entries, whichever of them stated it in the source."""
+    """The items with each supersession stated on both entries, whichever of them stated it in the source."""
     successors: dict[str, str] = {}
     for _, entry in entries_of(items):
         # A proposal replaces nothing yet, and a rejected one never will.
@@ -143,7 +146,7 @@ def with_both_directions(items: Sequence[Incoming]) -> list[Incoming]:
 
 
 def _with_relations(entry: Entry, related: dict[str, list[str]], body: str) -> Entry:
-    """Relations that have a field go there, and the others under `relations`."""
+    """The entry with its relations: each in its own field if there is one, else under `relations`."""
     fields, known = dict(entry.fields), fields_of(entry.kind)
     others: dict[str, Value] = {}
     for verb, keys in related.items():

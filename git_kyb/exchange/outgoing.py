@@ -1,4 +1,4 @@
-"""What the writers of folders are given, and what they share."""
+"""The input and the shared helpers of the formats that export a folder."""
 
 import re
 from collections.abc import Callable, Collection
@@ -19,7 +19,7 @@ class Outgoing(NamedTuple):
 
 
 def relinked(body: str, link: Callable[[str, str, str], str | None]) -> str:
-    """The body with each `[[key#part|label]]` as `link(key, part, label)` spells it; None keeps it."""
+    """The body with each `[[key#part|label]]` replaced by `link(key, part, label)`, unless that is None."""
 
     def respelled(found: re.Match[str]) -> str:
         new = found["name"] and link(found["name"].lower(), found["part"] or "", found["alias"] or "")

@@ -17,7 +17,7 @@ _CLOSINGS = {
     "---": re.compile(r"^(?:---|\.\.\.)[ \t]*$", re.MULTILINE),
     "+++": re.compile(r"^\+\+\+[ \t]*$", re.MULTILINE),
 }
-# What tells frontmatter from a text that starts with a rule.
+# Frontmatter starts with a field, which tells it from a text that starts with a horizontal rule.
 _FIELD_FIRST = re.compile(r"(?:[ \t]*(?:#.*)?\n){0,50}[ \t]*(?:[\"']?[\w.-][\w .-]{0,99}[\"']? ?[:=]|\{|---)")
 _LOOSE_FIELD = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*)$", re.MULTILINE)
 # To YAML, these tags would be a comment.
@@ -35,7 +35,7 @@ def stem_of(path: str) -> str:
 
 
 def split_page(text: str, *, loosely: bool = False) -> Page:
-    """With the fields as they were written. `loosely` takes `name: value` lines that are not valid YAML."""
+    """A page's fields, as written, and its body. `loosely` accepts `name: value` lines that are not YAML."""
     require_text(text, "the file")
     skipped_lines = text.count("\n", 0, len(text) - len(text.lstrip()))
     text = paragraphs(text)
@@ -71,7 +71,11 @@ def top_heading(prose: Prose) -> Heading | None:
 
 
 def titled(body: str, title: str, fallback: str) -> tuple[str, str]:
-    """The stated title, the top heading or `fallback`; and the body less a heading that repeats it."""
+    """The title and the body.
+
+    The title is the stated one, else the top heading, else `fallback`. A heading that repeats it is dropped
+    from the body.
+    """
     prose = Prose(body)
     heading = top_heading(prose)
     if heading and folded(title) in ("", folded(heading.text)):

@@ -14,7 +14,7 @@ from git_kyb.exchange.prose import CODE_SPAN, Prose
 SECTION_PREFIX = "entry/"
 _REASON = "> Why it is here:"
 _UNSHARED = "(an entry that is not shared)"
-# What means something only inside the memory.
+# These fields mean something only inside the memory.
 _LEFT_OUT = (
     *("title", "kind", "standing", "reason", "comments", "commits", "captured", "pin"),
     *("statement_hash", "not_secrets", "conflicts"),
@@ -27,7 +27,7 @@ _BODY_HEADING_LEVEL = 3
 
 
 def section_of(entry: Entry, reason: str, unshared: Collection[str]) -> str:
-    """The same entry and reason give the same text. The keys in `unshared` are left out of it."""
+    """The section for an entry, without the keys in `unshared`. The same input always gives the same text."""
 
     def hide(found: re.Match[str]) -> str:
         return _UNSHARED if found[1].lower() in unshared else found[0]
@@ -52,7 +52,7 @@ def section_of(entry: Entry, reason: str, unshared: Collection[str]) -> str:
 
 
 def is_copy_of(section: str, entry: Entry, unshared: Collection[str]) -> bool:
-    """Whatever its reason, and however a formatter has wrapped or marked it up since."""
+    """Whether a section still says what the entry does. Its reason, wrapping and markup are ignored."""
 
     def words(text: str) -> list[str]:
         return re.findall(r"[^\W_]+", sections.defused(text).rpartition(_REASON)[0])
@@ -65,12 +65,12 @@ def _inline(text: str) -> str:
 
 
 def _without_html(text: str) -> str:
-    """A tag or an open comment could hide what follows it in the file. Code stays as it is."""
+    """Escape HTML outside code, since a tag or an open comment could hide what follows it in the file."""
     return _TAG.sub(lambda found: "&lt;" if found["tag"] else found[0], text)
 
 
 def _body(body: str) -> str:
-    """With its headings below the section's own."""
+    """The entry's body, with its headings moved to levels below the section's own."""
     prose = Prose(_with_code_closed(Prose(body).rewritten(_without_html)))
     lines = prose.lines
     shift = max([0, *(_BODY_HEADING_LEVEL - heading.level for heading in prose.headings)])
@@ -80,7 +80,7 @@ def _body(body: str) -> str:
 
 
 def _with_code_closed(text: str) -> str:
-    """A fence left open would turn the rest of the file into code."""
+    """Close an open code fence, which would otherwise turn the rest of the file into code."""
 
     def is_open(text: str) -> bool:
         following = Prose(f"{text}\n\nnext")

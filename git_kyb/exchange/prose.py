@@ -11,7 +11,7 @@ from git_kyb.entry.text import folded, paragraphs
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
-# For a pattern's first alternative, so that the others never match inside a code span.
+# Put this first among a pattern's alternatives, so that the others never match inside a code span.
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,5})(?!`)(?:[^\n]|\n(?!\n)){1,1000}?(?<!`)(?P=ticks)(?!`)"
 # On a Mac, the key that types `#` often makes the space after it a no-break one.
 _NO_BREAK_HEADING = re.compile(r"^(#{1,6})\xa0", re.MULTILINE)
@@ -20,7 +20,7 @@ _NO_BREAK_HEADING = re.compile(r"^(#{1,6})\xa0", re.MULTILINE)
 class Heading(NamedTuple):
     level: int
     text: str
-    # Its first line, and the one after its last.
+    # The heading's first line, and the line after its last.
     start: int
     end: int
 
@@ -56,7 +56,7 @@ class Prose:
         return {number: self.lines[number] for number in numbers if number not in self.code}
 
     def without(self, numbers: set[int]) -> str:
-        """The text less these lines, and less the blank line that each gap would double."""
+        """The text without these lines, and without the second blank line that each gap would leave."""
         kept: list[str] = []
         for number, line in enumerate(self.lines):
             doubles = number - 1 in numbers and not line.strip() and not (kept and kept[-1].strip())

@@ -51,7 +51,7 @@ class _Sentinel:
     line: int
     start: int
     end: int
-    """Where its text stops, before the line end."""
+    """Where the sentinel's text stops, before the line end."""
 
 
 def put(text: str, name: str, content: str, *, file: str = "the file", comment: Comment = MARKDOWN) -> str:
@@ -73,7 +73,7 @@ def put(text: str, name: str, content: str, *, file: str = "the file", comment: 
 
 
 def defused(content: str) -> str:
-    """Content that spelled a sentinel could end its block early, or claim the user's lines for another."""
+    """The content with any sentinel in it broken, since one could end the block early or begin another."""
     return _MARK.sub("kyb: ", content)
 
 
@@ -101,7 +101,7 @@ def remove(text: str, name: str, *, file: str = "the file", comment: Comment = M
 
 
 def unwrap(text: str, name: str, content: str, *, comment: Comment = MARKDOWN) -> str:
-    """`text` with `content`, as the user's own, in the place of the block."""
+    """`text` with the block replaced by `content`, which then belongs to the user."""
     if not (edges := _edges(text, name, "the file", comment)):
         return text
     line_end = _last_line_end(text[: edges[1].start])
@@ -128,7 +128,10 @@ def _sentinels(text: str, comment: Comment) -> Iterator[_Sentinel]:
 
 
 def _edges(text: str, name: str, file: str, comment: Comment) -> tuple[_Sentinel, _Sentinel] | None:
-    """The two sentinels of the block. Anything but one sound pair is an error: a guess could cost text."""
+    """The two sentinels of the block.
+
+    Anything but one pair in order is an error, as a guess could lose text.
+    """
     every = list(_sentinels(text, comment))
     ours = [sentinel for sentinel in every if sentinel.name == name]
     if not ours:

@@ -1,4 +1,4 @@
-"""The file or folder that is imported. It is only read, and nothing outside it is."""
+"""The file or folder that is imported. It is never changed, and nothing outside it is read."""
 
 import os
 import sys
@@ -26,7 +26,7 @@ class Source:
     path: str
     encoding: str | None = None
     date_order: str | None = None
-    # Whether the entries stay with the user, so that notes about them may come along.
+    # Whether the import goes to a personal scope, in which case notes about the user are imported too.
     is_personal: bool = False
     notices: list[str] = field(default_factory=list)
     # About how many records a reader will find, once it has begun.
@@ -75,7 +75,7 @@ class Source:
             raise InvalidInput(f"cannot read {self.path}: {cause}", "check the path and --format") from None
 
     def take_data(self) -> bytes:
-        """`data`, for the last time: a large file should not stay in memory beside its entries."""
+        """Return `data` and forget it, so that a large file does not stay in memory beside its entries."""
         data = self.data
         del self.data
         self.size = data.count(b"\n")
@@ -102,14 +102,14 @@ class Source:
                     waiting.append(f"{prefix}{item.name}/")
                 elif not item.is_symlink():
                     found.append(prefix + item.name)
-                # What a link inside the folder leads to is read under its own name.
+                # A link to something inside the folder is skipped, since that is read under its own name.
                 elif not self._holds(item.path):
                     found.append(prefix + item.name + ("/" if os.path.isdir(item.path) else ""))
         return sorted(found)
 
     @cached_property
     def pages(self) -> list[str]:
-        """The Markdown files. One that is named by itself counts whatever its ending."""
+        """The Markdown files. A source that is a single file counts as one whatever its ending."""
         return [name for name in self.names if name.lower().endswith(MARKDOWN) or not self.is_folder]
 
     def read_each(self, names: list[str], read: Callable[[str, str], Incoming | None]) -> Iterator[Incoming]:

@@ -10,7 +10,7 @@ from git_kyb.git.files import rewrite_file
 
 
 def write_file(path: str, text: str, force: bool) -> None:
-    """A file appears whole or not at all. A device or a pipe is simply written to."""
+    """Write a file so that it appears whole or not at all. A device or a pipe is simply written to."""
     with _writing(path):
         if os.path.isdir(path):
             raise InvalidInput(f"{path} is a folder", "name a file, or export with --format markdown")
@@ -24,7 +24,7 @@ def write_file(path: str, text: str, force: bool) -> None:
 
 
 def write_folder(folder: str, files: Mapping[str, str], force: bool) -> bool:
-    """Other files in the folder stay. True if there were none."""
+    """Write files into a folder, leaving its other files alone. Returns whether it was empty or absent."""
     with _writing(folder):
         if os.path.lexists(folder) and not os.path.isdir(folder):
             raise InvalidInput(f"{folder} is a file, and this format is a folder", "name a folder with -o")

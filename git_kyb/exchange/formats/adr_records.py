@@ -42,7 +42,7 @@ _TARGET = re.compile(
 _BARE_NUMBER = re.compile(r"\b(super[sc]ede(?:s|d by):? )#?(?=\d{1,5}\b(?![-/]\d))", re.IGNORECASE)
 _SUPERSESSION = re.compile(r"\b(?:super[sc]ede|replace)(s|d(?: by)?)$")
 _CHOSEN = re.compile(r"chosen option:?\W*[\"“](.+?)[\"”]", re.IGNORECASE)
-# Beyond these, what stands under Status is prose, which the body keeps.
+# Text under Status beyond these limits is prose, which stays in the body.
 _LONGEST_STATUS, _MOST_STATUS_LINES = 2000, 100
 _COMMENT = re.compile(r"<!--.*?-->")
 
@@ -52,7 +52,7 @@ def locate(source: Source) -> Source | None:
         return None
     if source.is_folder and (folder := find_adr_folder(source.path)):
         others = [name for name in _record_names(source) if not name.startswith(f"{folder}/")]
-        # Among other notes, and not in a repository, the records are only a part of what is meant.
+        # Outside a repository, a folder with other notes is meant as a whole, not for its records alone.
         if source.has(".git") or source.has(".adr-dir") or not others:
             return source.within(folder)
     names = _record_names(source)[:40]
@@ -91,7 +91,7 @@ def _record(name: str, text: str, date_order: str | None, notices: list[str]) ->
         found = len(line) <= _LONGEST_STATUS and _FIELD_LINE.fullmatch(line.strip())
         if found and found[2].lower() not in fields:
             fields[found[2].lower()] = _COMMENT.sub("", found[3]).strip()
-            # A line with a link stays, so that the link does.
+            # A line with a link stays in the body, so that the link is kept.
             taken |= set() if "](" in line else {number}
     under_status = [line.strip("-* \t") for line in prose.plain_lines(prose.span_of("status")).values()]
     # adr-tools wrote the day first before it took up ISO dates.
@@ -155,7 +155,7 @@ def _relations(line: str) -> list[tuple[str, str]]:
 
 
 def _rejected(prose: Prose) -> list[str]:
-    """The considered options less the chosen one, where it is certain which that is."""
+    """The considered options without the chosen one; empty unless it is certain which was chosen."""
     lines = prose.plain_lines(prose.span_of("considered options")).values()
     listed = (line[2:] for line in lines if line.startswith(("* ", "- ")))
     options = [one_line(re.sub(MARKDOWN_LINK, r"\g<label>", option)) for option in listed]

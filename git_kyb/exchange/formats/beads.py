@@ -19,7 +19,7 @@ _STATUSES = {"open": "open", "in_progress": "in_progress", "blocked": "blocked",
 _NEAREST_STATUSES = {"hooked": "in_progress"}
 _PRIORITIES = {"0": "critical", "1": "high", "2": "medium", "3": "low"}
 _SECTIONS = {"design": "Design", "acceptance_criteria": "Done when", "notes": "Notes"}
-# Each is recorded on the issue that waits, is the child, or was replaced.
+# beads records each dependency on the issue that waits, is the child, or was replaced.
 _VERBS = {"blocks": "blocked_by", "parent_child": "parent", "supersedes": "superseded_by"}
 _PARTS = {
     "comments": {"id", "issue_id", "author", "text", "created_at"},
@@ -110,7 +110,7 @@ def _issue(place: str, fields: Fields, date_order: str | None) -> Incoming:
 
 
 def _take_records(fields: Fields, name: str) -> list[Fields]:
-    """A list that holds more than the usual parts also stays as it came."""
+    """Take a list of records out of the fields. If it has unusual parts, the field also stays as it came."""
     listed = fields.get(name)
     records = records_in(listed)
     is_usual = all(part in _PARTS[name] or one[part] == "{}" for one in records for part in one)
@@ -120,7 +120,7 @@ def _take_records(fields: Fields, name: str) -> list[Fields]:
 
 
 def _work(fields: Fields, blockers: list[str]) -> Fields:
-    """A status or a priority that has no equal here stays beside the nearest one."""
+    """The fields of a task. A status or a priority with no equal here is kept beside the nearest one."""
     status = str(fields.get("status", "open")).strip().lower().replace(" ", "_").replace("-", "_")
     priority = str(fields.get("priority", "")).strip().lower().removeprefix("p").removesuffix(".0")
     for name, is_equalled in (("status", status in _STATUSES), ("priority", priority in _PRIORITIES)):
@@ -143,7 +143,7 @@ def _work(fields: Fields, blockers: list[str]) -> Fields:
 
 
 def _comment(comment: Fields, parts: list[str], date_order: str | None) -> str:
-    """A comment is one line, so a longer one goes in the body as well, where it keeps its layout."""
+    """A comment as one line. A longer comment also goes into the body, where it keeps its layout."""
     time, author = iso_date(take_text(comment, "created_at"), date_order), take_text(comment, "author")
     text = take_text(comment, "text").strip()
     if "\n" in text:

@@ -60,7 +60,7 @@ def read(source: Source) -> Iterator[Incoming]:
 
 
 def _take_type(fields: Fields, name: str) -> str:
-    """From either of the two places for it, or else from a file name such as `user_role.md`."""
+    """A note's type, from `metadata.type` or `type`, or else from a file name such as `user_role.md`."""
     metadata = fields.get("metadata")
     for holder in (metadata if isinstance(metadata, dict) else {}, fields):
         if str(holder.get("type")).strip().lower() in _KINDS:

@@ -69,7 +69,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> bytes:
 
 
 def _with_iso_dates(item: Incoming, order: str | None) -> Incoming:
-    """In our own fields alone, since an export must come back as it was."""
+    """The item with ISO dates in its known time fields. Others stay, so that an export imports unchanged."""
     if not isinstance(entry := item.entry, Entry):
         return item
     names = TIME_FIELDS & entry.fields.keys() & fields_of(entry.kind).keys()
@@ -81,7 +81,7 @@ def _with_iso_dates(item: Incoming, order: str | None) -> Incoming:
 
 
 def _one_document(data: bytes) -> list[object] | None:
-    """The records of a JSON array or of one indented object, of which only stray lines would pass."""
+    """The records of a file that is one JSON array or one indented object; None for JSON lines."""
     if not _DOCUMENT_START.match(data):
         return None
     try:

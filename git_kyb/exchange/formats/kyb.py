@@ -29,7 +29,10 @@ _BY = re.compile(r"^(?:kyb-)?(?:by|author):[ \t]*(\S.*)$", re.IGNORECASE | re.MU
 
 
 class _Canon(Repository):
-    """It may have come from anywhere, so its settings can neither run a program nor make git fetch."""
+    """A canon's repository.
+
+    It is not trusted, so its settings may neither run a program nor make git fetch.
+    """
 
     def git(self, *arguments: str, **options: Any) -> GitResult:
         options["environment"] = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
@@ -49,7 +52,7 @@ def locate(source: Source) -> Source | None:
 
 
 def read(source: Source) -> Iterator[Incoming]:
-    """The files as they are, for a canon that came without its repository."""
+    """Read the present files of a canon that came without its repository."""
     source.notices.append("the canon has no git history here, so closed work and past versions are missing")
     names = [name for name in source.names if _key_at(name)]
     return source.read_each(names, lambda name, text: _item(name, text, source))
@@ -77,7 +80,7 @@ def history(source: Source) -> History | None:
         items = []
         for key, old in before.items():
             new = _current(files[key])
-            # A file that only moves, as all did into their folders, says nothing new.
+            # A file that was only moved, as when KYB sorted its files into folders, is not a new version.
             if (new and new[1]) == (old and old[1]):
                 continue
             item = _version(*new, blobs, source) if new else _removed(last.pop(key, None), commit)
@@ -115,7 +118,7 @@ def _key_at(path: str) -> str | None:
 
 
 def _current(files: dict[str, str]) -> tuple[str, str] | None:
-    """The path and blob of a key. One in a folder wins over one left at the top."""
+    """The path and blob of a key. A file in a folder wins over one left at the top."""
     return max(files.items(), key=lambda file: "/" in file[0], default=None)
 
 

@@ -42,7 +42,7 @@ def write(entries: Sequence[Outgoing], notices: list[str]) -> dict[str, str]:
 
 
 def commit_canon(folder: str) -> None:
-    """Make a new folder the repository that KYB expects, with the author that it reads as unknown."""
+    """Turn an exported folder into the repository that KYB expects, under an author it shows as unknown."""
     run_git(None, ["init", "-q", "--template=", folder])
     repository = Repository.discover(folder)
     plain = ("-c", "core.autocrlf=false", "-c", f"core.hooksPath={os.devnull}")
@@ -57,7 +57,7 @@ def commit_canon(folder: str) -> None:
 
 
 def _keys(entries: Sequence[Entry]) -> dict[str, str]:
-    """In KYB, a key's prefix picks its folder."""
+    """The key that each entry gets in KYB, where a key's prefix picks its folder."""
     keys: dict[str, str] = {}
     taken = {entry.key for entry in entries}
     for entry in entries:

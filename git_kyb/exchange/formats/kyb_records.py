@@ -48,7 +48,7 @@ def _page(key: str, fields: Fields) -> Fields:
 
 
 def _journal(fields: Fields) -> tuple[Fields, str]:
-    """What was approved is a decision. Anything else is a question, so that it cannot pass for one."""
+    """A journal record as an entry. An approved record becomes a decision, and any other a question."""
     status = take_text(fields, "status").lower()
     decision = next(iter(records_in(fields.get("decision"))), {})
     verdict = str(decision.get("verdict", ""))

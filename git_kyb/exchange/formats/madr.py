@@ -22,7 +22,7 @@ def write(entries: Sequence[Outgoing], notices: list[str]) -> dict[str, str]:
 
 
 def _file_names(entries: Sequence[Outgoing]) -> dict[str, str]:
-    """An imported record keeps its number. The others follow by age, so that theirs do not shift."""
+    """Each record's file name. Imported records keep their numbers; the others are numbered by age."""
     keys = [one.entry.key for one in sorted(entries, key=lambda one: (one.created, one.entry.key))]
     numbered: dict[int, str] = {}
     for key in keys:
@@ -72,7 +72,7 @@ def _status(entry: Entry, names: dict[str, str]) -> str:
 
 
 def _laid_out(entry: Entry, prose: Prose) -> str:
-    """What leads the body is the context; its other sections follow the outcome."""
+    """The body in MADR's layout: its opening text is the context, and other sections follow the outcome."""
     first = next(iter(prose.headings), None)
     opens = first and first.start == 0 and first.text.lower().startswith("context")
     later = prose.headings[1:] if opens else prose.headings

@@ -43,7 +43,7 @@ def write(entries: Sequence[Outgoing], notices: list[str]) -> dict[str, str]:
 
 
 def take_key(fields: Fields) -> str:
-    """The key that a file states. A short one is more likely a tune's than an entry's."""
+    """The key that a file states. A very short `key` is ignored, since it is more likely a musical key."""
     key = str(fields.get("key", "")).strip().lower()
     if len(key) < _SHORTEST_KEY or not is_key(key):
         return ""

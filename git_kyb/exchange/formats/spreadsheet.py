@@ -26,7 +26,7 @@ ENDINGS = (".csv", ".tsv")
 _SEPARATORS = ",;\t|"
 _FIELDS = {name: field for kind in KINDS for name, field in fields_of(kind).items()}
 _LEADING = ("key", "title", "kind", "standing", "tags", "body")
-# Other names for a column, which count where no column has ours.
+# Other names for a column, which count only if no column has the usual name.
 _SYNONYMS = {
     "title": ("summary", "name", "subject"),
     "body": ("description", "text", "content", "details", "notes", "note"),
@@ -52,7 +52,7 @@ _DAY_ZERO = date(1899, 12, 30)
 class _Header(NamedTuple):
     known_columns: int
     separator: str
-    # The number of lines up to its end.
+    # The number of lines up to the end of the header.
     end: int
     names: list[str]
 
@@ -104,7 +104,7 @@ def write(entries: Iterable[Entry]) -> str:
 
 
 def _cells(entry: Entry) -> dict[str, str]:
-    """What a cell cannot hold as it is, such as a nested field, goes in the column `extra` as JSON."""
+    """An entry's cells. A field that a cell cannot hold as it is goes into the column `extra` as JSON."""
     cells, extra, known = {"key": entry.key, "body": entry.body}, {}, fields_of(entry.kind)
     for name, value in entry.fields.items():
         field = known.get(name)
@@ -118,7 +118,10 @@ def _cells(entry: Entry) -> dict[str, str]:
 
 
 def _survives_in_a_column(name: str, text: str) -> bool:
-    """Reading respells names and times, trims cells, and gives some names a meaning."""
+    """Whether a field would be read back unchanged from a column.
+
+    Reading respells names and times, trims cells, and gives some names a meaning.
+    """
     is_plain_name = name == _column_name(name) and name not in {*_KNOWN, "extra", "type", ""}
     is_plain_text = (
         _ISO_TIME.fullmatch(text) if name in TIME_FIELDS else text and text == paragraphs(text).strip()
@@ -157,7 +160,7 @@ def _padded_row(line: str, separator: str) -> list[str] | KybError:
 
 
 def _find_header(lines: Sequence[str]) -> _Header | None:
-    """Of the first rows, under each separator, the one with a title and the most names that we know."""
+    """The header: the early row, under any separator, that has a title column and the most known names."""
     found = []
     for separator in _SEPARATORS:
         for _, end, row in islice(_rows(lines[: 4 * _HEADER_WITHIN], separator, 0), _HEADER_WITHIN):
@@ -179,7 +182,7 @@ def _column_names(written: list[str], label: str) -> list[str]:
     for name in ("key", "title", "body"):
         if names.count(name) > 1:
             raise InvalidInput(f"{label} has two columns for the {name}", "remove or rename one of them")
-    # So that a cell beyond the last name is noticed.
+    # Unnamed columns at the end are dropped, so that a cell beyond the last name is noticed.
     return names[: max(position for position, name in enumerate(written, 1) if name)]
 
 

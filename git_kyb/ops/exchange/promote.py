@@ -34,10 +34,10 @@ _LARGEST_FILE = 16 * 2**20
 @dataclass
 class Promoted(Result):
     key: str
-    # Both None where a section was removed.
+    # The scope and the version are None if a section was removed.
     scope: str | None
     version: str | None
-    # From the top of the work tree.
+    # The file's path from the top of the work tree.
     path: str
     action: Literal["added", "replaced", "removed"]
     changed: bool
@@ -117,7 +117,7 @@ def outdated_copies(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
             ]
             current = [entry for entry in held if entry.standing not in NOT_CURRENT]
             command = f"git kyb promote {key} --to {shlex.quote(path)}"
-            # One that is not held at all may be from a scope that only its promoter has.
+            # An entry that no scope here holds may be in a scope that only its promoter has.
             if held and not current:
                 yield path, f"it has a copy of {key}, which is {held[0].standing}", f"run: {command} --remove"
             elif held and not any(is_copy_of(copy or "", one, _unshared(corpus, one)) for one in current):
@@ -172,7 +172,7 @@ def _check_fit(entry: Entry, reason: str) -> None:
 
 
 def _unshared(corpus: Corpus, entry: Entry, reason: str = "") -> list[str]:
-    """The keys that it names and only this user holds."""
+    """The keys that the entry or the reason names and that only this user holds."""
     named = keys_named_by(entry) | keys_named_in(reason) - {entry.key}
     return sorted(key for key in named if _is_personal(corpus, key))
 
@@ -183,7 +183,7 @@ def _is_personal(corpus: Corpus, key: str) -> bool:
 
 
 def _chosen_path(project: Repository, key: str, typed: str | None) -> str:
-    """From the top of the work tree. A link is followed, as long as it stays inside."""
+    """The file's path from the top of the work tree. A link is followed if it stays inside the tree."""
     top = project.work_tree or ""
     if typed is None:
         holders = _files_holding(project, key)

@@ -1,4 +1,4 @@
-"""What a writer would want to know about what they have just written. It never fails the write."""
+"""Hints about an entry that was just written. A failure to find them never fails the write."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -53,7 +53,7 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
 
 
 def publication_hints(memory: Memory, scope: str) -> list[str]:
-    """Whoever writes to a group takes it that the team will see it."""
+    """A hint for a write to an unpublished group, since the writer expects the team to see it."""
     store = memory.scopes[scope]
     if not scope.startswith(GROUP) or store.position.is_published:
         return []
@@ -65,7 +65,10 @@ def undo_hint(version: str) -> str:
 
 
 def precedents(memory: Memory, incident: Entry) -> list[Precedent]:
-    """By words alone, since a write never waits for the model."""
+    """Earlier incidents like this one.
+
+    They are found by words alone, since a write never waits for the model.
+    """
     from git_kyb.ops.find.search import MAX_QUERY, search
 
     with suppress(KybError, OSError, *INDEX_ERRORS):
@@ -81,7 +84,7 @@ def precedents(memory: Memory, incident: Entry) -> list[Precedent]:
 
 
 def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
-    """Any name is allowed, so a slip in a known one would otherwise pass unseen."""
+    """Hints for new fields that resemble known ones. Any name is allowed, so a typo would pass unseen."""
     for name in after.extra:
         is_new = before is None or name not in before.fields
         if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
@@ -148,6 +151,6 @@ def _alike_texts(memory: Memory, address: str) -> Iterator[str]:
     for row in answer["entries"][:3]:
         if row["standing"] == "retracted":
             yield f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"
-        # What was closed may happen again.
+        # Closed work may happen again, so an entry like it is not a duplicate.
         elif not ((status := status_of(row["kind"], row["status"])) and status.closes):
             yield f"it is nearly a duplicate of {row['key']}: {row['title']}"
