@@ -1,8 +1,11 @@
 """Every test runs with a home of its own, no model and no warm process, unless it asks for them."""
 
+import gc
 import os
+import shutil
 import signal
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -13,8 +16,11 @@ from git_kyb.index.meaning.model_files import cache_folder
 from tests.support import Repo
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# Otherwise every command that a test starts would compile its modules again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The user's own cache, so that the model is downloaded once and not in every run.
 MODEL_CACHE = cache_folder()
+IN_MEMORY = "/dev/shm"
 GIT_CONFIG = """\
 [user]
     name = Tester
@@ -36,11 +42,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    """Temporary files go to memory, if there is room there and programs may run from it."""
+    if "TMPDIR" in os.environ or not os.access(IN_MEMORY, os.W_OK):
+        return
+    if shutil.disk_usage(IN_MEMORY).free > 4 << 30 and not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
+
+
+def pytest_collection_finish():
+    """Spares each later search for cycles the objects of all that has been imported."""
+    gc.freeze()
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     (folder / ".gitconfig").write_text(GIT_CONFIG)
-    personal = ("NO_COLOR", "PAGER", "EDITOR", "VISUAL", "EMAIL", "PYTHONDONTWRITEBYTECODE", *KNOWN_AGENTS)
+    personal = ("NO_COLOR", "PAGER", "EDITOR", "VISUAL", "EMAIL", *KNOWN_AGENTS)
     for name in list(os.environ):
         if name in personal or (name.startswith(("GIT_", "KYB_", "XDG_")) and not name.startswith("GIT_SSL")):
             monkeypatch.delenv(name)

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import git_kyb
+from tests.prebuilt import prebuilt
 from tests.support import BRANCH, Repo, eventually
 
 TOOLS = Path(__file__).parents[1] / ".tools"
@@ -77,7 +78,11 @@ class Team:
     def __init__(self, folder, *options):
         """`options` go to `git init`. The hub starts with one commit of code."""
         self.folder = Path(folder)
-        self.hub = self.bare("hub", *options)
+        self.hub = Clone(self.folder / "hub.git")
+        prebuilt(self.hub.path, lambda: self._make_hub(options), ("hub", options))
+
+    def _make_hub(self, options):
+        self.bare("hub", *options)
         self.hub.git("config", "uploadpack.allowFilter", "true")
         self.hub.git(
             "update-ref",
@@ -95,12 +100,20 @@ class Team:
 
     def founder(self, name="ann", *, hooks=False):
         """A clone that has published a memory with the one entry `first`."""
-        clone = self.clone(name)
-        if hooks:
-            clone.init()
-        clone.add("first", "The first words.")
-        clone.sync(publish=True)
-        return clone
+
+        def found():
+            clone = self.clone(name)
+            if hooks:
+                clone.init()
+            clone.add("first", "The first words.")
+            clone.sync(publish=True)
+
+        # Beside other repositories, the work may reach into the home, which is not copied.
+        if hooks or os.listdir(self.folder) != ["hub.git"]:
+            found()
+        else:
+            prebuilt(self.folder, found, ("founder", name))
+        return Clone(self.folder / name)
 
     def pair(self):
         return self.founder(), self.clone("bob")

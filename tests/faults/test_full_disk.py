@@ -11,6 +11,8 @@ from tests.faults import scenes
 from tests.faults.scenes import Scene, contents
 from tests.support import cases
 
+pytestmark = pytest.mark.faults
+
 PAGE = 4096
 
 

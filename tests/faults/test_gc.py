@@ -15,6 +15,8 @@ from tests.faults.tripwire import resume, some_steps
 from tests.support import cases
 from tests.team import team as team
 
+pytestmark = pytest.mark.faults
+
 GC = ["git", "gc", "--quiet", "--prune=now"]
 # Its id starts with 00, so that it is the first thing pruned.
 GARBAGE = "garbage 9"

@@ -17,6 +17,8 @@ from tests.index.sample import fill, index_files, phrase, scored, write
 from tests.support import cases, keys
 from tests.team import team as team
 
+pytestmark = pytest.mark.faults
+
 ENTRIES = 120
 COMMANDS = [
     ["add", "After the harm"],

@@ -7,6 +7,8 @@ from tests.faults.scenes import Scene
 from tests.faults.tripwire import some_steps
 from tests.support import cases
 
+pytestmark = pytest.mark.faults
+
 
 @pytest.mark.parametrize(
     ("prepare", "kills"),

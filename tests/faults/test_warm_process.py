@@ -18,6 +18,8 @@ from tests.cli.test_warm import address as address
 from tests.cli.test_warm import server_pid, start
 from tests.support import Repo, eventually, keys
 
+pytestmark = pytest.mark.faults
+
 
 @pytest.fixture
 def stalling(tmp_path):

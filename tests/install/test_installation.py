@@ -13,6 +13,8 @@ import pytest
 from git_kyb.cli.completion import SCRIPTS
 from tests.support import Repo, keys
 
+pytestmark = pytest.mark.installation
+
 CHECKOUT = Path(__file__).parents[2]
 LEFT_OUT = shutil.ignore_patterns(".git", ".venv", ".tools", ".*_cache", "__pycache__", "dist", "tests")
 

@@ -1,0 +1,43 @@
+"""Putting a `git-kyb` that is forked, not started afresh, first on the PATH."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+# The script of that `git-kyb`, while there is one.
+script = None
+
+
+@contextmanager
+def forked_commands():
+    global script
+    # The path of a socket must be short.
+    with tempfile.TemporaryDirectory(prefix="kyb", dir="/tmp") as folder:
+        address = f"{folder}/socket"
+        with socket.socket(socket.AF_UNIX) as listener:
+            listener.bind(address)
+            listener.listen(128)
+            server = subprocess.Popen(
+                [sys.executable, "-m", "tests.forking.server", str(listener.fileno())],
+                cwd=HERE.parents[1],
+                # libgit2 notes the home when it is loaded, and must not find the user's settings.
+                env=os.environ | {"HOME": folder, "XDG_CONFIG_HOME": folder},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[listener.fileno()],
+            )
+        script = f"#!{sys.executable} -IS\nimport sys\nsys.path.append({str(HERE)!r})\n"
+        script += f"import client\nclient.main({address!r})\n"
+        program = Path(folder, "git-kyb")
+        program.write_text(script)
+        program.chmod(0o755)
+        os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+        with server:
+            yield
+        script = None
+        assert server.returncode == 0, "the server that forks commands failed"

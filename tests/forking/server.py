@@ -1,0 +1,87 @@
+"""Imports git kyb once, and forks a process for each command that a client hands over.
+
+Most of a short command's time goes to its imports. Only a quick run uses this; a whole run starts each
+command afresh, and so also finds a fault in what a command imports.
+"""
+
+import gc
+import importlib
+import marshal
+import os
+import select
+import signal
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+
+from tests.forking.client import fixed_at_start
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+_LIBRARIES = ("pygit2", "yaml", "rapidfuzz.process", "dateutil.parser", "Stemmer", "ahocorasick")
+_MODULES = ("git_kyb.cli.start", "git_kyb.cli.main", "git_kyb.cli.completion")
+_PACKAGES = ("ops", "write", "cli/render")
+
+
+def load():
+    for name in (*_LIBRARIES, *_MODULES):
+        importlib.import_module(name)
+    for package in _PACKAGES:
+        for path in (CHECKOUT / "git_kyb" / package).rglob("[!_]*.py"):
+            importlib.import_module(".".join(path.relative_to(CHECKOUT).with_suffix("").parts))
+    assert not {"numpy", "fastembed"} & set(sys.modules), "git kyb acts differently once these are loaded"
+    gc.freeze()
+
+
+def serve(listener):
+    """Returns, in a fork, when that fork is ready to be a command. Ends when its input is closed."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while 0 not in select.select([listener, 0], [], [])[0]:
+        connection = listener.accept()[0]
+        if not os.fork():
+            listener.close()
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            return _take_request(connection)
+        connection.close()
+    os._exit(0)
+
+
+def _take_request(connection):
+    streams = socket.recv_fds(connection, 1, 3)[1]
+    with connection.makefile("rb") as request:
+        fixed, arguments, folder, environment = marshal.load(request)
+    search_path = environment.get("PYTHONPATH", "").split(os.pathsep)
+    if fixed != fixed_at_start() or any(Path(one).resolve() != CHECKOUT for one in search_path if one):
+        os._exit(0)
+    if child := os.fork():
+        for stream in streams:
+            os.close(stream)
+        _report(connection, child)
+    connection.close()
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    time.tzset()
+    sys.argv = arguments
+
+
+def _report(connection, child):
+    def end_with_the_client():
+        connection.recv(1)
+        os.kill(child, signal.SIGKILL)
+
+    connection.sendall(child.to_bytes(4))
+    threading.Thread(target=end_with_the_client).start()
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    connection.send(status.to_bytes(4, signed=True))
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    load()
+    serve(socket.socket(fileno=int(sys.argv[1])))
+    sys.modules["git_kyb.cli.start"].main()
