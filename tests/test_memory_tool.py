@@ -1,12 +1,12 @@
-"""The memory tool, through the types and the tool runner of Anthropic's SDK."""
+"""The memory tool, through the types and the tool runner of Anthropic's SDK.
+
+The SDK takes seconds to import, so only the process that runs these tests imports it.
+"""
 
 import json
 
-import anthropic
 import httpx2
 import pytest
-from anthropic.lib.tools import BetaAbstractMemoryTool, ToolError
-from anthropic.types import beta
 
 import git_kyb
 
@@ -23,10 +23,14 @@ def tool(repo, memory):
 
 
 def view(tool, path, span=None):
+    from anthropic.types import beta
+
     return tool.execute(beta.BetaMemoryTool20250818ViewCommand(command="view", path=path, view_range=span))
 
 
 def test_it_serves_the_entries_in_scope_with_their_standing(tool, memory):
+    from anthropic.lib.tools import BetaAbstractMemoryTool, ToolError
+
     assert isinstance(tool, BetaAbstractMemoryTool)
     assert sorted(view(tool, "/memories").splitlines()[1:]) == [
         "/memories/dinner.md\tunreviewed note\tDinner is at six",
@@ -51,6 +55,8 @@ def test_a_long_listing_says_how_to_go_on(memory):
 
 
 def test_bad_input_and_every_write_get_a_clear_error(tool, repo):
+    from anthropic.lib.tools import ToolError
+
     before, path = repo.tip(), "/memories/lunch.md"
     outside = (
         "/memories/../.git/config",
@@ -79,6 +85,8 @@ def test_bad_input_and_every_write_get_a_clear_error(tool, repo):
 
 
 def test_the_sdks_tool_runner_drives_it(tool):
+    import anthropic
+
     requests = []
 
     def model(request):

@@ -89,7 +89,7 @@ def test_one_that_was_started_before_an_upgrade(repo, tmp_path):
     def install(word):
         shutil.rmtree(site, ignore_errors=True)
         package = shutil.copytree(Path(git_kyb.__file__).parent, site / "git_kyb", copy_function=shutil.copy)
-        source = package / "ops/search.py"
+        source = package / "ops/find/search.py"
         source.write_text(source.read_text().replace("by words alone", word))
 
     def search():

@@ -8,6 +8,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 HERE = Path(__file__).resolve().parent
 # The script of that `git-kyb`, while there is one.
 script = None
@@ -36,8 +38,10 @@ def forked_commands():
         program = Path(folder, "git-kyb")
         program.write_text(script)
         program.chmod(0o755)
-        os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
-        with server:
+        with server, pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PATH", folder, prepend=os.pathsep)
+            # The hooks that this process installs name the program that it was started as.
+            patch.setattr(sys, "argv", [str(program)])
             yield
         script = None
         assert server.returncode == 0, "the server that forks commands failed"

@@ -19,7 +19,7 @@ from pathlib import Path
 from tests.forking.client import fixed_at_start
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-_LIBRARIES = ("pygit2", "yaml", "rapidfuzz.process", "dateutil.parser", "Stemmer", "ahocorasick")
+_LIBRARIES = ("pygit2", "yaml", "rapidfuzz.process", "Stemmer", "ahocorasick")
 _MODULES = ("git_kyb.cli.start", "git_kyb.cli.main", "git_kyb.cli.completion")
 _PACKAGES = ("ops", "write", "cli/render")
 
@@ -51,8 +51,9 @@ def _take_request(connection):
     streams = socket.recv_fds(connection, 1, 3)[1]
     with connection.makefile("rb") as request:
         fixed, arguments, folder, environment = marshal.load(request)
-    search_path = environment.get("PYTHONPATH", "").split(os.pathsep)
-    if fixed != fixed_at_start() or any(Path(one).resolve() != CHECKOUT for one in search_path if one):
+    # An agent's hook forks a process to stay behind, which tests could not then find by its environment.
+    stays_behind = arguments[1:2] == ["agent-hook"]
+    if stays_behind or fixed != fixed_at_start() or _search_path(environment) - _search_path(os.environ):
         os._exit(0)
     if child := os.fork():
         for stream in streams:
@@ -67,6 +68,10 @@ def _take_request(connection):
     os.environ.update(environment)
     time.tzset()
     sys.argv = arguments
+
+
+def _search_path(environment):
+    return {CHECKOUT, *(Path(one).resolve() for one in environment.get("PYTHONPATH", "").split(":") if one)}
 
 
 def _report(connection, child):

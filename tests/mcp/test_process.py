@@ -85,6 +85,7 @@ def test_twenty_writers_at_once_lose_nothing(repo, memory):
     assert {line.split()[-1] for line in git_kyb.show(memory, "shared").entry.items("comments")} == expected
 
 
+@pytest.mark.faults
 def test_fifty_servers_leave_no_process_behind(repo, memory, monkeypatch):
     git_kyb.add(memory, "Lunch is at noon")
     monkeypatch.setenv("KYB_WARM", "1")

@@ -16,7 +16,9 @@ WRITERS = {"kyb_add", "kyb_edit", "kyb_mark", "kyb_comment", "kyb_dispute"}
 @pytest.fixture
 def agent(repo):
     """On a server in this process, which spares each test the SDK's start."""
-    with connected(build_server(lambda context: repo.memory)) as agent:
+    with connected(
+        build_server(lambda context, client: git_kyb.Memory.open(repo.path, agent=client))
+    ) as agent:
         yield agent
 
 

@@ -70,6 +70,7 @@ def test_expect_is_checked_again_after_a_lost_race(memory, foreign_write):
     assert git_kyb.show(memory, "pool").entry.body == "Theirs"
 
 
+@pytest.mark.faults
 def test_writers_killed_at_any_instant_lose_nothing_that_they_reported(repo, memory):
     chance, reported = random.Random(2), set()
     for number in range(6):

@@ -163,6 +163,7 @@ def test_a_hosts_rule_is_shown_in_its_own_words(team):
         ("hub", f"committed {REF}"),
     ],
 )
+@pytest.mark.faults
 def test_a_sync_that_is_killed_half_way(team, side, moment):
     ann, bob = team.pair()
     bob.add("his")
