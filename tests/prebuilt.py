@@ -21,8 +21,10 @@ def prebuilt(folder, build, name):
     key = (name, frozenset(before.items()), frozenset(variables), settings, _git())
     if key not in _built:
         build()
-        _built[key] = _read(folder)
-        assert before.keys() <= _built[key].keys(), "a copy cannot stand for a build that removes files"
+        after = _read(folder)
+        # A copy removes no files, so it cannot stand for a build that did.
+        if before.keys() <= after.keys():
+            _built[key] = after
         return
     folder.mkdir(parents=True, exist_ok=True)
     for path, (mode, content) in _built[key].items():
