@@ -36,20 +36,22 @@ kyb_enqueue() {
 		return 0
 	fi
 	# The pause gathers a burst of events for one worker, and leaves the processor to git.
-	(
-		trap '' HUP
-		sleep 0.2
-		exec "$kyb_program" hook drain
-	) </dev/null >/dev/null 2>&1 &
+	# shellcheck disable=SC2016
+	kyb_detach /bin/sh -c 'sleep 0.2; exec "$0" hook drain' "$kyb_program" </dev/null &
 	echo $! >"$kyb_state/worker"
 }
 
+# kyb_detach COMMAND...: becomes that command, without the streams whose end git's caller may wait for.
+# A shell keeps hidden copies of the streams that it has redirected, and only `exec` closes those.
+kyb_detach() {
+	trap '' HUP
+	exec "$@" >/dev/null 2>&1 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+}
+
 kyb_before_push() {
-	[ -n "$kyb_lines" ] || return 0
 	kyb_find_push 2>/dev/null
 	kyb_branch=$(git config kyb.branch) || kyb_branch=kyb-memory
-	case $kyb_lines in
-	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb*)
+	if kyb_may_touch_memory; then
 		# Only a refusal (exit code 5) is shown: a broken installation must not get in git's way.
 		kyb_status_of_guard=0
 		kyb_said=$(printf '%s\n' "$kyb_lines" 2>/dev/null | "$kyb_program" hook guard "$kyb_push" "$1" 2>&1) ||
@@ -58,14 +60,22 @@ kyb_before_push() {
 			printf '%s\n' "$kyb_said" >&2
 			return 1
 		fi
-		;;
-	esac
+	fi
+	[ -n "$kyb_lines" ] || return 0
 	(
-		trap '' HUP
-		kyb_push_url=$2 exec "$kyb_program" hook pushed "$kyb_push" <<-EOF
+		export kyb_push_url="$2"
+		kyb_detach "$kyb_program" hook pushed "$kyb_push" <<-EOF
 			$kyb_lines
 		EOF
 	) </dev/null >/dev/null 2>&1 &
+}
+
+kyb_may_touch_memory() {
+	case $kyb_lines in
+	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb*) return 0 ;;
+	esac
+	# `--mirror` deletes a branch that this clone lacks, and git leaves that out of the hook's input.
+	! git show-ref --verify --quiet "refs/heads/$kyb_branch"
 }
 
 # Sets kyb_push to the nearest git above this process. A hook manager may stand in between.

@@ -1,6 +1,7 @@
 """What a pre-push hook can find out about the push that started it."""
 
 import os
+import re
 import subprocess
 import time
 from typing import NamedTuple
@@ -34,13 +35,35 @@ def names_no_branch(push: int) -> bool:
 
     A hook's input does not say so.
     """
-    arguments = _command_line(push)
-    return "push" in arguments and any(
+    return any(
         "*" in word
         or word == ":"
         or (len(word) > 3 and any(option.startswith(word) for option in _SWEEPING_OPTIONS))
-        for word in arguments[arguments.index("push") + 1 :]
+        for word in _push_arguments(push) or ()
     )
+
+
+def is_mirroring(remote: Remote, push: int) -> bool:
+    return remote.repository.config.flag(f"remote.{remote.name}.mirror") or any(
+        len(word) > 2 and "--mirror".startswith(word) for word in _push_arguments(push) or ()
+    )
+
+
+def may_force(remote: Remote, push: int, update: Update) -> bool:
+    """Whether the push may force this update. It is taken to, if its command line cannot be read."""
+    arguments = _push_arguments(push)
+    if arguments is None or is_mirroring(remote, push):
+        return True
+    refspecs = [*arguments, *remote.repository.config.all(f"remote.{remote.name}.push")]
+    names = ("*", "+:", remote.branch, update.local_ref)
+    return any(re.match(r"--force(-w|$)|-[a-np-z46]*f", word) for word in arguments) or any(
+        word.startswith("+") and any(name in word for name in names) for word in refspecs
+    )
+
+
+def _push_arguments(push: int) -> list[str] | None:
+    arguments = _command_line(push)
+    return arguments[arguments.index("push") + 1 :] if "push" in arguments else None
 
 
 def _command_line(pid: int) -> list[str]:

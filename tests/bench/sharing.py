@@ -4,6 +4,7 @@ It uses the git on the PATH: before 2.54 that measures the hook files, from then
 """
 
 import shutil
+import subprocess
 import time
 from functools import partial
 
@@ -35,6 +36,13 @@ def with_code(clone):
     return clone
 
 
+def seconds_through_a_pipe(clone, command):
+    """As an agent, an editor or a script runs git: it reads until every holder of the pipe has closed it."""
+    began = time.perf_counter()
+    subprocess.run(command, cwd=clone.path, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
 def measure_hooks(team, runs):
     empty, hooked = (with_code(team.clone(name, "--config=kyb.model=none")) for name in ("empty", "hooked"))
     for hook in HOOKS:
@@ -46,7 +54,7 @@ def measure_hooks(team, runs):
         eventually(lambda: not (hooked.path / ".git/kyb/worker").exists())
         # For the worker to end, and so that both clones start on a processor that has been idle.
         time.sleep(0.3)
-        return seconds(clone, ("git", *arguments))
+        return seconds_through_a_pipe(clone, ("git", *arguments))
 
     def rebase(clone, run):
         old, new = ("one", "two") if run % 2 == 0 else ("two", "one")
@@ -59,13 +67,13 @@ def measure_hooks(team, runs):
         (clone.path / "README").write_text(f"{run}\n")
         return timed(clone, "commit", "-a", "-m", f"Change {run}")
 
-    for name, job, limit in (
-        (f"git rebase, {COMMITS} commits", rebase, 1.5),
-        ("git checkout", checkout, 2),
-        ("git commit", commit, 2),
+    for name, job in (
+        (f"git rebase, {COMMITS} commits", rebase),
+        ("git checkout", checkout),
+        ("git commit", commit),
     ):
         taken = medians(runs, empty=partial(job, empty), hooked=partial(job, hooked))
-        report(name, taken["hooked"], taken["empty"], limit, "with an empty hook")
+        report(f"{name}, through a pipe", taken["hooked"], taken["empty"], 1.5, "with an empty hook")
 
 
 def measure_sync(small, large, runs):

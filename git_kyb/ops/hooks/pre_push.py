@@ -1,8 +1,8 @@
-"""The two cases in which the pre-push hook stops a push: a secret, and a publication nobody meant."""
+"""When the pre-push hook stops a push: for a loss of memory, a secret, or a publication nobody meant."""
 
-from git_kyb.capture.pushes import Update, names_no_branch
+from git_kyb.capture.pushes import Update, is_mirroring, may_force, names_no_branch
 from git_kyb.errors import KybError, Refused
-from git_kyb.git.refs import read_refs
+from git_kyb.git.refs import read_ref, read_refs
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
@@ -11,20 +11,27 @@ from git_kyb.store.sync.transport import Transport
 
 
 def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
-    """Refuse a push that would send a secret, or publish the memory by accident.
+    """Refuse a push that would erase memory, send a secret, or publish the memory by accident.
 
     The binding is not checked: nothing is written, and a copied folder needs this guard most.
     """
     store = memory.stores[REPO]
+    remote = Remote(store.repository, remote_name, store.branch)
+    where = remote_name if remote.exists else "that remote"
+    if loss := _loss(remote, updates, push):
+        raise Refused(
+            f"this push would {loss} the team's memory ({store.branch}) on {where}",
+            "push your code branches by name, and share the memory with `git kyb sync`;"
+            " to purge it on purpose, a person can push that branch alone with --no-verify",
+            code="rewind",
+        )
     carried = [update for update in updates if update.new and _is_memory(store, update)]
     if not carried:
         return
-    remote = Remote(store.repository, remote_name, store.branch)
     is_swept = (
         len(carried) < len(updates) or len(carried) > 1 or _takes_all_refs(remote) or names_no_branch(push)
     )
     if (is_swept or memory.agent) and not _has_memory(remote, updates):
-        where = remote_name if remote.exists else "that remote"
         raise Refused(
             f"this push would also publish the team's memory ({store.branch}) to {where}, which has none",
             "push your code branches by name; to publish the memory,"
@@ -39,6 +46,26 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
     ]
     for update in carried:
         refuse_secrets(store.repository, update.new or "", known, "if it is no secret, push with --no-verify")
+
+
+def _loss(remote: Remote, updates: list[Update], push: int) -> str | None:
+    """What the push would do to writes that the remote has, as a verb; None if it keeps them all."""
+    repository = remote.repository
+    update = next((one for one in updates if one.remote_ref == remote.ref), None)
+    if update is None:
+        # Git does not tell a hook what `--mirror` deletes.
+        is_dropped = is_mirroring(remote, push) and not read_ref(repository, remote.ref)
+        return "delete" if is_dropped and _has_memory(remote, updates) else None
+    if not update.old:
+        return None
+    if not update.new:
+        return "delete"
+    if repository.commit_id(update.old):
+        is_lost = not repository.is_ancestor(update.old, update.new)
+    else:
+        # Unless it is forced, git rejects this one branch by itself and pushes the others.
+        is_lost = may_force(remote, push, update)
+    return "erase writes from" if is_lost else None
 
 
 def _is_memory(store: Store, update: Update) -> bool:
