@@ -1,6 +1,7 @@
 """Installing the git hooks, and removing them so that everything is as it was before."""
 
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -31,8 +32,7 @@ _CONFIG_COMMAND = (
 def install(repository: Repository) -> None:
     """Install config hooks if git supports them, else shim scripts. With both, each hook would run twice."""
     places, settings = HookPlaces(repository), OwnSettings(repository)
-    script = shipped_text("hooks", SCRIPT).replace("@PROGRAM@", shlex.quote(_program()))
-    repository.write_state(SCRIPT, script)
+    repository.write_state(SCRIPT, _script(_program()))
     if places.has_config_hooks:
         _remove_shims(places)
         for hook in HOOKS:
@@ -52,13 +52,62 @@ def uninstall(repository: Repository) -> list[str]:
     return _remove_shims(HookPlaces(repository))
 
 
+def is_installed(repository: Repository) -> bool:
+    return os.path.isfile(repository.state_path(SCRIPT))
+
+
+def outdated_files(repository: Repository) -> dict[str, str]:
+    """The installed scripts that this version would write differently, each with its new text.
+
+    A shim that someone edited is among them only if the rest of it is another version's.
+    """
+    if not is_installed(repository):
+        return {}
+    places, named = HookPlaces(repository), _named_program(repository)
+    script = _script(named if _can_start(named) or not _can_start(_program()) else _program())
+    found = {} if script == repository.read_state(SCRIPT) else {repository.state_path(SCRIPT): script}
+    for hook in HOOKS:
+        if (slot := places.slot(hook)) and is_shim(slot):
+            shim = _shim(places, hook, places.folder)
+            if _stated_sum(shim) != _stated_sum(read_text(slot)):
+                found[slot] = shim
+    return found
+
+
+def upgrade(repository: Repository) -> None:
+    """Rewrite the outdated scripts, except edited shims. No hook is added, moved or switched on."""
+    for path, text in outdated_files(repository).items():
+        if path == repository.state_path(SCRIPT):
+            repository.write_state(SCRIPT, text)
+        elif os.access(path, os.X_OK) and not was_edited(path):
+            replace_file(path, text.encode(), 0o777)
+
+
 def installed_program(repository: Repository) -> str | None:
-    """The program that the hooks would start."""
+    """The program that the hooks would start; None if there is none, or it would not run."""
+    named = _named_program(repository)
+    program = named if os.access(named, os.X_OK) else shutil.which("git-kyb")
+    return program if program and _can_start(program) else None
+
+
+def _named_program(repository: Repository) -> str:
     line = next(
         (row for row in repository.read_state(SCRIPT).splitlines() if row.startswith("kyb_program=")), ""
     )
-    named = "".join(shlex.split(line.partition("=")[2]))
-    return named if os.access(named, os.X_OK) else shutil.which("git-kyb")
+    try:
+        return "".join(shlex.split(line.partition("=")[2]))
+    except ValueError:
+        return ""
+
+
+def _can_start(program: str) -> bool:
+    """Whether a program and its interpreter exist. A moved virtual environment has lost the latter."""
+    interpreter = re.match(r"#!\s*(/\S+)", read_text(program))
+    return os.access(program, os.X_OK) and (not interpreter or os.access(interpreter[1], os.X_OK))
+
+
+def _script(program: str) -> str:
+    return shipped_text("hooks", SCRIPT).replace("@PROGRAM@", shlex.quote(program))
 
 
 def _program() -> str:
@@ -70,13 +119,19 @@ def _program() -> str:
 def _shim(places: HookPlaces, hook: str, folder: str) -> str:
     up = os.path.relpath(places.common_dir, os.path.realpath(folder))
     text = shipped_text("hooks", "shim.sh").replace("@HOOK@", hook).replace("@UP@", up)
+    down = os.path.relpath(os.path.realpath(folder), places.common_dir)
+    text = text.replace("@HOOKS@", " | ".join(HOOKS)).replace("@FOLDER@", shlex.quote(down))
     return text.replace("@SUM@", digest(text, 8))
 
 
-def _was_edited(shim: str) -> bool:
+def _stated_sum(shim_text: str) -> str:
+    return shim_text.partition("(")[2][:8]
+
+
+def was_edited(shim: str) -> bool:
     """Whether someone edited a shim. It carries a checksum, so another release's shim counts as unedited."""
     text = read_text(shim)
-    stated = text.partition("(")[2][:8]
+    stated = _stated_sum(text)
     return digest(text.replace(stated, "@SUM@", 1), 8) != stated
 
 
@@ -84,7 +139,7 @@ def _place_shim(places: HookPlaces, hook: str, slot: str) -> None:
     if not os.path.isdir(places.folder):
         os.makedirs(places.folder)
         places.repository.write_state(_MADE_FOLDER, "")
-    if is_shim(slot) and _was_edited(slot):
+    if is_shim(slot) and was_edited(slot):
         os.chmod(slot, os.stat(slot).st_mode | 0o111)
         return
     if os.path.lexists(slot) and not is_shim(slot):
@@ -94,21 +149,12 @@ def _place_shim(places: HookPlaces, hook: str, slot: str) -> None:
 
 def _set_aside(places: HookPlaces, hook: str, slot: str) -> None:
     folder = os.path.join(places.common_dir, _BEFORE)
-    os.makedirs(folder, exist_ok=True)
+    places.repository.make_folder(folder)
     target = os.path.join(folder, hook)
     # A hook that was set aside before has been overwritten by this one. It is kept, but does not run.
     if os.path.lexists(target):
         os.rename(target, f"{target}.replaced-{os.urandom(3).hex()}")
     os.rename(slot, target)
-    # Hooks look for their helpers beside themselves.
-    for name in os.listdir(places.folder):
-        link = os.path.join(folder, name)
-        if (
-            name not in HOOKS
-            and not name.endswith((".sample", *_RENAMINGS[1:]))
-            and not os.path.lexists(link)
-        ):
-            os.symlink(os.path.relpath(os.path.join(os.path.realpath(places.folder), name), folder), link)
 
 
 def _remove_shims(places: HookPlaces) -> list[str]:
@@ -124,7 +170,7 @@ def _remove_shims(places: HookPlaces) -> list[str]:
         for ending in _RENAMINGS
         if is_shim(path := os.path.join(folder, hook + ending))
     ]
-    left = [path for _, path in shims if _was_edited(path)]
+    left = [path for _, path in shims if was_edited(path)]
     for hook, path in shims:
         if path not in left:
             earlier = os.path.join(before, hook)

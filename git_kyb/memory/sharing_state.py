@@ -4,12 +4,14 @@ import os
 from dataclasses import dataclass, replace
 
 from git_kyb.capture.hook_install import installed_program
-from git_kyb.capture.hook_places import HOOKS, HookPlaces
+from git_kyb.capture.hook_places import HOOKS, HookPlaces, is_driven_by_jj
 from git_kyb.entry.times import iso
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store import binding
 from git_kyb.store.divergence import explain, unsent_writes
+
+NO_PROGRAM = "it cannot find git-kyb; run `git kyb init`"
 
 
 @dataclass
@@ -63,7 +65,7 @@ def sharing_state(memory: Memory) -> Sharing:
         bound=problem is None,
         binding_problem=problem,
         code_remote=code_remote,
-        hooks=[] if memory.guest else _hooks(memory),
+        hooks=[] if memory.guest else hook_states(memory, is_bound=problem is None),
     )
     if memory.guest:
         # The failure may be about a personal store.
@@ -72,13 +74,19 @@ def sharing_state(memory: Memory) -> Sharing:
     return sharing
 
 
-def _hooks(memory: Memory) -> list[Hook]:
+def hook_states(memory: Memory, *, is_bound: bool) -> list[Hook]:
+    """Whether each hook will really do its work, which takes more than being installed."""
     places, top = HookPlaces(memory.repository), memory.repository.work_tree
     hooks = [Hook(*places.state(name)) for name in HOOKS]
-    has_program = installed_program(memory.repository) is not None
+    hindrances = {
+        NO_PROGRAM: installed_program(memory.repository) is None,
+        "the binding is broken, so nothing is captured or shared; pre-push still guards": not is_bound,
+        "jj runs no hooks; `git kyb sync` catches up on its commits": is_driven_by_jj(memory.repository),
+    }
+    hindrance = next((cause for cause, holds in hindrances.items() if holds), None)
     for hook in hooks:
-        if hook.runs and not has_program:
-            hook.runs, hook.detail = False, "it cannot find git-kyb; run `git kyb init`"
+        if hook.runs and hindrance:
+            hook.runs, hook.detail = False, hindrance
         if hook.file and top and hook.file.startswith(top + os.sep):
             hook.file = os.path.relpath(hook.file, top)
     return hooks

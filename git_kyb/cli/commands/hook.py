@@ -5,6 +5,7 @@ import sys
 from contextlib import suppress
 
 from git_kyb.cli.output import Answer
+from git_kyb.git.config import Config
 
 # A hook inherits the author of the commit that fired it, and nobody is there to answer a prompt.
 _DROPPED = (
@@ -38,6 +39,7 @@ def run_hook(arguments: list[str]) -> Answer:
             return Answer()
         from git_kyb.ops.hooks import worker
 
+        _fall_back_on_committer(memory.repository.config)
         if job == "pushed":
             worker.after_push(memory, url, updates, int(arguments[1]))
         elif job == "drain":
@@ -49,6 +51,14 @@ def run_hook(arguments: list[str]) -> Answer:
     except (KybError, OSError, LookupError, ValueError):
         return Answer(status=1)
     return Answer()
+
+
+def _fall_back_on_committer(config: Config) -> None:
+    """Where the identity is in the environment alone, as in CI, the committer stands in for the author."""
+    for part in ("NAME", "EMAIL"):
+        is_configured = any(config.get(f"{section}.{part.lower()}") for section in ("author", "user"))
+        if not is_configured and (value := os.environ.get(f"GIT_COMMITTER_{part}")):
+            os.environ[f"GIT_AUTHOR_{part}"] = value
 
 
 def _detach() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from git_kyb.capture import pushes, queue
+from git_kyb.capture import hook_install, pushes, queue
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.locks import locked
 from git_kyb.git.run import without_credentials
@@ -26,6 +26,7 @@ _SECONDS_FOR_A_PUSH = 3600
 
 def drain(memory: Memory) -> None:
     """Deal with the events that the hooks have queued."""
+    _upgrade_hooks(memory)
     with locked(memory.repository, "queue"):
         while True:
             events = queue.take_events(memory.repository)
@@ -42,6 +43,7 @@ def drain(memory: Memory) -> None:
 
 def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int | None = None) -> None:
     """Share the memory once a push of code shows on the bound remote."""
+    _upgrade_hooks(memory)
     with _reporting(memory, "the sync after your last push"):
         store = memory.stores[REPO]
         bound = binding.verify(store)
@@ -60,6 +62,15 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int
                 work = "the sync" if scope == REPO else f"the sync of {scope}"
                 with _reporting(memory, f"{work} after your last push", scope):
                     with_sound_index(memory, partial(_sync_after_push, memory, scope))
+
+
+def _upgrade_hooks(memory: Memory) -> None:
+    """Bring the scripts that an earlier version installed up to date, so that nobody has to run `init`."""
+    with _reporting(memory, "upgrading the hooks"):
+        if hook_install.outdated_files(memory.repository):
+            with locked(memory.repository, "setup", patience=0):
+                binding_check(memory)()
+                hook_install.upgrade(memory.repository)
 
 
 def _sync_after_push(memory: Memory, scope: str) -> None:

@@ -21,6 +21,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.exchange.promote import outdated_copies
+from git_kyb.ops.setup.hook_checks import hook_faults
 from git_kyb.read.corpus import Corpus, broken_entry
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -95,6 +96,7 @@ def doctor(
                 memory, scope, [problem for problem in problems if problem.code in ("misplaced", "no_format")]
             )
     diagnosis.problems += (Problem("promoted", *found) for found in outdated_copies(Corpus(memory)))
+    diagnosis.problems += (Problem(*found) for found in hook_faults(memory, fix))
     for commit, cause in read_skips(memory.repository):
         memory.notice(f"capture skipped {commit[:12]}: {cause}")
     if fix:

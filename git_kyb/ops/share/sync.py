@@ -11,6 +11,7 @@ from git_kyb.memory.memory import REPO, Memory, require_person
 from git_kyb.memory.scope_remotes import ignored_remote, reaching, required_satellite_remote
 from git_kyb.memory.scopes import GLOBAL
 from git_kyb.ops.decorator import operation
+from git_kyb.ops.remember.catch_up import catch_up_on_commits
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import binding
@@ -108,6 +109,8 @@ def sync(
     options = SyncOptions(chosen[0] if chosen else "plain", dry_run, allow_secret=allow_secret)
     is_for_one = scope or restore or adopt or to or source or allow_secret
     scopes = [memory.scope(scope or REPO)] if is_for_one else _shared_scopes(memory)
+    if REPO in scopes and not dry_run:
+        catch_up_on_commits(memory)
     stores = []
     for name in scopes:
         try:

@@ -1,0 +1,32 @@
+"""Capturing at `sync` from the commits for which no hook has fired."""
+
+from git_kyb.capture.hook_places import is_driven_by_jj
+from git_kyb.capture.progress import last_seen
+from git_kyb.entry.text import counted
+from git_kyb.errors import KybError
+from git_kyb.memory.memory import Memory
+from git_kyb.ops.remember.capture import capture_new_commits
+from git_kyb.write.sync_round import binding_check, error_text
+
+
+def catch_up_on_commits(memory: Memory) -> None:
+    """In a jj repository in which `init` was run, do the hooks' capturing. A failure never stops the sync."""
+    repository = memory.repository
+    if memory.guest or not is_driven_by_jj(repository) or not (before := last_seen(repository)):
+        return
+    # As in a hook, the entries are the commit author's, even if an agent runs the sync.
+    own = Memory(repository)
+    try:
+        capture_new_commits(own, [], binding_check(own))
+    except KybError as error:
+        memory.notice(f"jj runs no hooks, and catching up on its commits failed: {error_text(error)}")
+        return
+    for notice in own.notices:
+        memory.notice(notice)
+    memory.reload()
+    after = last_seen(repository) or before
+    if after != before and repository.config.flag("kyb.capture", True):
+        revisions = "".join([*(f"{tip}\n" for tip in after.all), *(f"^{tip}\n" for tip in before.all)])
+        found = repository.git("rev-list", "--count", "--ignore-missing", "--stdin", stdin=revisions.encode())
+        news = counted(int(found.text), "new commit") if int(found.text) else "the branches that moved"
+        memory.notice(f"jj runs no hooks, so this sync caught up on {news}")
