@@ -19,7 +19,7 @@ CURRENT = tuple(name for name in STANDINGS if name not in NOT_CURRENT)
 # Fields that record what was said and done about an entry, as against what it states.
 BOOKKEEPING = frozenset(
     ("standing", "reason", "comments", "commits", "pin", "supersedes", "superseded_by", "not_secrets")
-)
+) | {"kept_despite"}
 
 
 class Field(NamedTuple):
@@ -143,6 +143,7 @@ COMMON_FIELDS = {
         Field("valid_until", "when it last held in the world", check=checked_time),
         key_field("supersedes", "the entries that it replaces", "set"),
         key_field("superseded_by", "the entry that replaces it"),
+        key_field("kept_despite", "retracted entries that say the same, which a person has overruled", "set"),
         Field("reason", "why it has its standing", "text"),
         Field("statement_hash", "what a tombstone keeps in place of its body"),
         Field("not_secrets", "fingerprints of texts that only look like secrets", "set"),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from git_kyb.entry.fields import BOOKKEEPING, COMMON_FIELDS, NOT_CURRENT, Value
+from git_kyb.entry.fields import BOOKKEEPING, COMMON_FIELDS, Value
 from git_kyb.entry.keys import digest, is_key, links_in
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
 from git_kyb.entry.text import folded, paragraphs
@@ -60,8 +60,14 @@ class Entry(NamedTuple):
     @property
     def standing(self) -> str:
         """The standing that readers see: `disputed` during a clash. The field keeps the one to return to."""
-        stated = self.text("standing")
-        return "disputed" if self.conflicts and stated not in NOT_CURRENT else stated
+        stated, clashes = self.text("standing"), self.conflicts
+        hides_a_clash = stated == "retracted" or (stated == "superseded" and "superseded_by" not in clashes)
+        return "disputed" if self.dispute or (clashes and not hides_a_clash) else stated
+
+    @property
+    def dispute(self) -> str:
+        """The rule that a merge has broken with this entry, in words; empty if there is none."""
+        return ""
 
     @property
     def conflicts(self) -> dict[str, list[Value]]:
@@ -131,6 +137,22 @@ class Entry(NamedTuple):
     def tombstone(self, reason: str) -> "Entry":
         fields = {"standing": "retracted", "reason": reason, "statement_hash": self.statement_hash}
         return self.changed({**fields, "conflicts": None}, body="")
+
+
+class DisputedEntry(Entry):
+    """An entry that reads as disputed though its file does not say so. A changed copy is a plain entry."""
+
+    _cause = ""
+
+    @classmethod
+    def because(cls, entry: Entry, cause: str) -> Entry:
+        disputed = cls(*entry)
+        disputed._cause = cause
+        return disputed
+
+    @property
+    def dispute(self) -> str:
+        return self._cause
 
 
 def texts_in(value: Value, *, names: bool = False) -> Iterator[str]:

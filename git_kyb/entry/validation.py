@@ -65,6 +65,16 @@ def validated(entry: Entry, before: Entry | None = None) -> Entry:
     return checked
 
 
+def flaw(entry: Entry) -> str | None:
+    """Why the entry could not be written as it is; None if it could."""
+    try:
+        validated(entry)
+        check_size(len(entry.body.encode()))
+    except (InvalidInput, Refused) as error:
+        return error.message
+    return None
+
+
 def check_size(size: int) -> None:
     if size > MAX_ENTRY_BYTES:
         raise Refused(
@@ -83,6 +93,8 @@ def validity(entry: Entry) -> tuple[int | None, int | None]:
 def lapse(entry: Entry, moment: int | None) -> str | None:
     """Why the entry does not hold at this moment, or now; None if it does."""
     (begins, ends), at = validity(entry), moment or int(time.time())
+    if entry.dispute and begins is not None and ends is not None and ends < begins:
+        return None
     if ends is not None and ends < at:
         return "no longer valid"
     return "not yet valid" if begins is not None and at < begins else None

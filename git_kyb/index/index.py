@@ -1,5 +1,6 @@
 """The index of one store: stamped with a tip, caught up on demand, read one generation at a time."""
 
+import json
 import os
 from collections.abc import Callable
 from functools import cached_property
@@ -8,14 +9,15 @@ from git_kyb.entry.keys import digest
 from git_kyb.index import columns, documents, lineage, misplaced_files, timeline
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
+from git_kyb.index.disputes import Dispute, could_start_a_dispute, find_disputes
 from git_kyb.index.progress import Progress
 from git_kyb.index.words import postings
 from git_kyb.store.history import walk
-from git_kyb.store.layout import DEFAULT_BRANCH
+from git_kyb.store.layout import DEFAULT_BRANCH, key_at
 from git_kyb.store.store import Store
 
 # Raise this number with any change to the tables, the terms or the kinds table.
-INDEX_FORMAT = "10"
+INDEX_FORMAT = "11"
 _SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, misplaced_files, postings, timeline))
 
 
@@ -63,6 +65,8 @@ class Index:
             self.size = int(meta["size"])
             self.generation = meta["generation"]
             self.is_shallow = bool(meta["shallow"])
+            # By document, the disputes at the tip that no file records.
+            self.disputes = {doc: Dispute(*row) for doc, row in json.loads(meta["disputes"])}
         except BaseException as error:
             self.database.close()
             if isinstance(error, KeyError):
@@ -105,7 +109,14 @@ class Index:
             old_tip, meta = None, {"size": "0", "shallow": "", "generation": os.urandom(8).hex()}
         size = take_in(self.database, repository, commits, old_tip, int(meta["size"]), progress)
         cut = repository.shallow_commits() & {commit.id for commit in commits if not commit.parents}
+        keys = {key for commit in commits for path in commit.changes if (key := key_at(path))}
+        stays_calm = (
+            meta.get("disputes") == "[]"
+            and all(len(commit.parents) == 1 for commit in commits)
+            and not could_start_a_dispute(self.database, keys)
+        )
         self.database.set_meta(
+            disputes=json.dumps([] if stays_calm else list(find_disputes(self.database).items())),
             format=INDEX_FORMAT,
             generation=meta["generation"],
             tip=tip or "",

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from git_kyb.entry.fields import CURRENT, REVIEWED, STANDINGS
-from git_kyb.entry.model import Entry
+from git_kyb.entry.model import DisputedEntry, Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.columns import Column
+from git_kyb.index.disputes import Dispute, find_disputes
 from git_kyb.index.docset import DocSet
 from git_kyb.index.documents import read_entries
 from git_kyb.index.extraction import STANDING_CODES
@@ -75,13 +76,29 @@ class Snapshot:
             return DocSet(b"\1" * self.index.size)
         return self._selected(f"SELECT doc FROM versions v WHERE {self.condition}")
 
+    @cached_property
+    def disputes(self) -> dict[int, Dispute]:
+        """By document, the disputes at this moment that no file records."""
+        return self.index.disputes if self.is_present else find_disputes(self._database, self.condition)
+
+    @cached_property
+    def _standings(self) -> bytes:
+        if not self.disputes:
+            return self.index.standings
+        codes = bytearray(self.index.standings)
+        for doc in self.disputes:
+            codes[doc] = STANDING_CODES["disputed"]
+        return bytes(codes)
+
     def with_standing(self, standings: Collection[str]) -> DocSet:
-        return DocSet.where(self.index.standings, {STANDING_CODES[name] for name in standings})
+        return DocSet.where(self._standings, {STANDING_CODES[name] for name in standings})
 
     def with_facet(self, name: str, values: Sequence[str] | None = None) -> DocSet:
         """The documents, of any time, in which a field has one of these values, or any value."""
         if values is None:
             return self._selected("SELECT doc FROM facets WHERE name = ?", name)
+        if name == "standing":
+            return self.with_standing([value for value in values if value in STANDING_CODES])
         query = "SELECT doc FROM facets WHERE name = ? AND value = ?"
         found = (doc for value in values for doc in self._database.column(query, name, value))
         return DocSet.of(found, self.index.size)
@@ -103,6 +120,10 @@ class Snapshot:
         return [doc for (doc,) in self._database.rows_for(query, values)]
 
     def standing(self, doc: int | None) -> str | None:
+        return "disputed" if doc in self.disputes else self.written_standing(doc)
+
+    def written_standing(self, doc: int | None) -> str | None:
+        """The standing that a document has by its own file, whatever became of other entries."""
         code = 0 if doc is None else self.index.standings[doc]
         return STANDINGS[code - 1] if code else None
 
@@ -126,13 +147,17 @@ class Snapshot:
         return self.docs & self.with_standing(CURRENT)
 
     def invalid_during(self, start: int, end: int) -> DocSet:
-        return self._selected(
+        invalid = self._selected(
             "SELECT doc FROM docs INDEXED BY docs_with_validity"
             " WHERE (valid_from IS NOT NULL OR valid_until IS NOT NULL)"
             " AND (valid_from > ? OR valid_until < ?)",
             end,
             start,
         )
+        # Dates that a merge has put out of order must not hide the entry at all times.
+        query = "SELECT doc FROM docs WHERE doc IN (?) AND valid_until < valid_from"
+        disordered = [doc for (doc,) in self._database.rows_for(query, list(self.disputes))]
+        return invalid - DocSet.of(disordered, self.index.size) if disordered else invalid
 
     def written_between(self, since: "Snapshot", until: "Snapshot") -> DocSet:
         """The documents of the versions that `until` has and `since` lacks."""
@@ -177,7 +202,9 @@ class Snapshot:
                     yield time, doc
 
     def entries(self, docs: Sequence[int]) -> Iterator[tuple[int, Entry]]:
-        return read_entries(self._database, docs)
+        for doc, entry in read_entries(self._database, docs):
+            dispute = self.disputes.get(doc)
+            yield doc, DisputedEntry.because(entry, dispute.cause) if dispute else entry
 
     def entry(self, version: Version | None) -> Entry | None:
         """The entry in a version; None if there is no file or it cannot be read."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from git_kyb.entry import file
-from git_kyb.entry.model import Entry
+from git_kyb.entry.model import DisputedEntry, Entry
 from git_kyb.errors import KybError
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.trees import TreeView
@@ -28,6 +28,7 @@ class DraftView:
         self.scope = scope
         self.snapshot = Snapshot(memory.index(scope))
         self.base = self.snapshot.index.tip
+        self.disputes = {one.key: one for one in self.snapshot.disputes.values()}
         self.store = memory.scopes[scope]
         # A dry run may look at a store that is not there yet.
         objects = (
@@ -55,7 +56,8 @@ class DraftView:
                     blobs[key] = node.id
         for key, content in zip(blobs, self._objects.read_blobs(list(blobs.values())), strict=True):
             try:
-                self._entries[key] = file.parse(key, content)
+                entry, dispute = file.parse(key, content), self.disputes.get(key)
+                self._entries[key] = DisputedEntry.because(entry, dispute.cause) if dispute else entry
             except KybError as error:
                 self._entries[key] = broken_entry(key, error.message)
 

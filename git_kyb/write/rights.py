@@ -56,7 +56,7 @@ def check_deletion(draft: DraftView, key: str) -> None:
 
 def was_reviewed(snapshot: Snapshot, key: str) -> bool:
     """Whether any version was reviewed; otherwise an agent could edit an entry and then retract it."""
-    return any(snapshot.standing(version.doc) in REVIEWED for version in snapshot.history(key))
+    return any(snapshot.written_standing(version.doc) in REVIEWED for version in snapshot.history(key))
 
 
 def _forbidden(change: EntryChange) -> Iterator[str]:
@@ -75,6 +75,9 @@ def _forbidden(change: EntryChange) -> Iterator[str]:
         yield "change what a tombstone refuses"
     if before and before.conflicts and not after.conflicts and not after.is_retracted:
         yield "settle a clash"
+    dispute = draft.disputes.get(after.key)
+    if change.added("kept_despite") or (dispute and change.changes(*dispute.mend.keys() - {"standing"})):
+        yield "settle a dispute"
     if new != old and new not in _LOWER.get(old, ("unreviewed", *_LOWER["unreviewed"])):
         yield _RAISE
     if (

@@ -7,7 +7,7 @@ from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import Finding
 from git_kyb.entry.text import quoted
-from git_kyb.entry.validation import validated
+from git_kyb.entry.validation import flaw, validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory, require_person
@@ -15,9 +15,12 @@ from git_kyb.write import link_rules, rights
 from git_kyb.write.entry_change import EntryChange, Overrides
 
 _FULL_ID = 40
+_SETTLING = ("resolve", "ack")
 
 
 def apply_rules(change: EntryChange) -> Entry:
+    if change.before and change.before.dispute and change.draft.op in _SETTLING:
+        change = change._replace(after=_kept(change))
     for rule in _RULES:
         if change.after == change.before:
             break
@@ -47,6 +50,20 @@ def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Fin
         "put a placeholder such as <token> in its place; if it is no secret, a person can add --allow-secret",
         code="secret",
     )
+
+
+def _kept(change: EntryChange) -> Entry:
+    """End a dispute in the entry's favour. A value that the person has given stays."""
+    after, mend = change.after, change.draft.disputes[change.after.key].mend
+    if "superseded_by" in mend and change.added("superseded_by"):
+        return after
+    kept = after.changed({name: value for name, value in mend.items() if not change.changes(name)})
+    if not mend and (cause := flaw(kept)):
+        raise InvalidInput(
+            f"{after.key} cannot stay as it is: {cause}",
+            f"give the right value: git kyb resolve {after.key} --set FIELD=VALUE",
+        )
+    return kept
 
 
 def _valid(change: EntryChange) -> Entry:

@@ -65,7 +65,7 @@ def run_round(memory: Memory, scope: str, options: SyncOptions) -> Outcome:
             memory.notice(f"after this sync: {notice}" if options.dry_run else notice)
     if not options.dry_run:
         mailbox.note_failure(store.repository, None)
-        refresh_index(memory, scope)
+        outcome.clashes.update(refresh_index(memory, scope))
         if outcome.received:
             _inspect_arrivals(memory, scope, before)
     return outcome

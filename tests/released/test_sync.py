@@ -50,3 +50,20 @@ def test_sync_in_both_directions_loses_no_field(released, today):
     for clone in (old, new):
         assert sample_memory.without_additions(exported(clone), expected) == expected
         assert clone.kyb("doctor")["problems"] == []
+
+
+def test_a_cycle_that_the_release_merged_is_a_dispute(released, today):
+    remote = released.create("remote.git", "--bare")
+    old = released.clone(remote, "project")
+    for command in ("add A --key a", "add B --key b", "sync --publish"):
+        old.kyb(command)
+    new = today.clone(remote, "project")
+    for clone, pair in ((new, "a b"), (old, "b a")):
+        clone.kyb(f"supersede {pair}")
+    for clone in (new, old):
+        clone.kyb("sync")
+    assert new.kyb("sync")["clashes"] == ["a", "b"]
+    new.kyb("resolve b")
+    for clone in (new, old):
+        clone.kyb("sync")
+        assert [row["key"] for row in clone.kyb("list")["entries"]] == ["b"]

@@ -9,6 +9,7 @@ from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import NotFound
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.dispute_notices import dispute_notice
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
@@ -69,6 +70,8 @@ def show(
     version, entry = located.version, located.entry()
     if not entry.is_retracted and (lapsed := lapse(entry, corpus.moment.time)):
         memory.notice(f"{entry.key} is {lapsed}")
+    if entry.dispute:
+        memory.notice(dispute_notice(key.strip().lower(), entry.dispute))
     if as_of is not None:
         _say_what_became_of(memory, located)
     return Shown(

@@ -61,7 +61,7 @@ def review(
         Awaiting(
             **vars(row_of(selection.corpus, found)),
             agent=found.version.agent,
-            reason=found.entry.text("reason") or None,
+            reason=found.entry.dispute or found.entry.text("reason") or None,
             diff=_since_review(found.snapshot, found.entry),
             shares=is_capture(found.scope, found.entry),
         )
@@ -85,7 +85,7 @@ def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
     """Return the reviewed wording with the notes and doubts added since, or None if no edit waits."""
     life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.history(entry.key))
     earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
-    if earlier is None:
+    if earlier is None or entry.dispute:
         return None
     state = WORK_STATE & fields_of(entry.kind).keys() if earlier.kind == entry.kind else set()
     notes = (BOOKKEEPING | state) - ({"standing"} if entry.standing == "unreviewed" else set())

@@ -40,6 +40,7 @@ def resolve(
     """Settle an entry that two people changed at once: keep a side, or give the values yourself.
 
     With no option, both sides open in git's editor. The side that is not kept stays in the history.
+    An entry that is disputed without sides, as in a cycle of supersession, is kept as the one that holds.
 
     Example:
         git kyb resolve retry-limit --theirs
@@ -54,6 +55,15 @@ def resolve(
 
     def settled(draft: Draft, key: str) -> Entry:
         before = existing(draft, key)
+        if before.dispute and not before.conflicts:
+            if side is not None or ours or theirs:
+                raise InvalidInput(
+                    f"{key} has no sides to choose from: {before.dispute}",
+                    "run `git kyb resolve KEY` on the entry to keep; `git kyb review` lists them",
+                )
+            # The write path ends the dispute, as it does for `ack`.
+            given_entry = before if content is None else file.parse(key, content)
+            return with_options(given_entry.changed({"title": title or given_entry.title}), options)
         if not before.conflicts:
             memory.notice(f"{key} has no clash to resolve")
             return before
@@ -75,7 +85,7 @@ def resolve(
                 f"{key} still clashes in: {', '.join(unsettled)}",
                 f"`git kyb show {key}` numbers the sides; keep one with --side N, or give the value yourself",
             )
-        return entry
+        return _with_one_successor(draft, before, entry) if "superseded_by" in before.conflicts else entry
 
     return change_one(
         memory,
@@ -86,6 +96,17 @@ def resolve(
         reason=reason,
         overrides=Overrides(allow_secret, resolve=True),
     )
+
+
+def _with_one_successor(draft: Draft, before: Entry, entry: Entry) -> Entry:
+    """Take the claim to replace an entry from those that were not chosen. With none, it holds again."""
+    chosen = entry.text("superseded_by")
+    for name in map(str, before.conflicts["superseded_by"]):
+        if name != chosen and (other := draft.get(name, broken_as_none=True)) and not other.is_retracted:
+            draft.put(
+                other.changed({"supersedes": [key for key in other.items("supersedes") if key != entry.key]})
+            )
+    return entry.changed({"standing": "active"}) if not chosen and entry.standing == "superseded" else entry
 
 
 def with_markers(entry: Entry, sides: Sequence[Side]) -> str:
