@@ -4,12 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from git_kyb.git.objects_partial import OFFLINE as OFFLINE
 from git_kyb.git.objects_plumbing import lines
 from git_kyb.git.repository import Repository
 
 _ID = re.compile(r"[0-9a-f]{7,64}")
-# In a partial clone, asking after an object must not fetch it.
-OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _FORMAT = "--format=%x00%H%x00%P%x00%at%x00%an <%ae>%x00%cn <%ce>%x00%B%x00"
 
 

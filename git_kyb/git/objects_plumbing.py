@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from git_kyb.errors import KybError
 from git_kyb.git.objects import FOLDER_MODE, Node, Tree
+from git_kyb.git.objects_partial import OFFLINE, fetch_objects
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import failure
 
@@ -18,13 +19,20 @@ class PlumbingObjects:
         self._repository = repository
 
     def read_blobs(self, ids: Sequence[str]) -> list[bytes]:
-        self._fetch_promised(ids)
+        if len(ids) > 1 and self._repository.promisor and not self._are_here(ids):
+            fetch_objects(self._repository, ids)
         contents = []
         for blob, content in zip(ids, self.read_named(ids), strict=True):
             if content is None:
                 raise missing_object(blob)
             contents.append(content)
         return contents
+
+    def _are_here(self, ids: Sequence[str]) -> bool:
+        found = self._repository.git(
+            "cat-file", "--batch-check", "--buffer", stdin=lines(ids), check=False, environment=OFFLINE
+        )
+        return found.ok and b" missing" not in found.output
 
     def read_named(self, names: Sequence[str]) -> list[bytes | None]:
         """The content behind each name, such as `COMMIT:PATH`; None where there is none."""
@@ -69,18 +77,6 @@ class PlumbingObjects:
             for name, node in tree.items()
         )
         return self._repository.git_durably("mktree", "-z", "--missing", stdin=b"".join(rows)).text
-
-    def _fetch_promised(self, ids: Sequence[str]) -> None:
-        """Fetch a partial clone's missing blobs at once; git would make one connection for each."""
-        remote = self._repository.promisor if len(ids) > 1 else None
-        if remote:
-            self._repository.git(
-                *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags"),
-                *("--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin"),
-                *("--end-of-options", remote),
-                stdin=lines(ids),
-                check=False,
-            )
 
 
 def fast_import(repository: Repository, stream: bytes, *options: str) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from functools import cached_property
 
 from git_kyb.entry.keys import digest
+from git_kyb.git.objects_partial import download, newest_whole, not_downloaded
 from git_kyb.index import columns, documents, lineage, misplaced_files, timeline
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
 from git_kyb.index.disputes import Dispute, could_start_a_dispute, find_disputes
 from git_kyb.index.progress import Progress
 from git_kyb.index.words import postings
-from git_kyb.store.history import walk
+from git_kyb.store.history import paths_here, walk
 from git_kyb.store.layout import DEFAULT_BRANCH, key_at
 from git_kyb.store.store import Store
 
@@ -45,8 +46,12 @@ class Index:
         *,
         on_disk: bool = True,
         read_only: bool = False,
+        offline: bool = False,
     ) -> None:
+        """With `offline`, a partial clone fetches nothing, unless it has no version at all to answer from."""
         self.store = store
+        # The store's tip, where a partial clone lacks its objects. `tip` is then the last whole commit.
+        self.missing_tip: str | None = None
         self.read_only = read_only or not on_disk
         wanted = current_tip()
         # A repository without a memory is left exactly as it was found.
@@ -55,10 +60,16 @@ class Index:
         try:
             self.database.begin_reading()
             meta = self._usable_meta()
-            if not meta or meta["tip"] != wanted:
+            whole = self._last_whole(wanted)
+            if wanted and whole != wanted and not (offline and whole):
+                download(store.repository, wanted, whole)
+                whole = self._last_whole(wanted)
+            if self.missing_tip and not on_disk:
+                raise not_downloaded(f"the version {self.missing_tip[:8]}")
+            if not meta or meta["tip"] != whole:
                 with self.database.writing():
                     # Asked again under the lock, so that a slow reader cannot turn the index back.
-                    self._catch_up(current_tip() if path else wanted, progress)
+                    self._catch_up(self._last_whole(current_tip()) if path else whole, progress)
                 self.database.begin_reading()
                 meta = self.database.meta()
             self.tip = meta["tip"] or None
@@ -79,6 +90,22 @@ class Index:
     @cached_property
     def standings(self) -> bytes:
         return Column(self.database, "standing").read(self.size).tobytes()
+
+    @cached_property
+    def missing_keys(self) -> list[str] | None:
+        """The keys whose latest version a partial clone lacks; None if it cannot even tell which."""
+        paths = paths_here(self.store.repository, self.tip, self.missing_tip) if self.missing_tip else []
+        return None if paths is None else sorted({key for path in paths if (key := key_at(path))})
+
+    def may_lack(self, key: str) -> bool:
+        return self.missing_keys is None or key in self.missing_keys
+
+    def _last_whole(self, tip: str | None) -> str | None:
+        whole, repository = tip, self.store.repository
+        if tip and repository.promisor and (known := self._usable_meta().get("tip") or None) != tip:
+            whole = newest_whole(repository, tip, known)
+        self.missing_tip = None if whole == tip else tip
+        return whole
 
     def _usable_meta(self) -> dict[str, str]:
         meta = self.database.meta()

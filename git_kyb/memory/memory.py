@@ -14,6 +14,7 @@ from git_kyb.index.index import Index
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.memory.scopes import DEFAULT_SCOPE, GROUP, PERSONAL, is_frozen, stores_of
 from git_kyb.memory.scopes import REPO as REPO
+from git_kyb.memory.sync_notices import download_caveats
 from git_kyb.store.project_registry import note_project
 from git_kyb.store.store import Store
 
@@ -145,8 +146,10 @@ class Memory:
     def index(self, scope: str) -> Index:
         if scope not in self._indexes:
             store = self.scopes[scope]
-            index = Index(store, store.tip, self.progress, read_only=self._read_only)
+            index = Index(store, store.tip, self.progress, read_only=self._read_only, offline=self.is_reading)
             self._indexes[scope] = self._opened.enter_context(closing(index))
+            for caveat in download_caveats(index):
+                self.notice(caveat)
             if scope == REPO and index.tip and not self._read_only:
                 note_project(self.repository)
         return self._indexes[scope]

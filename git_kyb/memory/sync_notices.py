@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from git_kyb.entry.text import counted
 from git_kyb.entry.times import relative
-from git_kyb.store.divergence import explain, unsent_writes
+from git_kyb.index.index import Index
+from git_kyb.store.divergence import count_writes, explain, unsent_writes
 from git_kyb.store.store import Store
 
 _LONG_AGO = 7 * 24 * 3600
+_KEYS_NAMED = 10
 
 
 def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
@@ -32,6 +34,18 @@ def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
         facts.append(f"memory last fetched {relative(fetched, now)}")
     if facts:
         yield f"{', '.join(facts)}; run `git kyb sync`"
+
+
+def download_caveats(index: Index) -> Iterator[str]:
+    if index.missing_tip:
+        writes = counted(count_writes(index.store.repository, index.missing_tip, index.tip), "write")
+        keys = index.missing_keys or []
+        more = f" and {len(keys) - _KEYS_NAMED:,} more" if len(keys) > _KEYS_NAMED else ""
+        named = f" (to {', '.join(keys[:_KEYS_NAMED])}{more})" if keys else ""
+        yield (
+            f"this answer leaves out {writes}{named} that this partial clone has not downloaded;"
+            " `git kyb sync` gets the rest"
+        )
 
 
 def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[str]:

@@ -10,6 +10,7 @@ from git_kyb.entry.fields import CURRENT, NOT_CURRENT
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound
+from git_kyb.git.objects_partial import not_downloaded
 from git_kyb.index.docset import DocSet
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.memory.memory import REPO, Memory
@@ -51,7 +52,8 @@ class Corpus:
         told = list(self._caveats()) if memory.is_reading else []
         for caveat in told:
             memory.notice(caveat)
-        if memory.is_reading and not any(self.tips.values()) and not told:
+        is_whole = not any(snapshot.index.missing_tip for snapshot in self.snapshots.values())
+        if memory.is_reading and not any(self.tips.values()) and not told and is_whole:
             memory.notice("this repository has no memory yet; `git kyb init` or `git kyb add` starts one")
 
     def _caveats(self) -> Iterator[str]:
@@ -126,6 +128,7 @@ class Corpus:
         if located := self.find(address, deleted=deleted):
             return located
         key = self.memory.address(address)[1]
+        self.require_downloaded(key)
         if self.moment.time is not None and Corpus(self.memory).find(address, deleted=True):
             raise NotFound(
                 f"there was no entry {key} at that moment", f"`git kyb log {key}` shows when there was"
@@ -133,6 +136,11 @@ class Corpus:
         if self.find(address, deleted=True):
             raise NotFound(f"the entry {key} was deleted", f"`git kyb log {key}` shows its versions")
         raise NotFound(f"there is no entry {address.strip().lower()}", self._hint_for(key))
+
+    def require_downloaded(self, key: str) -> None:
+        """Raise if a partial clone cannot tell whether there is an entry under a key."""
+        if any(snapshot.index.may_lack(key) for snapshot in self.snapshots.values()):
+            raise not_downloaded(f"the memory's latest entries, and {key} may be among them")
 
     def _hint_for(self, key: str) -> str:
         keys = (found for snapshot in self.snapshots.values() for found in snapshot.every_key())

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from git_kyb.errors import KybError
+from git_kyb.git.objects_partial import missing_objects
 from git_kyb.git.refs import logged_values, read_refs
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import SENT_REFS, Remote
@@ -97,7 +98,9 @@ def judge(store: Branch, local: str | None, fetched: str | None, synced: str | N
         obstacle = "shallow"
     elif is_rewritten:
         obstacle = "rewritten"
-    elif unmerged.commits and not _is_readable(store, fetched):
+    elif unmerged.commits and not (
+        missing_objects(repository, fetched, local) or _is_readable(store, fetched)
+    ):
         obstacle = "format"
     return Position(local, fetched, synced, unsent, unmerged, obstacle)
 

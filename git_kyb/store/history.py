@@ -3,6 +3,7 @@
 import os
 from typing import NamedTuple
 
+from git_kyb.git.objects_partial import OFFLINE
 from git_kyb.git.objects_plumbing import lines
 from git_kyb.git.repository import Repository
 from git_kyb.store.commit_message import Audit, read_audit
@@ -43,6 +44,13 @@ def walk(repository: Repository, tip: str, *known: str | None) -> list[Commit]:
             else:
                 changes = commits[token.decode()].changes
     return list(commits.values())
+
+
+def paths_here(repository: Repository, old: str | None, new: str) -> list[str] | None:
+    """The paths that differ between two commits, with no fetch; None if a partial clone lacks the trees."""
+    command = ("diff-tree", "-r", "--no-renames", old) if old else ("ls-tree", "-r", "--full-tree")
+    listing = repository.git(*command, "-z", "--name-only", new, check=False, environment=OFFLINE)
+    return [*map(os.fsdecode, listing.output.split(b"\0")[:-1])] if listing.ok else None
 
 
 def changed_files(repository: Repository, old: str, new: str) -> dict[str, str | None]:

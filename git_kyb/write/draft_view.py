@@ -6,6 +6,7 @@ from functools import cached_property
 from git_kyb.entry import file
 from git_kyb.entry.model import DisputedEntry, Entry
 from git_kyb.errors import KybError
+from git_kyb.git.objects_partial import not_downloaded
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.trees import TreeView
 from git_kyb.index.misplaced_files import MisplacedFiles
@@ -27,6 +28,8 @@ class DraftView:
         self.operation = OPERATIONS[op]
         self.scope = scope
         self.snapshot = Snapshot(memory.index(scope))
+        if self.snapshot.index.missing_tip:
+            raise not_downloaded("the memory's latest entries, so nothing was written")
         self.base = self.snapshot.index.tip
         self.disputes = {one.key: one for one in self.snapshot.disputes.values()}
         self.store = memory.scopes[scope]

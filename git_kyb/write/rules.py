@@ -66,6 +66,12 @@ def _kept(change: EntryChange) -> Entry:
     return kept
 
 
+def _nothing_unseen_is_shadowed(change: EntryChange) -> Entry:
+    if change.before is None:
+        change.draft.corpus.require_downloaded(change.after.key)
+    return change.after
+
+
 def _valid(change: EntryChange) -> Entry:
     return validated(change.after, change.before)
 
@@ -171,6 +177,7 @@ _RULES: tuple[Callable[[EntryChange], Entry], ...] = (
     _no_secrets,
     _as_git_names_them,
     _valid,
+    _nothing_unseen_is_shadowed,
     _clashes_stay,
     _tombstones_stay,
     link_rules.no_cycles,

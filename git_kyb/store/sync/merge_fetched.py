@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
+from git_kyb.git.objects_partial import download, not_downloaded
 from git_kyb.git.refs import read_ref, set_ref
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.divergence import find_position
@@ -39,6 +40,8 @@ def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda:
 
     `may_write` is called just before it moves, and may raise to stop that.
     """
+    if store.repository.promisor and not download(store.repository, theirs, store.local_tip()):
+        raise not_downloaded("the memory's latest entries, so nothing was written")
     store.check_format(theirs, "the incoming memory")
     fetched = store.remote and read_ref(store.repository, store.remote.tracking_ref)
 
