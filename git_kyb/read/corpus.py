@@ -34,6 +34,9 @@ class Located(NamedTuple):
 
     @property
     def is_current(self) -> bool:
+        """Whether the entry holds. A supersession that is in dispute does not make it hold again."""
+        if self.standing == "disputed":
+            return self.entry().text("standing") in CURRENT
         return self.standing in CURRENT
 
     def entry(self) -> Entry:

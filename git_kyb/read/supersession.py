@@ -54,10 +54,7 @@ def breaks_after(corpus: Corpus, located: Located) -> Iterator[Break]:
     found = beside(corpus, located, successor)
     if entry.is_retracted:
         return
-    if successor and entry.standing == "disputed" and entry.text("standing") == "superseded":
-        cause = entry.dispute or "it has more than one successor"
-        yield Break(f"{key} is disputed: {cause}", f"git kyb resolve {key}")
-    elif not successor and entry.standing == "superseded":
+    if not successor and entry.standing == "superseded":
         yield Break(f"{key} is superseded, but names no successor", f"git kyb supersede {key} NEW")
     elif successor and found is None:
         yield Break(
@@ -82,7 +79,7 @@ def breaks_before(corpus: Corpus, located: Located) -> Iterator[Break]:
         unlink = f"git kyb edit {key}{rest or ' --unset supersedes'}"
         if found is None or earlier is None:
             yield Break(f"{key} supersedes {name}, which does not exist", unlink)
-        elif found.is_current and earlier.text("standing") != "superseded":
+        elif found.is_current:
             # The claim is history if a person has since chosen the other entry over this one.
             if found.address in (later.address for later in follow(corpus, located, [])):
                 continue
