@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from git_kyb.errors import KybError
@@ -42,31 +43,55 @@ def logged_values(repository: Repository, name: str) -> list[str]:
     return [*values, *(first.text.split() if first else ())]
 
 
-def swap_ref(repository: Repository, name: str, old: str | None, new: str, reason: str) -> bool:
-    """Move a ref that still has the value `old` (None: does not exist). False if it has another."""
+def swap_ref(
+    repository: Repository,
+    name: str,
+    old: str | None,
+    new: str,
+    reason: str,
+    also: Mapping[str, str] | None = None,
+) -> bool:
+    """Move a ref that still has the value `old` (None: does not exist). False if it has another.
+
+    The refs in `also` are set in the same transaction. Only a branch gets a reflog.
+    """
+    also = also or {}
+    commands = [f"update {name} {new} {old or '0' * len(new)}\n"]
+    commands += [f"update {other} {commit}\n" for other, commit in also.items()]
     for _ in range(_ATTEMPTS):
         moved = repository.git_durably(
-            "update-ref", "--create-reflog", "-m", f"kyb: {reason}", name, new, old or "", check=False
+            *("-c", "core.logAllRefUpdates=true", "update-ref", "-m", f"kyb: {reason}", "--stdin"),
+            stdin=os.fsencode("".join(commands)),
+            check=False,
         )
         current = new if moved.ok else read_ref(repository, name)
         if current != old or moved.ok:
             return current == new
         # Where HEAD names the branch, as it may in a bare repository, git locks HEAD too.
         held = "HEAD" if b"/HEAD.lock'" in moved.errors else name
-        if not _was_locked(repository, held, moved):
+        if not _was_locked(repository, _named_first([held, *also], moved)[0], moved):
             break
     raise failure(moved)
 
 
 def set_ref(repository: Repository, name: str, new: str | None) -> None:
     """Set or (None) delete a ref that only notes where another one stood."""
+    set_refs(repository, [name], new)
+
+
+def set_refs(repository: Repository, names: Sequence[str], new: str | None) -> None:
+    commands = "".join(f"update {name} {new}\n" if new else f"delete {name}\n" for name in names)
     for _ in range(_ATTEMPTS):
-        done = repository.git("update-ref", *([name, new] if new else ["-d", name]), check=False)
+        done = repository.git("update-ref", "--stdin", stdin=os.fsencode(commands), check=False)
         if done.ok:
             return
-        if not _was_locked(repository, name, done):
+        if not _was_locked(repository, _named_first(names, done)[0], done):
             break
     raise failure(done)
+
+
+def _named_first(names: Sequence[str], failed: GitResult) -> list[str]:
+    return sorted(names, key=lambda name: os.fsencode(f"{name}.lock'") not in failed.errors)
 
 
 def _was_locked(repository: Repository, name: str, failed: GitResult) -> bool:

@@ -34,6 +34,10 @@ def identity_of(url: str) -> str:
 
 def spellings_of(config: Config, url: str) -> set[str]:
     """The identity of a URL as it is written, and as git's `insteadOf` settings rewrite it."""
+    return {identity_of(url), identity_of(rewritten_url(config, url))}
+
+
+def rewritten_url(config: Config, url: str) -> str:
     rewrites = [
         (len(start), name.removeprefix("url.").removesuffix(".insteadof") + url.removeprefix(start))
         for name, starts in config.values.items()
@@ -41,7 +45,7 @@ def spellings_of(config: Config, url: str) -> set[str]:
         for start in starts
         if url.startswith(start)
     ]
-    return {identity_of(url), identity_of(max(rewrites, default=(0, url))[1])}
+    return max(rewrites, default=(0, url))[1]
 
 
 def is_in_org(identity: str, org: str) -> bool:

@@ -9,6 +9,7 @@ from git_kyb.memory import mailbox
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scope_remotes import ignored_remote, is_approved
 from git_kyb.memory.scopes import DEFAULT_SCOPE, REPO, is_frozen
+from git_kyb.memory.sync_notices import loss_notices
 from git_kyb.store.divergence import explain, unsent_writes
 
 
@@ -33,6 +34,8 @@ class ScopeState:
 def scope_state(memory: Memory, scope: str) -> ScopeState:
     store, config = memory.scopes[scope], memory.repository.config
     tip, remote = store.tip(), store.remote
+    for notice in loss_notices(store):
+        memory.notice(notice)
     url = store.repository.config.get(f"remote.{remote.name}.url") if remote else None
     fetched = remote.last_fetched() if remote else None
     return ScopeState(

@@ -15,6 +15,7 @@ _KEYS_NAMED = 10
 
 def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
     position, remote = store.position, store.remote
+    yield from loss_notices(store)
     if remote is None:
         return
     if obstacle := position.obstacle or ("shallow" if is_shallow else None):
@@ -46,6 +47,20 @@ def download_caveats(index: Index) -> Iterator[str]:
             f"this answer leaves out {writes}{named} that this partial clone has not downloaded;"
             " `git kyb sync` gets the rest"
         )
+
+
+def loss_notices(store: Store) -> Iterator[str]:
+    """Say so if the branch has lost writes, as of the last `Store.tip`."""
+    if store.position.loss.writes:
+        yield "; ".join(explain_loss(store))
+
+
+def explain_loss(store: Store) -> tuple[str, str]:
+    writes = counted(store.position.loss.writes, "write")
+    return (
+        f"{store.branch} was deleted or moved outside git kyb, and lost {writes} made here",
+        "`git kyb doctor --fix` brings back what was lost, `git kyb doctor --accept-loss` gives it up",
+    )
 
 
 def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[str]:

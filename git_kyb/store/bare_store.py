@@ -12,6 +12,7 @@ from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult, run_git, without_credentials
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.remote import FETCH_STAMP, SENT_REFS
+from git_kyb.store.synced import NAMES_STATE
 
 REMOTE = "origin"
 # The user writes, signs and logs in as whoever they are in the project that the command runs in.
@@ -146,5 +147,6 @@ class Satellite(Repository):
                     swap_ref(self, own, None, fetched, "merge")
                 for name in read_refs(self, "refs/remotes", "refs/kyb/synced", SENT_REFS):
                     set_ref(self, name, None)
+                self.write_state(NAMES_STATE, None)
                 self.write_state(FETCH_STAMP, None)
                 self.write_state(_REMOTE_IDENTITY, identity_of(url))

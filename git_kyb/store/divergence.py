@@ -7,6 +7,8 @@ from git_kyb.git.objects_partial import missing_objects
 from git_kyb.git.refs import logged_values, read_refs
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import SENT_REFS, Remote
+from git_kyb.store.synced import Synced, ref_patterns, synced_in
+from git_kyb.store.written import Loss, find_loss
 
 # Why what was fetched cannot be taken in.
 Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
@@ -42,6 +44,9 @@ class Position(NamedTuple):
     unsent: Gap = Gap()
     unmerged: Gap = Gap()
     obstacle: Obstacle | None = None
+    loss: Loss = Loss()
+    # Whether the remote's name stood for another URL, which `fetched` may have come from.
+    is_repointed: bool = False
 
     @property
     def tip(self) -> str | None:
@@ -63,24 +68,45 @@ class Branch(Protocol):
     """The part of a `Store` that its position is judged from."""
 
     repository: Repository
+    branch: str
     ref: str
     position: Position
+    written: dict[str, str]
 
     @property
     def remote(self) -> Remote | None: ...
 
-    def local_tip(self) -> str | None: ...
+    def read_refs(self, *patterns: str) -> dict[str, str]: ...
 
     def check_format(self, commit: str) -> None: ...
 
 
 def find_position(store: Branch) -> Position:
     remote = store.remote
-    if remote is None:
-        return Position(store.local_tip())
-    names = (store.ref, remote.tracking_ref, remote.synced_ref)
-    refs = read_refs(store.repository, *names)
-    return judge(store, *(refs.get(name) for name in names))
+    refs = store.read_refs(*(ref_patterns(remote) if remote else ()))
+    position = Position(local := refs.get(store.ref))
+    if remote:
+        fetched, known = refs.get(remote.tracking_ref), synced_in(remote, refs)
+        synced = known.tip or inherited(store.repository, known, fetched)
+        position = judge(store, local, fetched, synced)._replace(is_repointed=known.is_repointed)
+        if fetched is None and (known.is_repointed or remote.named_ref not in refs):
+            # Nothing was fetched under this name yet, which does not show that the branch is gone.
+            position = position._replace(obstacle=None)
+    loss = find_loss(store.repository, store.branch, store.written, local, position.fetched, position.synced)
+    return position._replace(loss=loss)
+
+
+def inherited(repository: Repository, known: Synced, fetched: str | None) -> str | None:
+    """For a new remote with a memory, the tip of a former remote that it seems to be, at a new address.
+
+    Without this, moving a repository would make a clone forget a purge.
+    """
+    if fetched is None or known.namesake:
+        return fetched and known.namesake
+    tips = sorted({*known.former.values()})
+    related = [tip for tip in tips if repository.git("merge-base", tip, fetched, check=False).ok]
+    lacking = [tip for tip in related if not repository.is_ancestor(tip, fetched)]
+    return max(lacking, key=lambda tip: count_writes(repository, tip), default=None)
 
 
 def judge(store: Branch, local: str | None, fetched: str | None, synced: str | None) -> Position:

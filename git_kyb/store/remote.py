@@ -4,6 +4,7 @@ import os
 from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
+from git_kyb.git.remote_url import identity_of, rewritten_url
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import without_credentials
 from git_kyb.store.layout import DEFAULT_BRANCH
@@ -31,8 +32,19 @@ class Remote(NamedTuple):
         return f"refs/remotes/{self.name}/{self.branch}"
 
     @property
+    def id(self) -> str:
+        """What the remote is, whatever its name and however its URL is spelled."""
+        urls = self.repository.config.all(f"remote.{self.name}.url")
+        return remote_id(self.repository, urls[0] if urls else self.name)
+
+    @property
     def synced_ref(self) -> str:
         """The ref that holds the last tip of the remote that was accepted here."""
+        return f"refs/kyb/synced-url/{digest(self.branch, 8)}/{self.id}"
+
+    @property
+    def named_ref(self) -> str:
+        """Where earlier releases keep that tip."""
         folder = "synced" if self.branch == DEFAULT_BRANCH else f"synced-{digest(self.branch, 8)}"
         return f"refs/kyb/{folder}/{self.name}"
 
@@ -74,6 +86,14 @@ class Remote(NamedTuple):
             int(os.path.getmtime(path)) for path in paths if os.path.isfile(path) and os.path.getsize(path)
         ]
         return max(times, default=None)
+
+
+def remote_id(repository: Repository, url: str) -> str:
+    url = rewritten_url(repository.config, url)
+    if ":" not in url.partition("/")[0] or url.startswith("file://"):
+        folder = os.path.expanduser(url.removeprefix("file://"))
+        url = os.path.realpath(os.path.join(repository.work_tree or repository.git_dir, folder))
+    return digest(identity_of(url), 16)
 
 
 def remote_names(repository: Repository) -> list[str]:

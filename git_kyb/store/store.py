@@ -12,7 +12,7 @@ from git_kyb.git.locks import locked
 from git_kyb.git.objects import FILE_MODE, Node, Objects
 from git_kyb.git.objects_choice import open_objects
 from git_kyb.git.objects_plumbing import PlumbingObjects
-from git_kyb.git.refs import read_ref, swap_ref
+from git_kyb.git.refs import read_refs, swap_ref
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import failure
 from git_kyb.git.trees import TreeView
@@ -21,6 +21,7 @@ from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.divergence import Position, find_position
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.remote import chosen_remote
+from git_kyb.store.written import find_loss, last_written_ref, shield_from_mirroring, written_folder
 
 _NOT_A_BRANCH_NAME = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"
@@ -42,6 +43,8 @@ class Store:
         self.remote = chosen_remote(repository, branch)
         # How the store stands towards its remote, as of the last call of `tip`.
         self.position = Position()
+        # The refs of the tips written here, as of the last time that the branch was read.
+        self.written: dict[str, str] = {}
 
     @classmethod
     def of(cls, repository: Repository) -> "Store":
@@ -53,7 +56,14 @@ class Store:
         return open_objects(self.repository)
 
     def local_tip(self) -> str | None:
-        return read_ref(self.repository, self.ref)
+        return self.read_refs().get(self.ref)
+
+    def read_refs(self, *patterns: str) -> dict[str, str]:
+        """Read the branch, the written tips and any other refs, all with one git process."""
+        folder = written_folder(self.branch)
+        refs = read_refs(self.repository, self.ref, folder, *patterns)
+        self.written = {name: commit for name, commit in refs.items() if name.startswith(f"{folder}/")}
+        return refs
 
     def tip(self) -> str | None:
         """The commit that reads answer from."""
@@ -125,8 +135,16 @@ class Store:
                 "switch that worktree to another branch, or remove it with `git worktree remove`",
                 code="checked_out",
             )
+        shield_from_mirroring(self.repository, self.branch)
+        last = last_written_ref(self.branch)
+        also = {last: new}
+        earlier = self.written.get(last)
+        if earlier and find_loss(self.repository, self.branch, {last: earlier}, old, new).writes:
+            also = {f"{written_folder(self.branch)}/{earlier}": earlier, **also}
         with shielding(self.repository, new, (old, *reached)):
-            return swap_ref(self.repository, self.ref, old, new, reason)
+            has_moved = swap_ref(self.repository, self.ref, old, new, reason, also)
+        self.written |= also if has_moved else {}
+        return has_moved
 
     def checked_out_at(self) -> str | None:
         for block in self.repository.git("worktree", "list", "--porcelain").text.split("\n\n"):

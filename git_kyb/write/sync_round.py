@@ -63,6 +63,11 @@ def run_round(memory: Memory, scope: str, options: SyncOptions) -> Outcome:
         told = ([start + key for key in sorted(keys)] for keys in (outcome.clashes, outcome.overruled))
         for notice in merge_notices(*told):
             memory.notice(f"after this sync: {notice}" if options.dry_run else notice)
+        if options.dry_run:
+            for key in outcome.held:
+                memory.notice(f"your unsent writes to {key} touch what was purged, and would be held back")
+        else:
+            options.keep_held(outcome.held)
     if not options.dry_run:
         mailbox.note_failure(store.repository, None)
         outcome.clashes.update(refresh_index(memory, scope))

@@ -15,7 +15,7 @@ from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
 from git_kyb.git.trees import TreeView
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.sync_notices import merge_notices
+from git_kyb.memory.sync_notices import loss_notices, merge_notices
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.layout import FORMAT_PATH, entry_path
 from git_kyb.store.sync.merge_fetched import take_in_fetched
@@ -131,6 +131,8 @@ def write(
                 memory.notice(notice)
             memory.close_indexes()
             draft = Draft(memory, scope, op, overrides)
+            for notice in loss_notices(store):
+                memory.notice(notice)
             planned = plan(draft)
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)

@@ -70,8 +70,12 @@ def frozen(result: Frozen, style: Style) -> Iterator[str]:
 def _exchange(one: StoreSynced, dry_run: bool) -> str:
     where = f"{one.remote}/{one.branch}" if one.scope == "repo" else one.remote
     moved = f"{counted(one.received, 'write')} received, {one.sent:,} sent"
+    if one.adopted:
+        moved += f", {counted(len(one.removed), 'entry', 'entries')} removed here"
     if dry_run:
         return f"Dry run with {where}: {moved}{', as its first publication' if one.published else ''}."
+    if one.adopted:
+        return f"Adopted the state of {where}: {moved}."
     if one.published:
         return f"Published the memory to {where}."
     return f"Synced with {where}: {moved}." if one.received or one.sent else f"Up to date with {where}."

@@ -18,7 +18,8 @@ from git_kyb.index.database import IndexDamaged
 from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
 from git_kyb.index.misplaced_files import MisplacedFiles
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.memory.memory import Memory
+from git_kyb.memory.memory import Memory, require_person
+from git_kyb.memory.sync_notices import explain_loss, merge_notices
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.exchange.promote import outdated_copies
 from git_kyb.ops.setup.hook_checks import hook_faults
@@ -27,6 +28,9 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import layout
 from git_kyb.store.history import files_in
+from git_kyb.store.sync.lost_writes import bring_back, give_up
+from git_kyb.write.after_commit import refresh_index
+from git_kyb.write.held_back import keep_privately
 from git_kyb.write.link_checks import link_faults
 from git_kyb.write.transaction import Draft, write
 
@@ -75,7 +79,12 @@ class CheckedStore:
 def doctor(
     memory: Memory,
     *,
-    fix: Annotated[bool, Arg("Mend what needs no judgement: misplaced and missing files.")] = False,
+    fix: Annotated[
+        bool, Arg("Mend what needs no judgement: lost writes, misplaced and missing files.")
+    ] = False,
+    accept_loss: Annotated[
+        bool, Arg("Give up the writes that the branch lost; a backup keeps them.")
+    ] = False,
 ) -> Diagnosis:
     """Check the files on the branch, their fields, links and dates, the index and the model.
 
@@ -84,7 +93,11 @@ def doctor(
     Example:
         git kyb doctor --fix
     """
+    if accept_loss:
+        require_person(memory, "give up lost writes")
     diagnosis = Diagnosis(0, list(_model_problems(memory)))
+    for scope in memory.stores:
+        diagnosis.problems += _lost_writes(memory, scope, fix, accept_loss)
     for scope in Corpus(memory).snapshots:
         checked = CheckedStore(memory, scope)
         _verify_index(checked)
@@ -104,6 +117,28 @@ def doctor(
     for problem in diagnosis.problems:
         problem.message = redact(problem.message)
     return diagnosis
+
+
+def _lost_writes(memory: Memory, scope: str, fix: bool, accept_loss: bool) -> Iterator[Problem]:
+    """Unlike `_CHECKS`, this runs before the index is opened, since mending it changes what they see."""
+    store = memory.stores[scope]
+    store.tip()
+    if not store.position.loss.writes:
+        return
+    problem = Problem("lost_writes", scope, *explain_loss(store), fixed=fix or accept_loss)
+    if accept_loss:
+        with store.writing():
+            memory.notice(f"the lost writes are kept at {', '.join(give_up(store))}")
+    elif fix:
+        with memory.writable(scope).writing():
+            steps = bring_back(store)
+        for step in steps:
+            for notice in merge_notices(*step.intake):
+                memory.notice(notice)
+            keep_privately(memory, scope, "doctor", step.held)
+        memory.close_indexes()
+        refresh_index(memory, scope, links_changed=True)
+    yield problem
 
 
 def _mend(memory: Memory, scope: str, problems: list[Problem]) -> None:

@@ -9,6 +9,7 @@ from git_kyb.index.index import discard_words
 from git_kyb.index.purge import purge_vectors
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.results import Result
@@ -18,7 +19,10 @@ from git_kyb.store.layout import entry_path
 from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.store import Store
 from git_kyb.store.sync.erase import Traces, erase_past
+from git_kyb.store.sync.lost_writes import scrub_lost
 from git_kyb.store.sync.rewrite import published_tips, without_key
+from git_kyb.store.written import is_written_ref
+from git_kyb.write.held_back import held_key
 from git_kyb.write.notes import refresh_notes
 
 
@@ -49,12 +53,13 @@ def scrub(memory: Memory, key: Key) -> Erased:
     except NotFound:
         # After `sync --adopt`, or a scrub that was cut short, only traces are left.
         for scope, store in memory.stores.items():
-            if named in (None, scope) and (tip := store.tip()):
+            if named in (None, scope) and ((tip := store.tip()) or store.position.loss.writes):
                 with locked(store.repository, "sync"), store.writing():
-                    traces = Traces(store, name, [tip, *published_tips(store)])
-                    if traces.exist():
-                        _erase(memory, scope, name, traces)
-                        return Erased(name, scope, tip, 0, [])
+                    kept = [*filter(None, [tip]), *published_tips(store)]
+                    if Traces(store, name, kept).exist():
+                        lost = scrub_lost(store, store.position.loss, tip, name)
+                        _erase(memory, scope, name, Traces(store, name, kept), *lost)
+                        return Erased(name, scope, tip or "", 0, [])
         raise
     ops = {version.op for version in found.snapshot.history(name)}
     result = _scrub(memory, found)
@@ -87,17 +92,25 @@ def _scrub(memory: Memory, found: Located) -> Erased:
     store, key = memory.writable(scope), last.key
     version_ids = {version.id for version in snapshot.history(key)}
     with locked(store.repository, "sync"), store.writing():
-        old, published = store.local_tip(), published_tips(store)
+        store.tip()
+        old, loss, published = store.position.local, store.position.loss, published_tips(store)
         unpublished = {commit.id for commit in walk(store.repository, old, *published)} if old else set()
         steps = _steps(store, key) if version_ids - unpublished else []
         if old is None or not version_ids & unpublished:
+            # A purge of some versions leaves the entry, and their traces here.
+            kept = [*filter(None, [old]), *published]
+            if Traces(store, key, kept).backups:
+                lost = scrub_lost(store, loss, store.position.tip, key)
+                _erase(memory, scope, key, Traces(store, key, kept), *lost)
+                return Erased(key, scope, store.position.tip or "", 0, steps)
             raise Refused(
                 f"{key} is published, so it cannot be erased from here", "\n".join(steps), code="published"
             )
         new, erased = without_key(store, old, published, key)
         if not store.advance(old, new, "scrub"):
             raise Conflict(f"{store.branch} moved meanwhile, so nothing was erased", "run the command again")
-        _erase(memory, scope, key, Traces(store, key, [new, *published]), old)
+        lost = scrub_lost(store, loss, new, key)
+        _erase(memory, scope, key, Traces(store, key, [new, *published]), old, *lost)
     return Erased(key, scope, new, erased, steps)
 
 
@@ -113,11 +126,16 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
     for draft in Path(memory.repository.state_path("drafts")).glob(f"{key}-????????.md"):
         draft.unlink()
     for name in traces.backups:
-        memory.notice(f"the backup {name} held it too, and was deleted")
+        if not is_written_ref(name):
+            memory.notice(f"the backup {name} held it too, and was deleted")
     if holders := traces.erase(*abandoned):
         memory.notice(
             f"a copy remains in {', '.join(holders)};"
             f" delete that, then run `git kyb scrub {scope}/{key}` again"
+        )
+    if PRIVATE in memory.stores and (held := Corpus(memory).find(f"{PRIVATE}/{held_key(scope, key)}")):
+        memory.notice(
+            f"your writes to it that were held back stay; `git kyb scrub {held.address}` erases them"
         )
 
 

@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated, Literal
 
 from git_kyb.entry.secrets import redact
@@ -10,6 +11,7 @@ from git_kyb.errors import InvalidInput, KybError, NotFound
 from git_kyb.memory.memory import REPO, Memory, require_person
 from git_kyb.memory.scope_remotes import ignored_remote, reaching, required_satellite_remote
 from git_kyb.memory.scopes import GLOBAL
+from git_kyb.memory.sync_notices import loss_notices
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.catch_up import catch_up_on_commits
 from git_kyb.registry.parameters import Arg
@@ -19,6 +21,7 @@ from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
 from git_kyb.store.sync.round import SyncOptions
 from git_kyb.store.sync.transport import Transport
+from git_kyb.write.held_back import keep_privately
 from git_kyb.write.sync_round import branch_on, required_remote, run_round, usual_target
 
 
@@ -47,6 +50,11 @@ class StoreSynced:
     overruled: list[str] = field(default_factory=list)
     backup: str | None = None
     failure: SyncFailure | None = None
+    # Whether --adopt replaced the history, the keys that left the memory with it, and those whose unsent
+    # writes were held back.
+    adopted: bool = False
+    removed: list[str] = field(default_factory=list)
+    held_back: list[str] = field(default_factory=list)
 
 
 @dataclass(kw_only=True)
@@ -120,6 +128,9 @@ def sync(
                 raise
             stores.append(_failed(memory, name, error))
     tips = {one.scope: None if one.failure else memory.scopes[one.scope].tip() for one in stores}
+    for scope in tips:
+        for notice in loss_notices(memory.scopes[scope]):
+            memory.notice(notice)
     return Synced(**vars(stores[0]), tips=tips, dry_run=dry_run, stores=stores)
 
 
@@ -134,6 +145,7 @@ def _sync_store(
 ) -> StoreSynced:
     store = memory.scopes[scope]
     remote = required_remote(store) if scope == REPO else required_satellite_remote(memory, scope)
+    options = options._replace(keep_held=partial(keep_privately, memory, scope, "sync"))
     with reaching(memory, store):
         target = branch_on(remote, to) if to else None if options.mode == "restore" else usual_target(remote)
         if scope == REPO and (not store.tip() or not store.position.is_published):
@@ -154,6 +166,9 @@ def _sync_store(
         clashes=sorted(outcome.clashes),
         overruled=sorted(outcome.overruled),
         backup=outcome.backup,
+        adopted=outcome.adopted,
+        removed=outcome.removed,
+        held_back=sorted(outcome.held),
     )
 
 

@@ -16,7 +16,7 @@ from git_kyb.git.repository import Repository
 from git_kyb.store.layout import key_at
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_trees import SCRATCH
-from git_kyb.store.sync.rewrite import BACKUP_REFS
+from git_kyb.store.written import BACKUP_REFS
 
 
 class Traces:

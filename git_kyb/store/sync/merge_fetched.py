@@ -6,10 +6,13 @@ from typing import NamedTuple
 from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
 from git_kyb.git.objects_partial import download, not_downloaded
-from git_kyb.git.refs import read_ref, set_ref
+from git_kyb.git.refs import read_ref
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.divergence import find_position
+from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
+from git_kyb.store.synced import is_noted, note_synced
+from git_kyb.store.written import keep_backup
 
 # In the reflog, this tells what came from elsewhere from what was written here.
 INTAKE = "merge"
@@ -29,10 +32,19 @@ def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None
     intake = Intake()
     if position.local is None or position.unmerged.commits:
         intake = take_in(store, position.fetched, may_write)
-    if position.synced != position.fetched:
+    if not (position.is_repointed or is_noted(store.remote, position.fetched)):
         may_write()
-        set_ref(store.repository, store.remote.synced_ref, position.fetched)
+        accept_tip(store, store.remote, position.synced if position.loss.writes else None, position.fetched)
     return intake
+
+
+def accept_tip(store: Store, remote: Remote, old: str | None, new: str | None) -> None:
+    """Record the remote's tip. After a rewrite, the old one must still tell lost writes from purged ones."""
+    if old and old != new:
+        local = store.local_tip()
+        if {*store.written.values()} - {local} and not (new and store.repository.is_ancestor(old, new)):
+            keep_backup(store.repository, old)
+    note_synced(remote, new)
 
 
 def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> Intake:

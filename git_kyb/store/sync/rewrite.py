@@ -1,10 +1,9 @@
 """Making unpublished commits anew: on another base, or without one entry."""
 
-import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_kyb.git.refs import read_refs, set_ref
+from git_kyb.git.refs import read_refs
 from git_kyb.git.trees import TreeView
 from git_kyb.store.commit_message import HAND_MADE, Audit, compose
 from git_kyb.store.history import Commit, walk
@@ -13,34 +12,44 @@ from git_kyb.store.remote import SENT_REFS
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_fetched import Intake
 from git_kyb.store.sync.merge_trees import merge_commits, merge_trees
-
-BACKUP_REFS = "refs/kyb/backup"
-
-
-def keep_backup(store: Store, commit: str) -> str:
-    name = f"{BACKUP_REFS}/{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{commit[:8]}"
-    set_ref(store.repository, name, commit)
-    return name
+from git_kyb.store.sync.purged import Purge
+from git_kyb.store.synced import SYNCED_REFS
 
 
 def published_tips(store: Store) -> list[str]:
     """The commits that some remote is known to have, or to have had."""
-    patterns = (f"refs/remotes/**/{store.branch}", "refs/kyb/synced*/**", SENT_REFS)
+    patterns = (f"refs/remotes/**/{store.branch}", SYNCED_REFS, SENT_REFS)
     return sorted({*read_refs(store.repository, *patterns).values()})
 
 
-def replay(store: Store, tip: str, published: Sequence[str], onto: str | None) -> tuple[str | None, Intake]:
-    """Redo the unpublished writes of `tip` on top of `onto`, keeping their authors and times."""
+class Replayed(NamedTuple):
+    tip: str | None
+    intake: Intake
+    # For each key whose writes were held back, the text that they added.
+    held: dict[str, list[str]]
+
+
+def replay(store: Store, tip: str, published: Sequence[str], onto: str | None) -> Replayed:
+    """Redo the unpublished writes of `tip` on top of `onto`, keeping their authors and times.
+
+    Those that would bring back what was published and is not in the history of `onto` are held back.
+    """
     clashes, overruled = set(), set()
+    purge = Purge(store, published, onto)
     for commit in walk(store.repository, tip, *published):
         if len(commit.parents) < 2:
-            merged = merge_trees(store, next(iter(commit.parents), None), onto, commit.id)
-            if merged.tree != _tree_of(store, onto):
+            parent, theirs, message = next(iter(commit.parents), None), commit.id, None
+            if held := purge.hold_back(commit):
+                before = TreeView(store.objects, parent)
+                theirs = TreeView(store.objects, commit.id).write({path: before.file(path) for path in held})
+                message = _message_without(commit, *purge.held)
+            merged = merge_trees(store, parent, onto, theirs)
+            if merged.tree != _tree_of(store, onto) and len(held) < len(commit.changes):
                 tree = merged.tree if onto else store.write_files(TreeView(store.objects, merged.tree), {})
-                onto = _recommit(store, commit, tree, [onto] if onto else [])
+                onto = _recommit(store, commit, tree, [onto] if onto else [], message)
                 clashes.update(merged.clashes)
                 overruled.update(merged.overruled)
-    return onto, Intake(tuple(sorted(clashes)), tuple(sorted(overruled)))
+    return Replayed(onto, Intake(tuple(sorted(clashes)), tuple(sorted(overruled))), purge.held)
 
 
 class Scrubbed(NamedTuple):
@@ -74,9 +83,9 @@ def without_key(store: Store, tip: str, published: Sequence[str], key: str) -> S
     return Scrubbed(anew.get(tip, tip), versions)
 
 
-def _message_without(commit: Commit, key: str) -> str:
-    """A commit's message without the key, and without the reason, which may speak of the entry."""
-    others = sorted({found for path in commit.changes if (found := key_at(path))} - {key})
+def _message_without(commit: Commit, *keys: str) -> str:
+    """A commit's message without these keys, and without the reason, which may speak of them."""
+    others = sorted({found for path in commit.changes if (found := key_at(path))} - {*keys})
     op = commit.audit.op if others or commit.parents else "init"
     return compose(
         Audit("edit" if op == HAND_MADE else op, commit.audit.agent),

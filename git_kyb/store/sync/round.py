@@ -8,14 +8,19 @@ from typing import Literal, NamedTuple
 
 from git_kyb.errors import Conflict, Refused
 from git_kyb.git.locks import locked
-from git_kyb.git.refs import read_ref, set_ref
-from git_kyb.store.divergence import Obstacle, count_writes, explain, judge, once_published
+from git_kyb.git.refs import set_ref
+from git_kyb.store.divergence import Obstacle, count_writes, explain, inherited, judge, once_published
+from git_kyb.store.history import changed_files
+from git_kyb.store.layout import key_at
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.store import Store
-from git_kyb.store.sync.merge_fetched import Intake, combine, take_in
-from git_kyb.store.sync.rewrite import keep_backup, replay
+from git_kyb.store.sync.merge_fetched import Intake, accept_tip, combine, take_in
+from git_kyb.store.sync.purged import note_abandoned, refuse_abandoned
+from git_kyb.store.sync.rewrite import replay
 from git_kyb.store.sync.secret_scan import refuse_secrets
 from git_kyb.store.sync.transport import Transport
+from git_kyb.store.synced import forget_history, note_pushed, push_urls_had_it, read_synced
+from git_kyb.store.written import keep_backup
 
 _ATTEMPTS = 12
 
@@ -31,6 +36,8 @@ class SyncOptions(NamedTuple):
     attended: bool = True
     # Called just before anything is written or sent, and stops that by raising.
     may_write: Callable[[], object] = lambda: None
+    # Given the writes that adopting held back, once the locks are released and even if the push failed.
+    keep_held: Callable[[dict[str, list[str]]], object] = lambda held: None
 
 
 @dataclass
@@ -41,6 +48,10 @@ class Outcome:
     backup: str | None = None
     clashes: set[str] = field(default_factory=set)
     overruled: set[str] = field(default_factory=set)
+    # Whether the remote's history replaced ours, the keys that went with it, and the writes held back.
+    adopted: bool = False
+    removed: list[str] = field(default_factory=list)
+    held: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Round:
@@ -54,6 +65,8 @@ class Round:
         self._options = options
         # The local tip; in a dry run, the one that there would be.
         self._tip: str | None = None
+        # The last tip of this remote that was accepted; None if it is not known to have had the memory.
+        self._synced: str | None = None
 
     def run(self) -> None:
         with locked(self._repository, "sync"):
@@ -74,20 +87,29 @@ class Round:
         transport = Transport(remote, attended=options.attended)
         options.may_write()
         # Read first: only what was accepted before the fetch began can prove a rewrite.
-        synced = read_ref(self._repository, remote.synced_ref)
-        if not synced and self._tip and (synced := once_published(remote, self._tip)):
-            self._note_synced(synced)
+        known = read_synced(remote)
+        self._synced = known.tip
+        guessed = once_published(remote, self._tip) if self._tip and not known.tip else None
+        # Noted before the fetch, which drops the tracking ref of a deleted branch.
+        if guessed and not (known.is_repointed or known.former):
+            self._note_synced(guessed)
         fetched = transport.peek() if options.dry_run else transport.fetch()
         if fetched:
             store.check_format(fetched, f"{remote.branch} on {remote.label}")
+        elif guessed and not known.is_repointed:
+            self._note_synced(guessed)
+        synced = self._synced or (fetched and (inherited(self._repository, known, fetched) or guessed))
         if obstacle := judge(store, self._tip, fetched, synced).obstacle:
             self._overcome(obstacle, fetched, synced)
+        if self.outcome.adopted and synced and not options.dry_run:
+            forget_history(remote, known, synced)
         if fetched:
             self._merge(fetched)
             if options.mode != "restore" or not obstacle:
                 self._note_synced(fetched)
         if options.also:
             store.check_format(options.also, "the commit to merge")
+            refuse_abandoned(store, options.also, self._tip, "the commit to merge")
             self._check_for_secrets(options.also, [self._tip, fetched])
             self._merge(options.also)
         return fetched
@@ -101,21 +123,33 @@ class Round:
         if options.mode not in ("restore", "adopt"):
             raise Conflict(*explain(obstacle, self._remote), code="rewritten")
         with store.writing():
-            old = self._tip if options.dry_run else store.local_tip()
+            local = self._tip if options.dry_run else store.local_tip()
+            old = local or synced
             if old and not options.dry_run:
-                self.outcome.backup = keep_backup(store, old)
+                self.outcome.backup = keep_backup(self._repository, old)
             if options.mode == "adopt" and old:
-                self._tip, intake = replay(
+                self._tip, intake, held = replay(
                     store, old, [commit for commit in (synced, fetched) if commit], fetched
                 )
                 self._record(intake)
                 self.outcome.received += count_writes(self._repository, fetched, old) if fetched else 0
                 self._tip = self._tip or store.commit_empty()
-                if not options.dry_run and not store.advance(old, self._tip, "adopt"):
+                if not options.dry_run and not store.advance(local, self._tip, "adopt"):
                     raise Conflict(f"{store.branch} moved meanwhile", "run the command again")
+                self._record_adoption(old, self._tip, held)
+                if synced and fetched and not options.dry_run:
+                    note_abandoned(store, synced, fetched)
                 self._note_synced(fetched)
-            elif old is None and synced:
+            elif local is None and synced:
                 self._merge_unlocked(synced)
+
+    def _record_adoption(self, old: str, new: str, held: dict[str, list[str]]) -> None:
+        changes = changed_files(self._repository, old, new)
+        self.outcome.adopted = True
+        self.outcome.removed = sorted(
+            key for path, blob in changes.items() if not blob and (key := key_at(path))
+        )
+        self.outcome.held.update(held)
 
     def _merge(self, theirs: str) -> None:
         with self._store.writing():
@@ -142,9 +176,10 @@ class Round:
         there = fetched
         if options.to and (there := transport.peek()):
             self._store.check_format(there, f"{target.branch} on {target.label}")
+            refuse_abandoned(self._store, there, self._tip, f"{target.branch} on {target.label}")
             self._merge(there)
         tip = self._tip
-        if tip is None or tip in (there, fetched) or (there is None and options.mode == "adopt"):
+        if tip is None or tip in (there, fetched) or (there is None and self.outcome.adopted):
             if tip == fetched and options.mode == "restore":
                 self._note_synced(tip)
             return None
@@ -156,7 +191,8 @@ class Round:
             if held.get(target.ref) == tip:
                 return None
             is_first = not held
-        if is_first and options.mode not in ("publish", "restore"):
+        may_restore = options.mode == "restore" and self._synced and push_urls_had_it(target)
+        if is_first and options.mode != "publish" and not may_restore:
             raise _unpublished(target, self._remote)
         self._check_for_secrets(tip, [there, fetched])
         if not options.dry_run:
@@ -170,6 +206,8 @@ class Round:
 
     def _note_sent(self, transport: Transport, tip: str, is_direct: bool) -> None:
         target = transport.remote
+        if not is_direct:
+            note_pushed(target)
         # Git has moved the tracking ref as if the push had gone where fetches go; a fetch finds out.
         if not self._options.to and (is_direct or transport.fetch() == tip):
             set_ref(self._repository, target.tracking_ref, tip)
@@ -186,7 +224,8 @@ class Round:
 
     def _note_synced(self, commit: str | None) -> None:
         if not self._options.dry_run:
-            set_ref(self._repository, self._remote.synced_ref, commit)
+            accept_tip(self._store, self._remote, self._synced, commit)
+        self._synced = commit
 
     def _record(self, intake: Intake) -> None:
         self.outcome.clashes.update(intake.clashes)

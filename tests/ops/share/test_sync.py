@@ -131,7 +131,7 @@ def test_several_merge_bases_give_one_tree_whoever_merges(team):
         clone.git("fetch", other.path, BRANCH)
     for clone, tip in ((ann, tips[1]), (bob, tips[0])):
         clone.git("remote", "set-url", "origin", team.bare(f"own-{clone.path.name}").path)
-        clone.sync(source=tip, restore=True)
+        clone.sync(source=tip, publish=True)
     git_kyb.resolve(ann.memory, "first", theirs=True)
     bob.edit("first", tags=["later"])
     tips = [ann.tip(), bob.tip()]
