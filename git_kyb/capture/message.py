@@ -73,6 +73,10 @@ def plain_subject(subject: str) -> str:
     return _FORGE_NUMBER.sub("", one_line(subject))
 
 
+def has_forge_number(subject: str) -> bool:
+    return bool(_FORGE_NUMBER.search(subject))
+
+
 def reverted_commits(message: str) -> list[str]:
     return [commit for commit in _REVERTS.findall(message) if commit] if "This reverts" in message else []
 

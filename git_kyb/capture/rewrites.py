@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from git_kyb.capture.message import items_of, named_origins, plain_subject
+from git_kyb.capture.message import has_forge_number, items_of, named_origins, plain_subject
 from git_kyb.code.changes import changed_lines
 from git_kyb.code.commits import CodeCommit, read_commits
 from git_kyb.git.repository import Repository
@@ -18,6 +18,8 @@ class Rewrite(NamedTuple):
     new: str
     # A cherry-pick leaves the old commit standing; an amend, a rebase or a squash takes its place.
     is_copy: bool
+    # Whether a forge or a maintainer wrote the new message, so that what it lacks was not taken back.
+    is_forges: bool = False
 
 
 def reported(lines: Iterable[str]) -> list[Rewrite]:
@@ -35,9 +37,12 @@ def reported(lines: Iterable[str]) -> list[Rewrite]:
 
 
 def recognised(
-    repository: Repository, linked: Collection[str], new: Sequence[CodeCommit]
+    repository: Repository, linked: Collection[str], new: Sequence[CodeCommit], pushed: Collection[str] = ()
 ) -> Iterator[Rewrite]:
-    """The rewrites that no hook saw: cherry-picks, and rebases or squashes made on a forge or elsewhere."""
+    """The rewrites that no hook saw: cherry-picks, and rebases or squashes made on a forge or elsewhere.
+
+    A commit of `pushed` is also found in a forge's squash that does not name its subject.
+    """
     by_subject: dict[str, list[CodeCommit]] = {}
     for commit in read_commits(repository, list(linked) if new else [], "--no-walk"):
         by_subject.setdefault(plain_subject(commit.subject), []).append(commit)
@@ -45,22 +50,35 @@ def recognised(
     commits = {commit.id: commit for own in (new, *by_subject.values()) for commit in own}
 
     def carries(later: CodeCommit, old: CodeCommit) -> bool:
-        if repository.is_ancestor(old.id, later.id) or repository.is_ancestor(later.id, old.id):
-            return False
-        if not changes(old.id):
-            return old.identity == later.identity and old.message == later.message
-        return len(changes(old.id) & changes(later.id)) >= _LEAST_SHARE * len(changes(old.id))
+        if changes(old.id):
+            is_alike = len(changes(old.id) & changes(later.id)) >= _LEAST_SHARE * len(changes(old.id))
+        else:
+            is_alike = old.identity == later.identity and old.message == later.message
+        return is_alike and not (
+            repository.is_ancestor(old.id, later.id) or repository.is_ancestor(later.id, old.id)
+        )
 
+    offered = [commits[one] for one in sorted(pushed) if one in commits]
     for commit in new if linked else ():
         named = [old for old in named_origins(commit.message) if old in linked]
         yield from (Rewrite(old, commit.id, "(cherry picked from" in commit.message) for old in named)
         is_list = "\n* " in commit.message
         subjects = [item.subject for item in items_of(commit.message)] if is_list else [commit.subject]
-        for old in (
+        namesakes = [
             one for subject in {*map(plain_subject, subjects)} for one in by_subject.get(subject, ())
-        ):
+        ]
+        others = [
+            one for one in offered if _is_forges(commit, one) and int(commit.time or 0) >= int(one.time or 0)
+        ]
+        for old in {one.id: one for one in (*namesakes, *others)}.values():
             if old.id not in (commit.id, *named) and _has_author(commit, old) and carries(commit, old):
-                yield Rewrite(old.id, commit.id, old.identity == commit.identity)
+                yield Rewrite(old.id, commit.id, old.identity == commit.identity, _is_forges(commit, old))
+
+
+def _is_forges(commit: CodeCommit, old: CodeCommit) -> bool:
+    """A rebase keeps a commit's identity and its message, so only a squash counts."""
+    is_numbered = has_forge_number(commit.subject) and commit.subject != old.subject
+    return commit.identity != old.identity and (is_numbered or commit.committer != old.committer)
 
 
 def _has_author(commit: CodeCommit, old: CodeCommit) -> bool:

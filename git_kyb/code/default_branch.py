@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
 
-_USUAL_NAMES = ("main", "master", "trunk", "develop")
+USUAL_NAMES = ("main", "master", "trunk", "develop")
 _LOCAL = "refs/heads/"
 
 
@@ -21,8 +21,8 @@ class DefaultBranch:
         self._repository = repository
         self._folder = f"refs/remotes/{remote}/"
         chosen = repository.config.get("kyb.defaultBranch")
-        remote_names = [chosen] if chosen else ["HEAD", *_USUAL_NAMES]
-        local_names = [chosen] if chosen else [repository.config.get("init.defaultBranch"), *_USUAL_NAMES]
+        remote_names = [chosen] if chosen else ["HEAD", *USUAL_NAMES]
+        local_names = [chosen] if chosen else [repository.config.get("init.defaultBranch"), *USUAL_NAMES]
         candidates = [self._folder + name for name in remote_names if remote]
         candidates += [_LOCAL + name for name in local_names if name]
         self._refs = read_refs(repository, *candidates) if refs is None else refs

@@ -41,17 +41,35 @@ class Format(NamedTuple):
     # The only kind of entry that the format is made for. Such entries are exported even when superseded.
     kind: str | None = None
     synonyms: tuple[str, ...] = ()
+    # Whether an export says which entries are personal, so that an import can keep them so.
+    marks_scope: bool = False
 
 
 FORMATS = {
     row.name: row
     for row in (
         Format(
-            "jsonl", jsonl.read_source, is_folder=False, write_text=jsonl.write, synonyms=("json", "ndjson")
+            "jsonl",
+            jsonl.read_source,
+            is_folder=False,
+            write_text=jsonl.write,
+            synonyms=("json", "ndjson"),
+            marks_scope=True,
         ),
-        Format("csv", spreadsheet.read, is_folder=False, write_text=spreadsheet.write, synonyms=("tsv",)),
         Format(
-            "markdown", markdown.read, write_files=markdown.write, synonyms=("md", "obsidian", "basic-memory")
+            "csv",
+            spreadsheet.read,
+            is_folder=False,
+            write_text=spreadsheet.write,
+            synonyms=("tsv",),
+            marks_scope=True,
+        ),
+        Format(
+            "markdown",
+            markdown.read,
+            write_files=markdown.write,
+            synonyms=("md", "obsidian", "basic-memory"),
+            marks_scope=True,
         ),
         Format(
             "kyb",

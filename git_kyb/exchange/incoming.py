@@ -7,6 +7,9 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.record import from_record, has_key
 from git_kyb.errors import InvalidInput, KybError
 
+# An export marks personal entries with this field, since other tools have their own use for `scope`.
+SCOPE_MARK = "kyb_scope"
+
 
 class Foreign(NamedTuple):
     """How another tool knows a record, and what it links to in that tool's terms."""
@@ -27,6 +30,8 @@ class Incoming(NamedTuple):
     # False if the key was made from a title or a name, and so may be changed when another entry has it.
     has_own_key: bool = True
     foreign: Foreign | None = None
+    # The scope that the record says it belongs to.
+    scope: str | None = None
 
 
 class Step(NamedTuple):
@@ -51,7 +56,12 @@ def incoming(place: str, record: object) -> Incoming:
     if not isinstance(record, Mapping):
         return Incoming(place, InvalidInput("not an object with fields", "give it a title, at least"))
     try:
-        return Incoming(place, from_record(_with_own_author(record)), has_key(record))
+        return Incoming(
+            place,
+            from_record(_with_own_author(record)),
+            has_key(record),
+            scope=str(record.get("scope") or "") or None,
+        )
     except KybError as error:
         return Incoming(place, error)
 

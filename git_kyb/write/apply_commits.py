@@ -11,15 +11,18 @@ from git_kyb.capture.progress import Tips
 from git_kyb.capture.rewrites import Rewrite
 from git_kyb.code.commits import CodeCommit, abandoned, full_ids, unreached
 from git_kyb.entry.model import Entry
+from git_kyb.entry.text import counted, quoted
 from git_kyb.entry.work import DAY
 from git_kyb.errors import KybError
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO, is_frozen
 from git_kyb.write.notes import is_untouched
+from git_kyb.write.private_drafts import withheld_trailers
 from git_kyb.write.transaction import Draft, write
 
 _DRAFT_DAYS = 30
+_MOST_NAMED = 5
 # A revert does not bear on what has been withdrawn or doubted already.
 _CAN_GO_STALE = ("unreviewed", "active", "verified")
 
@@ -31,6 +34,8 @@ class Tally:
     created: list[Entry] = field(default_factory=list)
     updated: set[str] = field(default_factory=set)
     dropped: set[str] = field(default_factory=set)
+    # The trailers whose text no other entry has, with the cause for which each is dropped.
+    orphans: dict[str, str] = field(default_factory=dict)
     skips: list[Skip] = field(default_factory=list)
     version: str | None = None
 
@@ -58,6 +63,8 @@ class CommitApplier:
     ) -> None:
         self._memory, self._repository, self._tips = memory, memory.repository, tips
         self._rewrites = rewrites
+        withheld = withheld_trailers(memory) if captures else set()
+        captures = [one for one in captures if not (_is_trailer(one.entry) and one.entry.title in withheld)]
         self._captures, self.skips = anchored(self._repository, captures)
         # Oldest first, so that of two reverts every clone names the same.
         reverts = [(old, one) for one in reversed(commits) for old in reverted_commits(one.message)]
@@ -73,7 +80,11 @@ class CommitApplier:
         memory, tallies = self._memory, dict[str, Tally]()
         # An agent may not widen a scope; the hooks do that later.
         is_open = not (memory.agent or is_frozen(self._repository, REPO))
-        shared = [one for one in self._captures if is_open and self._is_for_everyone(one)]
+        shared = [
+            Capture(one.commit, one.entry.changed({"commits": [one.commit.id]}))
+            for one in self._captures
+            if is_open and self._is_for_everyone(one)
+        ]
         for scope, captures in ((REPO, shared), (PRIVATE, self._captures)):
             if scope == REPO and not is_open:
                 continue
@@ -82,16 +93,38 @@ class CommitApplier:
             def plan(
                 draft: Draft, captures: Sequence[Capture] = captures, arrived: set[str] = arrived
             ) -> Tally:
-                return self._plan(draft, [one for one in captures if one.entry.key not in arrived])
+                return self._plan(draft, [one for one in captures if one.entry.key not in arrived], arrived)
 
             # Most commits change nothing, and should not make a store or wait for its lock.
             if captures or self._has_upkeep(scope):
                 tally, version = write(memory, scope, "capture", plan, dry_run=dry_run, may_write=may_write)
                 tally.version, tallies[scope] = version, tally
+                if tally.orphans and not dry_run:
+                    self._drop_orphans(tally, may_write)
         return tallies
 
+    def _drop_orphans(self, tally: Tally, may_write: Callable[[], object]) -> None:
+        """Drop these trailers in a commit of their own, so that an undo brings back just them."""
+
+        def plan(draft: Draft) -> list[str]:
+            told = []
+            for key, cause in tally.orphans.items():
+                if (entry := draft.get(key, broken_as_none=True)) and is_untouched(draft.snapshot, key):
+                    draft.delete(key)
+                    told.append(f"{quoted(entry.title)} ({cause})")
+            return told
+
+        told, version = write(self._memory, PRIVATE, "capture", plan, may_write=may_write)
+        if version:
+            tally.version = tally.version or version
+            named = ", ".join(told[:_MOST_NAMED]) + (", and more" if told[_MOST_NAMED:] else "")
+            self._memory.notice(
+                f"dropped {counted(len(told), 'unshared trailer')}: {named};"
+                f" `git kyb undo {version[:8]}` brings the text back, privately"
+            )
+
     def _is_for_everyone(self, capture: Capture) -> bool:
-        return capture.entry.text("captured") == "trailer" and capture.commit.id not in self._unlanded
+        return _is_trailer(capture.entry) and capture.commit.id not in self._unlanded
 
     def _has_upkeep(self, scope: str) -> bool:
         if scope not in self._memory.stores:
@@ -102,33 +135,57 @@ class CommitApplier:
             snapshot.holders("commits", olds) or (scope == PRIVATE and snapshot.has_facet("captured"))
         )
 
-    def _plan(self, draft: Draft, captures: Sequence[Capture]) -> Tally:
+    def _plan(self, draft: Draft, captures: Sequence[Capture], arrived: Collection[str]) -> Tally:
         tally = Tally()
         draft.load(one.entry.key for one in captures)
         fresh = {one.entry.key for one in captures}
-        self._follow_rewrites(draft, tally, fresh)
+        replaced = self._follow_rewrites(draft, tally, fresh)
         judged = self._judged_titles(draft)
         for capture in reversed(captures):
             if (capture.commit.id, capture.entry.title) not in judged:
                 self._take(draft, tally, capture)
         self._mark_reverted(draft, tally)
         if draft.scope == PRIVATE:
-            for key in self._spent_drafts(draft):
-                draft.delete(key)
-                tally.dropped.add(key)
+            spent = [(entry, "its commit was rewritten without it") for entry in replaced]
+            self._drop(draft, tally, [*spent, *self._spent_drafts(draft)], arrived)
         tally.created = [entry for made in tally.created if (entry := draft.get(made.key))]
         tally.updated -= {entry.key for entry in tally.created} | tally.dropped
         return tally
 
-    def _follow_rewrites(self, draft: Draft, tally: Tally, fresh: Collection[str]) -> None:
-        for old, new, is_copy in self._rewrites:
+    def _drop(
+        self, draft: Draft, tally: Tally, spent: Sequence[tuple[Entry, str]], arrived: Collection[str]
+    ) -> None:
+        """Delete the spent drafts, except trailers that nothing stands in for: those are noted as orphans."""
+        shared, leaving = draft.corpus.snapshots[REPO], {entry.key for entry, _ in spent}
+        carried_on = {
+            entry.title
+            for _, entry in (self._captures if spent else ())
+            if entry.key in arrived
+            or shared.version(entry.key)
+            or (entry.key not in leaving and draft.get(entry.key, broken_as_none=True))
+        }
+        for entry, cause in spent:
+            tally.dropped.add(entry.key)
+            if _is_trailer(entry) and entry.title not in carried_on and not shared.version(entry.key):
+                tally.orphans.setdefault(entry.key, cause)
+            else:
+                draft.delete(entry.key)
+
+    def _follow_rewrites(self, draft: Draft, tally: Tally, fresh: Collection[str]) -> list[Entry]:
+        """Move the links, and return the untouched drafts whose commits have been replaced."""
+        replaced = []
+        for old, new, is_copy, _ in self._rewrites:
             for entry in _linking(draft, [old]):
                 if draft.scope == PRIVATE and not is_copy and is_untouched(draft.snapshot, entry.key):
-                    draft.delete(entry.key)
-                    (tally.updated if entry.key in fresh else tally.dropped).add(entry.key)
+                    if entry.key in fresh:
+                        draft.delete(entry.key)
+                        tally.updated.add(entry.key)
+                    else:
+                        replaced.append(entry)
                 elif not entry.is_retracted:
                     commits = {*entry.items("commits"), new} - self._abandoned
                     _put(draft, tally, new, entry.changed({"commits": [*commits]}))
+        return replaced
 
     @cached_property
     def _abandoned(self) -> set[str]:
@@ -177,7 +234,8 @@ class CommitApplier:
     def _mark_reverted(self, draft: Draft, tally: Tally) -> None:
         made: dict[str, list[str]] = {}
         for entry in tally.created:
-            made.setdefault(entry.items("commits")[0], []).append(entry.key)
+            for commit in entry.items("commits"):
+                made.setdefault(commit, []).append(entry.key)
         for old, revert in self._reverts:
             # A revert that has not landed is not yet the team's news.
             if draft.scope == REPO and revert in self._unlanded and old not in self._unlanded:
@@ -192,7 +250,7 @@ class CommitApplier:
                     reason = f"its commit was reverted by {revert[:12]}"
                     _put(draft, tally, revert, entry.changed({"standing": "stale", "reason": reason}))
 
-    def _spent_drafts(self, draft: Draft) -> Iterator[str]:
+    def _spent_drafts(self, draft: Draft) -> Iterator[tuple[Entry, str]]:
         """Untouched drafts that have been shared meanwhile, or whose commit has not landed in time."""
         snapshot, repository = draft.snapshot, self._repository
         drafts = snapshot.with_facet("captured") - snapshot.with_facet("captured", ["proposal"])
@@ -207,7 +265,13 @@ class CommitApplier:
             repository, list(present), "--tags", self._tips.landed or "--branches"
         )
         spent += (entry.key for entry in entries if landed.isdisjoint(entry.items("commits")))
-        return (key for key in dict.fromkeys(spent) if is_untouched(snapshot, key))
+        for key in dict.fromkeys(spent):
+            if is_untouched(snapshot, key) and (entry := draft.get(key, broken_as_none=True)):
+                yield entry, f"its commit has not landed in {counted(int(days), 'day')}"
+
+
+def _is_trailer(entry: Entry) -> bool:
+    return entry.text("captured") == "trailer"
 
 
 def _linking(draft: Draft, commits: Sequence[str], also: Iterable[str] = ()) -> Iterator[Entry]:

@@ -68,6 +68,7 @@ def status(result: Status, style: Style) -> Iterator[str]:
         *scope_rows(result.scopes, style),
         ("Search", _search(result)),
         *sharing_rows(result.sharing, style),
+        *([("Trailers", style(result.trailer_problem, "warning"))] if result.trailer_problem else []),
         *([("Agent", result.agent)] if result.agent else []),
     ]
     yield from table(rows, style)

@@ -14,7 +14,7 @@ from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.dates import evident_order, iso_date
 from git_kyb.exchange.decoding import decoded, wide_encoding
 from git_kyb.exchange.foreign import TIME_FIELDS
-from git_kyb.exchange.incoming import Incoming, incoming
+from git_kyb.exchange.incoming import SCOPE_MARK, Incoming, incoming
 from git_kyb.exchange.source import Source
 
 _HINT = 'write one JSON object a line, such as {"title": "...", "body": "..."}'
@@ -61,7 +61,12 @@ def records(data: bytes, encoding: str | None = None) -> Iterator[tuple[str, obj
 
 
 def write(entries: Iterable[Entry]) -> str:
-    return "".join(json.dumps(to_record(entry), ensure_ascii=False) + "\n" for entry in entries)
+    return "".join(json.dumps(_record(entry), ensure_ascii=False) + "\n" for entry in entries)
+
+
+def _record(entry: Entry) -> dict[str, object]:
+    scope = entry.text(SCOPE_MARK)
+    return to_record(entry.changed({SCOPE_MARK: None})) | {"scope": scope} if scope else to_record(entry)
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:

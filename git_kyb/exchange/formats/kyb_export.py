@@ -47,12 +47,14 @@ def commit_canon(folder: str) -> None:
     repository = Repository.discover(folder)
     plain = ("-c", "core.autocrlf=false", "-c", f"core.hooksPath={os.devnull}")
     repository.git(*plain, "add", "--force", ".")
+    # A signature is the committer's, so a user who signs stays the committer.
+    roles = ("AUTHOR",) if repository.config.flag("commit.gpgSign") else ("AUTHOR", "COMMITTER")
     identity = {
         f"GIT_{role}_{part}": value
-        for role in ("AUTHOR", "COMMITTER")
+        for role in roles
         for part, value in (("NAME", "kyb"), ("EMAIL", "kyb@local"))
     }
-    commit = ("commit", "-q", "--allow-empty", "--no-gpg-sign", "-m", "kyb: upsert all entries")
+    commit = ("commit", "-q", "--allow-empty", "-m", "kyb: upsert all entries")
     repository.git(*plain, *commit, environment=identity)
 
 

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Annotated, Unpack
 
 from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.model import Entry
 from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.detection import format_for_output
 from git_kyb.exchange.format_table import FORMATS, Format, find_format
+from git_kyb.exchange.incoming import SCOPE_MARK
 from git_kyb.exchange.outgoing import Outgoing
 from git_kyb.exchange.target import write_file, write_folder
 from git_kyb.memory.memory import Memory
@@ -63,13 +65,13 @@ def export_entries(
         raise InvalidInput(f"name the {'folder' if chosen.is_folder else 'file'} to write", "add -o PATH")
     found = _selected(memory, chosen, filters, personal)
     if chosen.write_text:
-        text = chosen.write_text(one.entry for one in found)
+        text = chosen.write_text(_marked(chosen, one) for one in found)
         if output:
             write_file(output, text, force)
         return Exported(len(found), chosen.name, output, None if output else text)
     assert chosen.write_files and output
     notices: list[str] = []
-    files = chosen.write_files([*map(_outgoing, found)], notices)
+    files = chosen.write_files([_outgoing(chosen, one) for one in found], notices)
     if write_folder(output, files, force) and chosen.finish:
         chosen.finish(output)
     elif chosen.finish:
@@ -113,5 +115,12 @@ def _selected(memory: Memory, format: Format, filters: Filters, personal: bool) 
     return [by_key[key] for key in sorted(by_key)]
 
 
-def _outgoing(found: Found) -> Outgoing:
-    return Outgoing(found.entry, found.snapshot.history(found.entry.key)[-1].time, found.version.time)
+def _marked(format: Format, found: Found) -> Entry:
+    is_marked = format.marks_scope and found.scope in PERSONAL
+    return found.entry.changed({SCOPE_MARK: found.scope}) if is_marked else found.entry
+
+
+def _outgoing(format: Format, found: Found) -> Outgoing:
+    return Outgoing(
+        _marked(format, found), found.snapshot.history(found.entry.key)[-1].time, found.version.time
+    )

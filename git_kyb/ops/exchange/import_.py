@@ -14,7 +14,7 @@ from git_kyb.exchange.incoming import Incoming, entries_of
 from git_kyb.exchange.links import with_both_directions
 from git_kyb.exchange.source import Source
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import PERSONAL
+from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
@@ -22,6 +22,7 @@ from git_kyb.write.bulk import IMPORT, Imported, always, finish_import, put_all,
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
 from git_kyb.write.import_history import replay
+from git_kyb.write.own_scope import scoped
 from git_kyb.write.source_ids import Origins, place_of, reason_for
 from git_kyb.write.transaction import Draft, write
 
@@ -56,7 +57,7 @@ def import_entries(
         git kyb import docs/adr --dry-run
         bd export | git kyb import -
     """
-    scope = memory.scope(scope)
+    is_personal = memory.scope(scope) in PERSONAL
     path = os.fspath(path)
     if not path or "\0" in path:
         raise InvalidInput("the path is empty or holds a NUL byte", "name a file or a folder")
@@ -65,12 +66,14 @@ def import_entries(
             path,
             encoding and check_encoding(encoding),
             date_order and check_order(date_order),
-            is_personal=scope in PERSONAL,
+            is_personal=is_personal,
         ),
         format,
     )
     history = found.history(source)
     items = [] if history else _read(memory, found, source)
+    # A file from elsewhere may keep its entries private, but never choose other readers for them.
+    scope, items = scoped(memory, scope, items, memory.scopes.keys() & {PRIVATE})
     place = place_of(memory, scope, found, source)
     overwrite = always if replace else unless_changed_here
 

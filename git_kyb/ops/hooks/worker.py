@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from git_kyb.capture import hook_install, pushes, queue
+from git_kyb.capture.untracked_tip import ask_for_untracked_tip
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.locks import locked
 from git_kyb.git.run import without_credentials
@@ -56,6 +57,7 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int
         wider = [scope for scope, one in satellites(memory).items() if is_approved(one)]
         has_work = is_shared or wider or _has_drafts(memory)
         if has_work and pushes.wait_until_shown(code_remote, updates, push, patience):
+            ask_for_untracked_tip(memory.repository, bound.code_remote)
             # Whoever pushed, it is the commit's author who asked for its trailer to be shared.
             _capture(Memory(memory.repository), [])
             for scope in [REPO, *wider] if is_shared else wider:

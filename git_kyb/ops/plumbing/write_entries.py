@@ -12,6 +12,7 @@ from git_kyb.registry.shared_arguments import Scope
 from git_kyb.write.bulk import Imported, always, finish_import, never, put_all
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
+from git_kyb.write.own_scope import scoped
 from git_kyb.write.transaction import Draft, write
 
 Replace: TypeAlias = Annotated[bool, Arg("Overwrite the entries whose keys are taken.")]
@@ -29,7 +30,8 @@ def write_entries(
     """Write the entries on standard input, one JSON object a line, in one commit.
 
     The field names are those of `show --json`. A line that cannot be written is reported with its
-    cause, the others go in, and the exit code is 1.
+    cause, the others go in, and the exit code is 1. Without --scope, records that all name one `scope`
+    go there, and no record goes to a wider scope than its own.
 
     Example:
         echo '{"title": "Deploys stop on Fridays", "tags": ["deploy"]}' | git kyb write-entries
@@ -38,7 +40,7 @@ def write_entries(
         items = list(jsonl.read(entries))
     else:
         items = [incoming(f"entry {number}", record) for number, record in enumerate(entries, 1)]
-    scope = memory.scope(scope)
+    scope, items = scoped(memory, scope, items, memory.scopes)
 
     def plan(draft: Draft) -> Imported:
         return put_all(draft, items, always if replace else never, Imported(draft.scope))

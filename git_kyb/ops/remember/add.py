@@ -7,7 +7,9 @@ from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict
+from git_kyb.exchange.incoming import SCOPE_MARK
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.scopes import PERSONAL
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.single_write import Written, write_one
 from git_kyb.registry.parameters import Arg
@@ -15,6 +17,7 @@ from git_kyb.registry.shared_arguments import NewKey, Overwrite, Revive, Scope
 from git_kyb.write.checks import current_version
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options
+from git_kyb.write.own_scope import scope_in
 from git_kyb.write.transaction import Draft
 
 
@@ -41,6 +44,10 @@ def add(
     """
     named, key = memory.address(key_from_title(title) if key is None else key)
     fresh = Entry.of(key, {"title": title})
+    # A file given with --from may say that it is personal.
+    if (own := scope_in(fields := options.get("fields") or {})) in PERSONAL:
+        scope = scope or own
+        options["fields"] = {name: value for name, value in fields.items() if name != SCOPE_MARK}
 
     def entry_for(draft: Draft) -> Entry:
         before = draft.get(fresh.key, broken_as_none=replace)

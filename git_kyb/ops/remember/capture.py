@@ -6,15 +6,17 @@ from typing import Annotated
 
 from git_kyb.capture import rewrites
 from git_kyb.capture.drafts import Skip, read_messages
-from git_kyb.capture.progress import Tips, current_tips, last_seen, note_seen
+from git_kyb.capture.progress import Tips, current_tips, ever_pushed, last_seen, note_seen
 from git_kyb.capture.skip_log import note_skips
-from git_kyb.code.commits import OFFLINE, CodeCommit, read_commits
+from git_kyb.capture.squashes import left_out_trailers
+from git_kyb.capture.untracked_tip import ask_for_untracked_tip
+from git_kyb.code.commits import OFFLINE, CodeCommit, full_ids, read_commits
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.locks import locked
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import PRIVATE, REPO
+from git_kyb.memory.scopes import PRIVATE, REPO, is_frozen
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.read.corpus import Corpus
@@ -24,6 +26,7 @@ from git_kyb.store import binding
 from git_kyb.store.remote import usual_remote
 from git_kyb.write.apply_commits import CommitApplier, Tally, linked_commits
 from git_kyb.write.notes import refresh_notes
+from git_kyb.write.private_drafts import waiting_trailers
 
 # The most commits that a hook reads at once, and that `init` looks through.
 _MOST_UNASKED = 5000
@@ -106,7 +109,12 @@ def capture_commits(
     repository = memory.repository
     commits = read_commits(repository, _resolved(memory, listed(revisions)))
     captures, skips = read_messages(commits, lambda commit: True, eager)
-    found = list(rewrites.recognised(repository, linked_commits(memory), commits))
+    waiting = waiting_trailers(memory)
+    pushed = ever_pushed(repository, _commits_of(waiting), remember=not dry_run)
+    found = list(rewrites.recognised(repository, linked_commits(memory), commits, pushed))
+    captures += left_out_trailers(repository, found, waiting)
+    if not dry_run and (remote := _code_remote(memory)):
+        ask_for_untracked_tip(repository, remote)
     applier = CommitApplier(memory, _tips(memory), commits, captures, found)
     tallies = applier.run(dry_run=dry_run)
     skips += _skips_of(applier, tallies)
@@ -196,9 +204,14 @@ def _capture_between(
 
     told = rewrites.reported(rewritten)
     new = [*gained(tips.all, seen.all), *read_commits(repository, [one.new for one in told], "--no-walk")]
-    commits = list({one.id: one for one in (*new, *gained([tips.landed], [seen.landed]))}.values())
+    waiting = waiting_trailers(memory)
+    # A trailer may have landed while it could not be shared: under an agent, or in a frozen scope.
+    drafted = {*full_ids(repository, _commits_of(waiting)).values()}
+    overdue = read_commits(repository, sorted(drafted - tips.not_landed(repository, drafted)), "--no-walk")
+    commits = list({one.id: one for one in (*new, *gained([tips.landed], [seen.landed]), *overdue)}.values())
+    pushed = ever_pushed(repository, drafted, remember=True)
     known = {one.old for one in told}
-    found = [*told, *rewrites.recognised(repository, linked_commits(memory) - known, commits)]
+    found = [*told, *rewrites.recognised(repository, linked_commits(memory) - known, commits, pushed)]
     # A teammate's message is for that teammate to judge.
     own = repository.git("var", "GIT_COMMITTER_IDENT", check=False).text
     name, _, address = own.partition(">")[0].partition(" <")
@@ -211,6 +224,7 @@ def _capture_between(
     }
     eager = repository.config.flag("kyb.eager")
     captures, skips = read_messages(commits, lambda commit: commit.id in guessed, eager)
+    captures += left_out_trailers(repository, found, waiting)
     applier = CommitApplier(memory, tips, commits, captures, found)
     note_skips(repository, skips + _skips_of(applier, applier.run(may_write=may_write)))
 
@@ -221,13 +235,40 @@ def _skips_of(applier: CommitApplier, tallies: dict[str, Tally]) -> list[Skip]:
     )
 
 
-def _tips(memory: Memory) -> Tips:
-    store = memory.stores[REPO]
+def _commits_of(entries: Sequence[Entry]) -> set[str]:
+    return {commit for entry in entries for commit in entry.items("commits")}
+
+
+def why_trailers_wait(memory: Memory) -> str | None:
+    """Say what keeps trailers from being shared when their commits land, for `status`."""
+    repository = memory.repository
+    if not repository.config.flag("kyb.capture", True):
+        return "the hooks take none, since kyb.capture is false; `git kyb capture` does"
+    if not (waiting := waiting_trailers(memory)):
+        return None
+    if not (remote := _code_remote(memory)):
+        cause = "no remote is known to hold the code; add one, then run `git kyb init`"
+    elif is_frozen(repository, REPO):
+        cause = f"the scope {REPO} is frozen; `git kyb unfreeze {REPO}` opens it"
+    elif not _tips(memory).landed:
+        cause = (
+            f"this clone has not seen the default branch of {remote};"
+            " push or fetch that branch, or name it in kyb.defaultBranch"
+        )
+    else:
+        return None
+    return f"{len(waiting):,} cannot be shared: {cause}"
+
+
+def _code_remote(memory: Memory) -> str | None:
     try:
-        remote = binding.read_own(store).code_remote
+        return binding.read_own(memory.stores[REPO]).code_remote
     except binding.Unbound:
-        remote = usual_remote(memory.repository)
-    return current_tips(memory.repository, store.ref, remote)
+        return usual_remote(memory.repository)
+
+
+def _tips(memory: Memory) -> Tips:
+    return current_tips(memory.repository, memory.stores[REPO].ref, _code_remote(memory))
 
 
 def _resolved(memory: Memory, revisions: Sequence[str]) -> list[str]:

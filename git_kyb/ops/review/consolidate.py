@@ -17,6 +17,7 @@ from git_kyb.memory.scopes import REPO, is_frozen
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.ops.remember.supersede import succession
+from git_kyb.ops.review.review import is_shared_by_ack
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.group_duplicates import lifts
 from git_kyb.registry.parameters import Arg
@@ -186,9 +187,11 @@ def _by_precedence(planned: PlannedEntries, scope: str, group: list[Entry]) -> l
     """Return the duplicates that may be merged, the most trusted first, then the oldest."""
     snapshot = planned.corpus.snapshots[scope]
 
-    def precedence(entry: Entry) -> tuple[int, int, int, str]:
+    def precedence(entry: Entry) -> tuple[bool, int, int, int, str]:
         first = snapshot.history(entry.key)[-1]
-        return _TRUST.index(entry.standing), first.time, first.depth, entry.key
+        # The one that stays gets the comments of all, which an ack must not then publish.
+        may_be_shared = is_shared_by_ack(scope, snapshot, entry)
+        return may_be_shared, _TRUST.index(entry.standing), first.time, first.depth, entry.key
 
     def awaits_review_of_an_edit(entry: Entry) -> bool:
         return entry.standing not in REVIEWED and snapshot.last_reviewed(entry.key) is not None

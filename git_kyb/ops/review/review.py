@@ -19,6 +19,7 @@ from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Row, check_limit, newest_first, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.write.private_drafts import is_kept_private
 
 _AWAITING = ("unreviewed", "disputed", "stale")
 
@@ -63,7 +64,7 @@ def review(
             agent=found.version.agent,
             reason=found.entry.dispute or found.entry.text("reason") or None,
             diff=_since_review(found.snapshot, found.entry),
-            shares=is_capture(found.scope, found.entry),
+            shares=is_shared_by_ack(found.scope, found.snapshot, found.entry),
         )
         for found in newest_first(selection, limit)
     ]
@@ -79,6 +80,10 @@ def waiting_entries(memory: Memory, filters: Filters, standings: Sequence[str]) 
 
 def is_capture(scope: str, entry: Entry) -> bool:
     return scope == PRIVATE and bool(entry.text("captured"))
+
+
+def is_shared_by_ack(scope: str, snapshot: Snapshot, entry: Entry) -> bool:
+    return is_capture(scope, entry) and not is_kept_private(snapshot, entry.key)
 
 
 def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:

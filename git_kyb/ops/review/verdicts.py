@@ -9,7 +9,8 @@ from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO
 from git_kyb.ops.remember.hints import undo_hint
-from git_kyb.ops.review.review import is_capture, waiting_entries
+from git_kyb.ops.review.review import is_capture, is_shared_by_ack, waiting_entries
+from git_kyb.ops.review.shared_copy import joined
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Filters, Narrowing
 from git_kyb.read.rows import newest_first
@@ -66,6 +67,23 @@ def require_no_clash(entry: Entry) -> None:
         )
 
 
+def _may_leave(draft: Draft, entry: Entry) -> bool:
+    """Whether an ack takes this capture out of the private scope. If not, a notice says why."""
+    key, shared = entry.key, draft.corpus.snapshots[REPO]
+    move = f"git kyb move {PRIVATE}/{key} --scope {REPO}"
+    if not is_shared_by_ack(draft.scope, draft.snapshot, entry):
+        draft.memory.notice(f"{key} was kept private, and stays so; `{move}` shares it")
+        return False
+    held = shared.entry(shared.version(key))
+    if held and joined(draft.snapshot, entry, held) is None:
+        draft.memory.notice(
+            f"{key} was shared already and has changed there, so your copy stays private;"
+            f" `{move} --replace` puts yours in its place"
+        )
+        return False
+    return True
+
+
 def judge(
     memory: Memory,
     op: str,
@@ -89,7 +107,7 @@ def judge(
             check_expected(draft, key, version, after_key=True)
             entry = existing(draft, key)
             judged = judge(draft, entry)
-            if shares and is_capture(draft.scope, entry):
+            if shares and is_capture(draft.scope, entry) and _may_leave(draft, entry):
                 leaving.append(entry)
             else:
                 draft.put(judged)
@@ -98,10 +116,16 @@ def judge(
     def arriving(draft: Draft, entry: Entry) -> Entry:
         """Return the entry to share, allowing for a teammate who has shared the same capture already."""
         held = draft.get(entry.key)
-        if held and (held.standing != "unreviewed" or held.wording != entry.wording):
-            memory.notice(f"{entry.key} was shared already, and stays as it is there")
-            return held
-        return judge(draft, held or entry)
+        if held is None:
+            return judge(draft, entry)
+        both = joined(draft.corpus.snapshots[PRIVATE], entry, held)
+        if both is None:
+            raise Conflict(f"{REPO}/{entry.key} was changed meanwhile", "run the command again")
+        if held.standing == "unreviewed" and both.wording == entry.wording:
+            return judge(draft, both)
+        fate = "stays as it is there" if both == held else "your changes were added to it"
+        memory.notice(f"{entry.key} was shared already, and {fate}")
+        return both
 
     for scope in wanted if len(wanted) > 1 else ():
         write(memory, scope, op, plan, reason=reason, dry_run=True)

@@ -9,6 +9,7 @@ from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.scope_state import ScopeState, scope_state
 from git_kyb.memory.sharing_state import Sharing, sharing_state
 from git_kyb.ops.decorator import operation
+from git_kyb.ops.remember.capture import why_trailers_wait
 from git_kyb.ops.setup.index import IndexState, index_state
 
 
@@ -21,6 +22,8 @@ class Status(IndexState):
     agent: str | None
     sharing: Sharing
     scopes: list[ScopeState]
+    # What keeps trailers from being shared when their commits land.
+    trailer_problem: str | None = None
 
 
 @operation
@@ -40,5 +43,6 @@ def status(memory: Memory) -> Status:
         agent=memory.agent,
         sharing=sharing_state(memory),
         scopes=[scope_state(memory, scope) for scope in memory.scopes],
+        trailer_problem=why_trailers_wait(memory),
     )
     return without_any_place(memory.repository, state) if memory.guest else state
