@@ -144,7 +144,7 @@ def _git_hooks(program):
     events |= set(re.findall(r"^hook\..*\.event=(.*)", clone.git("config", "--list"), re.MULTILINE))
     yield from (f"git hook {event}" for event in events)
     script = (here / ".git/kyb/hook.sh").read_text()
-    yield from (f"git hooks: run git-kyb hook {job}" for job in re.findall(r'program" hook (\w+)', script))
+    yield from (f"git hooks: run git-kyb hook {job}" for job in re.findall(r'" hook (\w+)', script))
 
     git("commit", "--allow-empty", "-m", "Change\n\nKyb: Warm the cache first")
     (here / ".git/kyb/queue").write_text(f"post-commit {here}\n")
