@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 
 RECORD_NAME = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})[-_ ](?!\d\d-\d\d\b).+\.(?:md|markdown)", re.IGNORECASE)
 _PARENTS = ("docs", "doc", "", "docs/architecture", "doc/architecture", "architecture")
@@ -17,6 +18,16 @@ def find_adr_folder(work_tree: str) -> str | None:
         if (path + os.sep).startswith(top + os.sep) and _holds_a_record(path):
             return os.path.relpath(path, top)
     return None
+
+
+def adr_folders(work_tree: str, tracked: Iterable[str]) -> list[str]:
+    """The main folder of records, then those of the other parts of a large repository."""
+    names = {name.lower() for name in _NAMES}
+    parents = {os.path.dirname(path) for path in tracked if RECORD_NAME.fullmatch(os.path.basename(path))}
+    others = sorted(
+        folder for folder in parents if os.path.basename(folder).lower() in names and folder.isprintable()
+    )
+    return list(dict.fromkeys(filter(None, [find_adr_folder(work_tree), *others])))
 
 
 def _stated_folder(top: str) -> list[str]:

@@ -32,6 +32,15 @@ def locked(repository: Repository, name: str, patience: float = _PATIENCE) -> It
         os.close(descriptor)
 
 
+def is_locked(repository: Repository, name: str) -> bool:
+    """Whether some process holds that lock at this moment."""
+    try:
+        with locked(repository, name, patience=0):
+            return False
+    except KybError as error:
+        return error.code == "busy"
+
+
 def _acquire(descriptor: int, path: str, deadline: float) -> None:
     pause = 0.002
     while True:

@@ -1,10 +1,7 @@
 """Parsing entry files into what the index keeps. This needs no database, so any process can do it."""
 
 import json
-from array import array
-from collections import defaultdict, deque
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
 from git_kyb.entry import file
@@ -15,7 +12,7 @@ from git_kyb.errors import KybError
 from git_kyb.index.database import sealed
 from git_kyb.index.facets import facets_of
 from git_kyb.index.searched_text import meaning_text, term_counts
-from git_kyb.index.words.postings import COUNT_BITS, MAX_COUNT
+from git_kyb.index.words.postings import PostingsBatch
 
 # The codes in the `standing` column. 0 marks a file that cannot be read.
 BROKEN = 0
@@ -37,7 +34,7 @@ class Extract(NamedTuple):
 
 def extract(files: Sequence[File]) -> Extract:
     found = Extract([], [], [], {})
-    postings: dict[str, array[int]] = defaultdict(partial(array, "I"))
+    postings = PostingsBatch()
     for doc, key, blob, content in files:
         try:
             entry = file.parse(key, content)
@@ -46,19 +43,11 @@ def extract(files: Sequence[File]) -> Extract:
             found.measures.append((doc, 0, BROKEN))
             continue
         counts = term_counts(entry)
-        length = counts.total()
-        capped = counts.values() if max(counts.values(), default=0) <= MAX_COUNT else _capped(counts.values())
-        # The loop over every term of every document, which this way runs in C.
-        packed = map((doc << COUNT_BITS).__or__, capped)
-        deque(map(array.append, map(postings.__getitem__, counts), packed), 0)
+        length = postings.add(doc, counts)
         found.measures.append((doc, length, STANDING_CODES[entry.standing]))
         found.facets.extend((name, value, doc) for name, value in facets_of(entry))
         stored = sealed(f"{json.dumps(entry.fields)}\n{entry.body}".encode())
         found.rows.append((doc, key, blob, digest(meaning_text(entry), 32), *validity(entry), None, stored))
     found.facets.sort()
-    found.postings.update(zip(postings, map(array.tobytes, postings.values()), strict=True))
+    found.postings.update(postings.packed())
     return found
-
-
-def _capped(counts: Iterable[int]) -> list[int]:
-    return [min(count, MAX_COUNT) for count in counts]

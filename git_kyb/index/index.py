@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from git_kyb.entry.keys import digest
@@ -12,6 +12,7 @@ from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
 from git_kyb.index.disputes import Dispute, could_start_a_dispute, find_disputes
 from git_kyb.index.progress import Progress
+from git_kyb.index.searched_text import meaning_text
 from git_kyb.index.words import postings
 from git_kyb.store.history import paths_here, walk
 from git_kyb.store.layout import DEFAULT_BRANCH, key_at
@@ -52,6 +53,8 @@ class Index:
         self.store = store
         # The store's tip, where a partial clone lacks its objects. `tip` is then the last whole commit.
         self.missing_tip: str | None = None
+        self.repository = store.repository
+        self.folder = index_folder(store)
         self.read_only = read_only or not on_disk
         wanted = current_tip()
         # A repository without a memory is left exactly as it was found.
@@ -86,6 +89,9 @@ class Index:
 
     def close(self) -> None:
         self.database.close()
+
+    def meaning_texts(self, docs: Sequence[int]) -> dict[int, str]:
+        return {doc: meaning_text(entry) for doc, entry in documents.read_entries(self.database, docs)}
 
     @cached_property
     def standings(self) -> bytes:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from git_kyb.agents.detection import agent_from_environment
 from git_kyb.entry.keys import parse_key
@@ -17,6 +17,9 @@ from git_kyb.memory.scopes import REPO as REPO
 from git_kyb.memory.sync_notices import download_caveats
 from git_kyb.store.project_registry import note_project
 from git_kyb.store.store import Store
+
+if TYPE_CHECKING:
+    from git_kyb.sources.source_index import SourceIndex
 
 MAILBOX = "mailbox"
 
@@ -34,12 +37,15 @@ class Memory:
         progress: Progress = no_progress,
         *,
         guest: str | None = None,
+        sees_sources: bool = True,
     ) -> None:
         self.repository = repository
         # Who is calling decides what they may do and see, so it never changes.
         self.agent: Final = agent
         # On a team's server, the token's holder: commits carry this name, and personal scopes are hidden.
         self.guest: Final = guest
+        # Whether answers may quote the code's commits and documents. A team's server must be told so.
+        self.sees_sources: Final = sees_sources
         self.progress = progress
         # Whether a background process will make the vectors that a search finds missing.
         self.has_helper = False
@@ -54,6 +60,7 @@ class Memory:
         self._read_only = False
         self._stores: dict[str, Store] = {}
         self._indexes: dict[str, Index] = {}
+        self._sources: SourceIndex | None = None
         self._opened = ExitStack()
 
     @classmethod
@@ -154,6 +161,16 @@ class Memory:
                 note_project(self.repository)
         return self._indexes[scope]
 
+    @property
+    def sources(self) -> "SourceIndex":
+        """The index of the code's commits and documents."""
+        from git_kyb.sources.source_index import SourceIndex
+
+        if self._sources is None:
+            index = SourceIndex(self.repository, read_only=self._read_only)
+            self._sources = self._opened.enter_context(closing(index))
+        return self._sources
+
     def index_of_commit(self, scope: str, commit: str) -> Index:
         """A throwaway index, for a memory commit that the branch does not reach."""
         index = Index(self.stores[scope], lambda: commit, self.progress, on_disk=False)
@@ -161,6 +178,7 @@ class Memory:
 
     def close_indexes(self) -> None:
         self._indexes.clear()
+        self._sources = None
         self._opened.close()
 
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from git_kyb.errors import KybError
 from git_kyb.index.database import IndexDamaged, cannot_write
-from git_kyb.index.index import discard_words
+from git_kyb.index.index import discard_words, index_folder
 from git_kyb.memory.memory import Memory
 
 Outcome = TypeVar("Outcome")
@@ -42,12 +42,17 @@ def with_sound_index(memory: Memory, work: Callable[[], Outcome]) -> Outcome:
 
 
 def _discard_words(memory: Memory) -> None:
+    from git_kyb.sources.source_index import discard_sources
+
     for store in memory.stores.values():
         discard_words(store)
+    discard_sources(memory.repository)
 
 
 def _discard_vectors(memory: Memory) -> None:
     from git_kyb.index.meaning.vectors import discard_vectors
+    from git_kyb.sources.source_index import sources_folder
 
     for store in memory.stores.values():
-        discard_vectors(store)
+        discard_vectors(index_folder(store))
+    discard_vectors(sources_folder(memory.repository))

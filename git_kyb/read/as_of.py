@@ -22,6 +22,8 @@ class Moment(NamedTuple):
     commit: str | None = None
     # Set for a commit that the branch does not reach.
     own_index: Index | None = None
+    # The commit of the code, where a revision named the moment.
+    code: str | None = None
 
     def snapshot(self, memory: Memory, scope: str) -> Snapshot:
         if scope == self.scope and self.commit:
@@ -85,7 +87,7 @@ def _revision(memory: Memory, text: str) -> Moment | None:
         index = memory.index_of_commit(REPO, commit)
         return Moment(journal.commit_time(index, commit), REPO, commit, index)
     made = memory.repository.commit_time(commit)
-    return Moment(made if made <= time.time() else None)
+    return Moment(made if made <= time.time() else None, code=commit)
 
 
 def _is_memory(memory: Memory, commit: str) -> bool:

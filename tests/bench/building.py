@@ -10,6 +10,7 @@ import Stemmer
 
 import git_kyb
 from git_kyb.entry.model import Entry
+from git_kyb.index.index import index_folder
 from git_kyb.index.meaning.model import chunks, open_embedding
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.meaning.vectors import discard_vectors
@@ -63,7 +64,7 @@ def vectors(folder, data, runs):
     texts = [chunk for entry in entries for chunk in chunks(meaning_text(entry))]
 
     def ours(run):
-        discard_vectors(memory.stores["repo"])
+        discard_vectors(index_folder(memory.stores["repo"]))
         return timed(lambda: git_kyb.update_index(memory))
 
     def theirs(batch):

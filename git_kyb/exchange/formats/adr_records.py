@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from git_kyb.entry.keys import key_from_title
+from git_kyb.entry.model import Entry
 from git_kyb.entry.text import folded, one_line
 from git_kyb.exchange import foreign
 from git_kyb.exchange.adr_folders import RECORD_NAME, find_adr_folder
@@ -65,6 +66,19 @@ def read(source: Source) -> Iterator[Incoming]:
     dates = (date for name in names for date in _DATE.findall(source.peek(name))[:1])
     order = source.date_order or evident_order(dates)
     return source.read_each(names, lambda name, text: _record(name, text, order, source.notices))
+
+
+def stated_status(path: str, text: str) -> tuple[str, bool, str]:
+    """What a file says of itself if it is a decision record: its status, whether it no longer holds, and
+    the link or number of the record that supersedes it."""
+    record = None if _NOT_A_RECORD.fullmatch(stem_of(path)) else _record(path, text, None, [])
+    if not (record and record.foreign and isinstance(record.entry, Entry)):
+        return "", False, ""
+    successor = next((name for verb, name in record.foreign.relations if verb == "superseded_by"), "")
+    is_outdated = record.entry.standing in ("superseded", "stale")
+    status = record.entry.text("adr_status")
+    # Many other documents have a section called Status, which holds prose.
+    return (status[:60] if is_outdated or len(status.split()) == 1 else ""), is_outdated, successor
 
 
 def _record_names(source: Source) -> list[str]:

@@ -20,6 +20,8 @@ from git_kyb.index.meaning.vectors import Vectors
 from git_kyb.index.progress import KeepGoing, Progress
 
 MIN_ENTRIES = 5000
+# Scanning this many documents beside the graph is quicker than rewriting its file.
+GRAPH_SLACK = 1000
 _LINKS = 16
 _BUILD_BREADTH = 200
 _DOCS_AT_ONCE = 500

@@ -9,11 +9,8 @@ from git_kyb.index import columns
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, remove_database, sealed, unsealed
 from git_kyb.index.docset import DocSet
-from git_kyb.index.documents import read_entries
-from git_kyb.index.index import Index, index_folder
 from git_kyb.index.progress import KeepGoing, Progress
-from git_kyb.index.searched_text import meaning_text
-from git_kyb.store.store import Store
+from git_kyb.index.searchable import Searchable
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
@@ -26,9 +23,8 @@ _PREFIX = "vectors-"
 _SAVED_AT_ONCE = 50
 
 
-def discard_vectors(store: Store, keep: str | None = None) -> None:
+def discard_vectors(folder: str, keep: str | None = None) -> None:
     """Remove the vectors and graphs of every model, or of all but the one whose files start `keep`."""
-    folder = index_folder(store)
     with suppress(OSError):
         for name in os.listdir(folder):
             if name.startswith(_PREFIX) and not (keep and os.path.join(folder, name).startswith(keep)):
@@ -36,11 +32,11 @@ def discard_vectors(store: Store, keep: str | None = None) -> None:
 
 
 class Vectors:
-    def __init__(self, index: Index, model_identity: str) -> None:
+    def __init__(self, index: Searchable, model_identity: str) -> None:
         self.index = index
-        self.stem = os.path.join(index_folder(index.store), f"{_PREFIX}{_VECTOR_FORMAT}-{model_identity}")
+        self.stem = os.path.join(index.folder, f"{_PREFIX}{_VECTOR_FORMAT}-{model_identity}")
         path = f"{self.stem}.sqlite" if index.tip else None
-        self.database = Database(index.store.repository, path, _SCHEMA, read_only=index.read_only)
+        self.database = Database(index.repository, path, _SCHEMA, read_only=index.read_only)
         # Named by generation, because a rebuilt index numbers its documents anew.
         self._column_name = f"embedded-{index.generation}"
 
@@ -57,6 +53,17 @@ class Vectors:
     ) -> bool:
         """Give documents their vectors, newest first. False if it was stopped before the last."""
         missing = sorted(docs - self.embedded(), reverse=True)
+        return self.embed_in_order(model, missing, progress, keep_going, threads)
+
+    def embed_in_order(
+        self,
+        model: "Model",
+        missing: Sequence[int],
+        progress: Progress,
+        keep_going: KeepGoing,
+        threads: int = 1,
+    ) -> bool:
+        """Give these documents their vectors, one after another. False if it was stopped before the last."""
         if not missing:
             return True
         from concurrent.futures import ThreadPoolExecutor
@@ -75,8 +82,10 @@ class Vectors:
         with ThreadPoolExecutor(threads) as pool:
             for start in range(0, len(missing), _SAVED_AT_ONCE):
                 progress("Making vectors", start, len(missing))
-                batch = dict(read_entries(self.index.database, missing[start : start + _SAVED_AT_ONCE]))
-                texts = {hashes[doc]: meaning_text(batch[doc]) for doc in batch if hashes[doc] not in known}
+                batch = missing[start : start + _SAVED_AT_ONCE]
+                read = self.index.meaning_texts(batch)
+                batch = [doc for doc in batch if doc in read]
+                texts = {hashes[doc]: read[doc] for doc in batch if hashes[doc] not in known}
                 results = zip(texts, pool.map(vector, texts.values()), strict=True)
                 made = {text_hash: data for text_hash, data in results if data}
                 known.update(made)

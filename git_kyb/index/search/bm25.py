@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from git_kyb.index.columns import Column
 from git_kyb.index.docset import DocSet
+from git_kyb.index.searchable import Searchable, Searched
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.postings import COUNT_BITS, MAX_COUNT, read_postings
 from git_kyb.index.words.tokenizer import identifier_parts, query_terms
@@ -29,6 +30,10 @@ class Part(NamedTuple):
     corpus: DocSet  # what the statistics count
     candidates: DocSet  # what may be a hit
 
+    @property
+    def searchable(self) -> Searchable:
+        return self.snapshot.index
+
 
 class Weighed(NamedTuple):
     """A query's terms in one part, ready to be summed."""
@@ -44,9 +49,9 @@ class Weighed(NamedTuple):
         return sum(rarity for rarity, _ in self.terms)
 
 
-def weigh(parts: Sequence[Part], query: str, more_terms: Sequence[str] = ()) -> list[Weighed]:
+def weigh(parts: Sequence[Searched], query: str, more_terms: Sequence[str] = ()) -> list[Weighed]:
     terms = list(dict.fromkeys([*query_terms(query), *more_terms]))
-    indexes = [part.snapshot.index for part in parts]
+    indexes = [part.searchable for part in parts]
     lengths = [Column(index.database, "length", "I").read(index.size) for index in indexes]
     postings = [[read_postings(index.database, term, index.size) for term in terms] for index in indexes]
     with_numpy = _suits_numpy([found for lists in postings for found in lists])

@@ -25,6 +25,8 @@ _DEPTH = 400
 class Fused(NamedTuple):
     scores: list[dict[int, float]]  # for each part
     exact: bool
+    # For each part, the share of the query's words and the cosine of each document in `scores`.
+    evidence: list[dict[int, tuple[float, float | None]]]
 
 
 def fuse(
@@ -47,23 +49,34 @@ def fuse(
     for part, own_vectors, scores in zip(parts, vectors, words, strict=True):
         embedded = own_vectors.embedded()
         docs = members(part.candidates & embedded)
-        proposed = _proposed(part, own_vectors, docs, scores, direction) if limit <= _DEPTH // 2 else None
-        if proposed is not None:
-            docs, exact = proposed, False
+        if limit <= _DEPTH // 2 and part.snapshot.is_present and len(docs) >= MIN_ENTRIES:
+            matching = docs[scores[docs] > 0]
+            by_words = list(bm25.top_of(matching, scores[matching], _DEPTH))
+            proposed = worth_scoring(own_vectors, docs, len(part.corpus), direction, by_words)
+            if proposed is not None:
+                docs, exact = proposed, False
         cosines = matrix_of(own_vectors, len(direction)).cosines(own_vectors, docs, direction)
         waiting = members(part.candidates - embedded)
         found.append((docs, cosines, waiting[scores[waiting] > 0], scores))
     # An entry that still waits for its vector is taken to mean as much as its words suggest.
     best_cosine = max(cosines.max(initial=0.0) for _, cosines, _, _ in found) or 1.0
     best_words = max(scores.max(initial=0.0) for scores in words) or 1.0
-    results = []
+    results, evidence = [], []
     for docs, cosines, waiting, scores in found:
+        measured = len(docs)
         docs, cosines = (
             np.concatenate([docs, waiting]),
             np.concatenate([cosines, scores[waiting] / best_words * best_cosine]),
         )
         results.append(bm25.top_of(docs, weight * scores[docs] + (1 - weight) * cosines, limit))
-    return Fused(results, exact)
+        kept = np.flatnonzero(np.isin(docs, list(results[-1]))).tolist()
+        evidence.append(
+            {
+                int(docs[at]): (float(scores[docs[at]]), float(cosines[at]) if at < measured else None)
+                for at in kept
+            }
+        )
+    return Fused(results, exact, evidence)
 
 
 def words_weight(query: str, model: Model) -> float:
@@ -76,15 +89,17 @@ def words_weight(query: str, model: Model) -> float:
     return SENTENCE_WEIGHT + max(unknown, brevity) * (LOOK_UP_WEIGHT - SENTENCE_WEIGHT)
 
 
-def _proposed(part: Part, vectors: Vectors, docs: Any, word_scores: Any, direction: Any) -> Any:
-    """The few of `docs` that the graph and the words propose for scoring; None if all must be scored."""
-    is_broad = len(docs) >= MIN_ENTRIES and len(docs) * 2 >= len(part.corpus)
-    graph = open_graph(vectors, len(direction)) if is_broad and part.snapshot.is_present else None
+def worth_scoring(vectors: Vectors, docs: Any, total: int, direction: Any, by_words: Sequence[int]) -> Any:
+    """The few of `docs` that the graph or their words propose, or None where all should be scored.
+
+    The graph is asked only if `docs` are most of the `total` documents that it may hold.
+    """
+    is_broad = len(docs) >= MIN_ENTRIES and len(docs) * 2 >= total
+    graph = open_graph(vectors, len(direction)) if is_broad else None
     nearest = graph.nearest(direction, _DEPTH) if graph else None
     if graph is None or nearest is None:
         return None
-    chosen = ~graph.holds(len(word_scores))
+    chosen = ~graph.holds(vectors.index.size)
     chosen[nearest[nearest < len(chosen)]] = True
-    matching = docs[word_scores[docs] > 0]
-    chosen[list(bm25.top_of(matching, word_scores[matching], _DEPTH))] = True
+    chosen[list(by_words)] = True
     return docs[chosen[docs]]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-from git_kyb.index.search.bm25 import Part
+from git_kyb.index.searchable import Searched
 from git_kyb.index.words.postings import COUNT_BITS, read_postings
 from git_kyb.index.words.tokenizer import query_terms
 
@@ -13,7 +13,7 @@ _MOST = 5
 _SHORTEST_STEM = 4
 
 
-def completions(parts: Sequence[Part], query: str) -> list[str]:
+def completions(parts: Sequence[Searched], query: str) -> list[str]:
     """The terms that may complete the query's last word; empty if that word is known as it is.
 
     Only terms in the searched corpus count, so that later writes cannot change an answer about the past.
@@ -27,7 +27,7 @@ def completions(parts: Sequence[Part], query: str) -> list[str]:
         term
         for part in parts
         for start in {typed[0], word}
-        for term in part.snapshot.index.database.column(
+        for term in part.searchable.database.column(
             "SELECT DISTINCT term FROM postings WHERE term >= ? AND term < ?", start, f"{start}\U0010ffff"
         )
     }
@@ -36,9 +36,9 @@ def completions(parts: Sequence[Part], query: str) -> list[str]:
     return _held(parts, sorted(longer, key=lambda term: (len(term), term))) + _held(parts, shorter)[:1]
 
 
-def _held(parts: Sequence[Part], terms: Iterable[str]) -> list[str]:
-    def holds(part: Part, term: str) -> bool:
-        index, mask = part.snapshot.index, part.corpus.mask
+def _held(parts: Sequence[Searched], terms: Iterable[str]) -> list[str]:
+    def holds(part: Searched, term: str) -> bool:
+        index, mask = part.searchable, part.corpus.mask
         return any(mask[posting >> COUNT_BITS] for posting in read_postings(index.database, term, index.size))
 
     return list(islice((term for term in terms if any(holds(part, term) for part in parts)), _MOST))

@@ -1,7 +1,7 @@
 """Search: from a query and some snapshots to the best documents, in order."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -22,6 +22,9 @@ class Ranked(NamedTuple):
     score: float
     part: int
     doc: int
+    # How much of the query its words cover, and how near its meaning is if that is known.
+    words: float
+    cosine: float | None
 
 
 class Ranking(NamedTuple):
@@ -54,8 +57,10 @@ def rank(
             return _by_words_and_meaning(parts, query, limit, choice, helped, more_terms)
         except ModelUnavailable as error:
             why_lexical = str(error)
-    scores = [bm25.best_scores(weighed, limit) for weighed in bm25.weigh(parts, query, more_terms)]
-    return Ranking(_in_order(parts, scores, limit), "lexical", why_lexical=why_lexical)
+    weighed = bm25.weigh(parts, query, more_terms)
+    scores = [bm25.best_scores(own, limit) for own in weighed]
+    evidence = [{doc: (score / weighed[0].full_score, None) for doc, score in own.items()} for own in scores]
+    return Ranking(_in_order(parts, scores, evidence, limit), "lexical", why_lexical=why_lexical)
 
 
 def _by_words_and_meaning(
@@ -89,11 +94,19 @@ def _by_words_and_meaning(
             missing = waiting()
         fused = fuse(parts, vectors, model, query, limit, more_terms)
     return Ranking(
-        _in_order(parts, fused.scores, limit), "partial" if missing else "hybrid", fused.exact, missing
+        _in_order(parts, fused.scores, fused.evidence, limit),
+        "partial" if missing else "hybrid",
+        fused.exact,
+        missing,
     )
 
 
-def _in_order(parts: Sequence[Part], scores: Sequence[dict[int, float]], limit: int) -> list[Ranked]:
+def _in_order(
+    parts: Sequence[Part],
+    scores: Sequence[dict[int, float]],
+    evidence: Sequence[Mapping[int, tuple[float, float | None]]],
+    limit: int,
+) -> list[Ranked]:
     """The best `limit` documents by score. Ties break by key, and then the later version comes first."""
     # Never by document number, which depends on the order in which commits were taken in.
     rows = [
@@ -101,4 +114,7 @@ def _in_order(parts: Sequence[Part], scores: Sequence[dict[int, float]], limit: 
         for number, own in enumerate(scores)
         for doc, version in parts[number].snapshot.versions(list(own)).items()
     ]
-    return [Ranked(-score, number, doc) for score, _, number, *_, doc in sorted(rows)[:limit]]
+    return [
+        Ranked(-score, number, doc, *evidence[number][doc])
+        for score, _, number, *_, doc in sorted(rows)[:limit]
+    ]

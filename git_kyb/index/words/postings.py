@@ -2,8 +2,9 @@
 
 import zlib
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
+from functools import partial
 
 from git_kyb.index.database import Database, IndexDamaged
 
@@ -16,6 +17,25 @@ MAX_COUNT = 2**COUNT_BITS - 1
 # New documents join the block of their own range, so a write never copies a long list.
 _DOCS_A_BLOCK = 1024
 _MOST_PENDING_BYTES = 16_000_000
+
+
+class PostingsBatch:
+    """The postings of some documents, which are added in the order of their numbers."""
+
+    def __init__(self) -> None:
+        self._postings: dict[str, array[int]] = defaultdict(partial(array, "I"))
+
+    def add(self, doc: int, counts: Counter[str]) -> int:
+        """Add the terms of a document, and return its length."""
+        is_small = max(counts.values(), default=0) <= MAX_COUNT
+        capped = counts.values() if is_small else [min(count, MAX_COUNT) for count in counts.values()]
+        # The loop over every term of every document, which this way runs in C.
+        packed = map((doc << COUNT_BITS).__or__, capped)
+        deque(map(array.append, map(self._postings.__getitem__, counts), packed), 0)
+        return counts.total()
+
+    def packed(self) -> dict[str, bytes]:
+        return dict(zip(self._postings, map(array.tobytes, self._postings.values()), strict=True))
 
 
 class PostingsWriter:

@@ -1,12 +1,14 @@
 """`index`: bringing the index up to date, at once or bit by bit in the background."""
 
-from contextlib import closing, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
 from git_kyb.entry.fields import STANDINGS
+from git_kyb.errors import KybError
+from git_kyb.git.locks import locked
 from git_kyb.index.cores import cores
-from git_kyb.index.index import discard_words
+from git_kyb.index.index import discard_words, index_folder
 from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable, chosen_model
 from git_kyb.index.meaning.vectors import Vectors, discard_vectors
 from git_kyb.index.progress import KeepGoing
@@ -15,16 +17,20 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Corpus
+from git_kyb.read.source_state import SourcesState, head_with_sources, sources_state
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.sources.background import FOREGROUND_LOCK, make_vectors
+from git_kyb.sources.document import KINDS_OF
+from git_kyb.sources.ranking import part_of
+from git_kyb.sources.source_index import discard_sources, sources_folder
+from git_kyb.sources.views import view_of
 from git_kyb.write.notes import refresh_notes
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
 
 _LOADED_AT_ONCE = 1000
-# Scanning this many entries beside the graph is quicker than rewriting its file.
-_GRAPH_SLACK = 1000
 _STATING = [standing for standing in STANDINGS if standing != "retracted"]
 
 
@@ -37,6 +43,8 @@ class IndexState(Result):
     model: str | None
     # Why the model cannot be used, if it cannot.
     model_problem: str | None
+    # None where there are no commits, or kyb.sources is off.
+    sources: SourcesState | None = field(default=None, kw_only=True)
 
 
 @operation
@@ -48,7 +56,8 @@ def update_index(
     """Bring the words, vectors and notes up to date, downloading the model if need be.
 
     Searches catch up by themselves. This saves them the wait after an import, a first fetch or a
-    change of kyb.model. If it is interrupted, the next run goes on from there.
+    change of kyb.model. It returns when the commits and documents are indexed too, which takes some
+    minutes for a long history. If it is interrupted, the next run goes on from there.
 
     Example:
         git kyb index
@@ -56,7 +65,26 @@ def update_index(
     if rebuild:
         for store in memory.stores.values():
             discard_words(store)
-            discard_vectors(store)
+            discard_vectors(index_folder(store))
+        discard_sources(memory.repository)
+        discard_vectors(sources_folder(memory.repository))
+    tip = head_with_sources(memory)
+    view = view_of(memory.sources, tip, progress=memory.progress) if tip else None
+    state = index_entries(memory)
+    choice = chosen_model(memory.repository)
+    if view and choice and not state.model_problem:
+        docs = part_of(memory.sources, view, list(KINDS_OF)).candidates
+        with ExitStack() as stack:
+            with suppress(KybError):
+                stack.enter_context(locked(memory.repository, FOREGROUND_LOCK))
+            model = _obtain(memory, choice)
+            make_vectors(memory.sources, docs, model, memory.progress, lambda: True, threads=cores())
+    state.sources = sources_state(memory)
+    return state
+
+
+def index_entries(memory: Memory) -> IndexState:
+    """Bring the entries' words, vectors and notes up to date, downloading the model if need be."""
     Corpus(memory)
     refresh_notes(memory)
     choice = chosen_model(memory.repository)
@@ -88,6 +116,7 @@ def index_state(memory: Memory, problem: str | None = None) -> IndexState:
 
 def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
     """Make missing vectors, without the network. False if it was stopped with some left."""
+    from git_kyb.index.meaning.hnsw import GRAPH_SLACK
     from git_kyb.index.meaning.model import load_model
 
     choice = chosen_model(memory.repository)
@@ -96,7 +125,7 @@ def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
     except ModelUnavailable:
         return True
     return not model or with_sound_index(
-        memory, lambda: _make_vectors(memory, model, keep_going, _GRAPH_SLACK)
+        memory, lambda: _make_vectors(memory, model, keep_going, GRAPH_SLACK)
     )
 
 
@@ -143,7 +172,7 @@ def _make_vectors(
         snapshot = Snapshot(memory.index(scope))
         readable = snapshot.with_standing(STANDINGS)
         with closing(Vectors(snapshot.index, model.identity)) as vectors:
-            discard_vectors(store, keep=vectors.stem)
+            discard_vectors(index_folder(store), keep=vectors.stem)
             # Today's entries first, since most searches are about today.
             current = snapshot.docs & snapshot.with_standing(_STATING)
             is_done = not vectors.database.is_saved or (

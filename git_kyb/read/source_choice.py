@@ -1,0 +1,62 @@
+"""Where a question is looked up: in the memory, in the commits, in the documents, and at which commit."""
+
+from collections.abc import Sequence
+from typing import Annotated, TypeAlias
+
+from git_kyb.entry.model import Entry
+from git_kyb.entry.text import quoted
+from git_kyb.errors import InvalidInput
+from git_kyb.memory.memory import Memory
+from git_kyb.read.as_of import Moment
+from git_kyb.read.filters import Filters
+from git_kyb.registry.parameters import Arg, listed
+
+MEMORY, COMMITS, DOCS = PLACES = ("memory", "commits", "docs")
+SOURCES_SETTING = "kyb.sources"
+LookIn: TypeAlias = Annotated[
+    Sequence[str], Arg("Look only in: memory, commits or docs. Repeat for several.", "--in", "PLACE")
+]
+_OTHER_NAMES = {"entries": MEMORY, "commit": COMMITS, "history": COMMITS, "doc": DOCS, "documents": DOCS}
+# The filters that mean something for a source too.
+_SHARED_FILTERS = ("as_of", "all")
+
+
+def places_to_look(memory: Memory, look_in: Sequence[str], filters: Filters) -> list[str]:
+    """Those of `PLACES` that were asked for and may be answered from. By default that is all of them."""
+    typed = [name.strip().lower() for text in listed(look_in) for name in text.split(",")]
+    named = [_OTHER_NAMES.get(name, name) for name in typed]
+    for name in named:
+        if name not in PLACES:
+            raise InvalidInput(
+                f"{quoted(name)} is not a place to look in", f"use one of: {', '.join(PLACES)}"
+            )
+    wanted = [place for place in PLACES if place in named or not named]
+    is_narrowed = any(value for name, value in filters.items() if name not in _SHARED_FILTERS)
+    obstacle = why_no_sources(memory) or ("only entries can pass these filters" if is_narrowed else None)
+    if obstacle is None or wanted == [MEMORY]:
+        return wanted
+    if named:
+        memory.notice(f"commits and documents were not searched: {obstacle}")
+    return [place for place in wanted if place == MEMORY]
+
+
+def why_no_sources(memory: Memory) -> str | None:
+    if not memory.sees_sources:
+        return "this server was started without --sources"
+    return None if memory.repository.config.flag(SOURCES_SETTING, True) else f"{SOURCES_SETTING} is off"
+
+
+def code_at(memory: Memory, moment: Moment) -> str | None:
+    """The code at a moment: the revision that named it, else the last commit of HEAD's line before it."""
+    if moment.code or moment.time is None:
+        return moment.code or memory.repository.commit_id("HEAD")
+    before = ("rev-list", "-1", "--first-parent", f"--min-age={max(moment.time, 0)}", "HEAD", "--")
+    return memory.repository.git(*before, check=False).text or None
+
+
+def is_made_from(entry: Entry, source_id: str) -> bool:
+    """Whether an entry was captured from that commit, or imported from the file at that path."""
+    if entry.text("captured") and source_id.startswith(tuple(entry.items("commits"))):
+        return True
+    name = entry.text("imported_from").partition(":")[2]
+    return bool(name) and f"/{source_id}".endswith(f"/{name}")

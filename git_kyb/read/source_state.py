@@ -1,0 +1,65 @@
+"""How much of the commits and documents is searchable, for `init`, `status` and `index`."""
+
+import os
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+from git_kyb.code.commits import OFFLINE
+from git_kyb.index.docset import DocSet
+from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
+from git_kyb.index.meaning.vectors import Vectors
+from git_kyb.memory.memory import Memory
+from git_kyb.read.source_choice import COMMITS, DOCS, why_no_sources
+from git_kyb.sources.background import finish_in_background
+from git_kyb.sources.ranking import part_of
+from git_kyb.sources.source_index import sources_folder
+from git_kyb.sources.views import view_of
+
+_SECONDS_TO_COUNT = 1.0
+
+
+@dataclass
+class SourcesState:
+    # The searchable commits, the tracked documents, and the sections and changelog items of those.
+    commits: int = 0
+    documents: int = 0
+    sections: int = 0
+    # How many of the commits and sections can be found by meaning.
+    vectors: int = 0
+    complete: bool = False
+    # While it is not complete: how many commits have been read, and how many there are if that is known.
+    commits_read: int = 0
+    commits_in_all: int | None = None
+
+
+def head_with_sources(memory: Memory) -> str | None:
+    """The commit whose sources are searched today; None if there is none, or they are switched off."""
+    return None if why_no_sources(memory) else memory.repository.commit_id("HEAD")
+
+
+def sources_state(memory: Memory, seconds: float = 0) -> SourcesState | None:
+    """With `seconds`, index for that long first. Without, an index that was never made stays so."""
+    repository, tip = memory.repository, head_with_sources(memory)
+    if tip is None:
+        return None
+    if not (seconds or os.path.isdir(sources_folder(repository))):
+        return SourcesState()
+    index = memory.sources
+    view = view_of(index, tip, seconds=seconds or _SECONDS_TO_COUNT / 4)
+    commits, sections = (part_of(index, view, [name]).candidates for name in (COMMITS, DOCS))
+    state = SourcesState(len(commits), len(view.files), len(sections), _embedded(memory, commits | sections))
+    state.complete, state.commits_read = view.is_complete, view.mask.count(1) - len(sections)
+    if not view.is_complete:
+        finish_in_background(index, tip)
+        count = ("rev-list", "--count", tip, "--")
+        counted = repository.git(*count, check=False, environment=OFFLINE, timeout=_SECONDS_TO_COUNT)
+        state.commits_in_all = int(counted.text) if counted.ok else None
+    return state
+
+
+def _embedded(memory: Memory, docs: DocSet) -> int:
+    with suppress(ModelUnavailable):
+        if choice := chosen_model(memory.repository):
+            with closing(Vectors(memory.sources, choice.files().identity)) as vectors:
+                return len(docs & vectors.embedded())
+    return 0

@@ -1,0 +1,92 @@
+"""Indexing the sources without a deadline. Run as a module, this is the process that does it unasked."""
+
+import os
+import sys
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from git_kyb.git.locks import is_locked, locked
+from git_kyb.git.repository import Repository
+from git_kyb.index.docset import DocSet
+from git_kyb.index.meaning.model_files import chosen_model
+from git_kyb.index.progress import KeepGoing, Progress, no_progress
+from git_kyb.sources.document import KINDS_OF
+from git_kyb.sources.ranking import part_of
+from git_kyb.sources.source_index import SourceIndex
+from git_kyb.sources.views import LOCK, view_of
+
+if TYPE_CHECKING:
+    from git_kyb.index.meaning.model import Model
+
+# `git kyb index` holds this while it makes the vectors itself, on all cores.
+FOREGROUND_LOCK = "sources-index"
+_VECTORS_LOCK = "sources-vectors"
+_EMBEDDED_AT_ONCE = 200
+
+
+def finish_in_background(index: SourceIndex, tip: str, *, with_vectors: bool = False) -> bool:
+    """See that some process is indexing that commit. False where none can, since nothing can be saved."""
+    from git_kyb.git.detach import detach
+
+    repository = index.repository
+    if index.database.is_saved and not is_locked(repository, _VECTORS_LOCK if with_vectors else LOCK):
+        places = [repository.git_dir, repository.common_dir, repository.work_tree or ""]
+        with suppress(OSError):
+            detach(
+                [sys.executable, "-P", "-m", __name__, "vectors" if with_vectors else "words", tip, *places]
+            )
+    return index.database.is_saved
+
+
+def make_vectors(
+    index: SourceIndex,
+    docs: DocSet,
+    model: "Model",
+    progress: Progress,
+    keep_going: KeepGoing,
+    *,
+    threads: int,
+    slack: int = 0,
+) -> bool:
+    """Give these documents their vectors, sections first and then the newest. False if it was stopped."""
+    from git_kyb.index.meaning.hnsw import update_graph
+    from git_kyb.index.meaning.vectors import Vectors, discard_vectors
+
+    with closing(Vectors(index, model.identity)) as vectors:
+        if not vectors.database.is_saved:
+            return True
+        discard_vectors(index.folder, keep=vectors.stem)
+        missing = sorted(docs - vectors.embedded(), key=lambda doc: -(index.times[doc] or sys.maxsize))
+        label = "Making vectors of commits and documents"
+        for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
+            progress(label, start, len(missing))
+            part = missing[start : start + _EMBEDDED_AT_ONCE]
+            if not vectors.embed_in_order(model, part, no_progress, keep_going, threads):
+                return False
+        if missing:
+            progress(label, len(missing), len(missing))
+        return update_graph(vectors, model.dimensions, docs, progress, keep_going, slack)
+
+
+def _work(repository: Repository, tip: str, *, with_vectors: bool) -> None:
+    with closing(SourceIndex(repository)) as index:
+        if not with_vectors:
+            view_of(index, tip)
+        elif choice := chosen_model(repository):
+            with locked(repository, _VECTORS_LOCK, patience=0):
+                from git_kyb.index.meaning.hnsw import GRAPH_SLACK
+                from git_kyb.index.meaning.model import load_model
+
+                def keep_going() -> bool:
+                    return os.path.isdir(index.folder) and not is_locked(repository, FOREGROUND_LOCK)
+
+                docs = part_of(index, view_of(index, tip), list(KINDS_OF)).candidates
+                make_vectors(
+                    index, docs, load_model(choice), no_progress, keep_going, threads=1, slack=GRAPH_SLACK
+                )
+
+
+if __name__ == "__main__":
+    os.nice(10)
+    job, commit, git_dir, common_dir, work_tree = sys.argv[1:]
+    _work(Repository(git_dir, common_dir, work_tree or None), commit, with_vectors=job == "vectors")

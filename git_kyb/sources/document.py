@@ -1,0 +1,56 @@
+"""One searchable piece of a source: a commit's message, a section of a file, or a changelog's item."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from git_kyb.index.words.tokenizer import terms
+
+# The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
+SILENT, COMMIT, SECTION, CHANGELOG_ITEM = range(4)
+KINDS_OF = {"commits": (COMMIT,), "docs": (SECTION, CHANGELOG_ITEM)}
+_TITLE_WEIGHT = 2
+# The model reads about this much of a text.
+_MEANING_CHARACTERS = 1200
+
+
+class Document(NamedTuple):
+    kind: int
+    # The commit's id, or the file's path.
+    id: str
+    title: str
+    text: str
+    # The commit's author time, or the date of a changelog's release; 0 where the text has none.
+    time: int = 0
+    author: str = ""
+    # The first of the files that the commit changed, and how many it changed in all.
+    paths: Sequence[str] = ()
+    path_count: int = 0
+    # The headings above it, outermost first.
+    headings: Sequence[str] = ()
+    release: str = ""
+    # For a decision record: the status that it states, whether it no longer holds, and its successor.
+    status: str = ""
+    is_outdated: bool = False
+    replaced_by: str = ""
+
+    def term_counts(self) -> Counter[str]:
+        counts = Counter(terms(self.text) + terms(self.title) * (1 if self.release else _TITLE_WEIGHT))
+        places = self.paths if self.kind == COMMIT else [self.id, *self.headings]
+        counts.update(set(terms(" ".join(places))))
+        return counts
+
+    def meaning_text(self) -> str:
+        """The text that the model embeds: a title, a line break and the prose."""
+        is_section = self.kind == SECTION
+        title = " / ".join([*self.headings[-1:], self.title]) if is_section else self.title
+        prose = " ".join(self.text.split())
+        return f"{title}\n{prose[: _MEANING_CHARACTERS * (2 if is_section else 1)]}"
+
+
+def as_text(data: bytes) -> str:
+    """Decode a message or a name. Git stores bytes, and those that are not UTF-8 are mostly Latin-1."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
