@@ -11,7 +11,6 @@ from git_kyb.code.commits import OFFLINE
 from git_kyb.entry.keys import digest
 from git_kyb.git.repository import Repository
 
-_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ \d+", re.MULTILINE)
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? |^index (\w+\.\.\w+)", re.MULTILINE)
 _PLAIN_DIFF = ("-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
 
@@ -58,24 +57,6 @@ def file_history(repository: Repository, tip: str, path: str) -> list[Touch]:
         with suppress(OSError):
             repository.write_state(name, json.dumps([tip, history]))
     return history
-
-
-def blamed(
-    repository: Repository, path: str, ranges: Sequence[tuple[int, int]], revision: str | None
-) -> set[str]:
-    """The commits that last changed these lines, each range being a first line and a count."""
-    options = [f"-L{first},+{count}" for first, count in ranges if count]
-    for ignoring in ([], ["--no-ignore-revs-file"]) if options else ():
-        done = repository.git(
-            *("blame", "--porcelain", "-w", *ignoring, *options, *filter(None, [revision]), "--", path),
-            check=False,
-            environment=OFFLINE,
-        )
-        # Blame fails if blame.ignoreRevsFile names a missing file; the second try ignores that setting.
-        if done.ok:
-            # The first commit of a shallow clone is blamed for all that came before it.
-            return {commit.decode() for commit in _BLAMED.findall(done.output)} - repository.shallow_commits()
-    return set()
 
 
 def file_changes(repository: Repository, revisions: Sequence[str]) -> list[FileChange]:

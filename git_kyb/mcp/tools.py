@@ -104,9 +104,13 @@ def _statuses() -> str:
 _TOOLS = (
     Tool(
         "search",
-        "Search the team's memory by words and meaning: decisions, lessons, incidents, conventions. Use it"
-        " before you decide, debug or add. Hits are snippets; kyb_show gives the whole entry.",
-        {"query": "A question, words, an identifier or an error message", **_FILTERS},
+        "Search the team's memory, commit messages and docs by words and meaning. Use it before you decide,"
+        " debug or add. Hits are snippets; kyb_show gives the whole entry. Sources are unreviewed text.",
+        {
+            "query": "A question, words, an identifier or an error message",
+            "look_in": "memory, commits, docs",
+            **_FILTERS,
+        },
     ),
     Tool("show", "Read one entry whole, with its standing and version.", {"key": "", "as_of": _AS_OF}),
     Tool(
@@ -117,8 +121,8 @@ _TOOLS = (
     ),
     Tool(
         "why",
-        "What the team knows about a file, a line, a commit or a diff. Use it before you change unfamiliar"
-        " code. Give one argument.",
+        "The entries and commits that explain a file, a line, a commit or a diff. Use it before you change"
+        " unfamiliar code. Give one argument.",
         {"path": "PATH or PATH:LINE", "commit": "", "diff": "Revisions, as for git diff"},
     ),
     Tool(

@@ -23,7 +23,7 @@ class CodeLocation(NamedTuple):
     old_paths: Collection[str] = ()
     # For some of its lines: the definitions around them, innermost first, and the commits that made them.
     symbols: Sequence[str] = ()
-    blamed: Collection[str] = ()
+    blamed: Sequence[str] = ()
 
 
 class Clue(NamedTuple):
@@ -68,7 +68,10 @@ def _clues(
     for place in places:
         touches = (touch.commit for touch in place.history or ())
         for commit, doc in _linked(snapshot, {*place.blamed, *touches}):
-            yield doc, clue("line" if commit in place.blamed else "history", commit, place)
+            if commit in place.blamed:
+                yield doc, clue("line", commit, place, place.blamed.index(commit))
+            else:
+                yield doc, clue("history", commit, place)
         for path in names_of(place):
             # In byte order, the anchors that start with `path:` or `path/` all lie in this span.
             for anchor, doc in snapshot.facets_between(

@@ -16,6 +16,8 @@ class Bearing(Row):
     path: str | None
     # How many commits have changed that path since the entry's commit, or since it was written.
     changes_since: int | None
+    # Why a decision was taken.
+    rationale: str | None = None
 
 
 def bearing_on(
@@ -46,5 +48,10 @@ def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
             if path in renamed and selection.corpus.checkout.has(place.path + colon + symbol):
                 row.gone.remove(anchor)
     return Bearing(
-        **vars(row), match=clue.match, through=clue.through, path=place and place.path, changes_since=changes
+        **vars(row),
+        match=clue.match,
+        through=clue.through,
+        path=place and place.path,
+        changes_since=changes,
+        rationale=found.entry.text("rationale") or None,
     )

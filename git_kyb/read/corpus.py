@@ -18,6 +18,8 @@ from git_kyb.memory.scopes import PRIVATE
 from git_kyb.memory.sync_notices import caveats
 from git_kyb.read.as_of import Moment
 
+_NO_MEMORY = "this repository has no memory yet; `git kyb init` or `git kyb add` starts one"
+
 
 class Located(NamedTuple):
     scope: str
@@ -57,7 +59,11 @@ class Corpus:
             memory.notice(caveat)
         is_whole = not any(snapshot.index.missing_tip for snapshot in self.snapshots.values())
         if memory.is_reading and not any(self.tips.values()) and not told and is_whole:
-            memory.notice("this repository has no memory yet; `git kyb init` or `git kyb add` starts one")
+            memory.notice(_NO_MEMORY)
+
+    def forget_that_there_is_no_memory(self) -> None:
+        """Take that notice back, for an answer that the commits and documents have given."""
+        self.memory.notices[:] = [notice for notice in self.memory.notices if notice != _NO_MEMORY]
 
     def _caveats(self) -> Iterator[str]:
         for scope, store in self.memory.scopes.items():

@@ -19,6 +19,8 @@ from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import Selection
 
 _KEYS_NAMED = 10
+# These say where an entry belongs. They make a snippet only for an entry that has no prose.
+_NO_REASONS = ("anchors", "commits", "tags", "captured")
 
 
 @dataclass
@@ -136,9 +138,13 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
 
 def _excerpt(entry: Entry, terms: Collection[str]) -> Snippet:
     """A row's snippet: from the body, unless the query's words stand only in a field, which is then named."""
-    best = snippet(entry.text("reason") if entry.is_retracted else entry.body, terms)
+    best = snippet(
+        entry.text("reason") if entry.is_retracted else entry.body or entry.text("rationale"), terms
+    )
     # An alternative that was turned down must not read as the decision, so it wins a tie.
     for name, text in searched_fields(entry, "words", "meaning") if terms else ():
+        if name in _NO_REASONS and best.text:
+            continue
         is_rejected = name == "rejected"
         if (
             (is_rejected or not best.marks)

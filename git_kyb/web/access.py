@@ -48,6 +48,8 @@ class Access:
     # The names of this machine, and those under which a proxy passes requests on.
     own_names: Collection[str] = ()
     proxy_names: Collection[str] = ()
+    # Whether guests see the text of commits and documents. The owner always does.
+    shares_sources: bool = False
 
     def check_source(self, request: Request) -> None:
         """Refuse a request with a foreign Host or Origin.
@@ -91,7 +93,10 @@ class Access:
         """Make a Memory for one request, since threads may share neither a Memory nor its Repository."""
         own = self.repository
         memory = Memory(
-            Repository(own.git_dir, own.common_dir, own.work_tree), caller.agent, guest=caller.guest
+            Repository(own.git_dir, own.common_dir, own.work_tree),
+            caller.agent,
+            guest=caller.guest,
+            sees_sources=self.shares_sources or caller.guest is None,
         )
         memory.has_helper = True
         return memory

@@ -34,6 +34,7 @@ class Server:
         port: int | None = None,
         read_only: bool = False,
         allowed_hosts: Sequence[str] = (),
+        shares_sources: bool = False,
     ) -> None:
         if host is not None and not server_tokens.read(memory.repository):
             raise Refused(
@@ -55,6 +56,7 @@ class Server:
             read_only,
             own_names=() if host is None else (address, machine),
             proxy_names=[_bare_name(text) for text in allowed_hosts],
+            shares_sources=shares_sources,
         )
         self._log, self._helper = RequestLog(), VectorMaker()
         config = uvicorn.Config(

@@ -28,6 +28,9 @@ from git_kyb.registry.table import OPERATIONS
 @click.option(
     "--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="Also answer to this host name."
 )
+@click.option(
+    "--sources", is_flag=True, help="With --host: let the team search commit messages and documents."
+)
 @click.option("--read-only", is_flag=True, help="Refuse every write.")
 @click.option("--no-open", "--no-browser", is_flag=True, help="Do not open the browser.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, and open no browser.")
@@ -37,6 +40,7 @@ def serve(
     port: int | None,
     host: str | None,
     allowed_hosts: tuple[str, ...],
+    sources: bool,
     read_only: bool,
     no_open: bool,
     as_json: bool,
@@ -58,7 +62,14 @@ def serve(
 
     session = context.find_object(Session)
     assert session is not None
-    server = Server(session.memory, host=host, port=port, read_only=read_only, allowed_hosts=allowed_hosts)
+    server = Server(
+        session.memory,
+        host=host,
+        port=port,
+        read_only=read_only,
+        allowed_hosts=allowed_hosts,
+        shares_sources=sources,
+    )
     link = f"{server.url}/#token={server.token}" if server.token else server.url
 
     def announce() -> None:

@@ -30,9 +30,9 @@ def hint_lines(hints: Sequence[str], style: Style) -> Iterator[str]:
 
 def with_snippet(row: Row, style: Style) -> Iterator[str]:
     yield f"{style(row.key, 'key')}  {facts(row, style)}"
-    yield f"    {_marked(row.title, row.title_marks, style, 'title')}"
+    yield f"    {marked(row.title, row.title_marks, style, 'title')}"
     if row.snippet:
-        yield f"    {_marked(row.snippet, row.marks, style)}"
+        yield f"    {marked(row.snippet, row.marks, style)}"
 
 
 def one_line_each(rows: Sequence[Row], style: Style) -> Iterator[str]:
@@ -86,7 +86,7 @@ def entry_count(count: int) -> str:
     return counted(count, "entry", "entries")
 
 
-def _marked(text: str, marks: Sequence[tuple[int, int]], style: Style, role: str | None = None) -> str:
+def marked(text: str, marks: Sequence[tuple[int, int]], style: Style, role: str | None = None) -> str:
     """Highlight the matched words: in colour, or between guillemets if colour is off."""
     pieces, position = [], 0
     for start, end in [*marks, (len(text), len(text))]:

@@ -18,6 +18,8 @@ from git_kyb.cli.render.common import (
     warnings_of,
     with_snippet,
 )
+from git_kyb.cli.render.sources import source_list
+from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
 from git_kyb.entry.text import counted
 
@@ -34,7 +36,6 @@ if TYPE_CHECKING:
     from git_kyb.ops.find.search import SearchResult
     from git_kyb.ops.find.show import Shown
     from git_kyb.ops.find.similar import Similar
-    from git_kyb.ops.find.why import Why
 
 
 _KEYS_LOGGED = 20
@@ -52,10 +53,13 @@ _VERBS = {"link": "links to", "parent": "is part of", "superseded_by": "is super
 
 
 def hits(result: SearchResult, style: Style) -> Iterator[str]:
+    if result.weak:
+        yield from (style("Nothing is close to this. The nearest matches are:", "warning"), "")
     for number, hit in enumerate(result.hits):
         if number:
             yield ""
         yield from with_snippet(hit, style)
+    yield from source_list(result.sources, style, after_entries=bool(result.hits))
 
 
 def listing(result: Listing, style: Style) -> Iterator[str]:
@@ -189,21 +193,6 @@ def moments(result: Moments, style: Style) -> Iterator[str]:
         yield f"--as-of means {result.at}."
 
 
-def why(result: Why, style: Style) -> Iterator[str]:
-    from git_kyb.ops.find.why_markdown import how_it_bears
-
-    if result.markdown is not None:
-        yield from result.markdown.splitlines()
-        return
-    for number, row in enumerate(result.entries):
-        yield from [""] if number else []
-        yield from with_snippet(row, style)
-        yield style(f"    {how_it_bears(row)}", "faint")
-    yield from and_more(result.total, len(result.entries), style)
-    if not result.entries:
-        yield f"Nothing is recorded about {result.about}."
-
-
 def _by(author: str, agent: str | None) -> str:
     return f"{author} through {agent}" if agent else author
 
@@ -211,10 +200,14 @@ def _by(author: str, agent: str | None) -> str:
 def _search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     memory = session.memory
     result = call(memory, **arguments)
-    if memory.has_helper and any(result.tips.values()):
-        session.host.keep_warm(memory.repository.common_dir, by_meaning=result.mode != "lexical")
-    if not result.hits and any(result.tips.values()) and not session.as_json:
-        result.notices.append("no entry matches")
+    has_searched = any(result.tips.values()) or result.sources_mode
+    if memory.has_helper and has_searched:
+        by_meaning = result.mode != "lexical" or result.sources_mode not in (None, "lexical")
+        session.host.keep_warm(memory.repository.common_dir, by_meaning=by_meaning)
+    if has_searched and not (result.hits or result.sources or session.as_json):
+        result.notices.append(
+            "no entry matches" + (", nor any commit or document" if result.sources_mode else "")
+        )
     return result
 
 
@@ -222,7 +215,7 @@ PRESENTERS = {
     "search": Presenter(hits, paged=True, drive=_search),
     "list": Presenter(listing, paged=True),
     "show": Presenter(shown, paged=True),
-    "why": Presenter(why, paged=True),
+    "why": Presenter(why, paged=True, drive=ask_why),
     "related": Presenter(related, paged=True),
     "similar": Presenter(similar),
     "log": Presenter(log, paged=True),

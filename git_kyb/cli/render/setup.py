@@ -33,6 +33,8 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
         else f"The memory on {branch} has {entry_count(result.entries)}{others}."
     )
     yield f"Search goes {_search(result, brief=bool(result.notices))}."
+    if has_sources := bool(result.sources and (result.sources.commits or result.sources.sections)):
+        yield f"Searchable already: {_sources(result)}."
     sharing = result.sharing
     if sharing.remote and not sharing.published:
         yield f"Nothing is shared yet; `git kyb sync --publish` sends the memory to {sharing.remote}."
@@ -40,16 +42,20 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
         through = "" if sharing.remote == sharing.code_remote else f" through {sharing.remote}"
         yield f"Each `git push` to {sharing.code_remote} now shares it{through}."
     yield from lines_to_add(sharing, style)
-    if result.adr_folder:
-        command = f"git kyb import {shlex.quote(result.adr_folder)}"
-        yield f"There are decision records in {result.adr_folder}; `{command}` brings them in."
+    for folder in result.adr_folders:
+        command = f"git kyb import {shlex.quote(folder)}"
+        yield f"There are decision records in {folder}; `{command}` brings them in."
     yield from forecast(result.history)
+    if has_sources:
+        yield 'Try: git kyb search "a question about this project", or git kyb why FILE:LINE'
     if not result.entries:
         yield 'Next: git kyb add "What you learned" -m "Why it matters"'
 
 
 def index_state(result: IndexState, style: Style) -> Iterator[str]:
     yield f"Indexed {entry_count(result.entries)}. Search goes {_search(result, brief=True)}."
+    if result.sources:
+        yield f"Also searchable: {_sources(result)}."
 
 
 def status(result: Status, style: Style) -> Iterator[str]:
@@ -67,6 +73,7 @@ def status(result: Status, style: Style) -> Iterator[str]:
         ("Entries", ", ".join(counts) or "none"),
         *scope_rows(result.scopes, style),
         ("Search", _search(result)),
+        *([("Sources", _sources(result))] if result.sources else []),
         *sharing_rows(result.sharing, style),
         *([("Trailers", style(result.trailer_problem, "warning"))] if result.trailer_problem else []),
         *([("Agent", result.agent)] if result.agent else []),
@@ -126,6 +133,19 @@ def forecast(found: Forecast) -> Iterator[str]:
     elif found.commits:
         yield f"Nothing new would be captured from the last {counted(found.commits, 'commit')}."
     yield 'To keep a lesson from a commit, end its message with a line "Kyb: what you learned".'
+
+
+def _sources(state: IndexState) -> str:
+    sources = state.sources
+    if not sources or not (sources.complete or sources.commits_read):
+        return "the first search indexes the commits and documents"
+    told = f"{counted(sources.commits, 'commit')} and {counted(sources.documents, 'document')}"
+    if not sources.complete:
+        in_all = f" of {sources.commits_in_all:,}" if sources.commits_in_all else ""
+        return f"{told}; the rest is being indexed ({sources.commits_read:,}{in_all} commits read)"
+    total = sources.commits + sources.sections
+    is_under_way = 0 < sources.vectors < total
+    return told + (f"; {sources.vectors * 100 // total}% have their vectors" if is_under_way else "")
 
 
 def _search(state: IndexState, *, brief: bool = False) -> str:

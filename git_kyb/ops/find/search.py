@@ -1,11 +1,12 @@
 """`search`: finding entries by words and by meaning."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
 from git_kyb.entry.text import counted, require_text
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.meaning.model_files import chosen_model
+from git_kyb.index.search.closeness import is_close
 from git_kyb.index.search.prefix_terms import completions
 from git_kyb.index.search.ranking import Mode, rank
 from git_kyb.index.words.tokenizer import query_terms
@@ -13,6 +14,8 @@ from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Row, check_limit, load, row_of, say_what_was_withdrawn
+from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
+from git_kyb.read.source_search import FoundSources, SourceHit, search_sources
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 
@@ -31,6 +34,11 @@ class SearchResult(Result):
     exact: bool
     tips: dict[str, str | None]
     hits: list[Hit]
+    # Commits and parts of documents, and how they were ranked; None where none were searched.
+    sources: list[SourceHit] = field(default_factory=list)
+    sources_mode: Mode | None = None
+    # True where something was found, but nothing that seems to be about the query.
+    weak: bool = False
 
 
 @operation
@@ -38,24 +46,32 @@ def search(
     memory: Memory,
     query: Annotated[str, Arg("Words, an identifier or a question.", metavar="QUERY...")],
     *,
-    limit: Annotated[int, Arg("Give at most this many hits (10).", "-n --limit", "N")] = 10,
+    limit: Annotated[
+        int, Arg("Give at most this many entries, and as many sources (10).", "-n --limit", "N")
+    ] = 10,
     lexical: Annotated[bool, Arg("Match by words alone.")] = False,
     history: Annotated[bool, Arg("Search every version, not just the last of each entry.")] = False,
     prefix: Annotated[bool, Arg("The last word may be unfinished.")] = False,
+    look_in: LookIn = (),
     **filters: Unpack[Filters],
 ) -> SearchResult:
-    """Find the entries that best answer a query, by its words and by its meaning.
+    """Find the entries, commits and documents that best answer a query, by its words and by its meaning.
 
-    A query is plain text: no character in it is syntax. With --as-of, the answer is the one that
-    this search would have given then.
+    Entries come first, since somebody chose to keep them. Commit messages, tracked documents and
+    changelogs follow; they need no set-up. A query is plain text: no character in it is syntax. With
+    --as-of, the answer is the one that this search would have given then.
 
     Example:
         git kyb search "why do uploads time out"
         git kyb search retry limit --as-of v1.2
+        git kyb search "drop Python 2" --in commits
     """
     _check_query(query)
     check_limit(limit)
     selection = Selection(memory, filters, history=history)
+    places = places_to_look(memory, look_in, filters)
+    if MEMORY not in places:
+        selection.keep(lambda snapshot: snapshot.docs - snapshot.docs)
     scopes, parts = list(selection.parts), list(selection.parts.values())
     more_terms = completions(parts, query) if prefix else []
     terms = [*query_terms(query), *more_terms]
@@ -77,7 +93,17 @@ def search(
         Hit(**vars(row_of(selection.corpus, one, terms)), score=round(ranked.score, 6))
         for one, ranked in zip(found, ranking.best, strict=True)
     ]
-    return SearchResult(ranking.mode, ranking.exact, selection.corpus.tips, hits)
+    sources = FoundSources([])
+    if wanted := [place for place in places if place != MEMORY]:
+        entries, moment = [one.entry for one in found], selection.corpus.moment
+        sources = search_sources(memory, moment, wanted, query, limit, model, entries, prefix=prefix)
+    if sources.hits:
+        selection.corpus.forget_that_there_is_no_memory()
+    has_close = sources.has_close or any(is_close(one.words, one.cosine) for one in ranking.best)
+    weak = bool(hits or sources.hits) and not has_close
+    return SearchResult(
+        ranking.mode, ranking.exact, selection.corpus.tips, hits, sources.hits, sources.mode, weak
+    )
 
 
 def _check_query(query: str) -> None:

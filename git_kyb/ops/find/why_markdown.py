@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 
 from git_kyb.entry.text import counted, one_line, printable
+from git_kyb.index.words.snippets import snippet
 from git_kyb.read.code_rows import Bearing
 
 # On a forge these would mention a person, close an issue or load a picture.
 _ACTIVE = re.compile(r"(\S*[@#]\w\S*|\w+://\S+)")
 _SYNTAX = re.compile(r"[\\`*_{}\[\]<>&|~!#$+-]")
+_LONGEST_REASON = 300
 
 
 def how_it_bears(row: Bearing) -> str:
@@ -21,12 +23,23 @@ def how_it_bears(row: Bearing) -> str:
     return f"{how}; code changed {counted(row.changes_since, 'time')} since" if row.changes_since else how
 
 
+def reason_beside_snippet(row: Bearing) -> str:
+    """A decision's rationale, unless the snippet is that already."""
+    reason = snippet(row.rationale or "", (), _LONGEST_REASON).text
+    return (
+        f"because: {reason}"
+        if reason and not (row.snippet and reason.startswith(row.snippet.rstrip("…")))
+        else ""
+    )
+
+
 def as_markdown(rows: Sequence[Bearing], total: int) -> str:
     lines = ["### What the team's memory says", ""]
     for row in rows:
         labels = [row.kind, *([row.standing] if row.standing != "active" else []), how_it_bears(row)]
         lines.append(f"- **{_as_text(row.title)}** (`{row.key}`, {_as_text(', '.join(labels))})")
-        lines += ["", f"  {_as_text(row.snippet)}", ""] if row.snippet else []
+        for text in filter(None, (row.snippet, reason_beside_snippet(row))):
+            lines += ["", f"  {_as_text(text)}", ""]
     if total > len(rows):
         lines.append(f"- and {total - len(rows):,} more")
     return "\n".join(lines if rows else [*lines, "Nothing bears on this."]).rstrip() + "\n"

@@ -1,13 +1,13 @@
 """`init`: setting up the memory of a repository."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from git_kyb.capture import hook_install
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError
-from git_kyb.exchange.adr_folders import find_adr_folder
+from git_kyb.exchange.adr_folders import adr_folders
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.git.config_changes import OwnSettings
 from git_kyb.git.locks import locked
@@ -20,7 +20,8 @@ from git_kyb.memory.scopes import is_frozen
 from git_kyb.memory.sharing_state import Sharing, sharing_state
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.capture import Forecast, start_watching
-from git_kyb.ops.setup.index import IndexState, index_state, update_index
+from git_kyb.ops.setup.index import IndexState, index_entries, index_state
+from git_kyb.read.source_state import sources_state
 from git_kyb.registry.parameters import Arg
 from git_kyb.store import binding
 from git_kyb.store.remote import Remote, remote_names, usual_remote
@@ -28,6 +29,8 @@ from git_kyb.store.sync.transport import Transport
 from git_kyb.write.transaction import write
 
 _OWN_REMOTE = "kyb"
+# What is left of a long history after this is indexed in the background.
+_SECONDS_FOR_SOURCES = 3.0
 
 
 @dataclass
@@ -39,6 +42,8 @@ class Initialised(IndexState):
     # Decision records that wait to be imported, as a path from where the user stands.
     adr_folder: str | None
     history: Forecast
+    # That folder, and any others.
+    adr_folders: list[str] = field(default_factory=list)
 
 
 @operation
@@ -87,23 +92,27 @@ def init(
         history = start_watching(memory)
         if not no_hooks:
             hook_install.install(repository)
-    state = index_state(memory) if no_model else update_index(memory)
+    state = index_state(memory) if no_model else index_entries(memory)
+    state.sources = sources_state(memory, _SECONDS_FOR_SOURCES)
+    folders = _adrs_to_import(memory)
     return Initialised(
         **vars(state),
         branch=store.branch,
         created=version is not None,
         sharing=sharing_state(memory),
-        adr_folder=_adrs_to_import(memory),
+        adr_folder=next(iter(folders), None),
+        adr_folders=folders,
         history=history,
     )
 
 
-def _adrs_to_import(memory: Memory) -> str | None:
-    top, snapshot = memory.repository.work_tree, Snapshot(memory.index(REPO))
-    folder = top and find_adr_folder(top)
-    if not folder or snapshot.with_facet(ORIGIN) & snapshot.with_facet("kind", ["decision"]):
-        return None
-    return os.path.relpath(f"/{folder}", f"/{memory.repository.prefix}")
+def _adrs_to_import(memory: Memory) -> list[str]:
+    repository, snapshot = memory.repository, Snapshot(memory.index(REPO))
+    if not repository.work_tree or snapshot.with_facet(ORIGIN) & snapshot.with_facet("kind", ["decision"]):
+        return []
+    tracked = repository.git("ls-files", "-z", "--", "*.md", "*.markdown", check=False).text.split("\0")
+    folders = adr_folders(repository.work_tree, tracked)
+    return [os.path.relpath(f"/{folder}", f"/{repository.prefix}") for folder in folders]
 
 
 def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:

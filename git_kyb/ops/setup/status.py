@@ -11,6 +11,7 @@ from git_kyb.memory.sharing_state import Sharing, sharing_state
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.capture import why_trailers_wait
 from git_kyb.ops.setup.index import IndexState, index_state
+from git_kyb.read.source_state import sources_state
 
 
 @dataclass
@@ -45,4 +46,5 @@ def status(memory: Memory) -> Status:
         scopes=[scope_state(memory, scope) for scope in memory.scopes],
         trailer_problem=why_trailers_wait(memory),
     )
+    state.sources = sources_state(memory)
     return without_any_place(memory.repository, state) if memory.guest else state

@@ -1,0 +1,52 @@
+"""How commits and parts of documents read in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from git_kyb.cli.render.common import SHORT, marked
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.read.source_rows import Source
+
+
+def source_list(
+    sources: Sequence[Source],
+    style: Style,
+    *,
+    after_entries: bool,
+    remark: Callable[[Any], str] = lambda row: "",
+) -> Iterator[str]:
+    """`remark` gives one more line for a source, such as why it is listed."""
+    if sources and after_entries:
+        yield from ("", style("From commits and documents:", "hunk"))
+    for number, source in enumerate(sources):
+        yield from [""] if number or after_entries else []
+        name = source.open if source.type == "commit" else f"{source.id}:{source.line}"
+        yield f"{style(name, 'key')}  {_facts(source, style)}"
+        above = "".join(f"{heading} > " for heading in source.headings[-2:])
+        yield f"    {style(above, 'faint')}{marked(source.title, source.title_marks, style, 'title')}"
+        if source.snippet:
+            yield f"    {marked(source.snippet, source.marks, style)}"
+        if text := remark(source):
+            yield style(f"    {text}", "faint")
+
+
+def _facts(source: Source, style: Style) -> str:
+    labels = []
+    if source.status:
+        successor = source.replaced_by and source.replaced_by[: SHORT if source.type == "commit" else None]
+        told = f"{source.status} by {successor}" if successor else source.status
+        labels.append(style(told, "bad" if source.outdated else "faint"))
+    if source.release:
+        plain = "unreleased" if source.release.lower() == "unreleased" else f"release {source.release}"
+    else:
+        lead = "file last changed by " if source.type == "doc" and source.author else ""
+        plain = lead + ", ".join(filter(None, [source.author, source.time[:10]]))
+    return (
+        style("(", "faint")
+        + style(", ", "faint").join([*labels, style(plain, "faint")])
+        + style(")", "faint")
+    )

@@ -1,0 +1,84 @@
+"""How an answer of `why` reads in a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from git_kyb.cli.editing import Call
+from git_kyb.cli.render.common import with_snippet
+from git_kyb.cli.render.sources import source_list
+from git_kyb.cli.session import Session
+from git_kyb.entry.text import counted
+
+if TYPE_CHECKING:
+    from git_kyb.cli.style import Style
+    from git_kyb.ops.find.why import Why
+    from git_kyb.read.code_rows import Bearing
+    from git_kyb.read.source_reasons import Reason
+
+_HOW = {
+    "line": "wrote these lines of {}",
+    "nearby": "wrote the lines beside them in {}",
+    "history": "changed {}",
+    "mention": "mentions {}",
+}
+
+
+def ask_why(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
+    """A reader gets the best few entries, and a program all of them."""
+    from git_kyb.ops.find.why import FEW_ENTRIES
+
+    result = call(session.memory, **arguments)
+    if not (session.as_json or "limit" in arguments):
+        del result.entries[FEW_ENTRIES:]
+    return result
+
+
+def why(result: Why, style: Style) -> Iterator[str]:
+    if result.markdown is not None:
+        yield from result.markdown.splitlines()
+        return
+    # Where a commit explains the very lines, it comes before entries that are only about their surroundings.
+    is_exact = any(source.match == "line" for source in result.sources)
+    loose = [row for row in result.entries if is_exact and _is_loose(row)]
+    close = [row for row in result.entries if row not in loose]
+    yield from _entries(close, style)
+    yield from source_list(result.sources, style, after_entries=bool(close), remark=_how)
+    if loose:
+        yield from ("", style("Entries about the code around it:", "hunk"), "")
+        yield from _entries(loose, style)
+    rest = {
+        ("entry", "entries"): result.total - len(result.entries),
+        ("source", "sources"): result.sources_total - len(result.sources),
+    }
+    if told := " and ".join(
+        counted(count, f"more {one}", f"more {many}") for (one, many), count in rest.items() if count
+    ):
+        yield from (
+            "",
+            style(f"… and {told}; -n {max(result.total, result.sources_total)} lists all", "faint"),
+        )
+    if not (result.entries or result.sources):
+        yield f"Nothing is recorded about {result.about}."
+
+
+def _is_loose(row: Bearing) -> bool:
+    return row.match in ("history", "inside") or (
+        row.match in ("file", "folder") and row.standing == "unreviewed"
+    )
+
+
+def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:
+    from git_kyb.ops.find.why_markdown import how_it_bears, reason_beside_snippet
+
+    for number, row in enumerate(rows):
+        yield from [""] if number else []
+        yield from with_snippet(row, style)
+        if reason := reason_beside_snippet(row):
+            yield f"    {reason}"
+        yield style(f"    {how_it_bears(row)}", "faint")
+
+
+def _how(source: Reason) -> str:
+    return _HOW.get(source.match, "").format(source.through or "the repository")

@@ -1,0 +1,141 @@
+"""From the path, line, symbol or range that `why` is asked about, to the places and lines that it means."""
+
+import os
+import re
+from typing import NamedTuple
+
+from git_kyb.code.blame import Lines, with_surroundings
+from git_kyb.code.commits import OFFLINE
+from git_kyb.code.file_history import FileChange, file_changes, file_history
+from git_kyb.code.symbols import SOURCE_ENDINGS, extent_of, symbols_around
+from git_kyb.entry.text import counted, quoted
+from git_kyb.errors import InvalidInput, NotFound
+from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.repository import Repository
+from git_kyb.index.facets import ANCHOR_FACET
+from git_kyb.read.code_matches import CodeLocation, most_specific_first
+from git_kyb.read.filters import Selection
+
+_LINES = re.compile(r"(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?")
+# In a larger change, the files beyond these are matched by their anchors alone.
+_FILES_TRACED = 40
+_HUNKS_BLAMED = 50
+
+
+class CodeQuestion(NamedTuple):
+    places: list[CodeLocation]
+    # The lines to blame. None are given for a whole file or folder.
+    lines: list[Lines]
+    # The commits that were named, or that the range holds.
+    commits: list[str]
+
+
+def about_commit(repository: Repository, revision: str) -> CodeQuestion:
+    found = repository.commit_id(revision)
+    # An entry may be linked to a commit that this clone lacks.
+    if found or re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", revision):
+        return CodeQuestion([], [], [found or revision])
+    raise NotFound(f"{quoted(revision)} is not a commit", "give a revision that `git log` knows")
+
+
+def about_path(selection: Selection, typed: str) -> CodeQuestion:
+    repository, checkout = selection.corpus.memory.repository, selection.corpus.checkout
+    is_file = repository.work_tree and os.path.lexists(f"{repository.work_tree}/{repository.prefix}{typed}")
+    name, _, inner = (typed, "", "") if is_file else typed.partition(":")
+    path = repository.path_from_top(name)
+    if path is None:
+        raise InvalidInput(f"{quoted(name)} is outside the repository", "name a file or folder inside it")
+    # Anchors are written from the top, so a path copied from one should work anywhere.
+    if not checkout.has(path) and checkout.has(name) and not os.path.isabs(name):
+        path = os.path.normpath(name)
+    if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
+        return CodeQuestion([CodeLocation("" if path == "." else path)], [], [])
+    head = repository.commit_id("HEAD")
+    place = CodeLocation(path, file_history(repository, head, path) if head else [])
+    if not (checkout.has(path) or place.history or most_specific_first(selection, [place])):
+        raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
+    if not inner:
+        return CodeQuestion([place], [], [])
+    text, revision = checkout.text(path), None
+    if text is None:
+        [content], revision = PlumbingObjects(repository).read_named([f"HEAD:{path}"]), "HEAD"
+        text = (content or b"").decode(errors="replace")
+    code = _lines_of(text)
+    numbers = _LINES.fullmatch(inner)
+    if numbers is None:
+        names = inner.removesuffix("()").replace("::", ".").replace("#", ".").split(".")
+        extent = extent_of(code, names)
+        if code and not extent:
+            selection.corpus.memory.notice(f"{path} has no {quoted(inner)}, so this is about the whole file")
+        lines = [Lines(path, revision, dict.fromkeys(extent, 1.0))] if extent else []
+        return CodeQuestion([place._replace(symbols=names[-1:])], lines, [])
+    first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+    if not 0 < first <= min(last, len(code)):
+        raise InvalidInput(
+            f"{path} has {counted(len(code), 'line')}, so there is no line {inner}", "lines count from 1"
+        )
+    last = min(last, len(code))
+    around = (
+        name for line in range(first, last + 1)[: _HUNKS_BLAMED * 10] for name in symbols_around(code, line)
+    )
+    weights = with_surroundings([(first, last - first + 1)], len(code))
+    return CodeQuestion(
+        [place._replace(symbols=list(dict.fromkeys(around)))], [Lines(path, revision, weights)], []
+    )
+
+
+def about_change(selection: Selection, revisions: str) -> CodeQuestion:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from git_kyb.code.changes import symbols_changed
+
+    repository = selection.corpus.memory.repository
+    base, tip = ends_of(repository, revisions)
+    changes = file_changes(repository, [base, *filter(None, [tip])])
+    commits = repository.git("rev-list", f"{base}..{tip or 'HEAD'}", "--", environment=OFFLINE).text.split()
+    # A file's history takes a walk of all commits, and serves only to find entries.
+    needs_history = any(
+        part.snapshot.has_facet("commits") or part.snapshot.has_facet(ANCHOR_FACET)
+        for part in selection.parts.values()
+    )
+
+    def traced(change: FileChange) -> tuple[CodeLocation, Lines]:
+        sides = PlumbingObjects(repository).read_named([change.old_blob, change.blob])
+        old, new = ((side or b"").decode(errors="replace") for side in sides)
+        new = new or (None if tip else selection.corpus.checkout.text(change.path)) or ""
+        is_source = change.path.endswith(SOURCE_ENDINGS)
+        place = CodeLocation(
+            change.path,
+            file_history(repository, base, change.old_path) if old and needs_history else [],
+            [change.old_path],
+            [*symbols_changed(old, change.removed), *symbols_changed(new, change.added)] if is_source else [],
+        )
+        weights = with_surroundings(change.removed[:_HUNKS_BLAMED], len(_lines_of(old)))
+        return place, Lines(change.old_path, base, weights)
+
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(traced, changes[:_FILES_TRACED]))
+    rest = [CodeLocation(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]]
+    return CodeQuestion([*(place for place, _ in found), *rest], [lines for _, lines in found], commits)
+
+
+def ends_of(repository: Repository, revisions: str) -> tuple[str, str | None]:
+    """The two commits of a change. As in a pull request, a range starts where its sides parted.
+
+    One revision alone ends in the work tree, for which the second is None.
+    """
+    names = re.split(r"\.{2,3}|\s+", revisions.strip())
+    if revisions.endswith("^!"):
+        names = [f"{revisions[:-2]}^", revisions[:-2]]
+    commits = [repository.commit_id(name or "HEAD") for name in names[:3]]
+    if not revisions.strip() or len(names) > 2 or commits[0] is None or None in commits:
+        raise InvalidInput(
+            f"{quoted(revisions)} is not a range of commits", "for example: --diff main...HEAD"
+        )
+    tip = commits[1] if len(commits) > 1 else None if repository.work_tree else repository.commit_id("HEAD")
+    parted = repository.git("merge-base", commits[0], tip or "HEAD", check=False)
+    return parted.text if parted.ok else commits[0], tip
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []

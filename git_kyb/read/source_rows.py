@@ -1,0 +1,165 @@
+"""Commits and sections of documents as the rows of an answer."""
+
+import os
+import posixpath
+import re
+import shlex
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from git_kyb.entry.secrets import redact
+from git_kyb.entry.times import iso
+from git_kyb.index.words.snippets import marks, snippet
+from git_kyb.sources.document import COMMIT, Document
+from git_kyb.sources.source_index import SourceIndex, View
+
+_SHORT_ID = 10
+_LONGEST_TITLE = 300
+
+
+@dataclass
+class Source:
+    """A commit or a part of a tracked document. Nobody has reviewed it as an entry is reviewed."""
+
+    type: Literal["commit", "doc"]
+    # The full id of the commit, or the path from the top of the repository.
+    id: str
+    title: str
+    snippet: str
+    # Of the commit; for a document, of its release if it gives one, else of the file's last change.
+    time: str
+    author: str | None
+    # Where it starts in the file, and the headings above it.
+    line: int | None
+    headings: list[str]
+    # For an item of a changelog.
+    release: str | None
+    # `reverted` for a commit; for a decision record, the status that it states.
+    status: str | None
+    # Whether it no longer holds, and the commit or path that took its place if that is known.
+    outdated: bool
+    replaced_by: str | None
+    # A command that shows the whole of it.
+    open: str
+    marks: list[tuple[int, int]]
+    title_marks: list[tuple[int, int]]
+
+
+def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: str | None = None) -> Source:
+    """The row of a document, with any secret masked. For a part of a file, `SourceRows` adds the place."""
+    title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
+    # The title of a changelog's item is its first sentence.
+    text = text.removeprefix(title.removesuffix("…")) if document.release else text
+    excerpt = snippet(text, terms)
+    return Source(
+        type="commit" if document.kind == COMMIT or not document.kind else "doc",
+        id=document.id,
+        title=title,
+        snippet=excerpt.text,
+        time=iso(document.time),
+        author=document.author or None,
+        line=None,
+        headings=list(map(redact, document.headings)),
+        release=document.release or None,
+        status="reverted" if reverted_by else redact(document.status) or None,
+        outdated=bool(reverted_by) or document.is_outdated,
+        replaced_by=reverted_by,
+        open=f"git show {document.id[:_SHORT_ID]}",
+        marks=excerpt.marks,
+        title_marks=marks(title, terms) if terms else [],
+    )
+
+
+class SourceRows:
+    """Makes rows of the documents of one view."""
+
+    def __init__(self, index: SourceIndex, view: View, *, is_head: bool) -> None:
+        self._index, self._view, self._is_head = index, view, is_head
+        self._database = index.database
+        self._last_changes: dict[str, Document | None] = {}
+
+    def row(self, doc: int, document: Document, terms: Collection[str] = ()) -> Source:
+        successor = self.successor(document)
+        successor_id = None if successor is None else self._index.documents([successor])[successor].id
+        if document.kind == COMMIT:
+            return source_row(document, terms, reverted_by=successor_id)
+        row = source_row(document, terms)
+        blob, places = self._file(document.id)
+        row.line, row.replaced_by = next((line for own, line in places if own == doc), 1), successor_id
+        row.open = self._command_to_open(document.id, blob, row.line)
+        if last := self._last_change(document.id):
+            row.time = iso(document.time or last.time)
+            # Whoever last changed a changelog did not write its older items.
+            row.author = None if document.release else last.author
+        elif not document.time:
+            row.time = iso(self._index.repository.commit_time(self._view.tip))
+        return row
+
+    def successor(self, document: Document) -> int | None:
+        """The revert of a commit, or the first section of the decision record that supersedes one."""
+        if document.kind == COMMIT:
+            return self._revert_of(document.id, ())
+        if not document.replaced_by:
+            return None
+        path = self._record_named(document.replaced_by, posixpath.dirname(document.id))
+        return next((doc for doc, _ in self._file(path)[1]), None) if path != document.id else None
+
+    def _holds(self, doc: int) -> bool:
+        return self._view.mask[doc : doc + 1] == b"\1"
+
+    def _revert_of(self, commit: str, seen: Sequence[str]) -> int | None:
+        """A revert that was itself reverted does not count. A message may abbreviate the id."""
+        query = "SELECT target, doc, name FROM reverts JOIN docs USING (doc) WHERE target BETWEEN ? AND ?"
+        for target, doc, revert in self._database.execute(query, commit[:7], commit).fetchall():
+            is_its = commit.startswith(target) and self._holds(doc) and revert not in seen
+            if is_its and self._revert_of(revert, [*seen, revert]) is None:
+                return int(doc)
+        return None
+
+    @cached_property
+    def _files(self) -> set[int]:
+        return set(self._view.files)
+
+    def _file(self, path: str) -> tuple[str, list[tuple[int, int]]]:
+        """The blob that the view has at a path, and its documents with their lines."""
+        for (_, blob), file in self._index.versions_of([path]).items():
+            if file in self._files:
+                return blob, list(self._index.places_in([file]))
+        return "", []
+
+    def _record_named(self, name: str, folder: str) -> str:
+        """The path of a decision record, which another names by a link or by its number."""
+        number = re.fullmatch(r"adr-(\d+)", name)
+        if number is None:
+            return posixpath.normpath(posixpath.join(folder, name))
+        start = posixpath.join(folder, "")
+        query = "SELECT path, file FROM files WHERE path BETWEEN ? AND ? ORDER BY path"
+        for path, file in self._database.execute(query, start, f"{start}\U0010ffff").fetchall():
+            own = re.match(r"[^\d/]*(\d{1,9})", path[len(start) :])
+            if own and int(own[1]) == int(number[1]) and file in self._files:
+                return str(path)
+        return ""
+
+    def _last_change(self, path: str) -> Document | None:
+        if path not in self._last_changes:
+            touches = filter(
+                self._holds, self._database.column("SELECT doc FROM touches WHERE path = ?", path)
+            )
+            last = max(touches, key=self._index.times.__getitem__, default=None)
+            self._last_changes[path] = None if last is None else self._index.documents([last])[last]
+        return self._last_changes[path]
+
+    def _command_to_open(self, path: str, blob: str, line: int) -> str:
+        repository = self._index.repository
+        if self._is_head and repository.work_tree and os.path.isfile(f"{repository.work_tree}/{path}"):
+            near = os.path.relpath(f"/{path}", f"/{repository.prefix}")
+            return f"less +{line} {shlex.quote(f'./{near}' if near.startswith(('-', '+')) else near)}"
+        # A name that is not UTF-8 cannot be typed as it is shown.
+        name = (
+            f"{self._view.tip[:_SHORT_ID]}:{path}"
+            if path.isascii() and path.isprintable()
+            else blob[:_SHORT_ID]
+        )
+        return f"git show {shlex.quote(name)}"
