@@ -34,6 +34,11 @@ class PlumbingObjects:
         )
         return found.ok and b" missing" not in found.output
 
+    def read_if_here(self, name: str) -> bytes | None:
+        """The content behind a name; None where there is none, or a partial clone would have to fetch it."""
+        found = self._repository.git("cat-file", "blob", name, check=False, environment=OFFLINE)
+        return found.output if found.ok else None
+
     def read_named(self, names: Sequence[str]) -> list[bytes | None]:
         """The content behind each name, such as `COMMIT:PATH`; None where there is none."""
         if not names:

@@ -58,7 +58,7 @@ def about_path(selection: Selection, typed: str) -> CodeQuestion:
         return CodeQuestion([place], [], [])
     text, revision = checkout.text(path), None
     if text is None:
-        [content], revision = PlumbingObjects(repository).read_named([f"HEAD:{path}"]), "HEAD"
+        content, revision = PlumbingObjects(repository).read_if_here(f"HEAD:{path}"), "HEAD"
         text = (content or b"").decode(errors="replace")
     code = _lines_of(text)
     numbers = _LINES.fullmatch(inner)
@@ -100,7 +100,7 @@ def about_change(selection: Selection, revisions: str) -> CodeQuestion:
     )
 
     def traced(change: FileChange) -> tuple[CodeLocation, Lines]:
-        sides = PlumbingObjects(repository).read_named([change.old_blob, change.blob])
+        sides = map(PlumbingObjects(repository).read_if_here, (change.old_blob, change.blob))
         old, new = ((side or b"").decode(errors="replace") for side in sides)
         new = new or (None if tip else selection.corpus.checkout.text(change.path)) or ""
         is_source = change.path.endswith(SOURCE_ENDINGS)

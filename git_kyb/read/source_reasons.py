@@ -105,6 +105,10 @@ class Reasons:
             found = explain_lines(
                 repository, question.lines, in_depth=not self._is_change, counts=self._counts
             )
+            if not found and repository.promisor:
+                self._memory.notice(
+                    "this partial clone lacks the earlier versions of these lines; `git blame` fetches them"
+                )
             # Lines that are not committed yet have no commit, but their file may.
             if found or self._is_change:
                 return found

@@ -83,9 +83,9 @@ def why(
         question = about_commit(memory.repository, commit)
     else:
         question = about_change(selection, asked[0])
+    wanted = [place for place in looked_in if place != MEMORY]
     if question.places and memory.repository.shallow_commits():
         memory.notice("this clone is shallow, so older code is matched by its anchors alone")
-    wanted = [place for place in looked_in if place != MEMORY]
     reasons = Reasons(memory, selection.corpus.moment, wanted, question, is_change=diff is not None)
     places = [place._replace(blamed=reasons.authors_of(place)) for place in question.places]
     rows, total = bearing_on(selection, places, question.commits, limit)
