@@ -76,6 +76,9 @@ from git_kyb.ops.work.task import task
 from git_kyb.read.code_rows import Bearing
 from git_kyb.read.conflict_sides import Side
 from git_kyb.read.rows import Row
+from git_kyb.read.source_reasons import Reason
+from git_kyb.read.source_search import SourceHit
+from git_kyb.read.source_state import SourcesState
 from git_kyb.registry.results import Result, to_json
 from git_kyb.write.bulk import Imported, Skipped
 
@@ -158,6 +161,7 @@ __all__ = [
     "Promoted",
     "Proposed",
     "Queue",
+    "Reason",
     "Refused",
     "Related",
     "Relative",
@@ -173,6 +177,8 @@ __all__ = [
     "Side",
     "Similar",
     "Skipped",
+    "SourceHit",
+    "SourcesState",
     "Status",
     "Stop",
     "StoreSynced",

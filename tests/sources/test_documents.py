@@ -45,11 +45,13 @@ def test_a_long_section_is_cut_between_paragraphs():
     [
         (
             "CHANGELOG.md",
-            "# Log\n## [1.2.0] - 2024-03-04\n### Fixed\n- Cap the\n  pool. It leaked.\n## 1.1.0\n* Add a pool",
+            "# Log\n## [1.2.0] - 2024-03-04\n### Fixed\n- Cap the\n  pool. It leaked.\n"
+            "## 1.1.0\n* Add a pool",
         ),
         (
             "CHANGES.rst",
-            "Version 1.2.0\n-------------\n\nReleased 2024-03-04\n\n-   Cap the pool.\n\n    It leaked.\n\nVersion 1.1.0\n-------------\n\n- Add a pool",
+            "Version 1.2.0\n-------------\n\nReleased 2024-03-04\n\n-   Cap the pool.\n\n    It leaked.\n\n"
+            "Version 1.1.0\n-------------\n\n- Add a pool",
         ),
         ("NEWS", "1.2.0 (2024-03-04)\n\n o Cap the pool. It leaked.\n\n1.1.0\n\n o Add a pool\n"),
     ],

@@ -1,6 +1,6 @@
 """Telling a hit that is about the question from one that is merely the nearest there is."""
 
-# tests/bench/sources.py measures a change to these.
+# man/sources.md says how often these mark real questions as weak.
 LEAST_WORDS = 0.55
 LEAST_COSINE = 0.45
 

@@ -39,6 +39,7 @@ def drain(memory: Memory) -> None:
                 break
     with _reporting(memory, "indexing"):
         binding_check(memory)()
+        with_sound_index(memory, lambda: _index_sources(memory))
         _make_vectors(memory)
 
 
@@ -106,6 +107,15 @@ def _capture(memory: Memory, rewritten: list[str]) -> None:
 def _has_drafts(memory: Memory) -> bool:
     """Whether there are private entries or queued events, which a push may make ready to share."""
     return PRIVATE in memory.stores or queue.is_waiting(memory.repository)
+
+
+def _index_sources(memory: Memory) -> None:
+    """Take in the words of new commits and documents, so that the next search finds them ready."""
+    from git_kyb.read.source_state import head_with_sources
+    from git_kyb.sources.views import view_of
+
+    if tip := head_with_sources(memory):
+        view_of(memory.sources, tip)
 
 
 def _make_vectors(memory: Memory) -> None:
