@@ -21,6 +21,7 @@ from git_kyb.read.source_search import hurried_view
 from git_kyb.sources.document import as_text
 from git_kyb.sources.explaining import Explanation, explain_file, explain_lines, read_commits
 from git_kyb.sources.ranking import part_of, rank_sources
+from git_kyb.sources.same_subject import with_same_subject
 
 _COMMITS_OF_A_FOLDER = 200
 _DOCUMENTS_READ = 30
@@ -57,13 +58,13 @@ class Reasons:
         self._explanations = self._explain()
 
     def authors_of(self, place: CodeLocation) -> list[str]:
-        """The commits that wrote the very lines that were asked about in a file, the most telling first."""
+        """The commits that last changed the lines that were asked about in a file, the most telling first."""
         changed = {touch.commit for touch in place.history or ()}
         # Lines that came from another file have commits that the file's own history lacks.
         return [
             one.document.id
             for one in self._explanations
-            if one.wrote_them and (not self._is_change or one.document.id in changed)
+            if one.is_last and (not self._is_change or one.document.id in changed)
         ]
 
     def rows(self, entries: Sequence[Entry], limit: int) -> tuple[list[Reason], int]:
@@ -105,7 +106,15 @@ class Reasons:
             found = explain_lines(
                 repository, question.lines, in_depth=not self._is_change, counts=self._counts
             )
-            if not found and repository.promisor:
+            if self._is_change and self._view and COMMITS in self._places:
+                found = with_same_subject(
+                    self._memory.sources, self._view, found, question.lines, question.commits
+                )
+            if (
+                not any(one.wrote_them or one.is_near for one in found)
+                and question.lines
+                and repository.promisor
+            ):
                 self._memory.notice(
                     "this partial clone lacks the earlier versions of these lines; `git blame` fetches them"
                 )

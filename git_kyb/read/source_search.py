@@ -103,9 +103,7 @@ def hurried_view(memory: Memory, tip: str, places: Sequence[str], *, is_past: bo
             "this clone is shallow, so older commits are not searched; `git fetch --unshallow` gets them"
         )
     if DOCS in places and view.absent:
-        memory.notice(
-            f"{counted(view.absent, 'document')} could not be searched, since this partial clone lacks them"
-        )
+        memory.notice("this partial clone has not fetched some documents, so they were not searched")
     return view
 
 

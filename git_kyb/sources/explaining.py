@@ -29,7 +29,7 @@ _WORTH = (0.1, 0.7, 1.0)
 # What is left of a line's weight for the commit before one that has only a subject.
 _EARLIER = 0.75
 # A very old commit loses this share of its score, half of it within _HALF_AGE.
-_AGE_WEIGHT, _HALF_AGE = 0.5, 2 * 365 * DAY
+_AGE_WEIGHT, _HALF_AGE = 0.3, 2 * 365 * DAY
 _MOST_READ = 200
 # In each round, so many commits are looked through.
 _LOOKED_THROUGH = 4
@@ -42,6 +42,8 @@ class Explanation(NamedTuple):
     path: str
     wrote_them: bool = False
     is_near: bool = False
+    # Whether it was the last to change one of those lines, mechanical commits aside.
+    is_last: bool = False
 
 
 def explain_lines(
@@ -82,6 +84,7 @@ def explain_lines(
             latest = [origin for origins in earlier for origin in origins if origin.commit not in seen]
             direct |= {origin.commit for origin in latest if origin.weight > NEARBY}
             found += latest
+    last = {origin.commit for origin in found if origin.weight == 1}
     weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for origin in found:
         if origin.commit in documents and origin.commit not in ignored:
@@ -96,6 +99,7 @@ def explain_lines(
             max(files, key=files.__getitem__),
             wrote_them=commit in direct,
             is_near=commit not in direct,
+            is_last=commit in last,
         )
         for commit, files in weights.items()
     )

@@ -42,7 +42,7 @@ class View(NamedTuple):
     mask: bytes = b""
     # The rows of `files` that the commit has.
     files: Sequence[int] = ()
-    # How many documents a partial clone has not fetched.
+    # How many documents a partial clone has not fetched; 1 where it lacks even their folders.
     absent: int = 0
     is_complete: bool = True
 

@@ -130,7 +130,10 @@ class _Builder:
         )
         if changes is None:
             self._set_files(list(self._files), 0)
-            changes = changed_documents(self._repository, None, self._tip) or []
+            changes = changed_documents(self._repository, None, self._tip)
+        if changes is None:
+            self._absent = 1
+            return
         known = self._index.versions_of([one.path for one in changes])
         olds = (known.get((one.path, one.old_blob or "")) for one in changes)
         self._set_files([file for file in olds if file is not None], 0)

@@ -214,7 +214,7 @@ def test_a_long_history_answers_from_its_newest_part_and_is_finished_in_the_back
     monkeypatch.setitem(views._COMMITS_A_STEP, True, 10)
     answer = git_kyb.search(repo.memory, "tune", limit=50)
     assert (len(answer.sources), answer.sources[0].title) == (10, "Tune widget39")
-    assert "only the newest 10 commits" in answer.notices[0]
+    assert "only the newest 10 commits" in answer.notices[-1]
     eventually(lambda: repo.json("status")["sources"]["complete"])
     assert len(titles(repo, "tune", limit=50)) == 40
 

@@ -73,6 +73,16 @@ def test_a_change_gives_the_commits_whose_lines_it_alters(code):
     assert best(code, diff="HEAD^..HEAD").id == code.reason
 
 
+def test_a_change_also_gives_an_earlier_commit_on_its_subject(code):
+    text = (code.path / "client.py").read_text()
+    earlier = code.commit("Send a timeout header", {"client.py": text + "\n" * 9 + "HEADER = 1\n"})
+    code.commit(
+        "Fix the timeout header", {"client.py": "import os\n" + (code.path / "client.py").read_text()}
+    )
+    found = {one.id: one.match for one in git_kyb.why(code.memory, diff="HEAD^!").sources}
+    assert (found[earlier], code.tip("HEAD") in found) == ("history", False)
+
+
 def test_a_file_a_folder_a_commit_and_a_new_line_have_answers_too(code):
     code.commit("Add a page", {"docs/a.md": "# Calls\nUse fetch_page for one page."})
     assert {one.match for one in git_kyb.why(code.memory, "client.py").sources} == {"history"}

@@ -68,9 +68,8 @@ def update_index(
             discard_vectors(index_folder(store))
         discard_sources(memory.repository)
         discard_vectors(sources_folder(memory.repository))
-    tip = head_with_sources(memory)
+    state, tip = index_entries(memory), head_with_sources(memory)
     view = view_of(memory.sources, tip, progress=memory.progress) if tip else None
-    state = index_entries(memory)
     choice = chosen_model(memory.repository)
     if view and choice and not state.model_problem:
         docs = part_of(memory.sources, view, list(KINDS_OF)).candidates

@@ -63,7 +63,7 @@ def test_it_counts_the_changes_since_and_follows_a_rename(code):
 
 def test_a_commit_gives_what_is_linked_to_it(code):
     assert (keys(why(code, commit="HEAD~")), keys(why(code, commit="HEAD~2"))) == (["line"], ["history"])
-    assert "Nothing is recorded" in code.kyb("why", "--commit", "HEAD").stdout
+    assert "Nothing is recorded" in code.kyb("why", "--commit", "HEAD", "--in", "memory").stdout
 
 
 def test_a_change_gives_what_its_reviewer_should_know(code):
