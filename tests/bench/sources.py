@@ -81,7 +81,9 @@ def blamed(repo, fix):
 
 
 def change(repo, cases, runs):
+    repo.git("checkout", "-q", "--detach", "origin/HEAD")
     ours, theirs, our_time, their_time = [], [], 0, 0
+    git_kyb.update_index(repo.memory)
     repo.kyb("search", "warm up")
     for case in cases:
         began = time.perf_counter()
@@ -91,6 +93,7 @@ def change(repo, cases, runs):
         their_time += taken
         ours.append(case["cause"] in [one["id"] for one in answer["sources"]])
         theirs.append(case["cause"] in best)
+    repo.git("checkout", "-q", "--detach", cases[0]["base"])
     share("Change task, top 3", ours, 0.56)
     share("    blame", theirs)
     report("    mean time", our_time / len(cases), their_time / len(cases), 1.5, "blame")
