@@ -28,6 +28,7 @@ class CodeQuestion(NamedTuple):
     lines: list[Lines]
     # The commits that were named, or that the range holds.
     commits: list[str]
+    is_symbol: bool = False
 
 
 def about_commit(repository: Repository, revision: str) -> CodeQuestion:
@@ -68,7 +69,7 @@ def about_path(selection: Selection, typed: str) -> CodeQuestion:
         if code and not extent:
             selection.corpus.memory.notice(f"{path} has no {quoted(inner)}, so this is about the whole file")
         lines = [Lines(path, revision, dict.fromkeys(extent, 1.0))] if extent else []
-        return CodeQuestion([place._replace(symbols=names[-1:])], lines, [])
+        return CodeQuestion([place._replace(symbols=names[-1:])], lines, [], is_symbol=True)
     first, last = int(numbers[1]), int(numbers[2] or numbers[1])
     if not 0 < first <= min(last, len(code)):
         raise InvalidInput(

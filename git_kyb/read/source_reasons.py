@@ -59,6 +59,8 @@ class Reasons:
 
     def authors_of(self, place: CodeLocation) -> list[str]:
         """The commits that last changed the lines that were asked about in a file, the most telling first."""
+        if self._question.is_symbol:
+            return []
         changed = {touch.commit for touch in place.history or ()}
         # Lines that came from another file have commits that the file's own history lacks.
         return [

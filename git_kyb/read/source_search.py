@@ -24,9 +24,9 @@ from git_kyb.sources.ranking import Scored, part_of, rank_sources
 from git_kyb.sources.source_index import SourceIndex, View
 from git_kyb.sources.views import view_of
 
-# A search indexes words for this long, and makes vectors until it has taken the second.
-_SECONDS_FOR_WORDS, _SECONDS_IN_ALL = 1.2, 1.9
-_SECONDS_TO_LOAD_A_MODEL = 0.9
+# A search indexes words for this long. If that took most of it, there is no time left to load the model.
+_SECONDS_FOR_WORDS = 1.2
+_SECONDS_FOR_VECTORS = 0.8
 _SECTIONS_A_FILE = 2
 
 
@@ -64,8 +64,10 @@ def search_sources(
     if not part.candidates:
         return FoundSources([])
     more_terms = completions([part], query) if prefix else []
-    model, deadline = None, began + _SECONDS_IN_ALL
-    has_time = "fastembed" in sys.modules or time.monotonic() + _SECONDS_TO_LOAD_A_MODEL < deadline
+    model = None
+    has_time = "fastembed" in sys.modules or (
+        view.is_complete and time.monotonic() - began < _SECONDS_FOR_WORDS
+    )
     try:
         if choice and choice.files() and has_time:
             from git_kyb.index.meaning.model import load_model
@@ -73,7 +75,7 @@ def search_sources(
             model = load_model(choice)
     except ModelUnavailable:
         choice = None
-    scored, mode = rank_sources(part, query, 3 * limit, model, deadline, more_terms)
+    scored, mode = rank_sources(part, query, 3 * limit, model, _SECONDS_FOR_VECTORS, more_terms)
     if mode == "partial" and memory.has_helper and not is_past:
         finish_in_background(index, tip, with_vectors=True)
     rows, terms = SourceRows(index, view, is_head=not is_past), [*query_terms(query), *more_terms]
@@ -121,8 +123,12 @@ def _best(
         ):
             chain.insert(0, (one._replace(doc=newer), index.documents([newer])[newer]))
         for number, (own, text) in enumerate(chain, 1):
-            # Cherry-picks say the same, and a long section has several parts.
-            name = (text.id, text.title, *text.headings) if text.kind == SECTION else (text.title, text.text)
+            # A cherry-pick has the title and author of its original, and a long section has several parts.
+            name = (
+                (text.id, text.title, *text.headings)
+                if text.kind == SECTION
+                else (text.title, text.author or text.text)
+            )
             most = _SECTIONS_A_FILE if number == len(chain) else 1
             is_repeat = name in given or (text.kind == SECTION and sections[text.id] >= most)
             if not (is_repeat or any(is_made_from(entry, text.id) for entry in entries)):

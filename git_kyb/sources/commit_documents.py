@@ -19,6 +19,7 @@ _VERSION = r"v?\d+(?:\.\d+)+[\w.+-]*"
 _ROUTINE = re.compile(
     r"(?:[\w()/.!-]+: *)?(?:"
     rf"(?:bump(?:s|ed|ing)?|upgraded?|updated?|pin)\b.* (?:to|from) (?:version )?{_VERSION}(?: in \S+)?"
+    rf"|[\w-]+-{_VERSION}"
     r"|bump(?:s|ed|ing)?\b.*|(?:version|release) bump"
     rf"|(?:(?:prepar\w+|start\w*|tag\w*|set|cut|new|this is|for|the|releas\w+|version"
     rf"|[\w-]+(?= {_VERSION}$)) )*{_VERSION}(?: release)?"

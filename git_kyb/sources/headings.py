@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from git_kyb.exchange.prose import Heading, Prose
 
 _RULE = re.compile(r"([=\-~^\"'`#*+_.:])\1{2,}")
+_HTML_HEADING = re.compile(r"<h([1-6])\b[^>]*>(.{1,500}?)</h\1>", re.S)
 _ASCIIDOC_HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*?)(?: +=+)?")
 _ASCIIDOC_BLOCK = re.compile(r"-{4,}|\.{4,}|```.*")
 
@@ -13,8 +14,19 @@ _ASCIIDOC_BLOCK = re.compile(r"-{4,}|\.{4,}|```.*")
 def headings_of(path: str, lines: Sequence[str]) -> list[Heading]:
     ending = path.rpartition(".")[2].lower()
     if ending in ("md", "mdx", "markdown", "mdown"):
-        return Prose("\n".join(lines)).headings
+        prose = Prose("\n".join(lines))
+        return sorted([*prose.headings, *_html_headings(prose)], key=lambda heading: heading.start)
     return list(_marked_or_underlined(lines, has_marks=ending != "rst"))
+
+
+def _html_headings(prose: Prose) -> Iterator[Heading]:
+    """Markdown pages use these to give a heading an anchor of their own choice."""
+    for number, line in prose.plain_lines().items():
+        if line.startswith("<h") and (
+            found := _HTML_HEADING.match("\n".join(prose.lines[number : number + 5]))
+        ):
+            title = " ".join(re.sub(r"<[^>]*>", "", found[2]).split())
+            yield Heading(int(found[1]), title, number, number + found[0].count("\n") + 1)
 
 
 def _marked_or_underlined(lines: Sequence[str], *, has_marks: bool) -> Iterator[Heading]:

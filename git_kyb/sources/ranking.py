@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _DEPTH = 300
 # So many of the best by words get their vectors at once, where the background has not made them yet.
 _EMBEDDED_ON_DEMAND = 60
+# Where no more than these are missing, all are made, even on a busy machine.
+_FEW, _SECONDS_FOR_FEW = 100, 5.0
 # A very old commit loses this share of its score, half of it within _HALF_AGE. The code has moved on.
 _AGE_WEIGHT = 0.2
 _HALF_AGE = 2 * 365 * DAY
@@ -56,10 +58,10 @@ def rank_sources(
     query: str,
     limit: int,
     model: "Model | None",
-    deadline: float,
+    seconds: float,
     more_terms: Sequence[str] = (),
 ) -> tuple[list[Scored], Mode]:
-    """At least the best `limit`, in no order. Missing vectors are made until the deadline."""
+    """At least the best `limit`, in no order. Missing vectors are made for that many seconds."""
     [weighed] = bm25.weigh([part], query, more_terms)
     full, depth = weighed.full_score or 1.0, max(_DEPTH, limit)
     words = {doc: score / full for doc, score in bm25.best_scores(weighed, depth).items()}
@@ -69,7 +71,7 @@ def rank_sources(
     from git_kyb.index.search.fusion import words_weight
 
     by_words = sorted(words, key=lambda doc: -words[doc] * favour(doc))
-    cosines, is_whole = _cosines(part, model, query, by_words, depth, deadline)
+    cosines, is_whole = _cosines(part, model, query, by_words, depth, seconds)
     if unmatched := list(cosines.keys() - words.keys()):
         words.update(zip(unmatched, (bm25.all_scores(weighed)[unmatched] / full).tolist(), strict=True))
     weight = max(words_weight(query, model), _LEAST_WORDS_WEIGHT)
@@ -104,7 +106,7 @@ class _Favour:
 
 
 def _cosines(
-    part: SourcePart, model: "Model", query: str, by_words: Sequence[int], depth: int, deadline: float
+    part: SourcePart, model: "Model", query: str, by_words: Sequence[int], depth: int, seconds: float
 ) -> tuple[dict[int, float], bool]:
     """The cosines of the best by words and of the nearest by meaning, and whether all have vectors."""
     import numpy as np
@@ -117,7 +119,9 @@ def _cosines(
         embedded = vectors.embedded()
         if missing := part.candidates - embedded:
             wanted = [doc for doc in by_words[:_EMBEDDED_ON_DEMAND] if doc in missing]
-            wanted += sorted({*missing} - {*wanted}) if len(missing) <= _EMBEDDED_ON_DEMAND else []
+            if len(missing) <= _FEW:
+                wanted, seconds = wanted + sorted({*missing} - {*wanted}), _SECONDS_FOR_FEW
+            deadline = time.monotonic() + seconds
             vectors.embed_in_order(model, wanted, no_progress, lambda: time.monotonic() < deadline)
             embedded = vectors.embedded()
         direction = model.embed_query(query)

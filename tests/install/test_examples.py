@@ -20,6 +20,7 @@ VARYING = {
     r"\b[0-9a-f]{8,40}\b": "ID",
     r"\b\d+ \w+(?:, \d+ \w+)? ago\b|\bjust now\b": "AGO",
     r"\d{4}-\d\d-\d\dT[\d:]+(?:Z|[+-][\d:]+)": "TIME",
+    r"(?<=, )\d{4}-\d\d-\d\d(?=\))": "DAY",
     r"[ \t]+\n": "\n",
 }
 # The benchmarks print other figures on every run.

@@ -120,7 +120,8 @@ def test_quickstart_needs_no_identity_nor_model_and_can_be_repeated(repo, source
     assert f'export PATH="{prefix}/bin:$PATH"' in first
 
     second = repo.run(source.path / "install/quickstart", env=anonymous).stdout
-    by_meaning, today, in_the_past = second.split("$ git kyb search")[1:]
+    from_history, by_meaning, today, in_the_past = second.split("$ git kyb search")[1:]
+    assert "exhaust pgbouncer" in from_history.partition("$ git kyb why")[0]
     assert by_meaning.splitlines()[1].startswith("duplicate-charges")
     assert "«" not in by_meaning, "a word of the query matched"
     assert "stop after five" in today

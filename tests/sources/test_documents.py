@@ -26,6 +26,7 @@ def test_markdown_is_cut_at_its_headings(saved):
     [
         ("a.rst", "=====\nGuide\n=====\n\nStart.\n\nRetries\n-------\n\nTwo::\n\n    No\n    ---\n", (1, 7)),
         ("a.adoc", "= Guide\n\nStart.\n\n== Retries\n\n----\n\n== no heading\n----\n", (1, 5)),
+        ("a.md", "# Guide\n\nStart.\n\n<h2 name='r'>\nRetries\n</h2>\n\nTwo.\n", (1, 5)),
         ("README", "Guide\n=====\nStart.\n\nRetries\n-------\nTwo.\n", (1, 5)),
         ("a.md", "---\ntitle: Guide\n---\nStart.\n<!-- hidden\n# no\n-->\n## Retries\nTwo.\n", (4, 8)),
     ],
