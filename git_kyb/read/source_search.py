@@ -84,7 +84,8 @@ def search_sources(
         SourceHit(**vars(rows.row(one.doc, document, terms)), score=round(one.score, 6))
         for one, document in best
     ]
-    has_close = any(is_close(one.words, one.cosine) for one, _ in best)
+    among = len(part.candidates)
+    has_close = any(is_close(one.words, one.cosine, among) for one, _ in best)
     return FoundSources(hits, "partial" if choice and not model else mode, has_close)
 
 

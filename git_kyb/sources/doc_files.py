@@ -90,7 +90,9 @@ def absent_blobs(repository: Repository, commit: str) -> set[str]:
 
 def read_documents(repository: Repository, blobs: Collection[str]) -> dict[str, bytes]:
     """The content of each blob, less those that are too large to be written by hand."""
-    sizes = repository.git("cat-file", "--batch-check", "--buffer", stdin=lines(blobs), environment=OFFLINE)
+    sizes = repository.git(
+        "cat-file", "--batch-check", "--buffer", stdin=lines(list(blobs)), environment=OFFLINE
+    )
     rows = (row.split() for row in sizes.text.splitlines())
     small = [row[0] for row in rows if row[-1].isdigit() and int(row[-1]) <= LARGEST_FILE]
     contents = PlumbingObjects(repository).read_named(small)

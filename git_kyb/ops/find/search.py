@@ -99,7 +99,8 @@ def search(
         sources = search_sources(memory, moment, wanted, query, limit, model, entries, prefix=prefix)
     if sources.hits:
         selection.corpus.forget_that_there_is_no_memory()
-    has_close = sources.has_close or any(is_close(one.words, one.cosine) for one in ranking.best)
+    among = selection.total
+    has_close = sources.has_close or any(is_close(one.words, one.cosine, among) for one in ranking.best)
     weak = bool(hits or sources.hits) and not has_close
     return SearchResult(
         ranking.mode, ranking.exact, selection.corpus.tips, hits, sources.hits, sources.mode, weak
