@@ -17,6 +17,7 @@ from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.memory.sync_notices import caveats
 from git_kyb.read.as_of import Moment
+from git_kyb.read.bylines import Bylines
 
 _NO_MEMORY = "this repository has no memory yet; `git kyb init` or `git kyb add` starts one"
 
@@ -54,6 +55,7 @@ class Corpus:
         self.moment = moment or Moment()
         self.checkout = Checkout(memory.repository)
         self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
+        self.bylines = Bylines(memory.repository, self.snapshots.values())
         told = list(self._caveats()) if memory.is_reading else []
         for caveat in told:
             memory.notice(caveat)

@@ -95,6 +95,7 @@ def load(selection: Selection, versions: Sequence[tuple[str, Version]]) -> Itera
         scope: dict(snapshot.entries([version.doc or 0 for own, version in versions if own == scope]))
         for scope, snapshot in selection.corpus.snapshots.items()
     }
+    selection.corpus.bylines.expect(entry for own in entries.values() for entry in own.values())
     for scope, version in versions:
         yield Found(scope, selection.corpus.snapshots[scope], version, entries[scope][version.doc or 0])
 
@@ -115,6 +116,7 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
     ):
         standing = last.standing
     excerpt = _excerpt(entry, terms)
+    byline = corpus.bylines.of(snapshot, version, entry)
     return Row(
         key=entry.key,
         title=entry.title,
@@ -124,8 +126,8 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         tags=entry.items("tags"),
         scope=found.scope,
         version=version.id,
-        author=version.author,
-        time=iso(version.time),
+        author=byline.author,
+        time=iso(byline.time),
         current=is_current,
         lapse=lapse(entry, corpus.moment.time),
         gone=corpus.gone(found.scope, entry),

@@ -74,13 +74,15 @@ def show(
         memory.notice(dispute_notice(key.strip().lower(), entry.dispute))
     if as_of is not None:
         _say_what_became_of(memory, located)
+    corpus.bylines.expect([entry])
+    byline = corpus.bylines.of(located.snapshot, version, entry)
     return Shown(
         entry,
         located.scope,
         version.id,
-        version.author,
+        byline.author,
         version.agent,
-        iso(version.time),
+        iso(byline.time),
         corpus.tips,
         sides_of(located.snapshot, entry) if entry.conflicts else [],
         _replacement(corpus, located) if entry.standing == "superseded" else None,
