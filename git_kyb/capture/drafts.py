@@ -71,7 +71,7 @@ def _unreadable(message: str) -> str | None:
 
 def _entries(commit: CodeCommit, guesses: bool, eager: bool) -> Iterator[Entry]:
     message = commit.message
-    guesses = guesses and guessing.is_worth_reading(message, eager) and not guessing.is_bot(commit.author)
+    guesses = guesses and guessing.is_worth_reading(message) and not guessing.is_bot(commit.author)
     # A commit with a Kyb-Op trailer belongs to a memory, not to the code.
     if not (guesses or has_our_trailer(message)) or "\nKyb-Op: " in message:
         return

@@ -68,13 +68,32 @@ def test_chores_are_left_out(subject):
     )
 
 
-def test_one_signal_needs_eager_and_short_messages_never_pass():
-    one = (
-        "Lock first\n\nThe worker takes the lock before it reads the next job "
+def test_weaker_signs_need_eager_and_short_messages_never_pass():
+    weak = (
+        "Lock first\n\nThe worker deliberately takes the lock before it reads the next job "
         "because two of them share one table."
     )
-    assert (titles(one), titles(one, eager=True)) == ([], [("note", "Lock first")])
-    assert titles("Lock first\n\nA race, because of the read instead of the write.", eager=True) == []
+    assert (titles(weak), titles(weak, eager=True)) == ([], [("decision", "Lock first")])
+    assert titles("Lock first\n\nWe chose this trade-off because of a race.", eager=True) == []
+
+
+def test_an_account_of_one_fix_is_no_guess_but_a_constraint_is():
+    account = (
+        "Close the socket\n\nThe worker leaked a socket because the error path returned early. This"
+        " regression silently used up every descriptor, so it now jumps to the end instead of returning."
+    )
+    assert titles(account, eager=True) == []
+    constraint = f"{account} We cannot rely on the proxy to close it."
+    # The kind is the one that the released version gives, or two clones would share clashing entries.
+    assert titles(constraint) == [("decision", "Close the socket")]
+
+
+@pytest.mark.parametrize(
+    "subject", ["Merge branch 'stable-into-main-2'", "Merge tag 'v2'", "tests: lock first"]
+)
+def test_merges_and_side_work_are_no_decisions(subject):
+    assert titles(f"{subject}\n\n{EXPLAINED}", eager=True) == []
+    assert titles(f"Merge the two locks\n\n{EXPLAINED}") == [("decision", "Merge the two locks")]
 
 
 @pytest.mark.parametrize(
@@ -93,11 +112,9 @@ def test_only_prose_is_scored(noise):
     assert titles(f"Lock first\n\n{EXPLAINED}\n\n{noise.format('more')}") == [("decision", "Lock first")]
 
 
-def test_a_list_of_changes_is_no_essay():
-    items = ["Add the helper for reading the settings of the pool"] * 8
-    because = "Tidy the pool\n\nDone because it was due.\n\n"
-    assert titles(because + "\n".join(f"- {item}" for item in items)) == []
-    assert titles(because + ". ".join(items)) == [("note", "Tidy the pool")]
+def test_a_list_of_changes_explains_nothing():
+    assert titles(f"Lock first\n\n- Add a helper\n- {EXPLAINED}", eager=True) == []
+    assert titles(f"Lock first\n\n{EXPLAINED}\n\n- Add a helper") == [("decision", "Lock first")]
 
 
 def test_a_bot_and_an_opt_out_are_not_guessed_at():
@@ -135,7 +152,7 @@ def test_a_merge_needs_words_of_its_own():
 
 def test_a_revert_with_a_reason_is_a_lesson():
     bare = f'Revert "Cache the rates for an hour in every single worker"\n\nThis reverts commit {"c" * 40}.'
-    assert titles(bare) == []
+    assert titles(bare) == titles(f"{bare}\n\nIt broke the tests on two of the runners this morning.") == []
     [entry], _ = read(f"{bare}\n\nCustomers saw old prices for up to an hour.")
     assert (entry.kind, entry.text("captured")) == ("lesson", "revert")
 

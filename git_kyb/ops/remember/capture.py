@@ -84,14 +84,14 @@ def capture_commits(
     ] = (),
     *,
     dry_run: Annotated[bool, Arg("List what it would take; write nothing.")] = False,
-    eager: Annotated[bool, Arg("Guess on one signal instead of two.")] = False,
+    eager: Annotated[bool, Arg("Guess on weaker signs, which takes about twice as many.")] = False,
     proposals: str | None = None,
 ) -> Captured:
     """Turn the explanations in commit messages into entries. The hooks do this for new commits.
 
     A trailer such as `Kyb: TEXT` or `Kyb-Decision: TEXT` is always taken, and is shared once its
-    commit is on the remote's default branch. Other messages are taken if they seem to explain
-    something, and stay private until you ack them.
+    commit is on the remote's default branch. Other messages are taken if they seem to hold a lasting
+    decision, constraint or lesson with its reason, and stay private until you ack them.
 
     With --proposals, standard input is an agent's reply with a fenced `knowledge-proposals` block, or
     that block's JSON array of kind, title, body and when. Up to ten become private entries for review.
