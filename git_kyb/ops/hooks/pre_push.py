@@ -1,17 +1,19 @@
-"""When the pre-push hook stops a push: for a loss of memory, a secret, or a publication nobody meant."""
+"""When the pre-push hook stops a push: for lost or purged writes, a secret, or an unmeant publication."""
 
 from git_kyb.capture.pushes import Update, is_mirroring, may_force, names_no_branch
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.refs import read_ref, read_refs
 from git_kyb.memory.memory import REPO, Memory
+from git_kyb.store.divergence import explain
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
 from git_kyb.store.sync.secret_scan import refuse_secrets
 from git_kyb.store.sync.transport import Transport
+from git_kyb.store.synced import read_synced
 
 
 def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
-    """Refuse a push that would erase memory, send a secret, or publish the memory by accident.
+    """Refuse a push that would erase memory, undo a purge, send a secret, or publish by accident.
 
     The binding is not checked: nothing is written, and a copied folder needs this guard most.
     """
@@ -24,6 +26,13 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
             "push your code branches by name, and share the memory with `git kyb sync`;"
             " to purge it on purpose, a person can push that branch alone with --no-verify",
             code="rewind",
+        )
+    if _undoes_rewrite(remote, updates):
+        cause, cure = explain("rewritten", remote)
+        raise Refused(
+            f"{cause}, and this push would bring back what was taken out",
+            f"push your code branches by name; {cure}",
+            code="rewritten",
         )
     carried = [update for update in updates if update.new and _is_memory(store, update)]
     if not carried:
@@ -66,6 +75,20 @@ def _loss(remote: Remote, updates: list[Update], push: int) -> str | None:
         # Unless it is forced, git rejects this one branch by itself and pushes the others.
         is_lost = may_force(remote, push, update)
     return "erase writes from" if is_lost else None
+
+
+def _undoes_rewrite(remote: Remote, updates: list[Update]) -> bool:
+    """Whether the push sends writes that the remote had and has dropped.
+
+    A purge of the latest writes only rewinds the branch, so git sees a fast-forward and needs no force.
+    """
+    repository = remote.repository
+    update = next((one for one in updates if one.remote_ref == remote.ref), None)
+    if not (update and update.old and update.new and remote.exists and repository.commit_id(update.old)):
+        return False
+    had = [read_synced(remote).tip, read_ref(repository, remote.tracking_ref)]
+    shared = repository.git("merge-base", update.new, *filter(None, had), check=False).text
+    return bool(shared) and not repository.is_ancestor(shared, update.old)
 
 
 def _is_memory(store: Store, update: Update) -> bool:

@@ -60,3 +60,18 @@ def test_pushes_that_lose_nothing_go_through(team, stale):
     stale.add("second")
     stale.git("push", "--force", "--all")
     assert team.hub.stored_keys() == ["first", "second", "theirs"]
+
+
+def test_a_push_does_not_undo_a_purge_that_only_rewound_the_branch(team):
+    ann = team.founder(hooks=True)
+    clean = ann.tip()
+    ann.add("secret")
+    ann.sync()
+    team.hub.git("update-ref", f"refs/heads/{BRANCH}", clean)
+    for _ in ("before a fetch", "after it"):
+        assert "bring back what was taken out" in ann.run("git", "push", "--all", status=1).stderr
+        ann.git("fetch")
+    ann.sync(adopt=True)
+    ann.add("second")
+    ann.git("push", "--all")
+    assert team.hub.stored_keys() == ["first", "second"]
