@@ -141,6 +141,17 @@ def once_published(remote: Remote, local: str) -> str | None:
     return (repository.git("merge-base", local, *tips, check=False).text or None) if tips else None
 
 
+def pushed_by_hand(remote: Remote, local: str | None, synced: str | None) -> str | None:
+    """The last commit of `local` that plain git has pushed beyond `synced`, which no sync has recorded."""
+    if not (local and synced) or local == synced:
+        return None
+    pushed = once_published(remote, local)
+    if not pushed or pushed == synced or remote.repository.is_ancestor(pushed, synced):
+        return None
+    # Git also moves the tracking ref for a push that goes elsewhere than fetches do.
+    return pushed if remote.urls(push=True) == remote.urls(push=False) else None
+
+
 def gaps(repository: Repository, left: str, right: str) -> tuple[Gap, Gap]:
     rows = repository.git(
         "rev-list", "--left-right", "--parents", f"{left}...{right}", "--"

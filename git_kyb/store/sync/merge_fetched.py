@@ -8,7 +8,7 @@ from git_kyb.git.gc_guard import despite_gc
 from git_kyb.git.objects_partial import download, not_downloaded
 from git_kyb.git.refs import read_ref
 from git_kyb.store.commit_message import Audit, compose
-from git_kyb.store.divergence import find_position
+from git_kyb.store.divergence import find_position, pushed_by_hand
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
 from git_kyb.store.synced import is_noted, note_synced
@@ -29,6 +29,13 @@ def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None
     position = find_position(store) if store.remote else None
     if not (position and store.remote and position.fetched) or position.obstacle:
         return Intake()
+    if position.unsent.commits and position.unmerged.commits and not position.is_repointed:
+        pushed = pushed_by_hand(store.remote, position.local, position.synced)
+        if pushed and not store.repository.is_ancestor(pushed, position.fetched):
+            # The remote has dropped it since. Recording it makes that an obstacle for every command.
+            may_write()
+            note_synced(store.remote, pushed)
+            return Intake()
     intake = Intake()
     if position.local is None or position.unmerged.commits:
         intake = take_in(store, position.fetched, may_write)

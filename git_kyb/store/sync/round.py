@@ -9,7 +9,15 @@ from typing import Literal, NamedTuple
 from git_kyb.errors import Conflict, Refused
 from git_kyb.git.locks import locked
 from git_kyb.git.refs import set_ref
-from git_kyb.store.divergence import Obstacle, count_writes, explain, inherited, judge, once_published
+from git_kyb.store.divergence import (
+    Obstacle,
+    count_writes,
+    explain,
+    inherited,
+    judge,
+    once_published,
+    pushed_by_hand,
+)
 from git_kyb.store.history import changed_files
 from git_kyb.store.layout import key_at
 from git_kyb.store.remote import SENT_REFS, Remote
@@ -89,6 +97,8 @@ class Round:
         # Read first: only what was accepted before the fetch began can prove a rewrite.
         known = read_synced(remote)
         self._synced = known.tip
+        if not known.is_repointed and (pushed := pushed_by_hand(remote, self._tip, known.tip)):
+            self._note_synced(pushed)
         guessed = once_published(remote, self._tip) if self._tip and not known.tip else None
         # Noted before the fetch, which drops the tracking ref of a deleted branch.
         if guessed and not (known.is_repointed or known.former):

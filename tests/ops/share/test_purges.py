@@ -128,3 +128,18 @@ def test_a_fork_gets_the_memory_only_by_publish(team, ann, way):
 def test_adopting_a_deletion_says_what_it_removed(team, ann):
     team.hub.git("update-ref", "-d", REF)
     assert "2 entries removed here" in ann.kyb("sync", "--adopt").stdout
+
+
+@pytest.mark.parametrize("has_moved_on", [False, True])
+def test_a_purge_of_what_plain_git_pushed_is_noticed(team, ann, has_moved_on):
+    clean = ann.tip()
+    ann.add("leaked")
+    ann.git("push", "origin", BRANCH)
+    team.hub.git("update-ref", f"refs/heads/{BRANCH}", clean)
+    if has_moved_on:
+        team.hub.commit_by_hand({"README.md": "Other words."})
+    ann.git("fetch")
+    ann.add("second")
+    refusal("rewritten", ann.sync)
+    ann.sync(adopt=True)
+    assert team.hub.stored_keys() == ["first", "second", "slip"]
