@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from git_kyb.errors import KybError, Refused
+from git_kyb.mcp.compact import shortened
 from git_kyb.mcp.tools import PREFIX, Tool
 from git_kyb.ops.agents.brief import Brief
 from git_kyb.registry.results import Result, error_json, to_json
@@ -38,8 +39,8 @@ class Wording:
         return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool else found[0]
 
 
-def answer_of(result: Result, reword: Wording) -> dict[str, Any]:
-    data = to_json(result)
+def answer_of(result: Result, reword: Wording, *, compact: bool = False) -> dict[str, Any]:
+    data = shortened(to_json(result)) if compact else to_json(result)
     for name in data.keys() & {"hints", "notices"}:
         data[name] = [reword(text) for text in data[name] if not text.startswith("`git kyb undo")]
     if data.get("sources") and isinstance(data["sources"], list):

@@ -35,7 +35,7 @@ _WRITING = (
 )
 
 
-def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[Any]:
+def build_server(memory_for: MemoryFor, *, read_only: bool = False, compact: bool = False) -> Server[Any]:
     """Build the server. Whoever calls a tool is an agent, with an agent's rights."""
     offered = tools(read_only)
     helper = VectorMaker()
@@ -56,7 +56,7 @@ def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[An
             memory = memory_for(context, _client_name(context))
             memory.has_helper = True
             result = tool.row.load()(memory, **arguments)
-            data = answer_of(result, reword)
+            data = answer_of(result, reword, compact=compact)
         except KybError as error:
             return _result(error_of(error, reword), is_error=True)
         helper.follow(memory, result)

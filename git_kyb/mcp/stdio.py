@@ -20,7 +20,7 @@ from git_kyb.memory.memory import Memory
 _LAST_ANSWERS_SECONDS = 10
 
 
-def serve(*, read_only: bool) -> None:
+def serve(*, read_only: bool, compact: bool = False) -> None:
     """Serve until the client leaves.
 
     An agent may start the server anywhere, so outside a repository it still starts, and each call says so.
@@ -35,7 +35,7 @@ def serve(*, read_only: bool) -> None:
         return Memory(own, agent_from_environment() or client)
 
     try:
-        anyio.run(_Connection().run, build_server(memory_for, read_only=read_only))
+        anyio.run(_Connection().run, build_server(memory_for, read_only=read_only, compact=compact))
     except* BrokenPipeError:
         pass
 

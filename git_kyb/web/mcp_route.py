@@ -7,6 +7,7 @@ from anyio import to_thread
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
+from git_kyb.git.config import BOOLEANS
 from git_kyb.memory.memory import Memory
 from git_kyb.web.access import Access
 from git_kyb.web.api import memory_for
@@ -26,8 +27,9 @@ class McpRoute:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         unread: list[Message] = [{"type": "http.request", "body": await read_body(request)}]
+        compact = bool(BOOLEANS.get(request.query_params.get("compact", "no").lower() or "yes"))
         # On a thread, because the SDK takes a second to import.
-        server = await to_thread.run_sync(self._server, bool(request.state.caller.read_only))
+        server = await to_thread.run_sync(self._server, bool(request.state.caller.read_only), compact)
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
         async def receive_again() -> Message:
@@ -39,10 +41,10 @@ class McpRoute:
         async with manager.run():
             await manager.handle_request(scope, receive_again, send)
 
-    def _build(self, read_only: bool) -> "Server[Any]":
+    def _build(self, read_only: bool, compact: bool) -> "Server[Any]":
         from git_kyb.mcp.server import build_server
 
-        return build_server(self._memory, read_only=read_only)
+        return build_server(self._memory, read_only=read_only, compact=compact)
 
     def _memory(self, context: "Context", client: str) -> Memory:
         assert context.request is not None

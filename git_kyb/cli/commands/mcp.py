@@ -5,7 +5,13 @@ import click
 
 @click.command("mcp", short_help="Serve the memory to a coding agent")
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
-def mcp(read_only: bool) -> None:
+@click.option(
+    "--compact",
+    is_flag=True,
+    envvar="KYB_COMPACT",
+    help="Offer fewer tools and give short answers, to spare the agent's context. So does KYB_COMPACT=1.",
+)
+def mcp(read_only: bool, compact: bool) -> None:
     """Serve the memory as MCP tools on standard input and output, until the client leaves.
 
     An agent starts this itself; `git kyb agent install` tells it how.
@@ -16,4 +22,4 @@ def mcp(read_only: bool) -> None:
     """
     from git_kyb.mcp.stdio import serve
 
-    serve(read_only=read_only)
+    serve(read_only=read_only, compact=compact)
