@@ -34,10 +34,11 @@ export class Stage {
     this.#reader?.abort();
     const reader = (this.#reader = new Reader(route.params.as_of, (notices) => this.#frame.tell(notices)));
     main.setAttribute("aria-busy", "true");
+    const statusSoon = reader.read("status", { as_of: null });
     const [view, time, status, queue] = await Promise.allSettled([
-      (VIEWS[route.view]?.draw ?? noSuchView)(route, reader),
+      (VIEWS[route.view]?.draw ?? noSuchView)(route, reader, statusSoon),
       reader.read("moments"),
-      reader.read("status", { as_of: null }),
+      statusSoon,
       reader.read("review", { limit: 1 }),
     ]);
     if (reader !== this.#reader) return;

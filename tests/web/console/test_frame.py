@@ -40,7 +40,7 @@ def test_every_view_fits_a_phone(shop, visit, console):
     git_kyb.edit(shop.memory, "retry-limit", title="W" * 200, tags=["t" * 90], anchors=["a/" * 60 + "b.py"])
     console.page.set_viewport_size({"width": 360, "height": 700})
     page = visit()
-    for place in (*PLACES.split(), "search?as_of=v1.1"):
+    for place in (*PLACES.split(), "search?as_of=v1.1", "code?path=shop/retry.py"):
         assert console.go(place).evaluate("document.documentElement.scrollWidth") == 360, place
         expect(page.get_by_role("link", name="Sync")).to_be_in_viewport()
 

@@ -3,6 +3,7 @@ import { svg } from "../lib/dom.js";
 const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0`;
 const PATHS = {
   search: `${circle(10.5, 10.5, 6.5)}M15.5 15.5L20 20`,
+  code: "M8.5 7l-5 5 5 5M15.5 7l5 5-5 5",
   review: `${circle(12, 12, 8.5)}M8.5 12.2l2.4 2.4 4.6-5`,
   board: "M4 4.5h4v15H4zM10 4.5h4v9h-4zM16 4.5h4v12h-4z",
   incidents: "M12 4l9 15.5H3zM12 10v4M12 16.8v.2",
@@ -13,6 +14,7 @@ const PATHS = {
   plus: "M12 5v14M5 12h14",
   left: "M14.5 6l-6 6 6 6",
   right: "M9.5 6l6 6-6 6",
+  copy: "M9 9h11v11H9zM15 9V4H4v11h5",
   close: "M6 6l12 12M18 6L6 18",
   theme: `${circle(12, 12, 8.5)}M12 3.5v17M12 8h7M12 12h8.5M12 16h7`,
   keyboard: "M3 6.5h18v11H3zM7 10.5h.1M10.3 10.5h.1M13.6 10.5h.1M17 10.5h.1M8 14h8",

@@ -31,7 +31,7 @@ export const tagLinks = (tags) =>
   tags.map((tag) => h("a.tag", { href: href("search", "", { tag }) }, `#${tag}`));
 
 /** The server counts in code points, and JavaScript's strings do not. */
-function marked(text, marks, tidy = (piece) => piece) {
+export function marked(text, marks, tidy = (piece) => piece) {
   const points = Array.from(text);
   const cuts = [0, ...marks.flat(), points.length];
   return cuts.slice(1).map((end, number) => {
@@ -44,6 +44,8 @@ const withoutMarkup = (text) => text.replace(/(?<=^|[\s…])#{2,6} |`+|\*\*|\[\[
 
 export function entryRow(row) {
   const target = row.current ? entryHref(row) : href("entry", addressOf(row), { as_of: row.version });
+  // A decision without a body has the start of its rationale as its snippet.
+  const snippet = !row.rationale?.startsWith(row.snippet.replace(/…$/, "")) && row.snippet;
   return h(
     "li.row",
     { class: `standing-${row.standing}` },
@@ -54,7 +56,8 @@ export function entryRow(row) {
       !row.current && badge(`Earlier version ${shortId(row.version)}`, "warn"),
       row.gone.length > 0 && badge("Code gone", "warn"),
     ),
-    row.snippet && h("p.snippet", marked(row.snippet, row.marks, withoutMarkup)),
+    snippet && h("p.snippet", marked(snippet, row.marks, withoutMarkup)),
+    row.rationale && h("p.rationale", h("strong", "Because: "), row.rationale),
     h(
       "p.meta",
       h("span.kind", row.kind),

@@ -1,4 +1,4 @@
-// Search as you type. With no query it lists the entries, the last changed first.
+// Search entries, commits and documents as you type. With no query it lists entries, the last changed first.
 
 import { h } from "../lib/dom.js";
 import { href, setParams } from "../lib/route.js";
@@ -7,12 +7,16 @@ import { counted } from "../lib/words.js";
 import { button } from "../parts/controls.js";
 import { afterTyping, Filters, named, where } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
-import { empty } from "../parts/messages.js";
+import { callout, empty } from "../parts/messages.js";
 import { Region } from "../parts/region.js";
 import { entryRow } from "../parts/rows.js";
+import { sourceList } from "../parts/sources.js";
 import { welcome } from "./welcome.js";
 
 const PAGE = 25;
+// Where sources follow the entries, a whole page of those would hide them.
+const SHARED_PAGE = 10;
+const PLACES = { memory: "Only in memory", commits: "Only in commits", docs: "Only in docs" };
 const NARROWING = ["kind", "standing", "scope", "tag", "changed", "trusted"];
 const MODES = {
   hybrid: "by words and meaning",
@@ -20,16 +24,21 @@ const MODES = {
   partial: "by words, and by meaning where that is ready",
 };
 
-export async function search({ params }, reader) {
-  const results = new Region(reader, (route) => found(route.params, reader, results.refresh));
-  const [time] = await Promise.all([reader.read("moments"), results.refresh()]);
+export async function search({ params }, reader, status) {
+  // The status has no sources where the server would search none. Search works without a status too.
+  const sourcesSoon = status.then(({ sources }) => Boolean(sources)).catch(() => false);
+  const results = new Region(reader, async (route) =>
+    found(route.params, reader, results.refresh, await sourcesSoon),
+  );
+  const [time, hasSources] = await Promise.all([reader.read("moments"), sourcesSoon, results.refresh()]);
+  const invitation = hasSources ? "Search the memory, commits and docs" : "Search the memory";
   const searchSoon = afterTyping(results.refresh);
   const input = h("input", {
     id: "query",
     type: "search",
     value: params.q,
-    placeholder: "Search the memory",
-    "aria-label": "Search the memory",
+    placeholder: invitation,
+    "aria-label": invitation,
     autocomplete: "off",
     maxlength: session.schema.limits.query_characters,
     "data-key": "/",
@@ -46,14 +55,14 @@ export async function search({ params }, reader) {
     h(
       "search",
       h("div.search-box", icon("search"), input, h("kbd", "/")),
-      filterBar(new Filters(params, results.refresh), time),
+      filterBar(new Filters(params, results.refresh), time, hasSources),
     ),
     results.node,
   );
   return { title: "Search", node };
 }
 
-function filterBar(filters, { moments, at }) {
+function filterBar(filters, { moments, at }, hasSources) {
   const { kinds, standings } = session.schema;
   const tags = moments.filter((stop) => stop.tag && (!at || stop.time <= at)).reverse();
   const since = [
@@ -67,6 +76,7 @@ function filterBar(filters, { moments, at }) {
   ];
   return h(
     "div.filters",
+    hasSources && filters.choice("in", "Look in", "Everywhere", Object.entries(PLACES)),
     filters.choice("kind", "Kind", "Any kind", named(kinds.map((kind) => kind.name))),
     filters.choice("standing", "Standing", "Any standing", named(standings)),
     session.scopes.length > 1 && filters.choice("scope", "Scope", "Any scope", named(session.scopes)),
@@ -78,44 +88,64 @@ function filterBar(filters, { moments, at }) {
   );
 }
 
-async function found(params, reader, refresh) {
+async function found(params, reader, refresh, hasSources) {
   const { q, kind, scope, tag, changed, trusted, all, history, standing } = params;
-  const limit = Number(params.n) || PAGE;
-  const given = { kind, scope, tag, changed, trusted, all, limit, where: where({ standing }) };
   const isSearch = Boolean(q?.trim());
+  const place = hasSources ? params.in : null;
+  if (!isSearch && place && place !== "memory") return empty(`Type to search the ${place}`);
+  const limit = Number(params.n) || (isSearch && hasSources && !place ? SHARED_PAGE : PAGE);
+  const given = { kind, scope, tag, changed, trusted, all, limit, where: where({ standing }) };
   const answer = isSearch
-    ? await reader.read("search", { ...given, query: q, history, prefix: true })
+    ? await reader.read("search", { ...given, query: q, history, prefix: true, in: place })
     : await reader.read("list", given);
-  const rows = answer.hits ?? answer.entries;
-  if (!rows.length) return nothing(params, isSearch, answer);
+  const { hits, entries = hits, sources = [], total = Infinity } = answer;
+  if (!entries.length && !sources.length) return nothing(params, isSearch, answer, hasSources);
   const more = () => {
     setParams({ n: limit + 2 * PAGE });
     return refresh();
   };
   const summary = isSearch
-    ? `${counted(rows.length, "hit")}, the best first, ${MODES[answer.mode]}`
-    : `${counted(answer.total, "entry", "entries")}, the last changed first`;
+    ? howFound(answer)
+    : `${counted(total, "entry", "entries")}, the last changed first`;
   return [
-    h("p.summary", { role: "status" }, summary),
-    h("ol.rows", rows.map(entryRow)),
-    (answer.total ?? Infinity) > limit &&
-      rows.length === limit &&
+    h(
+      "div.stack",
+      { role: "status" },
+      answer.weak && callout("warn", "Nothing is close to this", h("p", "These are the nearest matches.")),
+      h("p.summary", summary),
+    ),
+    h("ol.rows", entries.map(entryRow)),
+    sourceList(sources),
+    total > limit &&
+      Math.max(entries.length, sources.length) === limit &&
       h("p.more", button("Show more", more, { id: "more" })),
   ];
 }
 
-function nothing(params, isSearch, { tips }) {
+function howFound({ hits, mode, sources, sources_mode }) {
+  const lists = [
+    [hits.length, mode, "entry", "entries"],
+    [sources.length, sources_mode, "commit or document", "commits and documents"],
+  ].filter(([count]) => count);
+  const told = lists.map(([count, how, ...names]) => `${counted(count, ...names)} ${MODES[how]}`);
+  return `The best first: ${told.join("; ")}`;
+}
+
+function nothing(params, isSearch, { tips }, hasSources) {
   if (NARROWING.some((name) => params[name])) {
     return empty(
       "Nothing passes these filters",
-      button("Clear the filters", href("search", "", { q: params.q })),
+      button("Clear the filters", href("search", "", { q: params.q, in: params.in })),
     );
+  }
+  if (isSearch && hasSources && params.in) {
+    return empty("Nothing matches here", button("Look everywhere", href("search", "", { q: params.q })));
   }
   if (isSearch) return empty("Nothing matches", h("p", "Try other words, or include what was withdrawn."));
   if (params.as_of) return empty("Nothing held at that moment", h("p", "Move the slider to the right."));
   const hasPast = Object.values(tips).some(Boolean) && !params.all;
   return [
-    welcome(),
+    welcome(hasSources),
     hasPast && h("p.more", button("Look for withdrawn entries", href("search", "", { all: "1" }))),
   ];
 }

@@ -138,7 +138,7 @@ function hooks({ hooks, binding_problem }) {
   );
 }
 
-function searching({ entries, vectors, model, model_problem }) {
+function searching({ entries, vectors, model, model_problem, sources }) {
   return panel(
     "Search",
     facts([
@@ -148,9 +148,15 @@ function searching({ entries, vectors, model, model_problem }) {
           ? `${vectors.toLocaleString("en")} of ${counted(entries, "entry", "entries")}`
           : "off",
       ],
+      ["Commits and documents", sources && indexed(sources)],
       ["Model", model && h("span.mono", model)],
       ["Problem", model_problem && sentence(model_problem)],
       ["git kyb", session.version],
     ]),
   );
+}
+
+function indexed({ commits, documents, complete }) {
+  if (!complete && !commits) return "indexed at the first search";
+  return `${counted(commits, "commit")} and ${counted(documents, "document")}${complete ? "" : " so far"}`;
 }

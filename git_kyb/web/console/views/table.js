@@ -15,6 +15,7 @@ import { sync } from "./sync.js";
 
 export const VIEWS = {
   search: { draw: search, name: "Search", key: "g s", live: true },
+  code: { draw: code, name: "Code", key: "g c" },
   review: { draw: review, name: "Review", key: "g r" },
   board: { draw: board, name: "Tasks", key: "g t", live: true },
   incidents: { draw: incidents, name: "Incidents", key: "g i", live: true },
@@ -23,7 +24,6 @@ export const VIEWS = {
   sync: { draw: sync, name: "Sync", key: "g y", live: true },
   entry: { draw: entry, under: "search" },
   history: { draw: history, under: "search" },
-  code: { draw: code, under: "search" },
   edit: { draw: editor, under: "search" },
   new: { draw: editor },
 };

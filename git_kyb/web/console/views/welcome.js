@@ -21,16 +21,23 @@ const STEPS = [
   ["Join your team", "Set up the hooks, and fetch what teammates wrote.", "git kyb init"],
 ];
 
-export function welcome() {
+export function welcome(hasSources) {
+  const write = (tone) => can("add") && button("Write the first entry", href("new"), { tone });
   return [
-    empty(
-      "This memory is empty",
-      h(
-        "p",
-        "It lives on a branch of this repository, and holds what your team and its agents have learned.",
-      ),
-      can("add") && button("Write the first entry", href("new"), { tone: "primary" }),
-    ),
+    hasSources
+      ? empty(
+          "Ask this repository’s history",
+          h("p", "Type a question above. The memory is empty, but commits and documents can answer."),
+          h("div.actions", button("Explain a file or a line", href("code")), write()),
+        )
+      : empty(
+          "This memory is empty",
+          h(
+            "p",
+            "It lives on a branch of this repository, and holds what your team and its agents have learned.",
+          ),
+          write("primary"),
+        ),
     h(
       "div.tiles",
       STEPS.map(([title, text, command]) => panel(title, h("p.muted", text), h("pre", h("code", command)))),
