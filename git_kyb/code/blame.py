@@ -47,17 +47,21 @@ def with_surroundings(ranges: Iterable[tuple[int, int]], length: int) -> dict[in
     return weights
 
 
-def blame(repository: Repository, lines: Lines, *, skip: str | None = None) -> list[Origin]:
+def blame(
+    repository: Repository, lines: Lines, *, finds_moves: bool, skip: str | None = None
+) -> list[Origin]:
     """The origin of each line. The commit `skip` keeps only those that git can match to no earlier line."""
     options = [f"-L{first},{last}" for first, last in _runs(sorted(lines.weights))]
     if not options:
         return []
     options += ["--ignore-rev", skip] if skip else []
+    # These make a blame take half as long again, or more.
+    options += ["-M", "-C"] if finds_moves else []
     own_file = ["--ignore-revs-file", IGNORE_FILE] if _ignored_text(repository) else []
     # The second way is for a file of ignored revisions that is missing or malformed.
     for ignoring in (own_file, ["--no-ignore-revs-file"]):
         done = repository.git(
-            *("-c", "core.quotePath=false", "blame", "--incremental", "-w", "-M", "-C", "--no-textconv"),
+            *("-c", "core.quotePath=false", "blame", "--incremental", "-w", "--no-textconv"),
             *(*ignoring, *options, *filter(None, [lines.revision]), "--", lines.path),
             check=False,
             environment=OFFLINE,

@@ -18,6 +18,8 @@ class Bearing(Row):
     changes_since: int | None
     # Why a decision was taken.
     rationale: str | None = None
+    # Whether it is only about the code around the lines, which a commit among the sources explains better.
+    loose: bool = False
 
 
 def bearing_on(
@@ -36,6 +38,8 @@ def bearing_on(
 
 def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
     row, place = row_of(selection.corpus, found), clue.place
+    if not found.entry.body and "rationale" in found.entry.fields:
+        row.snippet = ""
     changes = None
     if place and place.history is not None:
         linked = tuple(found.entry.items("commits"))

@@ -153,7 +153,12 @@ class SourceRows:
 
     def _command_to_open(self, path: str, blob: str, line: int) -> str:
         repository = self._index.repository
-        if self._is_head and repository.work_tree and os.path.isfile(f"{repository.work_tree}/{path}"):
+        if (
+            self._is_head
+            and path.isprintable()
+            and repository.work_tree
+            and os.path.isfile(f"{repository.work_tree}/{path}")
+        ):
             near = os.path.relpath(f"/{path}", f"/{repository.prefix}")
             return f"less +{line} {shlex.quote(f'./{near}' if near.startswith(('-', '+')) else near)}"
         # A name that is not UTF-8 cannot be typed as it is shown.

@@ -31,8 +31,8 @@ _EARLIER = 0.75
 # A very old commit loses this share of its score, half of it within _HALF_AGE.
 _AGE_WEIGHT, _HALF_AGE = 0.3, 2 * 365 * DAY
 _MOST_READ = 200
-# In each round, so many commits are looked through.
-_LOOKED_THROUGH = 4
+# In each round, so many commits are looked through: for a diff, and in depth.
+_LOOKED_THROUGH = (2, 4)
 
 
 class Explanation(NamedTuple):
@@ -52,7 +52,8 @@ def explain_lines(
     """The commits behind some lines, the best first.
 
     Mechanical commits are looked through, and so are those for which `counts` is false. `in_depth` also
-    looks behind a commit that gives no reason, which is worth its time for a few lines but not for a diff.
+    looks for moved code everywhere and behind a commit that gives no reason, which is worth its
+    time for a few lines but not for a diff.
     """
     ignored, documents = ignored_revisions(repository), dict[str, Document]()
 
@@ -62,7 +63,7 @@ def explain_lines(
     with ThreadPoolExecutor(4) as pool:
         found = [
             origin
-            for origins in pool.map(lambda lines: blame(repository, lines), asked)
+            for origins in pool.map(lambda lines: blame(repository, lines, finds_moves=in_depth), asked)
             for origin in origins
         ]
         direct = {origin.commit for origin in found if origin.weight == 1}
@@ -78,7 +79,8 @@ def explain_lines(
                 and grade(origin.commit) <= in_depth
             ]
             earlier = pool.map(
-                lambda lines: blame(repository, lines, skip=lines.revision), _behind(opaque, grade)
+                lambda lines: blame(repository, lines, finds_moves=True, skip=lines.revision),
+                _behind(opaque, grade, _LOOKED_THROUGH[in_depth]),
             )
             seen = {origin.commit for origin in opaque}
             latest = [origin for origins in earlier for origin in origins if origin.commit not in seen]
@@ -147,16 +149,16 @@ def _heaviest(origins: Iterable[Origin], count: int) -> set[str]:
     return set(sorted(totals, key=lambda commit: (-totals[commit], commit))[:count])
 
 
-def _behind(origins: Sequence[Origin], grade: Callable[[str], int]) -> list[Lines]:
+def _behind(origins: Sequence[Origin], grade: Callable[[str], int], most: int) -> list[Lines]:
     """The lines of the weightiest commits, as those commits had them."""
-    chosen = _heaviest(origins, _LOOKED_THROUGH)
+    chosen = _heaviest(origins, most)
     weights: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for origin in origins:
         if origin.commit in chosen:
             weights[origin.path, origin.commit][origin.line] = origin.weight * (
                 _EARLIER if grade(origin.commit) else 1
             )
-    heaviest = sorted(weights, key=lambda place: -sum(weights[place].values()))[: 2 * _LOOKED_THROUGH]
+    heaviest = sorted(weights, key=lambda place: -sum(weights[place].values()))[:most]
     return [Lines(path, commit, weights[path, commit]) for path, commit in heaviest]
 
 

@@ -39,10 +39,8 @@ def why(result: Why, style: Style) -> Iterator[str]:
     if result.markdown is not None:
         yield from result.markdown.splitlines()
         return
-    # Where a commit explains the very lines, it comes before entries that are only about their surroundings.
-    is_exact = any(source.match == "line" for source in result.sources)
-    loose = [row for row in result.entries if is_exact and _is_loose(row)]
-    close = [row for row in result.entries if row not in loose]
+    loose = [row for row in result.entries if row.loose]
+    close = [row for row in result.entries if not row.loose]
     yield from _entries(close, style)
     yield from source_list(result.sources, style, after_entries=bool(close), remark=_how)
     if loose:
@@ -63,19 +61,13 @@ def why(result: Why, style: Style) -> Iterator[str]:
         yield f"Nothing is recorded about {result.about}."
 
 
-def _is_loose(row: Bearing) -> bool:
-    return row.match in ("history", "inside") or (
-        row.match in ("file", "folder") and row.standing == "unreviewed"
-    )
-
-
 def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:
-    from git_kyb.ops.find.why_markdown import how_it_bears, reason_beside_snippet
+    from git_kyb.ops.find.why_markdown import how_it_bears, rationale_line
 
     for number, row in enumerate(rows):
         yield from [""] if number else []
         yield from with_snippet(row, style)
-        if reason := reason_beside_snippet(row):
+        if reason := rationale_line(row):
             yield f"    {reason}"
         yield style(f"    {how_it_bears(row)}", "faint")
 

@@ -96,6 +96,10 @@ def why(
     sources, sources_total = reasons.rows(leading, limit or _FEW_SOURCES)
     if sources:
         selection.corpus.forget_that_there_is_no_memory()
+    if any(source.match == "line" for source in sources):
+        for row in rows:
+            is_guessed = row.match in ("file", "folder") and row.standing == "unreviewed"
+            row.loose = is_guessed or row.match in ("history", "inside")
     page = None
     if markdown:
         from git_kyb.ops.find.why_markdown import as_markdown

@@ -23,14 +23,8 @@ def how_it_bears(row: Bearing) -> str:
     return f"{how}; code changed {counted(row.changes_since, 'time')} since" if row.changes_since else how
 
 
-def reason_beside_snippet(row: Bearing) -> str:
-    """A decision's rationale, unless the snippet is that already."""
-    reason = snippet(row.rationale or "", (), _LONGEST_REASON).text
-    return (
-        f"because: {reason}"
-        if reason and not (row.snippet and reason.startswith(row.snippet.rstrip("…")))
-        else ""
-    )
+def rationale_line(row: Bearing) -> str:
+    return f"because: {snippet(row.rationale, (), _LONGEST_REASON).text}" if row.rationale else ""
 
 
 def as_markdown(rows: Sequence[Bearing], total: int) -> str:
@@ -38,7 +32,7 @@ def as_markdown(rows: Sequence[Bearing], total: int) -> str:
     for row in rows:
         labels = [row.kind, *([row.standing] if row.standing != "active" else []), how_it_bears(row)]
         lines.append(f"- **{_as_text(row.title)}** (`{row.key}`, {_as_text(', '.join(labels))})")
-        for text in filter(None, (row.snippet, reason_beside_snippet(row))):
+        for text in filter(None, (row.snippet, rationale_line(row))):
             lines += ["", f"  {_as_text(text)}", ""]
     if total > len(rows):
         lines.append(f"- and {total - len(rows):,} more")

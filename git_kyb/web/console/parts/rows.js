@@ -44,8 +44,6 @@ const withoutMarkup = (text) => text.replace(/(?<=^|[\s…])#{2,6} |`+|\*\*|\[\[
 
 export function entryRow(row) {
   const target = row.current ? entryHref(row) : href("entry", addressOf(row), { as_of: row.version });
-  // A decision without a body has the start of its rationale as its snippet.
-  const snippet = !row.rationale?.startsWith(row.snippet.replace(/…$/, "")) && row.snippet;
   return h(
     "li.row",
     { class: `standing-${row.standing}` },
@@ -56,7 +54,7 @@ export function entryRow(row) {
       !row.current && badge(`Earlier version ${shortId(row.version)}`, "warn"),
       row.gone.length > 0 && badge("Code gone", "warn"),
     ),
-    snippet && h("p.snippet", marked(snippet, row.marks, withoutMarkup)),
+    row.snippet && h("p.snippet", marked(row.snippet, row.marks, withoutMarkup)),
     row.rationale && h("p.rationale", h("strong", "Because: "), row.rationale),
     h(
       "p.meta",

@@ -56,8 +56,9 @@ async function answer({ path, commit, n }, reader) {
   const more = () => setParams({ n: limit + MORE }, { redraw: true });
   return [
     h("p.summary", { role: "status" }, counts.filter(Boolean).join("; ")),
-    h("ol.rows", entries.map(entryRow)),
+    h("ol.rows", entries.filter((row) => !row.loose).map(entryRow)),
     sourceList(sources, ({ match, through }) => HOW[match] && `${HOW[match]} ${through || "the repository"}`),
+    entries.some((row) => row.loose) && h("ol.rows", entries.filter((row) => row.loose).map(entryRow)),
     total + sources_total > entries.length + sources.length &&
       h("p.more", button("Show more", more, { id: "more" })),
   ];
