@@ -14,6 +14,7 @@ from git_kyb.ops.agents.agent_install import AgentFile, AgentSetUp, agent_instal
 from git_kyb.ops.agents.agent_uninstall import agent_uninstall
 from git_kyb.ops.agents.brief import Brief, Briefed, brief
 from git_kyb.ops.agents.pin import Pinned, pin
+from git_kyb.ops.agents.recall import Recalled, RecalledEntry, RecalledSource, recall
 from git_kyb.ops.agents.unpin import unpin
 from git_kyb.ops.exchange.export import Exported, export_entries
 from git_kyb.ops.exchange.import_ import import_entries
@@ -162,6 +163,9 @@ __all__ = [
     "Proposed",
     "Queue",
     "Reason",
+    "Recalled",
+    "RecalledEntry",
+    "RecalledSource",
     "Refused",
     "Related",
     "Relative",
@@ -229,6 +233,7 @@ __all__ = [
     "move",
     "pin",
     "promote",
+    "recall",
     "related",
     "resolve",
     "retract",

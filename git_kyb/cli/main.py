@@ -31,7 +31,7 @@ _OWN_COMMANDS = {
 # Commands that users of other tools type, and the command to suggest for each.
 _SYNONYMS = {
     **dict.fromkeys(("rm", "remove", "delete", "forget"), "retract"),
-    **dict.fromkeys(("find", "grep", "query", "recall"), "search"),
+    **dict.fromkeys(("find", "grep", "query"), "search"),
     **dict.fromkeys(("new", "create", "remember"), "add"),
     "ls": "list",
     "get": "show",

@@ -150,6 +150,7 @@ OPERATIONS = {
         Operation("agent install", "Set a coding agent up to use the memory", writes=True),
         Operation("agent uninstall", "Take that set-up out again", writes=True),
         Operation("brief", "Print what an agent should know before it starts", served="team", warm=True),
+        Operation("recall", "Give what bears on a prompt, file or failure", served="team", warm=True),
         Operation(
             "pin", "Put an entry at the top of every brief", writes=True, for_agents=False, served="team"
         ),

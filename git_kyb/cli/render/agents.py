@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from git_kyb.cli.presenter import Presenter
-from git_kyb.cli.render.common import hint_lines
+from git_kyb.cli.render.common import hint_lines, with_snippet
+from git_kyb.cli.render.sources import source_list
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.ops.agents.agent_install import AgentSetUp
     from git_kyb.ops.agents.pin import Pinned
+    from git_kyb.ops.agents.recall import Recalled
 
 
 def pinned(result: Pinned, style: Style) -> Iterator[str]:
@@ -35,10 +37,21 @@ def set_up(result: AgentSetUp, style: Style) -> Iterator[str]:
     yield from result.hints
 
 
+def recalled(result: Recalled, style: Style) -> Iterator[str]:
+    blocks = [(with_snippet(one, style), one.because) for one in result.entries]
+    blocks += [(source_list([one], style, after_entries=False), one.because) for one in result.sources]
+    for number, (lines, because) in enumerate(blocks):
+        if number:
+            yield ""
+        yield from lines
+        yield style(f"    Because: {because}", "faint")
+
+
 PRESENTERS = {
     "agent install": Presenter(set_up, anywhere=True),
     "agent uninstall": Presenter(set_up, anywhere=True),
     "brief": Presenter(raw=lambda result: result.text),
+    "recall": Presenter(recalled),
     "pin": Presenter(pinned),
     "unpin": Presenter(pinned),
 }

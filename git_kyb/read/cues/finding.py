@@ -1,0 +1,37 @@
+"""An entry that a cue calls up, and why."""
+
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.model import Entry
+from git_kyb.read.rows import Found
+
+# From the most telling to the least.
+Cue: TypeAlias = Literal["error", "rejected", "lines", "symbol", "answer", "file", "folder"]
+_CUES: tuple[Cue, ...] = get_args(Cue)
+
+
+class Finding(NamedTuple):
+    found: Found
+    cue: Cue
+    because: str
+    # Orders the findings of one cue; the greater comes first.
+    strength: float = 0.0
+    # The line of the entry that the cue met, if it was one line.
+    line: str = ""
+
+    @property
+    def order(self) -> tuple[bool, int, float, int, str]:
+        entry, time = self.found.entry, self.found.version.time
+        return entry.standing not in REVIEWED, _CUES.index(self.cue), -self.strength, -time, entry.key
+
+
+def is_guess(entry: Entry) -> bool:
+    """Whether a program drew the entry from a commit or a conversation, and no person has acked it."""
+    return entry.standing not in REVIEWED and entry.text("captured") in ("guess", "revert", "proposal")
+
+
+def item_of(scope: str, entry: Entry) -> str:
+    """Names an entry as it reads now. Bookkeeping, such as a new link to a commit, does not change it."""
+    body, fields = entry.wording
+    return repr((scope, entry.key, entry.standing, entry.text("status"), body, sorted(fields.items())))
