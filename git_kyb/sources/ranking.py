@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 _DEPTH = 300
 # So many of the best by words get their vectors at once, where the background has not made them yet.
 _EMBEDDED_ON_DEMAND = 60
-# Where no more than these are missing, all are made, even on a busy machine.
+# Where no more than these are missing, all are made, even on a busy machine. In a large history a search
+# leaves more of them to the background, since one text more is seldom the answer.
+_NEXT_TO_NONE, _SMALL = 3, 1000
 _FEW, _SECONDS_FOR_FEW = 100, 5.0
 # A very old commit loses this share of its score, half of it within _HALF_AGE. The code has moved on.
 _AGE_WEIGHT = 0.2
@@ -119,7 +121,7 @@ def _cosines(
         embedded = vectors.embedded()
         if missing := part.candidates - embedded:
             wanted = [doc for doc in by_words[:_EMBEDDED_ON_DEMAND] if doc in missing]
-            if len(missing) <= _FEW:
+            if len(missing) <= (_FEW if len(part.corpus) <= _SMALL else _NEXT_TO_NONE):
                 wanted, seconds = wanted + sorted({*missing} - {*wanted}), _SECONDS_FOR_FEW
             deadline = time.monotonic() + seconds
             vectors.embed_in_order(model, wanted, no_progress, lambda: time.monotonic() < deadline)

@@ -120,13 +120,19 @@ def speed(repo, cases, runs):
         runs,
         bare=lambda run: seconds(repo, BARE_PYTHON),
         usual=search,
+        known=after("checkout", "-q", "--detach", base),
         switch=after("checkout", "-q", "--detach", f"{base}~{{back}}"),
         commit=after("commit", "-q", "--allow-empty", "-m", "Explain the cache, take {run}"),
     )
     repo.git("checkout", "-q", "--detach", base)
     report("A warm hybrid search", taken["usual"], taken["bare"], 4)
     report("The first search after a commit", taken["commit"], taken["usual"], 1.5, "the usual")
-    report("The first search after a branch switch", taken["switch"], taken["usual"], 1.5, "the usual")
+    report(
+        "The first search after a switch to a known branch", taken["known"], taken["usual"], 1.5, "the usual"
+    )
+    report(
+        "The same to a branch 20 commits away, never seen", taken["switch"], taken["usual"], 1.5, "the usual"
+    )
 
 
 PARTS = {part.__name__: part for part in (first_search, indexing, words, change, speed)}

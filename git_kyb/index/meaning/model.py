@@ -4,6 +4,7 @@ import os
 import threading
 import warnings
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -29,6 +30,8 @@ class Model:
 
     def __init__(self, files: ModelFiles) -> None:
         self.identity = files.identity
+        # A search asks for the vector of its query twice: for the entries, and for the sources.
+        self.embed_query = lru_cache(1)(self._embed_query)
         # More threads on one text mostly spin. Many texts are spread over the cores instead.
         self._embedding = open_embedding(files, threads=1)
         self.dimensions = len(self.embed_query("probe"))
@@ -42,7 +45,7 @@ class Model:
             return bool(self._is_multilingual)
         return bool(self._embedding.token_count(word) <= self._framing_tokens + 1)
 
-    def embed_query(self, query: str) -> NDArray[np.int8]:
+    def _embed_query(self, query: str) -> NDArray[np.int8]:
         return _quantised(self._embedding.query_embed(query))[0]  # type: ignore[no-any-return]
 
     def embed_text(self, text: str) -> NDArray[np.int8]:
