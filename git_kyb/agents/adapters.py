@@ -11,6 +11,8 @@ from git_kyb.errors import InvalidInput
 from git_kyb.shipped import shipped_folder, shipped_text
 
 _ALIASES = {"antigravity": "generic", "claude-code": "claude", "gemini-cli": "gemini", "vscode": "copilot"}
+# The events that `--no-recall` leaves out.
+RECALL_EVENTS = ("prompt", "tool", "failure", "compact")
 _VARIABLE = re.compile(r"\$\{(\w+):-([^}]*)\}")
 
 
@@ -19,6 +21,8 @@ class Server(NamedTuple):
     key: str = "mcpServers"
     # What the server's entry holds besides the command.
     entry: Mapping[str, Any] = {}
+    # OpenCode's form: the program and its arguments are one list, and `env` is called `environment`.
+    has_command_list: bool = False
 
 
 class AgentPaths(NamedTuple):
@@ -29,11 +33,21 @@ class AgentPaths(NamedTuple):
     hooks: str = ""
     # The instruction files. The first that exists is used; if none does, the first is created.
     instructions: Sequence[str] = ()
+    # Files that the agent reads in place of those, unless they are empty.
+    overrides: Sequence[str] = ()
+    # Other agents' instruction files that it reads as well.
+    also_reads: Sequence[str] = ()
 
 
 class Hooks(NamedTuple):
-    # The vendor's name for each of `start`, `stop` and `turn` that it has.
+    # The vendor's name for each of `start`, `stop`, `turn` and the RECALL_EVENTS that it has.
     events: Mapping[str, str] = {}
+    # For an event, the tools or triggers to which its hook is limited.
+    matchers: Mapping[str, str] = {}
+    # The shipped JavaScript file, for an agent that takes its hooks in that form.
+    plugin: str = ""
+    # Whether a hook can tell from its input that a command failed.
+    tells_failure: bool = True
     # The entry of one hook. An empty text in it is replaced by the command.
     entry: Mapping[str, Any] = {}
     # Whether an event lists groups, each with `hooks` of its own.
@@ -57,8 +71,8 @@ class Adapter(NamedTuple):
     project: AgentPaths
     user: AgentPaths
     hooks: Hooks
-    # What an instruction file that we create in a project must say.
-    new_instructions: str = ""
+    # A file that the agent stops reading once it has its own, so that one created by us must import it.
+    imports: str = ""
     # The agent reads no more of an instruction file than this.
     instruction_bytes: int | None = None
     # The setting in the agent's hooks file that renames the instruction file.

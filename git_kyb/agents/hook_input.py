@@ -4,23 +4,54 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from git_kyb.agents.adapters import Adapter, adapter_named
 
+if TYPE_CHECKING:
+    from git_kyb.agents.cues import Cue
+
 _TAIL_BYTES = 2 << 20
-_PASCAL_EVENTS = {"start": "SessionStart"}
+_PASCAL_EVENTS = {
+    "sessionStart": "SessionStart",
+    "userPromptSubmitted": "UserPromptSubmit",
+    "postToolUse": "PostToolUse",
+}
 
 
 class HookCall:
-    def __init__(self, registered: Adapter, event: str, given: bytes) -> None:
+    def __init__(self, registered: Adapter, event: str, given: bytes, *, is_users: bool = False) -> None:
+        self.registered = registered
         self.event = event
+        self.is_users = is_users
+        # Tells this hook from the others that may fire for the same event.
+        self.hook = f"{registered.name} {'user' if is_users else 'project'}"
         self._given = _object(given)
         guests = map(adapter_named, registered.hooks.also_run_by)
         # The agent that is calling, which may be running another's hooks.
         self.adapter = next((one for one in guests if self._given.keys() & one.hooks.signs), registered)
         self.session = self._text("session_id", "sessionId", "conversation_id")
         self.source = self._text("source")
+        # A subagent shares the session, but not what was said in it.
+        self.conversation = self.session and " ".join(filter(None, (self.session, self._text("agent_id"))))
+
+    @property
+    def needs_memory(self) -> bool:
+        """Whether there is anything to do. Most replies propose nothing, and many tools touch no file."""
+        if self.event not in self.adapter.hooks.events:
+            # An agent that runs another's hook may drop its text, which would still count as given.
+            return False
+        if self.event == "stop":
+            return "knowledge-proposals" in self.reply.lower()
+        return self.event in ("start", "turn", "compact") or self.cue is not None
+
+    @cached_property
+    def cue(self) -> "Cue | None":
+        from git_kyb.agents.cues import cue_in
+
+        folder = os.path.abspath(self.folders[0])
+        return cue_in(self._given, self.event, folder, tells_failure=self.adapter.hooks.tells_failure)
 
     @property
     def folders(self) -> list[str]:
@@ -29,6 +60,7 @@ class HookCall:
         named = [self._text("cwd"), *(roots if isinstance(roots, list) else ())]
         return [name for name in named if name and isinstance(name, str)] or ["."]
 
+    @cached_property
     def reply(self) -> str:
         """The agent's last reply. If the hook's input lacks it, it is read from the transcript."""
         if text := self._text("last_assistant_message", "prompt_response", "text"):
@@ -49,8 +81,8 @@ class HookCall:
         return ""
 
     def with_context(self, text: str) -> dict[str, Any]:
-        name = _PASCAL_EVENTS.get(self.event) or self.adapter.hooks.events.get(self.event)
-        nested = {"hookEventName": name, "additionalContext": text}
+        name = self.adapter.hooks.events[self.event]
+        nested = {"hookEventName": _PASCAL_EVENTS.get(name, name), "additionalContext": text}
         return {key: nested if key == "hookSpecificOutput" else text for key in self.adapter.hooks.context}
 
     def with_message(self, text: str) -> dict[str, Any]:

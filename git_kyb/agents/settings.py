@@ -14,7 +14,8 @@ from git_kyb.exchange import sections
 
 PROGRAM = "git-kyb"
 _NAME = "kyb"
-_COMMAND = {"command": PROGRAM, "args": ["mcp"]}
+# Not the flag `--compact`: the settings reach teammates whose older program would refuse it.
+_COMPACT = {"KYB_COMPACT": "1"}
 _VERSION = "version"
 
 
@@ -25,6 +26,7 @@ class JsonSettings:
         self._file = file
         self._json = JsonText(file.text or "", file.name)
         self.get = self._json.get
+        self.is_plain = self._json.is_plain
 
     def put(self, path: list[str], name: str | None, value: Any) -> None:
         """Add `value` to the object at `path` or, without a name, to the array.
@@ -76,21 +78,24 @@ def _nested(path: list[str], name: str | None, value: Any) -> Any:
 
 
 def put_server(file: File, server: Server) -> bool:
-    """Add the MCP server. Returns False, and changes nothing, if the file has another entry of that name."""
+    """Add or upgrade the MCP server. Returns False, and changes nothing, if its entry is the user's own."""
     held, entry = _held_server(file, server), _server_entry(server)
+    if held == _older_entry(server):
+        _upgrade_server(file, server, held)
+        return True
     if held is not None:
         return bool(held == entry)
     if not _is_toml(server):
         JsonSettings(file).put([server.key], _NAME, entry)
         return True
-    table = "\n".join(_toml_lines(server))
+    table = "\n".join(_toml_lines(server, entry))
     text = sections.put(file.text or "", "mcp", table, file=file.name, comment=sections.HASH)
     try:
         _toml(file.name, text)
     except InvalidInput:
         raise InvalidInput(
             f"{file.name}: {server.key} is written so that no table can be added to it",
-            f'add {_NAME} = {{ command = "{PROGRAM}", args = ["mcp"] }} to it, then run this again',
+            f"add {_NAME} = {_toml_value(entry)} to it, then run this again",
         ) from None
     if not (file.text or "").strip("\ufeff"):
         file.note_as_empty()
@@ -101,18 +106,15 @@ def put_server(file: File, server: Server) -> bool:
 def take_out_server(file: File, server: Server) -> bool:
     """Remove the MCP server. Returns False, and changes nothing, if its entry is not as git kyb wrote it."""
     held = _held_server(file, server)
-    if held != _server_entry(server):
+    if held not in (_server_entry(server), _older_entry(server)):
         return held is None
     if not _is_toml(server):
         JsonSettings(file).take_out([server.key, _NAME])
         return True
-    text, ours = file.text or "", _toml_lines(server)
-    block = sections.read(text, "mcp", file=file.name, comment=sections.HASH)
-    lines = [line.strip() for line in (block or "").split("\n")]
-    if lines[: len(ours)] != ours:
+    text, others = file.text or "", _lines_after_ours(file, server, held)
+    if others is None:
         return False
-    if others := (block or "").split("\n")[len(ours) :]:
-        # Codex adds its own tables above a comment that ends the file, and so inside the block.
+    if others:
         text = sections.unwrap(text, "mcp", "\n".join(others), comment=sections.HASH)
     file.text = sections.remove(text, "mcp", file=file.name, comment=sections.HASH)
     if not file.text.strip("\ufeff"):
@@ -125,16 +127,53 @@ def _is_toml(server: Server) -> bool:
 
 
 def _server_entry(server: Server) -> dict[str, Any]:
-    return (
-        {name: value for name, value in server.entry.items() if name == "type"} | _COMMAND | {**server.entry}
-    )
+    kind = {name: value for name, value in server.entry.items() if name == "type"}
+    if server.has_command_list:
+        return kind | {"command": [PROGRAM, "mcp"], "environment": _COMPACT}
+    environment = {**server.entry.get("env", {}), **_COMPACT}
+    return kind | {"command": PROGRAM, "args": ["mcp"], **server.entry, "env": environment}
 
 
-def _toml_lines(server: Server) -> list[str]:
-    return [
-        f"[{server.key}.{_NAME}]",
-        *(f"{name} = {json.dumps(value)}" for name, value in _server_entry(server).items()),
-    ]
+def _older_entry(server: Server) -> dict[str, Any]:
+    """The entry as version 0.1 wrote it."""
+    stated = {name: value for name, value in server.entry.items() if name != "alwaysLoad"}
+    return {"command": PROGRAM, "args": ["mcp"], **stated}
+
+
+def _upgrade_server(file: File, server: Server, held: dict[str, Any]) -> None:
+    """Add what an older entry lacks. One that had to be merged by hand stays, and goes on working."""
+    entry = _server_entry(server)
+    if _is_toml(server):
+        if (others := _lines_after_ours(file, server, held)) is not None:
+            block = "\n".join([*_toml_lines(server, entry), *others])
+            file.text = sections.put(file.text or "", "mcp", block, file=file.name, comment=sections.HASH)
+    elif (settings := JsonSettings(file)).is_plain:
+        for name, value in entry.items():
+            if name not in held:
+                settings.put([server.key, _NAME], name, value)
+            elif held[name] != value:
+                for variable, text in _COMPACT.items():
+                    settings.put([server.key, _NAME, name], variable, text)
+
+
+def _lines_after_ours(file: File, server: Server, entry: dict[str, Any]) -> list[str] | None:
+    """The other lines in our TOML block; None if the block does not begin with the entry.
+
+    Codex adds its own tables above a comment that ends the file, and so inside the block.
+    """
+    ours = _toml_lines(server, entry)
+    lines = (sections.read(file.text or "", "mcp", file=file.name, comment=sections.HASH) or "").split("\n")
+    return lines[len(ours) :] if [line.strip() for line in lines[: len(ours)]] == ours else None
+
+
+def _toml_lines(server: Server, entry: dict[str, Any]) -> list[str]:
+    return [f"[{server.key}.{_NAME}]", *(f"{name} = {_toml_value(value)}" for name, value in entry.items())]
+
+
+def _toml_value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{name} = {_toml_value(one)}" for name, one in value.items()) + " }"
+    return json.dumps(value)
 
 
 def _held_server(file: File, server: Server) -> Any:
@@ -166,9 +205,11 @@ def put_hook(file: File, adapter: Adapter, event: str, *, is_users: bool) -> Non
     elif settings.get().keys() == {_VERSION}:
         file.notes[_VERSION] = "theirs"
     # A teammate who lacks the program must not see an error at every turn.
-    command = f"{_hook_command(adapter, event)}{' --user' * is_users} || true"
+    command = f"{hook_command(adapter, event, is_users=is_users)} || true"
     entry = {name: command if value == "" else value for name, value in hooks.entry.items()}
-    settings.put(["hooks", hooks.events[event]], None, {"hooks": [entry]} if hooks.is_grouped else entry)
+    matcher = {"matcher": hooks.matchers[event]} if event in hooks.matchers else {}
+    item = {**matcher, "hooks": [entry]} if hooks.is_grouped else entry | matcher
+    settings.put(["hooks", hooks.events[event]], None, item)
 
 
 def take_out_hook(file: File, adapter: Adapter, event: str) -> None:
@@ -187,8 +228,8 @@ def has_hook(file: File, adapter: Adapter, event: str) -> bool:
     return any(_our_hooks(JsonSettings(file), adapter, event))
 
 
-def _hook_command(adapter: Adapter, event: str) -> str:
-    return f"{PROGRAM} agent-hook {adapter.name} {event}"
+def hook_command(adapter: Adapter, event: str, *, is_users: bool = False) -> str:
+    return f"{PROGRAM} agent-hook {adapter.name} {event}{' --user' * is_users}"
 
 
 def _our_hooks(settings: JsonSettings, adapter: Adapter, event: str) -> Iterator[Path]:
@@ -200,4 +241,4 @@ def _our_hooks(settings: JsonSettings, adapter: Adapter, event: str) -> Iterator
     if adapter.hooks.is_grouped:
         paths = [path for group in paths for path in items(*group, "hooks")]
     key = next(name for name, value in adapter.hooks.entry.items() if value == "")
-    return (path for path in paths if _hook_command(adapter, event) in str(settings.get(*path, key)))
+    return (path for path in paths if hook_command(adapter, event) in str(settings.get(*path, key)))

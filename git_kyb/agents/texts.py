@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from string import Template
+from typing import NamedTuple
 
 from git_kyb.agents.adapters import Adapter, adapter_named, agent_names
 from git_kyb.agents.files import File
+from git_kyb.errors import KybError
 from git_kyb.exchange import sections
 from git_kyb.shipped import shipped_text
 
@@ -15,8 +18,45 @@ _READERS = re.compile(r"<!--\s*Written by git kyb agent install for:([^>]*)-->")
 # In an instruction file, `@path` pulls that file in.
 _IMPORT = re.compile(r"(?<![\w\\])@")
 _WITH_BRIEF = "+brief"
+_ELSEWHERE = "<!-- The instructions for git kyb are in another file that this agent reads. -->"
 _IN_THE_REPLY = "end your\n  last reply with a block like the one below, of ten items at most."
 _BY_PIPE = "pipe an\n  array like the one below, of ten items at most, to `git kyb capture --proposals`."
+
+
+class Layout(NamedTuple):
+    # The line that imports another instruction file, if one is needed.
+    first_line: str = ""
+    # False where all the block's readers have the instructions from another file.
+    has_instructions: bool = True
+
+
+def layout_of(file: File) -> Layout:
+    block = sections.read(file.text or "", _BLOCK, file=file.name) or ""
+    first_line = block.partition("\n")[0] if block.startswith("@") else ""
+    return Layout(first_line, bool(block) and _ELSEWHERE not in block.split("\n")[:6])
+
+
+def has_instructions(file: File) -> bool:
+    with suppress(KybError):
+        return layout_of(file).has_instructions
+    return False
+
+
+def import_line(path: str) -> str:
+    return f"@{path}"
+
+
+def may_import(file: File) -> bool:
+    """Whether the file is of our making: it holds nothing but our block, or that block imports already."""
+    return bool(layout_of(file).first_line) or not _outside_the_block(file).strip("\ufeff \r\n")
+
+
+def imports_by_hand(file: File, name: str) -> bool:
+    return bool(re.search(rf"^@(\.\.?/)?{re.escape(name)}\s*$", _outside_the_block(file), re.MULTILINE))
+
+
+def _outside_the_block(file: File) -> str:
+    return sections.remove(file.text or "", _BLOCK, file=file.name)
 
 
 def readers(file: File) -> dict[str, bool]:
@@ -26,11 +66,8 @@ def readers(file: File) -> dict[str, bool]:
     return {name: wants for name, wants in named.items() if name in agent_names()}
 
 
-def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], first_line: str = "") -> None:
-    """Write the instruction block for the agents in `served`, or remove it if there are none.
-
-    `first_line` is used only when the file does not exist yet.
-    """
+def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], layout: Layout) -> None:
+    """Write the instruction block for the agents in `served`, or remove it if there are none."""
     text = file.text or ""
     old = sections.read(text, _BLOCK, file=file.name)
     if not served:
@@ -41,17 +78,15 @@ def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], f
         return
     if not text.strip("\ufeff"):
         file.note_as_empty()
-    if old and old.startswith("@"):
-        first_line = old.partition("\n")[0]
-    elif file.text is not None:
-        first_line = ""
     names = ", ".join(name + _WITH_BRIEF * wants for name, wants in sorted(served.items()))
     have_hooks = all("stop" in adapter_named(name).hooks.events for name in served)
     instructions = Template(shipped_text("agents", "instructions.md"))
     parts = [
-        first_line,
+        layout.first_line,
         f"<!-- Written by git kyb agent install for: {names} -->",
-        instructions.substitute(handing_in=_IN_THE_REPLY if have_hooks else _BY_PIPE),
+        instructions.substitute(handing_in=_IN_THE_REPLY if have_hooks else _BY_PIPE)
+        if layout.has_instructions
+        else _ELSEWHERE,
         _IMPORT.sub(r"\\@", brief()) if any(served.values()) else "",
     ]
     file.text = sections.put(

@@ -16,15 +16,17 @@ def main() -> None:
     arguments = sys.argv[1:]
     try:
         terminal = output.this_terminal()
-        answer = warm_client.ask(arguments, terminal)
+        answer: output.Answer | None
         if arguments[:1] == ["hook"]:
             from git_kyb.cli.commands.hook import run_hook
 
             answer = run_hook(arguments[1:])
-        if arguments[:1] == ["agent-hook"]:
+        elif arguments[:1] == [warm_client.HOOK]:
             from git_kyb.cli.commands.agent_hook import run_agent_hook
 
             answer = run_agent_hook(arguments[1:])
+        else:
+            answer = warm_client.ask(arguments, terminal)
         if answer is None and arguments in (["brief"], ["brief", "--json"]):
             from git_kyb.cli.session import run_plain_brief
 

@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from git_kyb.cli.output import Answer, Terminal
-from git_kyb.cli.warm_client import ANSWER, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, installation
+from git_kyb.cli.warm_client import ANSWER, BEGUN, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, HOOK, installation
 
 _IDLE_SECONDS = 600.0
 # Background work waits this long for a next request, so that a burst of them is not held up.
@@ -81,17 +81,25 @@ class Server:
             self._request_began = None
 
     def _answer(self, connection: socket.socket) -> Answer | None:
-        from git_kyb.cli.main import run
-
         caller, *request = marshal.loads(b"".join(iter(lambda: connection.recv(1 << 18), b"")))
         if caller != self._installation:
             self._end()
-        arguments, folder, environment, terminal = request
+        arguments, folder, environment, details = request
+        place = Surroundings(folder, environment)
+        if arguments[0] == HOOK:
+            from git_kyb.cli.agent_hook_work import answer_warm
+
+            # This fails if the hook has stopped waiting, and then nothing must count as given.
+            connection.sendall(BEGUN)
+            given, deadline = details
+            with _as_caller(place):
+                return Answer(answer_warm(arguments[1:], given, deadline, _Host(self, place)))
         if arguments[0] not in COMMANDS or {"-h", "--help"} & set(arguments):
             return None
-        place = Surroundings(folder, environment)
+        from git_kyb.cli.main import run
+
         with _as_caller(place):
-            return run(arguments, Terminal(**terminal), _Host(self, place))
+            return run(arguments, Terminal(**details), _Host(self, place))
 
     def _do_chore(self) -> None:
         name, place = self.chores.popitem()
@@ -158,7 +166,7 @@ class _Host:
 
     def keep_warm(self, repository: str, by_meaning: bool) -> None:
         if by_meaning:
-            self._server.chores[repository] = self._place
+            self._server.chores[repository] = self._place._replace(folder=os.getcwd())
 
 
 @contextmanager

@@ -22,7 +22,9 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store.bare_store import data_folder
 
-Name: TypeAlias = Annotated[str, Arg("claude, codex, cursor, gemini, copilot or generic.", metavar="AGENT")]
+Name: TypeAlias = Annotated[
+    str, Arg("claude, codex, cursor, gemini, copilot, opencode or generic.", metavar="AGENT")
+]
 User: TypeAlias = Annotated[bool, Arg("In your own settings, for every repository, not in this project's.")]
 DryRun: TypeAlias = Annotated[bool, Arg("List what would change; write nothing.")]
 _LEDGER = "agents.json"
@@ -59,12 +61,16 @@ def agent_install(
     each_turn: Annotated[
         bool, Arg("Also give the short brief of the profile turn with every prompt.")
     ] = False,
+    no_recall: Annotated[
+        bool, Arg("Leave out the hooks that recall entries for each prompt, file and failed command.")
+    ] = False,
     dry_run: DryRun = False,
 ) -> AgentSetUp:
     """Give a coding agent the MCP server, a skill, hooks and a block in its instruction file.
 
-    The agent then starts each conversation with the brief, looks things up as it works, and leaves
-    what it learned for review. All else in its files stays as it is. It is safe to repeat.
+    The agent then starts each conversation with the brief, is told what bears on each prompt, file and
+    failed command, and leaves what it learned for review. All else in its files stays as it is. Repeat
+    the command to upgrade an older set-up.
 
     Example:
         git kyb agent install claude
@@ -81,7 +87,7 @@ def agent_install(
         memory,
         adapter,
         "install",
-        lambda one: one.put_in(with_brief=with_brief, each_turn=each_turn),
+        lambda one: one.put_in(with_brief=with_brief, each_turn=each_turn, with_recall=not no_recall),
         user,
         dry_run,
     )

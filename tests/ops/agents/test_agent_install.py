@@ -36,6 +36,15 @@ FILES = {
         [".mcp.json", ".vscode/mcp.json", ".github/hooks/kyb.json", SKILL, ".github/copilot-instructions.md"],
         [".copilot/mcp-config.json", ".copilot/hooks/kyb.json", SKILL, ".copilot/copilot-instructions.md"],
     ),
+    "opencode": (
+        ["opencode.json", ".opencode/plugins/kyb.js", SKILL, "AGENTS.md"],
+        [
+            ".config/opencode/opencode.json",
+            ".config/opencode/plugins/kyb.js",
+            SKILL,
+            ".config/opencode/AGENTS.md",
+        ],
+    ),
     "generic": (
         [".agents/mcp_config.json", SKILL, "AGENTS.md"],
         [".gemini/config/mcp_config.json", SKILL, ".gemini/AGENTS.md"],
@@ -120,8 +129,11 @@ def test_the_entries_are_in_each_vendors_form(repo, memory):
     def read(name):
         return (tomllib if name.endswith("toml") else json).loads((repo.path / name).read_text())
 
-    bare = {"command": "git-kyb", "args": ["mcp"]}
-    assert read(".mcp.json") == {"mcpServers": {"kyb": {"type": "stdio", **bare}}}
+    bare = {"command": "git-kyb", "args": ["mcp"], "env": {"KYB_COMPACT": "1"}}
+    assert read(".mcp.json") == {"mcpServers": {"kyb": {"type": "stdio", "alwaysLoad": True, **bare}}}
+    assert read("opencode.json")["mcp"] == {
+        "kyb": {"type": "local", "command": ["git-kyb", "mcp"], "environment": bare["env"]}
+    }
     assert read(".vscode/mcp.json") == {"servers": {"kyb": {"type": "stdio", **bare}}}
     assert read(".codex/config.toml") == {"mcp_servers": {"kyb": bare}}
     assert read(".gemini/settings.json")["mcpServers"] == {"kyb": bare}
@@ -138,7 +150,8 @@ def test_the_entries_are_in_each_vendors_form(repo, memory):
 
 @pytest.mark.parametrize("saved", SAVED_AS)
 def test_it_merges_into_files_and_restores_every_byte(repo, memory, saved):
-    paths = {path for project, _ in FILES.values() for path in project if "SKILL" not in path}
+    paths = {path for project, _ in FILES.values() for path in project if Path(path).stem != "SKILL"}
+    paths.remove(".opencode/plugins/kyb.js")
     for path in paths:
         ending = Path(path).suffix
         write(repo.path, path, SAVED_AS[saved](TEXTS[ending], ending)).chmod(0o660)
@@ -206,6 +219,7 @@ def test_a_server_or_a_skill_of_the_users_own_is_left_alone(repo, memory):
 
 
 def test_the_instruction_file_is_the_one_that_the_agent_reads(repo, memory):
+    write(repo.path, "AGENTS.md", "Be kind.\n")
     for _ in range(2):
         agent_install(memory, "claude")
         assert "\n@AGENTS.md\n" in (repo.path / "CLAUDE.md").read_text()

@@ -22,7 +22,7 @@ COPILOT = {"sessionId": "s1", "timestamp": 1704614400000}
 
 
 def fire(repo, name, event, given, top=None, **options):
-    [entry] = json.loads(((top or repo.path) / FILES[name]).read_text())["hooks"][event]
+    entry, *_ = json.loads(((top or repo.path) / FILES[name]).read_text())["hooks"][event]
     [entry] = entry.get("hooks", [entry])
     # Without the shell's own safety net.
     command = (entry.get("command") or entry["bash"]).removesuffix(" || true")
@@ -138,7 +138,7 @@ def test_an_agent_that_runs_claudes_hook_too_gets_one_brief_in_its_own_form(
 
 def test_each_moment_has_its_budget_and_none_exceeds_what_the_agent_takes(repo, memory, text):
     git_kyb.write_entries(memory, [{"title": f"Note {number} " + "word " * 8} for number in range(150)])
-    git_kyb.agent_install(memory, "claude", each_turn=True)
+    git_kyb.agent_install(memory, "claude", each_turn=True, no_recall=True)
     repo.git("config", "kyb.budget.session-start", "9000")
     sizes = [
         len(start(repo, source)["hookSpecificOutput"]["additionalContext"])
@@ -207,9 +207,8 @@ def test_a_slow_write_does_not_hold_the_agent_up_and_is_not_lost(repo, memory, t
 
 
 def test_the_start_loads_no_model_and_reaches_no_remote(repo, text, model, tmp_path):
-    script = "import sys; from git_kyb.cli.commands import agent_hook as h\n"
-    script += "from git_kyb.agents import adapters as a\n"
-    script += "print(h._work(h.HookCall(a.adapter_named('claude'), 'start', b''), 'x', ''), *sys.modules)"
+    script = "import sys; from git_kyb.cli import agent_hook_work as h, session as s\n"
+    script += "print(h._work(h._call(['claude', 'start'], b''), s.OwnProcess(), 0), *sys.modules)"
     repo.git("remote", "add", "origin", str(tmp_path / "absent"))
     said = repo.run("python", "-c", script, env={"GIT_TRACE": str(tmp_path / "trace")}).stdout
     assert ("Lunch" in said, {"fastembed", "numpy", "click"} & set(said.split())) == (True, set())
