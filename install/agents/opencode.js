@@ -1,4 +1,4 @@
-// Written by `git kyb agent install opencode`. It hands OpenCode's events to git-kyb, and adds the answers.
+// Written by git kyb agent install. It hands OpenCode's events to git-kyb, and adds the answers.
 import { execFile } from "node:child_process";
 
 const COMMANDS = $commands;
