@@ -10,6 +10,9 @@ from git_kyb.memory.scopes import PRIVATE
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.transaction import Draft, write
 
+# An entry from an earlier purge keeps all that was written on it, but must be found again.
+_IN_VIEW = {"standing": "active", "superseded_by": None, "reason": None}
+
 
 def held_key(scope: str, key: str) -> str:
     """The private entry for the writes to a key. It does not repeat the key, which may be the secret."""
@@ -19,10 +22,9 @@ def held_key(scope: str, key: str) -> str:
 def keep_privately(memory: Memory, scope: str, op: str, held: Mapping[str, Sequence[str]]) -> None:
     def plan(draft: Draft) -> None:
         for key, texts in held.items():
-            earlier = draft.get(held_key(scope, key))
-            body = "\n\n".join([*([earlier.body] if earlier else []), *texts])
             title = f"Writes held back after a purge of {scope}"
-            draft.put(Entry.of(held_key(scope, key), {"title": title}, body))
+            entry = draft.get(held_key(scope, key)) or Entry.of(held_key(scope, key), {"title": title})
+            draft.put(entry.changed(_IN_VIEW, "\n\n".join([entry.body, *texts])))
 
     if not held:
         return

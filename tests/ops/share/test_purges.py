@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import git_kyb
+from git_kyb.write.held_back import held_key
 from tests.support import BRANCH
 from tests.team import refusal
 from tests.team import team as team
@@ -66,6 +67,31 @@ def test_a_purge_of_one_version_holds_back_an_edit_of_its_text(team):
     assert (ann.entry("first").body, WORD in published(team)) == ("The first words.", False)
     git_kyb.scrub(ann.memory, "repo/first")
     assert WORD not in ann.git("log", "-p", "--all", "--reflog")
+
+
+@pytest.mark.parametrize("fate", ["kept", "superseded", "retracted"])
+def test_a_second_purge_keeps_what_was_written_on_the_held_back_entry(team, ann, fate):
+    def comment_and_purge(remark):
+        git_kyb.comment(ann.memory, "slip", remark)
+        purge(team)
+        ann.sync(adopt=True)
+
+    comment_and_purge("My first remark")
+    held = held_key("repo", "slip")
+    ann.edit(held, title="My own title")
+    git_kyb.comment(ann.memory, held, "Ask about this")
+    if fate == "superseded":
+        ann.add("newer", scope="private")
+        git_kyb.supersede(ann.memory, held, "newer")
+    elif fate == "retracted":
+        git_kyb.retract(ann.memory, held, reason="Done with it.")
+    ann.add("slip", "Another slip.")
+    ann.sync()
+    comment_and_purge("My second remark")
+    entry = ann.entry(held)
+    assert (entry.title, entry.standing, entry.text("superseded_by")) == ("My own title", "active", "")
+    assert "Ask about this" in str(entry.fields["comments"])
+    assert ("My first remark" in entry.body, "My second remark" in entry.body) == (fate != "retracted", True)
 
 
 def test_a_side_branch_does_not_bring_the_purged_history_back(team, ann):
