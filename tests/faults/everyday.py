@@ -8,7 +8,7 @@ from contextlib import suppress
 import git_kyb
 from tests.capture.code import EXPLAINED
 from tests.faults import forge
-from tests.faults.ledger import AGENTS, BODY, COMMENT, TITLE, WORDING, Ledger, markers_in
+from tests.faults.ledger import AGENTS, BODY, COMMENT, TITLE, WORDING, Ledger, markers_in, markers_in_prose
 from tests.faults.person import Person, Topic
 from tests.faults.scenes import check_git, succeed
 from tests.support import BRANCH
@@ -106,6 +106,8 @@ class Everyday:
     def look(self, who):
         who.look()
         for seen in who.entries:
+            if seen.key.startswith("held-back-"):
+                self.ledger.held_back(markers_in_prose(seen.entry.body), seen.key)
             for marker in seen.markers:
                 self.ledger.keys[marker].add(seen.key)
         hidden = {
@@ -156,7 +158,8 @@ class Everyday:
         if scope == "private":
             self.ledger.bar(markers, "private")
         if replaces and written.changed:
-            self.ledger.removed(marker for marker in who.taken_out_by(written) if marker[0] in replaces)
+            gone = who.taken_out_by(written)
+            self.ledger.removed(marker for marker in gone if self.ledger.kind(marker) in replaces)
         who.last_write = (written.version, markers) if markers else None
 
     @move(12)
@@ -423,7 +426,8 @@ class Everyday:
     @move(1.5)
     def purge(self, who):
         key = self.choose([key for key in self.hub.stored_keys() if key in KEYS])
-        purged = markers_in(self.hub.git("log", "-p", "-m", "--full-history", BRANCH, "--", f"*/{key}.md"))
+        versions = self.hub.git("log", "-p", "-m", "--format=", "--full-history", BRANCH, "--", f"*/{key}.md")
+        purged = markers_in_prose(versions)
         forge.purge(self.hub, key)
         self.ledger.removed(purged)
         self.ledger.bar(purged, "purged")

@@ -16,6 +16,11 @@ def markers_in(text):
     return set(re.findall(r"\b[tbca]\d{4}x\b", text))
 
 
+def markers_in_prose(text):
+    """The markers apart from those in a key, where another entry only names a capture."""
+    return markers_in(re.sub(r"-[tbca]\d{4}x", "", text))
+
+
 class Ledger:
     def __init__(self):
         self._numbers = count()
@@ -26,9 +31,18 @@ class Ledger:
         # The keys under which each marker has been seen.
         self.keys = defaultdict(set)
         self.retracted = set()
+        # What a purge has held back. It is now the body of a private entry, whatever it was before.
+        self._held_back = set()
 
     def marker(self, kind):
         return f"{kind}{next(self._numbers):04}x"
+
+    def kind(self, marker):
+        return BODY if marker in self._held_back else marker[0]
+
+    def held_back(self, markers, key):
+        self.keys.update({marker: {key} for marker in markers - self._held_back})
+        self._held_back |= markers
 
     def written(self, who, markers, key=None):
         for marker in markers:
@@ -55,7 +69,7 @@ class Ledger:
 
     def is_withdrawn(self, marker):
         """A retraction also overrules the wording that a teammate wrote meanwhile, but no comment."""
-        return marker[0] in WORDING and bool(self.keys[marker] & self.retracted)
+        return self.kind(marker) in WORDING and bool(self.keys[marker] & self.retracted)
 
     def lost(self, readable):
         """`readable` has each clone's markers, and leaves out the clones that cannot be judged now."""
