@@ -60,12 +60,12 @@ def _work(call: HookCall, host: "Host", deadline: float) -> dict[str, Any]:
             if call.event in RECALL_EVENTS:
                 if not agent_hook.has_memory(memory):
                     continue
-                _keep_warm(memory, host)
+                _keep_warm(memory, host, call)
                 return agent_hook.answer_with_recall(memory, call, deadline)
             answer = agent_hook.answer_with_brief(memory, call, deadline)
             # The model is then loaded by the time of the first prompt.
             if call.event == "start" and agent_hook.will_recall(memory, call):
-                _keep_warm(memory, host)
+                _keep_warm(memory, host, call)
             return answer
         except KybError as error:
             # The start hook reports a broken memory, and once is enough.
@@ -76,14 +76,14 @@ def _work(call: HookCall, host: "Host", deadline: float) -> dict[str, Any]:
     return {}
 
 
-def _keep_warm(memory: "Memory", host: "Host") -> None:
+def _keep_warm(memory: "Memory", host: "Host", call: HookCall) -> None:
     repository = memory.repository
     memory.has_helper = warm_client.is_allowed() and repository.config.flag("kyb.warm", True)
     host.admit(memory.has_helper)
     if memory.has_helper:
         # The warm process works on the repository of the current folder.
         os.chdir(repository.work_tree or repository.git_dir)
-        host.keep_warm(repository.common_dir, by_meaning=True)
+        host.keep_warm(repository.common_dir, by_meaning=call.event in ("start", "prompt"))
 
 
 def _in_time(work: Callable[[], dict[str, Any]], deadline: float) -> str:

@@ -15,6 +15,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import NamedTuple
 
 from git_kyb.cli.output import Answer, Terminal
@@ -29,6 +30,8 @@ _LONGEST_REQUEST_SECONDS = 30.0
 _LONGEST_WAIT_SECONDS = 3.0
 # Work that deserves a progress bar is left to the caller too.
 _MANY = 2000
+# Loaded with the first chore, to spare the first request.
+_LOADED_EARLY = ("git_kyb.cli.main", "git_kyb.cli.agent_hook_work", "git_kyb.ops.agents.recall")
 
 
 class Surroundings(NamedTuple):
@@ -104,7 +107,8 @@ class Server:
     def _do_chore(self) -> None:
         name, place = self.chores.popitem()
         with suppress(Exception), _as_caller(place):
-            import git_kyb.cli.main  # noqa: F401 (loaded now, to spare the first request)
+            for module in _LOADED_EARLY:
+                import_module(module)
             from git_kyb.memory.memory import Memory
             from git_kyb.ops.setup.index import work_in_background
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import time
 
 import git_kyb
@@ -16,7 +17,7 @@ from tests.bench.harness import (
     workspace,
 )
 from tests.mcp.client import connected, on_stdio
-from tests.support import Repo
+from tests.support import Repo, eventually
 
 COLD = {"KYB_WARM": "0"}
 
@@ -44,6 +45,40 @@ def busy_project(plain, path):
     git_kyb.capture_commits(repo.memory, proposals=json.dumps([{"title": "A private proposal"}]))
     assert len({one.section for one in git_kyb.brief(repo.memory).entries}) == 5
     return repo
+
+
+def recall_hooks(repo, questions, runs):
+    """The hooks as an agent runs them, through pipes, with the warm process ready."""
+
+    def hook(event, **given):
+        began = time.perf_counter()
+        done = subprocess.run(
+            ("git-kyb", "agent-hook", "claude", event),
+            input=json.dumps({"cwd": str(repo.path), **given}).encode(),
+            cwd=repo.path,
+            capture_output=True,
+            check=True,
+        )
+        return time.perf_counter() - began, json.loads(done.stdout)
+
+    def read(name, session, speaks):
+        taken, answer = hook("tool", session_id=session, tool_name="Read", tool_input={"file_path": name})
+        assert bool(answer) == speaks
+        return taken
+
+    git_kyb.add(repo.memory, "Parts never import each other", kind="constraint", anchors=["src/part_0.py"])
+    git_kyb.update_index(repo.memory)
+    hook("prompt", prompt=questions[-1])
+    eventually(lambda: repo.json("search", questions[-1])["mode"] == "hybrid", 60)
+    # The warm process finishes loading in its first idle moment.
+    time.sleep(5)
+    return medians(
+        runs,
+        bare=lambda run: seconds(repo, BARE_PYTHON),
+        prompt=lambda run: hook("prompt", session_id="one", prompt=questions[run])[0],
+        silent=lambda run: read("README.md", "one", False),
+        speaking=lambda run: read("src/part_0.py", f"{time.time()}", True),
+    )
 
 
 def main():
@@ -75,6 +110,7 @@ def main():
                 stop=lambda run: hook("stop"),
                 search=search,
             )
+        hooks = recall_hooks(busy, questions, chosen.runs)
     bare = taken["bare"]
     report("python -c pass", bare, bare, None)
     report("brief, index alone", taken["plain"], bare, 10)
@@ -83,6 +119,9 @@ def main():
     report("start hook, every section", taken["start"], bare, None)
     report("stop hook, nothing proposed", taken["stop"], bare, None)
     report("kyb_search, hybrid, through the SDK's client", taken["search"], bare, 2)
+    report("prompt hook, warm", hooks["prompt"], hooks["bare"], 4)
+    report("file hook, warm, nothing to say", hooks["silent"], hooks["bare"], 2.5)
+    report("file hook, warm, an entry to give", hooks["speaking"], hooks["bare"], None)
 
 
 if __name__ == "__main__":

@@ -307,3 +307,50 @@ def test_the_users_own_set_up_needs_no_repository(repo, tmp_path):
     git_kyb.add(repo.memory, "I like tabs", scope="global")
     repo.kyb("agent", "install", "Codex", "--user", "--with-brief", **options)
     assert "I like tabs" in (tmp_path / "codex/AGENTS.md").read_text()
+
+
+@pytest.mark.parametrize("name", ["claude", "codex", "cursor", "gemini", "copilot"])
+def test_an_older_set_up_is_upgraded_and_recall_can_be_left_out(repo, memory, name):
+    def settings():
+        paths = [repo.path / path for path in FILES[name][0] if not path.endswith(".md")]
+        return [(tomllib if path.suffix == ".toml" else json).loads(path.read_text()) for path in paths]
+
+    before = tree(repo.path)
+    agent_install(memory, name)
+    current = settings()
+    agent_install(memory, name, no_recall=True)
+    assert set(re.findall(r"agent-hook \w+ (\w+)", str(settings()))) == {"start", "stop"}
+    assert f"agent-hook {name} tool" in str(current)
+    added = r',\s*"alwaysLoad": true|,\s*"env": \{\s*"KYB_COMPACT": "1"\s*}|,\s*"KYB_COMPACT": "1"|env = .*\n'
+    for path in FILES[name][0]:
+        write(repo.path, path, re.sub(added, "", (repo.path / path).read_text()))
+    assert "KYB_COMPACT" not in str(settings())
+    assert (agent_install(memory, name).notices, settings()) == ([], current)
+    agent_uninstall(memory, name)
+    assert tree(repo.path) == before
+
+
+def with_instructions(repo):
+    return sorted(path.name for path in repo.path.rglob("*.md") if "## Team memory" in path.read_text())
+
+
+@pytest.mark.parametrize("names", [("claude", "copilot", "codex"), ("codex", "copilot", "claude")])
+def test_no_agent_reads_the_instructions_twice_and_none_loses_them(repo, memory, names):
+    for name in names:
+        agent_install(memory, name)
+    assert with_instructions(repo) == ["AGENTS.md"]
+    assert "\n@AGENTS.md\n" in (repo.path / "CLAUDE.md").read_text()
+    agent_uninstall(memory, "codex")
+    assert with_instructions(repo) == ["CLAUDE.md"]
+    assert "@AGENTS.md" not in (repo.path / "CLAUDE.md").read_text()
+    agent_uninstall(memory, "claude")
+    assert with_instructions(repo) == ["copilot-instructions.md"]
+
+
+def test_codex_gets_the_block_in_the_file_that_overrides(repo, memory):
+    agent_install(memory, "codex")
+    override = write(repo.path, "AGENTS.override.md", "Mine.\n")
+    agent_install(memory, "codex")
+    assert with_instructions(repo) == ["AGENTS.override.md"]
+    agent_uninstall(memory, "codex")
+    assert override.read_text() == "Mine.\n"
