@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from functools import cached_property
 
 from git_kyb.entry.keys import digest
@@ -34,6 +35,23 @@ def _words_path(store: Store) -> str:
 
 def discard_words(store: Store) -> None:
     remove_database(_words_path(store))
+
+
+def is_far_behind(store: Store, most: int) -> bool:
+    """Whether opening the index would mean taking in more than that many commits or files."""
+    tip = store.tip()
+    if tip is None:
+        return False
+    with closing(Database(store.repository, _words_path(store), _SCHEMA, read_only=True)) as database:
+        meta = database.meta()
+    known = meta.get("tip") if meta.get("format") == INDEX_FORMAT else None
+    if known == tip:
+        return False
+    # An index whose tip is no ancestor is built anew.
+    known = known if known and store.repository.is_ancestor(known, tip) else None
+    commits = ("rev-list", f"--max-count={most + 1}", f"{known}..{tip}" if known else tip, "--")
+    files = ("diff-tree", "-r", "--name-only", known, tip) if known else ("ls-tree", "-r", "--name-only", tip)
+    return any(store.repository.git(*one, check=False).text.count("\n") >= most for one in (commits, files))
 
 
 class Index:

@@ -111,6 +111,12 @@ class Snapshot:
         query = "SELECT value, doc FROM facets WHERE name = ? AND value >= ? AND value <= ?"
         return self._database.execute(query, name, first, last).fetchall()
 
+    def facets_holding(self, name: str, pieces: Sequence[str]) -> list[tuple[str, int]]:
+        """Each value that has one of a few pieces in it, with a document of any time that has the value."""
+        wanted = " OR ".join(["instr(value, ?)"] * len(pieces))
+        query = f"SELECT value, doc FROM facets WHERE name = ? AND ({wanted}) ORDER BY doc"
+        return self._database.execute(query, name, *pieces).fetchall()
+
     def holders(self, name: str, values: Sequence[str]) -> list[int]:
         """The documents in force at this moment whose facet has one of these values. Quick for a few."""
         return [doc for doc in self.holders_ever(name, values) if doc in self.docs]

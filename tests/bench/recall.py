@@ -53,7 +53,9 @@ def main():
         for name in SETS:
             texts = {query["_id"]: query["text"] for query in queries(chosen.data / name)}
             for number, fold in enumerate(json.loads((folds / f"{name}.json").read_bytes()), 1):
-                place = "-".join(["recall", name, str(number), *([chosen.history.name] if chosen.history else [])])
+                place = "-".join(
+                    ["recall", name, str(number), *([chosen.history.name] if chosen.history else [])]
+                )
                 repo, keys = memory_of(folder / place, chosen.data / name, fold, chosen.history)
                 figures["model"][name, number] = measure(repo.memory, keys, fold, texts, small_talk)
                 repo.git("config", "kyb.model", "none")
@@ -62,7 +64,9 @@ def main():
     for mode, own in figures.items():
         rows = {f"{name}, fold {number}": row for (name, number), row in own.items()}
         for label, wanted in (("fold 1", (1,)), ("fold 2", (2,)), ("both folds", (1, 2))):
-            right, noise, talk = zip(*(row for (_, number), row in own.items() if number in wanted), strict=True)
+            right, noise, talk = zip(
+                *(row for (_, number), row in own.items() if number in wanted), strict=True
+            )
             rows[f"mean, {label}"] = means[mode] = (fmean(right), fmean(noise), max(talk))
         print(f"\n{mode:<24}{'right':>8}{'noise':>8}{'small talk':>12}")
         for label, (right, noise, talk) in rows.items():

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from git_kyb.ops.setup.serve_token_revoke import Revoked
     from git_kyb.ops.setup.status import Status
     from git_kyb.ops.setup.uninstall import Uninstalled
+    from git_kyb.read.recall_state import RecallState
 
 
 def initialised(result: Initialised, style: Style) -> Iterator[str]:
@@ -58,6 +59,13 @@ def index_state(result: IndexState, style: Style) -> Iterator[str]:
         yield f"Also searchable: {_sources(result)}."
 
 
+def _recall(state: RecallState) -> str:
+    most = ", ".join(f"{one.key} ({one.times:,})" for one in state.most_given)
+    return f"spoke {state.spoke:,} of {counted(state.asked, 'time')}" + (
+        f"; most given: {most}" if most else ""
+    )
+
+
 def status(result: Status, style: Style) -> Iterator[str]:
     tip = result.tips["repo"]
     counts = [f"{count:,} {standing}" for standing, count in result.standings.items()]
@@ -76,6 +84,7 @@ def status(result: Status, style: Style) -> Iterator[str]:
         *([("Sources", _sources(result))] if result.sources else []),
         *sharing_rows(result.sharing, style),
         *([("Trailers", style(result.trailer_problem, "warning"))] if result.trailer_problem else []),
+        *([("Recall", _recall(result.recall))] if result.recall else []),
         *([("Agent", result.agent)] if result.agent else []),
     ]
     yield from table(rows, style)

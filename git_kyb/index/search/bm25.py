@@ -49,7 +49,10 @@ class Weighed(NamedTuple):
         return sum(rarity for rarity, _ in self.terms)
 
 
-def weigh(parts: Sequence[Searched], query: str, more_terms: Sequence[str] = ()) -> list[Weighed]:
+def weigh(
+    parts: Sequence[Searched], query: str, more_terms: Sequence[str] = (), least_size: int = 0
+) -> list[Weighed]:
+    """Rarity is reckoned among at least `least_size` documents."""
     terms = list(dict.fromkeys([*query_terms(query), *more_terms]))
     indexes = [part.searchable for part in parts]
     lengths = [Column(index.database, "length", "I").read(index.size) for index in indexes]
@@ -66,7 +69,8 @@ def weigh(parts: Sequence[Searched], query: str, more_terms: Sequence[str] = ())
         term for whole, within in identifier_parts(query).items() if holders.get(whole) for term in within
     }
     rarities = [
-        math.log(1 + (size - count + 0.5) / (count + 0.5)) * (PART_WEIGHT if term in lesser else 1)
+        math.log(1 + (max(size, least_size) - count + 0.5) / (count + 0.5))
+        * (PART_WEIGHT if term in lesser else 1)
         for term, count in holders.items()
     ]
     mean_length = total_length / size if total_length else 1.0

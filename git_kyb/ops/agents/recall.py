@@ -2,28 +2,34 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from git_kyb.agents.conversations import given_in, note_given
+from git_kyb.agents.conversations import Given, given_in, note_given
+from git_kyb.agents.recall_counts import count, name_of
 from git_kyb.errors import InvalidInput
+from git_kyb.index.index import is_far_behind
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
-from git_kyb.ops.agents.recall_text import Told, fits, text_of, told_entry
+from git_kyb.ops.agents.recall_text import Told, fits, text_of, told_entry, told_source
 from git_kyb.ops.decorator import operation
 from git_kyb.read.cues.files import by_files
 from git_kyb.read.cues.finding import Cue, Finding, item_of
-from git_kyb.read.cues.prompts import by_prompt
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Row, row_of
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
 
+if TYPE_CHECKING:
+    from git_kyb.read.cues.sources import SourceFinding
+
 _MOST_ITEMS = 3
 _TOKENS, _LEAST_TOKENS = 300, 60
 _BYTES_A_TOKEN = 4
+_LONGEST_PROMPT, _LONGEST_OUTPUT = 6000, 100_000
+_TAKEN_IN_AT_ONCE = 200
 
 
 @dataclass
@@ -81,33 +87,69 @@ def recall(
     if budget is not None and budget < _LEAST_TOKENS:
         raise InvalidInput(f"nothing fits in {budget} tokens", f"give --budget {_LEAST_TOKENS} or more")
     room = (budget or _TOKENS) * _BYTES_A_TOKEN
-    text = (text or "")[:4000].encode(errors="replace").decode().strip()
-    selection = Selection(memory, {})
-    findings = list(by_files(selection, listed(files)))
-    if text and selection.total:
-        findings += by_prompt(selection, text, quick)
-    if not findings:
+    if quick and any(is_far_behind(store, _TAKEN_IN_AT_ONCE) for store in memory.stores.values()):
+        memory.notice("nothing was recalled, since the index is not up to date; `git kyb index` updates it")
         return Recalled()
-    chosen: list[Finding] = []
+    selection = Selection(memory, {})
+    text = _shortened(text or "", _LONGEST_OUTPUT if failed else _LONGEST_PROMPT)
+    findings = list(by_files(selection, listed(files)))
+    source = None
+    if text:
+        from git_kyb.read.cues.texts import by_text
+
+        more, source = by_text(selection, text, failed=failed, quick=quick)
+        findings += more
+    result = Recalled()
+    if findings or source:
+        with given_in(memory.repository, conversation and f"{memory.guest or ''}{conversation}") as given:
+            chosen, source, said = _chosen(findings, source, given, room)
+        result = _answer(selection, chosen, source, said, "" if failed else text)
+    # A repository without a memory is left as it was found.
+    if any(selection.corpus.tips.values()) or result.text:
+        count(memory.repository, bool(result.text), [name_of(one.scope, one.key) for one in result.entries])
+    return result
+
+
+def _shortened(text: str, longest: int) -> str:
+    """The start and the end, which is where a request or an error stands, as valid text."""
+    text = text if len(text) <= longest else f"{text[: longest // 2]}\n{text[-longest // 2 :]}"
+    return text.encode(errors="replace").decode().replace("\0", " ").strip()
+
+
+def _chosen(
+    findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
+) -> tuple[list[Finding], "SourceFinding | None", str]:
+    """What is new to the conversation and fits, and its text. That then counts as given."""
     told: list[Told] = []
-    with given_in(memory.repository, conversation) as given:
-        for finding in sorted(findings, key=lambda finding: finding.order):
-            item = item_of(finding.found.scope, finding.found.entry)
-            if len(told) < _MOST_ITEMS and item not in given and fits([*told, told_entry(finding)], room):
-                given.add(item)
-                chosen.append(finding)
-                told.append(told_entry(finding))
-    terms = query_terms(text)
-    entries = [
-        RecalledEntry(
-            **vars(row_of(selection.corpus, one.found, terms)),
-            score=round(one.strength, 6),
-            cue=one.cue,
-            because=one.because,
-        )
-        for one in chosen
+
+    def take(item: str, one: Told) -> bool:
+        if is_taken := len(told) < _MOST_ITEMS and item not in given and fits([*told, one], room):
+            given.add(item)
+            told.append(one)
+        return is_taken
+
+    chosen = [
+        one
+        for one in sorted(findings, key=lambda one: one.order)
+        if len(told) < _MOST_ITEMS and take(item_of(one.found.scope, one.found.entry), told_entry(one))
     ]
-    return Recalled(entries, [], text_of(told, room))
+    is_told = source and take(source.item, told_source(source.source, source.because))
+    return chosen, source if is_told else None, text_of(told, room)
+
+
+def _answer(
+    selection: Selection, chosen: Sequence[Finding], source: "SourceFinding | None", text: str, prompt: str
+) -> Recalled:
+    def why(one: "Finding | SourceFinding") -> dict[str, Any]:
+        return {"score": round(float(one.strength), 6), "cue": one.cue, "because": one.because}
+
+    terms = query_terms(prompt)
+    entries = [
+        RecalledEntry(**vars(row_of(selection.corpus, one.found, terms)), **why(one)) for one in chosen
+    ]
+    if source:
+        selection.corpus.forget_that_there_is_no_memory()
+    return Recalled(entries, [RecalledSource(**vars(source.source), **why(source))] if source else [], text)
 
 
 def note_briefed(memory: Memory, conversation: str | None, entries: Iterable[tuple[str, str]]) -> None:

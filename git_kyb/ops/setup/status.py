@@ -11,6 +11,7 @@ from git_kyb.memory.sharing_state import Sharing, sharing_state
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.capture import why_trailers_wait
 from git_kyb.ops.setup.index import IndexState, index_state
+from git_kyb.read.recall_state import RecallState, recall_state
 from git_kyb.read.source_state import sources_state
 
 
@@ -25,6 +26,8 @@ class Status(IndexState):
     scopes: list[ScopeState]
     # What keeps trailers from being shared when their commits land.
     trailer_problem: str | None = None
+    # None where recall has never been asked in this clone.
+    recall: RecallState | None = None
 
 
 @operation
@@ -45,6 +48,7 @@ def status(memory: Memory) -> Status:
         sharing=sharing_state(memory),
         scopes=[scope_state(memory, scope) for scope in memory.scopes],
         trailer_problem=why_trailers_wait(memory),
+        recall=recall_state(memory),
     )
     state.sources = sources_state(memory)
     return without_any_place(memory.repository, state) if memory.guest else state

@@ -5,15 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from git_kyb.code.checkout import Checkout
-from git_kyb.entry.model import Entry
-from git_kyb.entry.work import is_closed
-from git_kyb.read.code_matches import CodeLocation, most_specific_first
-from git_kyb.read.cues.finding import Cue, Finding, is_guess
+from git_kyb.index.facets import CLOSED_FACET
+from git_kyb.index.snapshot import Version
+from git_kyb.read.code_matches import Clue, CodeLocation, most_specific_first
+from git_kyb.read.cues.finding import BINDING_KINDS, Cue, Finding, binding_order, is_guess
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import load
 
-# What somebody who touches the code must know unasked, the most binding first.
-_KINDS = ("constraint", "incident", "decision", "risk", "lesson")
 _WITH_LINES = re.compile(r"(.+?):(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?", re.DOTALL)
 _MOST_FILES = 50
 _MOST_LINES = 400
@@ -23,31 +21,34 @@ _MOST_READ = 200
 def by_files(selection: Selection, files: Sequence[str]) -> Iterator[Finding]:
     for typed in files[:_MOST_FILES]:
         path, lines = _place(selection, typed)
-        if path is None:
-            continue
         # Anchors alone are asked first, so that a file about which nothing is known is never opened.
-        matches = most_specific_first(selection, [CodeLocation(path)])
-        symbols = _symbols(selection.corpus.checkout, path, lines) if matches else []
-        if symbols:
-            matches = most_specific_first(selection, [CodeLocation(path, symbols=symbols)])
-        matches = matches[:_MOST_READ]
+        if path is None or not (matches := _anchored(selection, CodeLocation(path))):
+            continue
+        if any(":" in clue.through for _, _, clue in matches) and (
+            symbols := _symbols(selection.corpus.checkout, path, lines)
+        ):
+            matches = _anchored(selection, CodeLocation(path, symbols=symbols))
         loaded = load(selection, [(scope, version) for scope, version, _ in matches])
         for found, (_, _, clue) in zip(loaded, matches, strict=True):
-            entry = found.entry
             # A guess is anchored to every file of its commit, so only the very lines call it up.
-            if not _binds(entry) or (is_guess(entry) and clue.match != "symbol"):
+            if is_guess(found.entry) and clue.match != "symbol":
                 continue
             cue: Cue = "lines" if clue.match == "symbol" else "folder" if clue.match == "folder" else "file"
             # Among the file's own, what is anchored to some other part of it comes last.
-            strength = -_KINDS.index(entry.kind) - len(_KINDS) * (
-                clue.rank[1] + (clue.match == "inside" and bool(lines))
-            )
+            distance = clue.rank[1] + (clue.match == "inside" and bool(lines))
+            strength = -binding_order(found.entry) - len(BINDING_KINDS) * distance
             where = ", where these lines are" if cue == "lines" else ""
             yield Finding(found, cue, f"anchored to {clue.through}{where}", strength)
 
 
-def _binds(entry: Entry) -> bool:
-    return entry.kind in _KINDS and not is_closed(entry)
+def _anchored(selection: Selection, place: CodeLocation) -> list[tuple[str, Version, Clue]]:
+    """The entries that are anchored to a place and that bind whoever works there."""
+    matches = most_specific_first(selection, [place])
+    binding = {}
+    for scope in {scope for scope, _, _ in matches}:
+        snapshot = selection.parts[scope].snapshot
+        binding[scope] = snapshot.with_facet("kind", BINDING_KINDS) - snapshot.with_facet(CLOSED_FACET)
+    return [match for match in matches if (match[1].doc or 0) in binding[match[0]]][:_MOST_READ]
 
 
 def _place(selection: Selection, typed: str) -> tuple[str | None, range]:
