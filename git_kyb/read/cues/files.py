@@ -13,6 +13,7 @@ from git_kyb.read.filters import Selection
 from git_kyb.read.rows import load
 
 _WITH_LINES = re.compile(r"(.+?):(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?", re.DOTALL)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _MOST_FILES = 50
 _MOST_LINES = 400
 _MOST_READ = 200
@@ -55,7 +56,8 @@ def _place(selection: Selection, typed: str) -> tuple[str | None, range]:
     """The path from the top and the lines meant. The path is None where it lies outside the repository."""
     repository, checkout = selection.corpus.memory.repository, selection.corpus.checkout
     name, lines = typed, range(0)
-    if "\0" in typed or not typed.strip():
+    # No anchor has a NUL, or a name that is not UTF-8.
+    if _NOT_TEXT.search(typed) or not typed.strip():
         return None, lines
     if numbered := _WITH_LINES.fullmatch(typed):
         name, lines = numbered[1], range(int(numbered[2]), int(numbered[3] or numbered[2]) + 1)

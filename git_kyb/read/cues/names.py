@@ -9,7 +9,7 @@ from git_kyb.read.cues.finding import Cue, Finding, binding_order, is_guess
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import load
 
-_NAME = re.compile(r"(`?)([\w./\\-]*\w/?)(\(|`?)")
+_NAME = re.compile(r"(`?)([\w./\\-]{0,200}\w/?)(\(|`?)")
 # A plain word is taken for a name only in backticks, before a bracket, or with a capital inside a sentence.
 _LIKE_CODE = re.compile(r"\w[_./]\w|^_|/$|[a-z][A-Z]")
 _MOST_NAMES = 40

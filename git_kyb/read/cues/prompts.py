@@ -13,7 +13,7 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.progress import no_progress
 from git_kyb.read.cues.evidence import Words, cosine, direction_of
 from git_kyb.read.cues.finding import Finding, found_in, in_common, is_guess
-from git_kyb.read.cues.wording import passages, subject_words
+from git_kyb.read.cues.wording import all_words, passages, subject_words
 from git_kyb.read.filters import Selection
 
 if TYPE_CHECKING:
@@ -33,14 +33,16 @@ class _Scale(NamedTuple):
 
 
 # The evidence is the cosine, with the entry or its title, and this much of the share of words.
-_WORDS_WEIGHT = 0.56
-_WITH_MEANING = _Scale(background=0.89, least_background=0.18, bar=0.474)
+_WORDS_WEIGHT = 0.45
+_WITH_MEANING = _Scale(background=0.75, least_background=0.25, bar=0.48)
 # The evidence is the share of the prompt's words, and this much of the share of the title's.
 _TITLE_WEIGHT = 0.65
 _BY_WORDS = _Scale(background=1.1, least_background=0.0, bar=0.42)
 # Once one entry is over the bar, others that are this near it come along.
-_COMPANY = 0.08
+_COMPANY = 0.12
 _MORE_FOR_A_GUESS = 0.15
+# "How do I run the tests?" has everyday words alone, and calls up only what says nearly the same.
+_MORE_WITHOUT_A_SUBJECT = 0.2
 # Each sentence of a long prompt is one more chance of a stray match.
 _MORE_FOR_A_SENTENCE = 0.04
 # A title is seldom nearer than its entry by more than this, so below that it is not worth a vector.
@@ -66,10 +68,8 @@ def by_prompt(selection: Selection, prompt: str, model: "Model | None", quick: b
             judged += _by_meaning(selection, passage, words, model, embedded)
         if not embedded or any(part.candidates - own for part, own in zip(parts, embedded, strict=True)):
             judged += _by_words(selection, passage, words, embedded)
-        margins = [
-            one.strength - _MORE_FOR_A_GUESS * is_guess(one.found.entry) - _MORE_FOR_A_SENTENCE * bool(number)
-            for one in judged
-        ]
+        more = _MORE_FOR_A_SENTENCE * bool(number) + _MORE_WITHOUT_A_SUBJECT * (not subject_words(passage))
+        margins = [one.strength - more - _MORE_FOR_A_GUESS * is_guess(one.found.entry) for one in judged]
         if max(margins, default=-1.0) >= 0:
             for one, margin in zip(judged, margins, strict=True):
                 if margin >= (0 if is_guess(one.found.entry) else -_COMPANY):
@@ -100,7 +100,7 @@ def _by_meaning(
         if near.cosine + _TITLE_GAIN >= needed:
             found = found_in(selection, near.part, near.doc)
             meaning = max(near.cosine, cosine(model, passage, found.entry.title))
-            shared = in_common(subject_words(passage), found.entry)
+            shared = in_common(subject_words(passage) or all_words(passage), found.entry)
             because = "close in meaning" + (f", and shares {', '.join(shared)}" if shared else "")
             yield Finding(found, "answer", because, meaning - needed)
 
@@ -140,7 +140,7 @@ def _by_words(
     for (part, doc), share in list(best.items())[:_JUDGED]:
         if not (embedded and doc in embedded[part]):
             found = found_in(selection, part, doc)
-            if shared := in_common(subject_words(passage), found.entry):
+            if shared := in_common(subject_words(passage) or all_words(passage), found.entry):
                 evidence = share + _TITLE_WEIGHT * words.share_of(found.entry.title)
                 yield Finding(found, "answer", f"shares {', '.join(shared)}", evidence - least)
 

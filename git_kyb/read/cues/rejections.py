@@ -8,7 +8,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.index.words.tokenizer import terms
 from git_kyb.read.cues.evidence import Words, cosine
 from git_kyb.read.cues.finding import Finding, found_in, is_guess
-from git_kyb.read.cues.wording import passages, subject_words
+from git_kyb.read.cues.wording import all_words, passages, subject_words
 from git_kyb.read.filters import Selection
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def by_rejection(selection: Selection, prompt: str, model: "Model | None") -> It
     ]
     asked = passages(prompt) if any(part.candidates for part in parts) else []
     comparisons = _COMPARED_IN_MEANING
-    for passage in asked[1:] or asked:
+    for passage in asked:
         said, proposes = set(terms(passage)), bool(_PROPOSAL.search(passage))
         for part, doc in Words(parts, passage).best(_JUDGED):
             found = found_in(selection, part, doc)
@@ -70,4 +70,7 @@ def _named(name: str, decision: Entry, said: set[str]) -> tuple[float, int, bool
     """
     subject = subject_words(decision.title).keys()
     own = subject_words(name).keys() - subject
+    # A name such as "merge commits" has everyday words alone.
+    if not subject_words(name) and len(everyday := all_words(name)) > 1:
+        own = set(everyday)
     return len(own & said) / (len(own) or 1), len(own & said), bool(subject & said)

@@ -33,8 +33,11 @@ def _everyday_terms() -> frozenset[str]:
 
 def subject_words(text: str) -> dict[str, str]:
     """The words that say what a text is about, by their terms."""
-    spelled = ((term, word) for word in query_words(text) for term in _own_terms(word))
-    return {term: word for term, word in spelled if term not in _everyday_terms()}
+    return {term: word for term, word in all_words(text).items() if term not in _everyday_terms()}
+
+
+def all_words(text: str) -> dict[str, str]:
+    return {term: word for word in query_words(text) for term in _own_terms(word)}
 
 
 def _own_terms(word: str) -> list[str]:
@@ -45,7 +48,8 @@ def _own_terms(word: str) -> list[str]:
 
 def passages(prompt: str) -> list[str]:
     """The prompt, and for a long one also its fullest sentences, whose point the rest would drown."""
-    whole = [prompt[:_LONGEST_PASSAGE]] if subject_words(prompt[:_LONGEST_PASSAGE]) else []
+    opening = prompt[:_LONGEST_PASSAGE]
+    whole = [opening] if subject_words(opening) or len(all_words(opening)) > 1 else []
     if len(prompt.split()) <= _SHORT_PROMPT_WORDS and len(prompt) <= _LONGEST_PASSAGE:
         return whole
     sentences = list(dict.fromkeys(one.strip()[:_LONGEST_PASSAGE] for one in _SENTENCE_END.split(prompt)))
