@@ -3,11 +3,11 @@
 import json
 import os
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import cached_property
 
 from git_kyb.entry.keys import digest
 from git_kyb.git.objects_partial import download, newest_whole, not_downloaded
+from git_kyb.git.repository import Repository
 from git_kyb.index import columns, documents, lineage, misplaced_files, timeline
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
@@ -37,21 +37,17 @@ def discard_words(store: Store) -> None:
     remove_database(_words_path(store))
 
 
-def is_far_behind(store: Store, most: int) -> bool:
-    """Whether opening the index would mean taking in more than that many commits or files."""
-    tip = store.tip()
-    if tip is None:
-        return False
-    with closing(Database(store.repository, _words_path(store), _SCHEMA, read_only=True)) as database:
-        meta = database.meta()
-    known = meta.get("tip") if meta.get("format") == INDEX_FORMAT else None
-    if known == tip:
-        return False
+class IndexBehind(Exception):
+    """Catching up would take longer than the caller will wait."""
+
+
+def _is_far(repository: Repository, known: str | None, tip: str, most: int) -> bool:
+    """Whether more than `most` commits or files lie between two tips."""
     # An index whose tip is no ancestor is built anew.
-    known = known if known and store.repository.is_ancestor(known, tip) else None
+    known = known if known and repository.is_ancestor(known, tip) else None
     commits = ("rev-list", f"--max-count={most + 1}", f"{known}..{tip}" if known else tip, "--")
     files = ("diff-tree", "-r", "--name-only", known, tip) if known else ("ls-tree", "-r", "--name-only", tip)
-    return any(store.repository.git(*one, check=False).text.count("\n") >= most for one in (commits, files))
+    return any(repository.git(*one, check=False).text.count("\n") >= most for one in (commits, files))
 
 
 class Index:
@@ -66,8 +62,12 @@ class Index:
         on_disk: bool = True,
         read_only: bool = False,
         offline: bool = False,
+        most_behind: int | None = None,
     ) -> None:
-        """With `offline`, a partial clone fetches nothing, unless it has no version at all to answer from."""
+        """With `offline`, a partial clone fetches nothing, unless it has no version at all to answer from.
+
+        Raises IndexBehind if more than `most_behind` commits or files would have to be taken in.
+        """
         self.store = store
         # The store's tip, where a partial clone lacks its objects. `tip` is then the last whole commit.
         self.missing_tip: str | None = None
@@ -82,6 +82,13 @@ class Index:
             self.database.begin_reading()
             meta = self._usable_meta()
             whole = self._last_whole(wanted)
+            known = meta.get("tip") or None
+            if (
+                most_behind
+                and wanted
+                and (not whole or (whole != known and _is_far(store.repository, known, whole, most_behind)))
+            ):
+                raise IndexBehind
             if wanted and whole != wanted and not (offline and whole):
                 download(store.repository, wanted, whole)
                 whole = self._last_whole(wanted)

@@ -150,10 +150,17 @@ class Memory:
         name = self.guest
         return {"GIT_AUTHOR_NAME": name, "GIT_AUTHOR_EMAIL": f"{name}@kyb.invalid"} if name else {}
 
-    def index(self, scope: str) -> Index:
+    def index(self, scope: str, most_behind: int | None = None) -> Index:
         if scope not in self._indexes:
             store = self.scopes[scope]
-            index = Index(store, store.tip, self.progress, read_only=self._read_only, offline=self.is_reading)
+            index = Index(
+                store,
+                store.tip,
+                self.progress,
+                read_only=self._read_only,
+                offline=self.is_reading,
+                most_behind=most_behind,
+            )
             self._indexes[scope] = self._opened.enter_context(closing(index))
             for caveat in download_caveats(index):
                 self.notice(caveat)

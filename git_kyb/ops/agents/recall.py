@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from git_kyb.agents.conversations import Given, given_in, note_given
 from git_kyb.agents.recall_counts import count, name_of
 from git_kyb.errors import InvalidInput
-from git_kyb.index.index import is_far_behind
+from git_kyb.index.index import IndexBehind
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
@@ -87,7 +87,10 @@ def recall(
     if budget is not None and budget < _LEAST_TOKENS:
         raise InvalidInput(f"nothing fits in {budget} tokens", f"give --budget {_LEAST_TOKENS} or more")
     room = (budget or _TOKENS) * _BYTES_A_TOKEN
-    if quick and any(is_far_behind(store, _TAKEN_IN_AT_ONCE) for store in memory.stores.values()):
+    try:
+        for scope in memory.stores:
+            memory.index(scope, _TAKEN_IN_AT_ONCE if quick else None)
+    except IndexBehind:
         memory.notice("nothing was recalled, since the index is not up to date; `git kyb index` updates it")
         return Recalled()
     selection = Selection(memory, {})

@@ -39,14 +39,14 @@ _WITH_MEANING = _Scale(background=0.75, least_background=0.25, bar=0.48)
 _TITLE_WEIGHT = 0.65
 _BY_WORDS = _Scale(background=1.1, least_background=0.0, bar=0.42)
 # Once one entry is over the bar, others that are this near it come along.
-_COMPANY = 0.12
+_COMPANY = 0.15
 _MORE_FOR_A_GUESS = 0.15
 # "How do I run the tests?" has everyday words alone, and calls up only what says nearly the same.
 _MORE_WITHOUT_A_SUBJECT = 0.2
 # Each sentence of a long prompt is one more chance of a stray match.
 _MORE_FOR_A_SENTENCE = 0.04
 # A title is seldom nearer than its entry by more than this, so below that it is not worth a vector.
-_TITLE_GAIN = 0.25
+_TITLE_GAIN = 0.4
 _VECTORS_IN_A_HURRY = 3
 _SECONDS_FOR_VECTORS = 2.0
 
@@ -63,7 +63,8 @@ def by_prompt(selection: Selection, prompt: str, model: "Model | None", quick: b
     asked = passages(prompt)
     embedded = _embedded(selection, model, quick) if model and asked else None
     for number, passage in enumerate(asked):
-        words, judged = Words(parts, passage), []
+        words = Words(parts, passage)
+        judged: list[Finding] = []
         if model and embedded:
             judged += _by_meaning(selection, passage, words, model, embedded)
         if not embedded or any(part.candidates - own for part, own in zip(parts, embedded, strict=True)):

@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from git_kyb.index.docset import DocSet
 from git_kyb.index.words.tokenizer import query_terms, terms
 from git_kyb.memory.memory import Memory
 from git_kyb.read.cues.error_lines import BEYOND_DOUBT, ErrorLine, quotation
@@ -58,7 +59,11 @@ def best_source(
     memory: Memory, prompt: str, errors: Sequence[ErrorLine], model: "Model | None", quick: bool
 ) -> SourceFinding | None:
     asked = [one for one in passages(prompt) if len(subject_words(one)) >= _LEAST_SHARED_WORDS]
-    view = _view(memory, quick) if asked or errors else None
+    if not (asked or errors) or why_no_sources(memory):
+        return None
+    if quick and not _is_promising(memory, asked, errors):
+        return None
+    view = _view(memory, quick)
     if view is None:
         return None
     part = part_of(memory.sources, view, [COMMITS, DOCS])
@@ -74,12 +79,20 @@ def best_source(
     return SourceFinding(row, best.cue, best.because, best.strength)
 
 
+def _is_promising(memory: Memory, asked: Sequence[str], errors: Sequence[ErrorLine]) -> bool:
+    """Whether anything indexed so far, on any branch, comes near. Telling that takes no call of git."""
+    if not (os.path.isdir(sources_folder(memory.repository)) and memory.sources.size):
+        return False
+    everything = DocSet(b"\1" * memory.sources.size)
+    part = SourcePart(memory.sources, everything, everything)
+    shares = (share for passage in asked for share in Words([part], passage).best(1).values())
+    return bool(errors) or any(share >= _LEAST_SHARE - _LEAST_LEAD / 2 for share in shares)
+
+
 def _view(memory: Memory, quick: bool) -> View | None:
     """With `quick`, only what has been indexed already."""
-    if why_no_sources(memory) or (quick and not os.path.isdir(sources_folder(memory.repository))):
-        return None
     tip = memory.repository.commit_id("HEAD")
-    if tip is None or (quick and not memory.sources.size):
+    if tip is None:
         return None
     if quick:
         return view_of(memory.sources, tip, seconds=_SECONDS_IN_A_HURRY, may_add=False)
