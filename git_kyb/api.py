@@ -76,6 +76,7 @@ from git_kyb.ops.work.mark import mark
 from git_kyb.ops.work.task import task
 from git_kyb.read.code_rows import Bearing
 from git_kyb.read.conflict_sides import Side
+from git_kyb.read.recall_state import RecallState, TimesGiven
 from git_kyb.read.rows import Row
 from git_kyb.read.source_reasons import Reason
 from git_kyb.read.source_search import SourceHit
@@ -163,6 +164,7 @@ __all__ = [
     "Proposed",
     "Queue",
     "Reason",
+    "RecallState",
     "Recalled",
     "RecalledEntry",
     "RecalledSource",
@@ -188,6 +190,7 @@ __all__ = [
     "StoreSynced",
     "SyncFailure",
     "Synced",
+    "TimesGiven",
     "Undone",
     "Uninstalled",
     "Verdict",
