@@ -1,18 +1,66 @@
-"""Telling a coding agent from a person."""
+"""Telling a coding agent from a person, and giving each agent one name."""
 
 import os
 
+_OWN = "KYB_AGENT"
+# Several agents set this one, each to a name of its own.
+_SHARED = "AI_AGENT"
+# Claude's IDE extensions set this one in a person's terminal too.
+_DOUBTFUL = "CLAUDECODE"
+# The first that is set gives the name.
 KNOWN_AGENTS = {
-    "CLAUDECODE": "claude",
     "CODEX_SANDBOX": "codex",
     "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
     "CODEX_THREAD_ID": "codex",
     "CURSOR_AGENT": "cursor",
     "GEMINI_CLI": "gemini",
     "COPILOT_CLI": "copilot",
+    "COPILOT_AGENT": "copilot",
+    "OPENCODE": "opencode",
+    "ANTIGRAVITY_AGENT": "antigravity",
+    "CLAUDE_CODE_CHILD_SESSION": "claude",
+    _SHARED: "agent",
+    _DOUBTFUL: "claude",
+}
+# What an agent calls itself holds one of these.
+_SPELLINGS = {name: name for name in KNOWN_AGENTS.values() if name != "agent"} | {
+    "visual studio code": "copilot"
 }
 
 
+def usual_name(name: str) -> str:
+    """The one name of an agent that has several, as `codex` for `codex-mcp-client`."""
+    return next((usual for part, usual in _SPELLINGS.items() if part in name.lower()), name)
+
+
+def agent_variables() -> list[str]:
+    """The variables that mark this process as an agent's; none for a person's."""
+    found = [variable for variable in (_OWN, *KNOWN_AGENTS) if os.environ.get(variable, "").strip()]
+    # Claude Code gives its own commands no terminal.
+    return [] if found == [_DOUBTFUL] and os.isatty(0) else found
+
+
 def agent_from_environment() -> str | None:
-    named = os.environ.get("KYB_AGENT", "").strip()[:100]
-    return named or next((name for variable, name in KNOWN_AGENTS.items() if os.environ.get(variable)), None)
+    for variable in agent_variables():
+        value = os.environ[variable].strip()[:100]
+        if variable == _SHARED and value[0].isalpha() and value.isprintable() and value.lower() != "true":
+            return usual_name(value)
+        return KNOWN_AGENTS.get(variable, value)
+    return None
+
+
+def agent_behind(client: str) -> str:
+    """The name for an MCP client. A known client says more than variables that it may only have inherited."""
+    if client in _SPELLINGS.values() and _OWN not in agent_variables():
+        return client
+    return agent_from_environment() or client
+
+
+def way_for_a_person(variables: list[str]) -> str:
+    """Why the caller counts as an agent, and what a person who was taken for one can do."""
+    if variables == [_DOUBTFUL]:
+        return (
+            f"{_DOUBTFUL} is set, which marks an agent where the input is no terminal;"
+            f" if you are a person, put `env -u {_DOUBTFUL}` before the command"
+        )
+    return f"an agent is known by {', '.join(variables)}; a person needs a terminal where that is not set"

@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.kinds import known_kind
 from git_kyb.entry.model import Entry
+from git_kyb.entry.quoted_values import unquoted
 from git_kyb.entry.text import require_text
 from git_kyb.errors import InvalidInput, KybError
 
 FENCE = "knowledge-proposals"
 PROPOSAL = "proposal"
-_SHAPE = 'give a JSON array of objects with "kind", "title", "body" and "when"'
+_SHAPE = 'give a JSON array of objects with "kind", "title", "body", "when" and "anchors"'
 _TEXTS, _LISTS = ("kind", "title", "body", "when"), ("tags", "anchors")
+_FOR_ANCHORS = ("anchor", "files", "file", "paths", "path")
 _BARE = re.compile(r"(?:```(?:json)?\s+)?([\[{].*)", re.DOTALL | re.IGNORECASE)
 _GAP = re.compile(r"[\s,]*")
 # Models put real line ends into strings.
@@ -82,7 +84,9 @@ def _entry(item: Any) -> Entry:
     if not isinstance(item, dict):
         raise InvalidInput("it is not an object", _SHAPE)
     given = {name.strip().lower(): value for name, value in item.items() if value is not None}
-    fields = {name: given.get(name, "") for name in (*_TEXTS, *_LISTS)}
+    given.setdefault("anchors", next((given[name] for name in _FOR_ANCHORS if name in given), ""))
+    fields = {name: given.get(name, "") for name in _TEXTS}
+    fields |= {name: unquoted(given.get(name, ""), f'"{name}"') for name in _LISTS}
     for name, value in fields.items():
         for text in value if name in _LISTS and isinstance(value, list) else [value]:
             if not isinstance(text, str):

@@ -9,6 +9,8 @@ from git_kyb.git.config import Config
 from git_kyb.git.files import replace_file
 from git_kyb.git.run import LOCATING_VARIABLES, GitResult, failure, run_git
 
+_LONGEST_PATH = 5000
+
 
 class Repository:
     # The scope of the store that this repository holds.
@@ -107,13 +109,42 @@ class Repository:
         return self.git(*fsync, *arguments, stdin=stdin, check=check, environment=environment)
 
     def path_from_top(self, typed: str) -> str | None:
-        """Make a path typed in the current folder relative to the work tree; None if it leads outside."""
-        top = self.work_tree or "/"
-        full = os.path.normpath(os.path.join(top, self.prefix, typed))
-        if os.path.isabs(typed):
-            full = os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
-        path = os.path.relpath(full, top)
-        return None if path.split("/")[0] == ".." else path
+        """Make a path typed in the current folder relative to the top of the worktree that it lies in.
+
+        That may be another worktree of this repository. None if it lies in none.
+        """
+        full = self._full_path(typed)
+        return _path_below(self.other_worktree_of(typed) or self.work_tree or "/", full)
+
+    def path_in_work_tree(self, typed: str) -> str | None:
+        """As `path_from_top`, for a file to be written: the path names that very file from our own top."""
+        return _path_below(self.work_tree or "/", self._full_path(typed))
+
+    def other_worktree_of(self, typed: str) -> str | None:
+        """The top of another worktree of this repository, inside ours or not, that holds the path."""
+        folder = self._full_path(typed)
+        while folder not in (self.work_tree, os.path.dirname(folder)):
+            if self._is_top(folder):
+                return folder
+            folder = os.path.dirname(folder)
+        return None
+
+    def _full_path(self, typed: str) -> str:
+        full = os.path.normpath(os.path.join(self.work_tree or "/", self.prefix, typed))
+        if os.path.isabs(typed) and "\0" not in typed:
+            return os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
+        return full
+
+    def _is_top(self, folder: str) -> bool:
+        git_dir = os.path.join(folder, ".git")
+        if os.path.isfile(git_dir) and os.access(git_dir, os.R_OK):
+            with open(git_dir, "rb") as file:
+                named = os.fsdecode(file.readline(_LONGEST_PATH)).removeprefix("gitdir:").strip()
+            git_dir = os.path.join(folder, named)
+        if not os.path.isdir(git_dir):
+            return False
+        git_dir, common = os.path.realpath(git_dir), os.path.realpath(self.common_dir)
+        return git_dir == common or os.path.dirname(git_dir) == os.path.join(common, "worktrees")
 
     def commit_id(self, revision: str) -> str | None:
         if "\0" in revision:
@@ -184,3 +215,8 @@ class Nowhere(Repository):
     @property
     def exists(self) -> bool:
         return False
+
+
+def _path_below(top: str, full: str) -> str | None:
+    path = os.path.relpath(full, top)
+    return None if path.split("/")[0] == ".." else path

@@ -36,11 +36,13 @@ class Wording:
     def _command(self, found: re.Match[str]) -> str:
         name, rest = found[1] or found[3], found[2] or found[4] or ""
         tool = self._offered.get(PREFIX + name)
-        return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool else found[0]
+        return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool and tool.is_listed else found[0]
 
 
-def answer_of(result: Result, reword: Wording, *, compact: bool = False) -> dict[str, Any]:
-    data = shortened(to_json(result)) if compact else to_json(result)
+def answer_of(
+    result: Result, reword: Wording, *, compact: bool = False, has_limit: bool = False
+) -> dict[str, Any]:
+    data = shortened(to_json(result), has_limit=has_limit) if compact else to_json(result)
     for name in data.keys() & {"hints", "notices"}:
         data[name] = [reword(text) for text in data[name] if not text.startswith("`git kyb undo")]
     if data.get("sources") and isinstance(data["sources"], list):

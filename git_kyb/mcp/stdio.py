@@ -12,7 +12,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from git_kyb.agents.detection import agent_from_environment
+from git_kyb.agents.detection import agent_behind
 from git_kyb.git.repository import Repository
 from git_kyb.mcp.server import Context, build_server
 from git_kyb.memory.memory import Memory
@@ -32,7 +32,7 @@ def serve(*, read_only: bool, compact: bool = False) -> None:
         found = found or Repository.discover(_workspace())
         # A copy, since each call reads the settings afresh and calls run side by side.
         own = Repository(found.git_dir, found.common_dir, found.work_tree, found.prefix)
-        return Memory(own, agent_from_environment() or client)
+        return Memory(own, agent_behind(client))
 
     try:
         anyio.run(_Connection().run, build_server(memory_for, read_only=read_only, compact=compact))

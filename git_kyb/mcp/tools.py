@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 
 from git_kyb.entry.fields import BOOKKEEPING, Field
 from git_kyb.entry.kinds import KINDS, fields_of
+from git_kyb.entry.quoted_values import unquoted
+from git_kyb.mcp.compact import FEW_HITS
+from git_kyb.mcp.model_arguments import as_meant
 from git_kyb.registry.json_arguments import arguments_schema, checked_arguments
 from git_kyb.registry.parameters import Arg, Parameter, parameters
 from git_kyb.registry.table import OPERATIONS, Operation
@@ -42,6 +45,7 @@ class Tool(NamedTuple):
     defaults: Mapping[str, Any] = {}
     # Whether the result is prose that names commands, so that the operation takes `reword`.
     is_prose: bool = False
+    is_listed: bool = True
 
     @property
     def name(self) -> str:
@@ -68,18 +72,39 @@ class Tool(NamedTuple):
     def arguments(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Return the operation's arguments for a call, where an entry's fields may stand at top level."""
         accepted = self.accepted
-        loose = {name for name in given if accepted.get(name, _OWN).arg is _FIELD}
-        if "kind" in given and "kinds" in accepted:
+        if "kinds" in accepted and given.get("kind") is not None:
             given = {("kinds" if name == "kind" else name): value for name, value in given.items()}
+        given = as_meant(given, accepted)
+        loose = {name: value for name, value in given.items() if accepted.get(name, _OWN).arg is _FIELD}
         rest = {name: value for name, value in given.items() if name not in loose}
-        arguments = {**self.defaults, **checked_arguments(list(accepted.values()), rest)}
-        if fields := {name: given[name] for name in loose if given[name] is not None}:
-            arguments["fields"] = {**arguments.get("fields", {}), **fields}
+        arguments = {**self.defaults, **checked_arguments(list(accepted.values()), rest, self.offered)}
+        if fields := {**arguments.get("fields", {}), **loose}:
+            arguments["fields"] = {
+                name: unquoted(value, name) if accepted.get(name, _OWN).shape == "list" else value
+                for name, value in fields.items()
+            }
+        # An empty body counts as none given, so this is the way to erase one.
+        if "body" in arguments.get("unset", ()):
+            arguments = {"body": "", **arguments}
+            arguments["unset"] = [name for name in arguments["unset"] if name != "body"]
         return arguments
 
 
-def tools(read_only: bool) -> dict[str, Tool]:
-    return {tool.name: tool for tool in _TOOLS if tool.row.for_agents and not (read_only and tool.row.writes)}
+def tools(read_only: bool, compact: bool = False) -> dict[str, Tool]:
+    """Every tool that may be called. Those that are not `is_listed` are not advertised."""
+    return {
+        tool.name: _compact(tool) if compact else tool
+        for tool in _TOOLS
+        if tool.row.for_agents and not (read_only and tool.row.writes)
+    }
+
+
+def _compact(tool: Tool) -> Tool:
+    if tool.operation not in _COMPACT:
+        return tool._replace(is_listed=False)
+    description, offered = _COMPACT[tool.operation]
+    few = {"limit": FEW_HITS} if tool.operation in ("search", "why") else {}
+    return tool._replace(description=description, offered=offered, defaults={**tool.defaults, **few})
 
 
 @cache
@@ -126,16 +151,26 @@ _TOOLS = (
         {"path": "PATH or PATH:LINE", "commit": "", "diff": "Revisions, as for git diff"},
     ),
     Tool(
+        "recall",
+        "The few entries that bear on a plan, an error or some files, and why; most often nothing. It names"
+        " a decision that rejected what the text proposes.",
+        {
+            "text": "What you are about to do, or a failed command's output",
+            "files": "PATH or PATH:LINES",
+            "failed": "The text is such output",
+        },
+    ),
+    Tool(
         "brief",
         "What to know before you start: pinned entries, open incidents, deadlines, what bears on this"
-        " branch, and an index. Skip it if the conversation has one.",
+        " branch, and the latest entries. Skip it if the conversation has one.",
         {"full": "Every body, or an error if over budget", "budget": "Tokens"},
         is_prose=True,
     ),
     Tool(
         "add",
-        "Record what a teammate would want to know and cannot read from the code. Search first. One"
-        " statement an entry; no secrets. It is unreviewed until a person vouches for it.",
+        "Record what the user asks you to remember. Search first. One statement an entry; no secrets. It is"
+        " unreviewed until a person vouches for it.",
         {
             "title": "The statement itself, in one line",
             "body": "Markdown: why, and the evidence. [[key]] links an entry",
@@ -161,7 +196,7 @@ _TOOLS = (
             **dict.fromkeys(("tags", "anchors"), "To add"),
             "untag": "",
             "fields": "To set, such as when or due",
-            "unset": "Fields to remove",
+            "unset": "Fields to remove, or body",
             "expect": _EXPECT,
             "reason": "Why, for the log",
         },
@@ -186,3 +221,29 @@ _TOOLS = (
         {"limit": 30},
     ),
 )
+# What `--compact` lists: for each tool, its description and the arguments that it advertises.
+_COMPACT: dict[str, tuple[str, Mapping[str, str]]] = {
+    "search": (
+        "Search the team's memory, commits and docs by words and meaning.",
+        _plain("query kinds as_of limit"),
+    ),
+    "show": ("Read one entry whole.", _plain("key")),
+    "list": ("List entries, newest first.", {**_plain("kinds tags"), "where": "Field values"}),
+    "why": ("What explains a piece of code.", {"path": "PATH or PATH:LINE", "diff": "Or revisions"}),
+    "recall": ("Only what bears on a plan, an error or files; often nothing.", _plain("text files")),
+    "brief": ("What to know before you start.", {}),
+    "add": (
+        "Record what the user asks you to remember. Search first. No secrets.",
+        {
+            "title": "The statement, in one line",
+            "body": "Why, and the evidence",
+            "kind": "",
+            "anchors": "The code it is about: path or path:symbol",
+            "fields": "Such as when, rejected, severity, due",
+        },
+    ),
+    "edit": ("Change an entry; what you leave out stays.", _plain("key title body anchors fields unset")),
+    "mark": ("Set the status of an incident, task or question.", _plain("key status text")),
+    "comment": ("Note progress on an entry.", _plain("key text")),
+    "dispute": ("Flag an entry that seems wrong.", _plain("key reason")),
+}

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import TYPE_CHECKING, Any, Final
 
-from git_kyb.agents.detection import agent_from_environment
+from git_kyb.agents.detection import agent_from_environment, agent_variables, way_for_a_person
 from git_kyb.entry.keys import parse_key
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, NotFound, Refused
@@ -42,6 +42,8 @@ class Memory:
         self.repository = repository
         # Who is calling decides what they may do and see, so it never changes.
         self.agent: Final = agent
+        # The variables by which the caller was taken for an agent, if that is how.
+        self.agent_variables: list[str] = []
         # On a team's server, the token's holder: commits carry this name, and personal scopes are hidden.
         self.guest: Final = guest
         # Whether answers may quote the code's commits and documents. A team's server must be told so.
@@ -73,7 +75,9 @@ class Memory:
     ) -> "Memory":
         """The memory of the repository around `path`, by default the current folder."""
         repository = Repository.discover(None if path is None else os.fspath(path))
-        return cls(repository, agent or agent_from_environment(), progress)
+        memory = cls(repository, agent or agent_from_environment(), progress)
+        memory.agent_variables = [] if agent else agent_variables()
+        return memory
 
     @contextmanager
     def in_use(self, *, read_only_index: bool = False) -> Iterator[None]:
@@ -191,4 +195,10 @@ class Memory:
 
 def require_person(memory: Memory, action: str) -> None:
     if memory.agent:
-        raise Refused(f"an agent ({memory.agent}) may not {action}", "ask a person to do it")
+        raise refusal_of_agent(memory, action)
+
+
+def refusal_of_agent(memory: Memory, action: str, instead: str = "") -> Refused:
+    hint = "; ".join(filter(None, ["ask a person to do it", instead]))
+    why = f" ({way_for_a_person(memory.agent_variables)})" if memory.agent_variables else ""
+    return Refused(f"an agent ({memory.agent}) may not {action}", hint + why)

@@ -1,9 +1,10 @@
 """An operation's arguments as JSON: their schema, and the check of what a caller sent."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from git_kyb.entry.quoted_values import unquoted
 from git_kyb.entry.record import as_value
 from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput
@@ -36,11 +37,14 @@ def arguments_schema(described: Sequence[Parameter]) -> dict[str, Any]:
     }
 
 
-def checked_arguments(described: Sequence[Parameter], given: object) -> dict[str, Any]:
+def checked_arguments(
+    described: Sequence[Parameter], given: object, advertised: Collection[str] | None = None
+) -> dict[str, Any]:
     """The keyword arguments for the operation. Null stands for "not given".
 
     An unambiguous value is converted: "5" for a number, "true" for a flag, one text for a list,
-    FIELD=VALUE for pairs. So the values of a URL's query pass too.
+    FIELD=VALUE for pairs, JSON inside a string for either. So the values of a URL's query pass too.
+    A hint names only `advertised` arguments, if those are given.
     """
     if not isinstance(given, Mapping):
         raise InvalidInput(
@@ -50,8 +54,9 @@ def checked_arguments(described: Sequence[Parameter], given: object) -> dict[str
     arguments = {}
     for name, value in given.items():
         if name not in known:
-            similar = closest(str(name).lower(), known)[:1]
-            hint = f"did you mean {similar[0]}?" if similar else f"it takes: {', '.join(known) or 'none'}"
+            names = known if advertised is None else advertised
+            similar = closest(str(name).lower(), names)[:1]
+            hint = f"did you mean {similar[0]}?" if similar else f"it takes: {', '.join(names) or 'none'}"
             raise InvalidInput(f"{quoted(str(name))} is not an argument here", hint, code="usage")
         if value is not None:
             arguments[name] = _in_shape(known[name], value)
@@ -66,9 +71,13 @@ def checked_arguments(described: Sequence[Parameter], given: object) -> dict[str
 
 
 def _in_shape(parameter: Parameter, value: object) -> object:
+    if parameter.shape in ("list", "pairs"):
+        value = unquoted(value, f"the argument {parameter.name}")
     match parameter.shape, value:
         case ("text", str()) | ("flag", bool()):
             return value
+        case "text", int() if not isinstance(value, bool):
+            return str(value)
         case "stream", str(text):
             return text.encode(errors="surrogatepass")
         case "flag", str(text) if text.strip().lower() in BOOLEANS:
@@ -91,4 +100,4 @@ def _in_shape(parameter: Parameter, value: object) -> object:
 
 def _texts(value: object) -> list[str] | None:
     items: list[Any] = value if isinstance(value, list) else [value]
-    return items if all(isinstance(item, str) for item in items) else None
+    return [str(item) for item in items] if all(type(item) in (str, int) for item in items) else None

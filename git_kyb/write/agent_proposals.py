@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_kyb.agents.proposals import FENCE_LABEL, TITLE, Proposed
@@ -14,9 +15,13 @@ from git_kyb.index.facets import STATEMENT_FACET, facet_value
 from git_kyb.index.search.ranking import rank
 from git_kyb.index.words.tokenizer import terms
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import PRIVATE
+from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.registry.results import error_json
+from git_kyb.write.close_entries import close_entries, missing_anchors
+from git_kyb.write.proposal_anchors import ProposalAnchors
 from git_kyb.write.transaction import Draft, write
 
 MOST_KEPT = 10
@@ -49,6 +54,15 @@ def keep_proposals(
     dry_run: bool = False,
     may_write: Callable[[], object] = lambda: None,
 ) -> Learned:
+    # Before the lock is taken, since it may run `git status`.
+    anchors = ProposalAnchors(memory.repository)
+    proposals = [
+        one._replace(entry=anchors.anchored(one.entry))
+        if number < _MOST_READ and isinstance(one.entry, Entry)
+        else one
+        for number, one in enumerate(proposals)
+    ]
+
     def plan(draft: Draft) -> tuple[list[Entry], list[Unwanted]]:
         # Past versions too: what was corrected or withdrawn must not come back this way.
         known = Selection(memory, {"all": True}, history=True)
@@ -64,6 +78,11 @@ def keep_proposals(
         return kept, skipped
 
     (kept, skipped), version = write(memory, PRIVATE, "capture", plan, dry_run=dry_run, may_write=may_write)
+    # A failure to find hints never fails the write.
+    with suppress(KybError, OSError, *INDEX_ERRORS):
+        for entry in kept:
+            for hint in (*close_entries(memory, entry), *missing_anchors(Corpus(memory), PRIVATE, entry)):
+                memory.notice(f"{entry.key}: {hint}")
     return Learned(kept, skipped, version)
 
 
@@ -105,8 +124,9 @@ def _require_news(entry: Entry, other: Entry) -> None:
         raise Conflict(f"it repeats {other.key}{_fate(other)}", "", code="duplicate")
     held = _run([other.key, *texts_in(dict(other.fields)), other.body])
     quotes_title = _length(title) >= _WORDS_OF_A_QUOTATION // 2 and title in held
-    # As the brief prints an entry: its key, some labels, its title.
+    # As the brief prints an entry: its key, some labels and its title, or its quoted title and labels.
     is_a_line = entry.title.lstrip("- ").startswith(other.key) and title.endswith(_run([other.title]))
+    is_a_line = is_a_line or entry.title.lstrip("- ").startswith(f'"{other.title}" (')
     rest = body
     for text in filter(str.strip, (_run([other.body]), _run([other.title]), _run([other.key]))):
         rest = rest.replace(text, " ")

@@ -7,6 +7,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.memory.memory import refusal_of_agent
 from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.write.draft_view import DraftView
 from git_kyb.write.entry_change import EntryChange
@@ -122,5 +123,5 @@ def _across_scopes(change: EntryChange) -> Iterator[str]:
 
 
 def _refusal(draft: DraftView, action: str, key: str) -> Refused:
-    way = f"; if it is wrong, say why with `git kyb dispute {key} --reason TEXT`" if action == _HIDE else ""
-    return Refused(f"an agent ({draft.memory.agent}) may not {action}", f"ask a person to do it{way}")
+    way = f"if it is wrong, say why with `git kyb dispute {key} --reason TEXT`" if action == _HIDE else ""
+    return refusal_of_agent(draft.memory, action, way)

@@ -1,5 +1,6 @@
 """The rules of the write path. Each sees an entry before and after, and refuses or amends it."""
 
+import os
 from collections.abc import Callable, Iterator
 
 from git_kyb.entry.fields import REVIEWED
@@ -124,21 +125,25 @@ def _as_git_names_them(change: EntryChange) -> Entry:
     if change.draft.operation.copies or not change.changes("commits", "anchors"):
         return after
     commits = {text: repository.commit_id(text) for text in change.added("commits") if len(text) < _FULL_ID}
-    anchors = {
-        text: repository.path_from_top(text)
-        for text in change.added("anchors")
-        if not change.draft.operation.paths_from_top
-    }
-    checkout = change.draft.corpus.checkout
-    anchors = {
-        text: path for text, path in anchors.items() if path and checkout.has(path) and not checkout.has(text)
-    }
+    anchors = {text: _anchor_from_top(change, text) for text in change.added("anchors")}
     return after.changed(
         {
             "commits": [commits.get(text) or text for text in after.items("commits")],
             "anchors": [anchors.get(text) or text for text in after.items("anchors")],
         }
     )
+
+
+def _anchor_from_top(change: EntryChange, text: str) -> str | None:
+    """The anchor as a path from the top, or None if it should stay as it was given."""
+    repository, checkout = change.memory.repository, change.draft.corpus.checkout
+    is_from_top = change.draft.operation.paths_from_top
+    typed = os.path.join(repository.work_tree or "", text) if is_from_top else text
+    path = repository.path_from_top(typed)
+    # Such a path means nothing in another clone, even if its file is not in our checkout yet.
+    if repository.other_worktree_of(typed) or (os.path.isabs(text) and repository.work_tree):
+        return path
+    return path if path and not is_from_top and checkout.has(path) and not checkout.has(text) else None
 
 
 def _clashes_stay(change: EntryChange) -> Entry:

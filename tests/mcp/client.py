@@ -12,8 +12,8 @@ HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"na
 
 
 class Agent:
-    def __init__(self, portal, client):
-        self.portal, self.client = portal, client
+    def __init__(self, portal, client, is_compact=False):
+        self.portal, self.client, self.is_compact = portal, client, is_compact
 
     def tools(self):
         return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
@@ -24,8 +24,9 @@ class Agent:
     def call(self, tool, /, **arguments):
         result = self.result(tool, **arguments)
         assert not result.is_error, result.content[0].text
-        assert json.loads(result.content[0].text) == result.structured_content
-        return result.structured_content
+        data = json.loads(result.content[0].text)
+        assert result.structured_content == (None if self.is_compact else data)
+        return data
 
     def error(self, tool, /, **arguments):
         result = self.result(tool, **arguments)
@@ -34,11 +35,11 @@ class Agent:
 
 
 @contextmanager
-def connected(server, mode="legacy"):
+def connected(server, mode="legacy", *, is_compact=False):
     """`server` is what `on_stdio` gives, or a server in this process."""
     client = Client(server, mode=mode, client_info=types.Implementation(name="test-agent", version="1"))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-        yield Agent(portal, client)
+        yield Agent(portal, client, is_compact)
 
 
 def on_stdio(folder, *options):

@@ -37,6 +37,7 @@ def test_every_tool_over_stdio(repo, memory, mode):
         assert (hit["key"], hit["standing"], hit["version"]) == ("pool", "active", repo.tip())
         assert 0 < len(hit["snippet"]) < 400 < len(call("kyb_show", key="pool")["body"])
         assert keys(call("kyb_why", path="db.py:1")["entries"]) == ["pool"]
+        assert keys(call("kyb_recall", text="Why is the pool capped at 20?")["entries"]) == ["pool"]
         brief = call("kyb_brief")["text"]
         assert ("- pool: The pool" in brief, "kyb_show" in brief, "git kyb" in brief) == (True, True, False)
         task = {"kind": "task", "body": "See [[pool]].", "due": "2020-01-01", "hard": True}

@@ -9,11 +9,13 @@ from tests.mcp.client import connected
 from tests.support import eventually, keys
 
 
-def agent_at(client, mode="legacy"):
+def agent_at(client, mode="legacy", query=""):
     http = httpx2.AsyncClient(
         headers={"Authorization": f"Bearer {client.token}"}, trust_env=False, timeout=120
     )
-    return connected(streamable_http_client(f"{client.url}/mcp", http_client=http), mode)
+    return connected(
+        streamable_http_client(f"{client.url}/mcp{query}", http_client=http), mode, is_compact=bool(query)
+    )
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -25,6 +27,13 @@ def test_even_a_persons_token_writes_as_an_agent(memory, guests, capfd, mode):
     shown = git_kyb.show(memory, "retry")
     assert (shown.author, shown.agent) == ("a-person <a-person@kyb.invalid>", "a-person")
     eventually(lambda: "wrote repo/retry" in capfd.readouterr().err)
+
+
+def test_the_address_may_ask_for_compact_answers(memory, api):
+    git_kyb.add(memory, "Retries stop", key="retry")
+    with agent_at(api, query="?compact=1") as agent:
+        hits = agent.call("kyb_search", query="retries")["hits"]
+    assert hits == [{"key": "retry", "title": "Retries stop", "standing": "active"}]
 
 
 def test_a_reader_is_offered_no_writes(guests):

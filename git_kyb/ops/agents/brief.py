@@ -1,6 +1,7 @@
 """`brief`: what an agent should know before it starts, within a budget."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -8,6 +9,7 @@ from typing import Annotated, Unpack, cast
 
 from git_kyb.agents.proposals import TITLE
 from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.kinds import DEFAULT_KIND
 from git_kyb.entry.text import counted, disarmed, one_line
 from git_kyb.errors import InvalidInput, Refused
@@ -27,6 +29,10 @@ from git_kyb.registry.results import Result
 BYTES_A_TOKEN = 4
 _FULL_TOKENS = 25_000
 _LEAST_TOKENS = 100
+# Every conversation pays for the brief, and recall brings the rest when it is needed. So all but the pins
+# stay within this many tokens, unless the budget was raised above the usual one.
+_UNPINNED_TOKENS = 800
+_USUAL_TOKENS = PROFILES["session-start"].tokens
 # Each urgent section gets this many entries before any gets more.
 _FAIR_SHARE = 5
 _HEADINGS = {
@@ -37,7 +43,12 @@ _HEADINGS = {
     "index": "Index",
     "superseded": "Superseded",
 }
-_OPENING = f"{TITLE}`git kyb show KEY` reads an entry; `git kyb search WORDS` finds more.\n"
+_OPENING = (
+    f"{TITLE}`git kyb show KEY` reads an entry; `git kyb search WORDS` finds more."
+    ' A "Quoted title" has the key quoted-title.\n'
+)
+# A key that is mostly a hash is short, and cannot be read off its title.
+_SHORT_WITH_A_HASH = re.compile(r"(.{0,40}-)?[0-9a-f]{8}")
 _EMPTY = f"{TITLE}There are no entries to show.\n"
 _WITH_THE_BODY = ("when", "rationale", "rejected", "resolution", "blocked_reason")
 
@@ -88,7 +99,8 @@ def brief(
     """Print what an agent should know before it starts, as Markdown within a budget.
 
     Pinned entries come first, then open incidents, deadlines, what bears on the files changed on this
-    branch, and an index of the rest. No entry is ever cut; the last line counts those left out.
+    branch, and an index of the rest. All but the pins stay within 800 tokens, unless the budget is raised
+    above 2,000. No entry is ever cut; the last line counts those left out.
 
     Example:
         git kyb brief
@@ -103,8 +115,10 @@ def brief(
     for notice in memory.notices if with_notices else ():
         noted = f"{opening}Note: {disarmed(one_line(notice))}\n"
         opening = noted if size_of(noted) <= tokens else opening
-    room = tokens * BYTES_A_TOKEN - size_of(opening + reword(_closing(total)))
-    draft = _Draft(selection, math.inf if full else room, full)
+    frame = size_of(opening + reword(_closing(total)))
+    unpinned = tokens if tokens > _USUAL_TOKENS else _UNPINNED_TOKENS
+    rooms = (math.inf if full else most * BYTES_A_TOKEN - frame for most in (tokens, unpinned))
+    draft = _Draft(selection, *rooms, full=full)
     draft.fill(chosen, filters, is_personal=not (is_for_others or memory.guest))
     left_out = total - sum(one.standing != "superseded" for one in draft.entries.values())
     text = opening + draft.page.text() + reword(_closing(left_out)) if total or draft.entries else _EMPTY
@@ -137,7 +151,8 @@ def _closing(left_out: int) -> str:
 
 
 class _Draft:
-    def __init__(self, selection: Selection, room: float, full: bool) -> None:
+    def __init__(self, selection: Selection, room: float, unpinned_room: float, *, full: bool) -> None:
+        self._unpinned_room = unpinned_room
         self.page = Page(list(_HEADINGS.values()), room)
         self.entries: dict[str, Briefed] = {}
         self._selection = selection
@@ -158,10 +173,13 @@ class _Draft:
         unfit += [one for one, mode in pins if mode == FULL and not self._put("pinned", one, whole=True)]
         if keys := list(dict.fromkeys(one.found.entry.key for one in unfit)):
             memory.notice(f"no room for all of what is pinned: {', '.join(keys[:10])}; raise --budget")
+        self.page.narrow_to(self._unpinned_room)
         open_work = selection
         if filters.get("trusted"):
             open_work = Selection(memory, filters)
             open_work.keep_open()
+        if not (self._full or selection.names("standing") or selection.names("captured")):
+            selection.keep(brief_sections.without_guesses)
         urgent = {
             "incidents": brief_sections.open_incidents(open_work),
             "deadlines": brief_sections.near_deadlines(open_work),
@@ -233,7 +251,14 @@ class _Draft:
                 is_fenced = True
                 labels.append("marked by an agent")
         told = ", ".join(filter(None, labels))
-        return Item.of(f"{entry.key}{f' ({told})' if told else ''}: {entry.title}", more, is_fenced=is_fenced)
+        return Item.of(_line(entry.key, f" ({told})" if told else "", entry.title), more, is_fenced=is_fenced)
+
+
+def _line(key: str, labels: str, title: str) -> str:
+    """An entry's line, without the key if that only says the title again."""
+    if key == key_from_title(title) and not _SHORT_WITH_A_HASH.fullmatch(key):
+        return f'"{title}"{labels}'
+    return f"{key}{labels}: {title}"
 
 
 def _address(found: Found) -> str:

@@ -49,6 +49,12 @@ def as_last_reviewed(found: Found) -> Candidate:
     return Candidate(found)
 
 
+def without_guesses(snapshot: Snapshot) -> DocSet:
+    """All but what a hook guessed or an agent proposed, and no person has acked."""
+    guessed = snapshot.with_facet("captured", ["guess", "revert", "proposal"])
+    return snapshot.all_docs - (guessed - snapshot.with_standing(REVIEWED))
+
+
 def open_incidents(selection: Selection) -> Iterator[Candidate]:
     for levels in _BY_SEVERITY:
 

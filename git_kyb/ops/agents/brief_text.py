@@ -70,6 +70,10 @@ class Page:
         self._sections[heading], self._items[heading][name] = new, item
         return True
 
+    def narrow_to(self, room: float) -> None:
+        """Let what is added from now on take at most this many bytes."""
+        self._room = min(self._room, room)
+
     def text(self) -> str:
         return "".join(
             self._sections[heading].around(

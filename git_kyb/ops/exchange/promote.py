@@ -191,7 +191,7 @@ def _chosen_path(project: Repository, key: str, typed: str | None) -> str:
             raise InvalidInput(f"{key} is in {' and '.join(holders)}", "choose one with --to")
         typed = os.path.join(top, next(iter(holders), project.config.get("kyb.promoteTo") or DEFAULT_FILE))
     require_text(typed, "the file's name")
-    path = project.path_from_top(os.path.realpath(os.path.join(top, project.prefix, typed)))
+    path = project.path_in_work_tree(os.path.realpath(os.path.join(top, project.prefix, typed)))
     if path is None or ".git" in path.lower().split("/"):
         raise InvalidInput(f"{quoted(typed)} leads out of the work tree", "name a file that git can track")
     if not path.lower().endswith(_ENDINGS):

@@ -16,6 +16,7 @@ from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import GROUP
 from git_kyb.read.corpus import Corpus
 from git_kyb.registry.results import to_json
+from git_kyb.write.close_entries import close_entries, missing_anchors
 
 ALIKE_KEYS = 0.85
 _PRECEDENTS = 3
@@ -43,7 +44,13 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
         if not (after.is_retracted or is_formality(after)) and (
             before is None or (before.title, before.body) != (after.title, after.body)
         ):
-            hints += _alike_texts(memory, f"{scope}/{after.key}")
+            alike = dict(_alike_texts(memory, f"{scope}/{after.key}"))
+            hints += [*alike.values(), *close_entries(memory, after, alike)]
+        elif (
+            before and after.standing not in NOT_CURRENT and before.value("anchors") != after.value("anchors")
+        ):
+            hints += close_entries(memory, after)
+        hints += missing_anchors(corpus, scope, after, before.items("anchors") if before else ())
         hints += _about_links(corpus, before, after)
         hints += _about_standing(corpus, before, after)
         if before and is_closed(after) and not is_closed(before):
@@ -142,7 +149,8 @@ def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:
         yield f"its key is much like {', '.join(named)}"
 
 
-def _alike_texts(memory: Memory, address: str) -> Iterator[str]:
+def _alike_texts(memory: Memory, address: str) -> Iterator[tuple[str, str]]:
+    """The key of each entry that says nearly the same, and the hint about it."""
     from git_kyb.ops.find.similar import similar
 
     answer = memory.delegate(["similar", "--json", "--quick", address]) or to_json(
@@ -150,7 +158,7 @@ def _alike_texts(memory: Memory, address: str) -> Iterator[str]:
     )
     for row in answer["entries"][:3]:
         if row["standing"] == "retracted":
-            yield f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"
+            yield row["key"], f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"
         # Closed work may happen again, so an entry like it is not a duplicate.
         elif not ((status := status_of(row["kind"], row["status"])) and status.closes):
-            yield f"it is nearly a duplicate of {row['key']}: {row['title']}"
+            yield row["key"], f"it is nearly a duplicate of {row['key']}: {row['title']}"

@@ -54,7 +54,7 @@ def test_it_ends_on_a_whole_entry_and_counts_the_rest(repo, memory):
     git_kyb.write_entries(
         memory, [{"key": f"n-{number}", "title": f"Заметка {number} до конца"} for number in range(700)]
     )
-    for budget, most in ((None, 8000), (100, 400), (333, 1332)):
+    for budget, most in ((None, 3200), (100, 400), (333, 1332), (2500, 10_000)):
         result = brief(memory, budget=budget)
         named = re.findall(r"^- (n-\d+): Заметка \d+ до конца$", result.text, re.MULTILINE)
         assert most - 60 < len(result.text.encode()) <= most
@@ -64,6 +64,31 @@ def test_it_ends_on_a_whole_entry_and_counts_the_rest(repo, memory):
         )
     repo.git("config", "kyb.budget.compact", "150")
     assert 500 < len(brief(memory, profile="compact").text.encode()) <= 600
+
+
+def test_pins_have_room_of_their_own(memory):
+    git_kyb.write_entries(memory, [{"title": f"Note number {number}"} for number in range(300)])
+    git_kyb.add(memory, "Handbook", body="Rule. " * 700)
+    pin(memory, "handbook")
+    text = brief(memory).text
+    assert (text.count("Rule."), text.count("Note number") > 100) == (700, True)
+
+
+def test_a_title_is_said_once(memory):
+    git_kyb.add(memory, "Never force-push main", kind="constraint")
+    hashed = git_kyb.add(memory, "Обед в полдень").key
+    text = brief(memory).text
+    assert ('- "Never force-push main" (constraint)\n' in text, "never-force" in text) == (True, False)
+    assert f"- {hashed}: Обед в полдень\n" in text
+
+
+def test_a_guess_is_left_out_until_it_is_acked(repo, memory, agent):
+    git_kyb.add(agent, "Asked for", key="asked")
+    repo.kyb("capture", "--proposals", stdin='[{"title": "Guessed"}]')
+    assert (keys(brief(memory).entries), brief(memory).left_out) == (["asked"], 1)
+    assert "guessed" in keys(brief(memory, full=True).entries)
+    git_kyb.ack(memory, ["guessed"])
+    assert keys(brief(memory).entries) == ["guessed", "asked"]
 
 
 def test_full_gives_every_body_or_refuses(repo, memory):

@@ -137,14 +137,14 @@ def test_an_agent_that_runs_claudes_hook_too_gets_one_brief_in_its_own_form(
 
 
 def test_each_moment_has_its_budget_and_none_exceeds_what_the_agent_takes(repo, memory, text):
-    git_kyb.write_entries(memory, [{"title": f"Note {number} " + "word " * 8} for number in range(150)])
+    git_kyb.write_entries(memory, [{"title": f"Note {number} " + "word " * 8} for number in range(300)])
     git_kyb.agent_install(memory, "claude", each_turn=True, no_recall=True)
     repo.git("config", "kyb.budget.session-start", "9000")
     sizes = [
         len(start(repo, source)["hookSpecificOutput"]["additionalContext"])
         for source in ("startup", "compact")
     ]
-    assert 3800 < sizes[1] <= 4000 < 9800 < sizes[0] <= 10_000
+    assert 3000 < sizes[1] <= 3200 < 9800 < sizes[0] <= 10_000
     prompt = ("claude", "UserPromptSubmit", common(repo, "UserPromptSubmit", prompt="Hi"))
     assert fire(repo, *prompt) == {}
     git_kyb.pin(memory, "lunch", profiles=["turn"])
