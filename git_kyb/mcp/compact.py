@@ -21,6 +21,8 @@ _USUAL = {
     "weak": False,
     "outdated": False,
     "changes_since": 0,
+    "code_changed": [],
+    "moved": {},
     "sources_total": 0,
 }
 

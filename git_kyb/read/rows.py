@@ -43,6 +43,10 @@ class Row:
     lapse: str | None
     # The anchors that the checkout no longer has.
     gone: list[str]
+    # The anchors whose code differs from when a person last wrote or acked the entry.
+    code_changed: list[str]
+    # Where the code of an anchor is now, if it was moved or renamed.
+    moved: dict[str, str]
     # The standing of the same key in each farther scope.
     shadows: dict[str, str]
     snippet: str
@@ -130,7 +134,7 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         time=iso(byline.time),
         current=is_current,
         lapse=lapse(entry, corpus.moment.time),
-        gone=corpus.gone(found.scope, entry),
+        **corpus.judge.labels(found.scope, entry, version)._asdict(),
         shadows=corpus.shadows(found.scope, entry.key),
         snippet=excerpt.text,
         marks=excerpt.marks,

@@ -35,8 +35,13 @@ class Shown(Result):
     sides: list[Side]
     # For a superseded entry, the one that holds in its place.
     replaced_by: str | None
-    # The anchors that the checkout no longer has, and the linked commits that no branch or tag reaches.
+    # The anchors that the checkout no longer has.
     gone: list[str]
+    # The anchors whose code differs from when a person last wrote or acked the entry.
+    code_changed: list[str]
+    # Where the code of an anchor is now, if it was moved or renamed.
+    moved: dict[str, str]
+    # The linked commits that no branch or tag reaches.
     unresolved_commits: list[str]
     # The standing of the same key in each farther scope.
     shadows: dict[str, str]
@@ -86,7 +91,7 @@ def show(
         corpus.tips,
         sides_of(located.snapshot, entry) if entry.conflicts else [],
         _replacement(corpus, located) if entry.standing == "superseded" else None,
-        corpus.gone(located.scope, entry),
+        *corpus.judge.labels(located.scope, entry, version),
         _unresolved(memory, entry.items("commits")),
         corpus.shadows(located.scope, entry.key),
     )
