@@ -20,6 +20,8 @@ _EXIT_CODE = re.compile(
     r"^(?:Exit code:? |Process exited with code |<.*(?:completed|exited) with exit code )(-?\d{1,9})>?$",
     re.IGNORECASE | re.MULTILINE,
 )
+# Gemini CLI puts these around the output of every command.
+_WRAPPING = re.compile(r"</?untrusted_context>|^Output: |^Process Group PGID: \d+$", re.MULTILINE)
 _SIGN_OF_FAILURE = re.compile(
     r"(?:Error|Exception)\b|\b(?:ERROR|FAIL|FAILED|ERR!|E[A-Z]{4,}:)|(?i:\b(?:error|fatal|panic)(?:\[\w+])?:"
     r"|(?<!\b0 )\bfailed\b|not found|no such file|denied|refused|timed out|segmentation fault|\bcannot\b)"
@@ -75,7 +77,7 @@ def _failure_in(given: Mapping[str, Any], event: str, command: str, tells_failur
         has_failed = bool(code)
     else:
         has_failed = bool(_SIGN_OF_FAILURE.search(output)) and not touched_files.only_reads(command)
-    return _EXIT_CODE.sub("", output).strip() if has_failed else ""
+    return _WRAPPING.sub("", _EXIT_CODE.sub("", output)).strip() if has_failed else ""
 
 
 def _command_in(arguments: Mapping[str, Any]) -> str:

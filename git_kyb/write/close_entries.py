@@ -3,7 +3,6 @@
 They go by words, and by meaning too where this process has the model loaded: a write never waits for it.
 """
 
-import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.read.corpus import Corpus
+from git_kyb.read.cues.rejections import without_reason
 from git_kyb.read.filters import Selection
 from git_kyb.read.loaded_model import available_model
 
@@ -31,8 +31,6 @@ _SECONDS_FOR_VECTORS = 0.1
 _PARAPHRASE, _SAME_SUBJECT = (0.65, 0.65), (0.2, 0.4)
 _WORDS_OF_A_PARAPHRASE = 3
 _MOST_OF_AN_ALTERNATIVE = 0.75
-# What follows one of these in a rejected alternative is the reason.
-_REASON = re.compile(r"[:;,]\s|\s[-\u2013\u2014]+\s|\s\(|\s(?:because|since|which)\s")
 _BINDING = ["constraint", "decision"]
 
 
@@ -76,7 +74,7 @@ def _rejecting(memory: Memory, part: Part, entry: Entry) -> Iterator[tuple[Entry
     agreed = _words(" ".join(entry.items("rejected")))
     for _, other in _by_words(part, part.snapshot.with_facet("rejected"), entry):
         for alternative in other.items("rejected"):
-            name = _REASON.split(alternative, maxsplit=1)[0]
+            name = without_reason(alternative)
             words = _words(name)
             # One word in a body is too often there by chance.
             met = words & (whole if len(words) > 1 else title)

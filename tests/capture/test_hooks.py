@@ -129,7 +129,9 @@ def test_fetched_memory_is_taken_in_and_indexed_by_a_pull_or_a_checkout(team):
             bob.git(*command.split(), env={"GIT_AUTHOR_NAME": "Someone else"})
         team.settle()
         assert {key, f"own-{key}"} <= {*bob.stored_keys()}
-        assert bob.tip().encode() in b"".join(path.read_bytes() for path in bob.path.glob(".git/kyb/index/*"))
+        assert bob.tip().encode() in b"".join(
+            path.read_bytes() for path in bob.path.glob(".git/kyb/index/w*")
+        )
         assert bob.git("log", "-1", "--format=%an", "kyb-memory") == "bob"
     assert team.hub.stored_keys() == ["checked-out", "first", "pulled"]
     assert bob.git("status", "--porcelain") == ""

@@ -112,6 +112,8 @@ def answer_to_reply(memory: Memory, call: HookCall, reply: str) -> dict[str, Any
     # A second hook for the same reply finds nothing but duplicates.
     if kept or any(one.code != "duplicate" for one in skipped):
         told += [f"proposed {one.place} skipped: {one.cause}" for one in skipped[:10]]
+    # These name the entries that a proposal may repeat or go against.
+    told += [notice for notice in memory.notices if notice.startswith(tuple(f"{one.key}: " for one in kept))]
     answer = call.with_message("; ".join(told)) if told else {}
     if told and not answer:
         mailbox.post(memory.repository, f"{memory.agent}: {'; '.join(told)}")

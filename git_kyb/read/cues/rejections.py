@@ -41,7 +41,7 @@ def by_rejection(selection: Selection, prompt: str, model: "Model | None") -> It
         for part, doc in Words(parts, passage).best(_JUDGED):
             found = found_in(selection, part, doc)
             for alternative in found.entry.items("rejected"):
-                name = _REASON.split(alternative, maxsplit=1)[0]
+                name = without_reason(alternative)
                 share, count, is_on_subject = _named(name, found.entry, said)
                 # One word may stand in a prompt for many reasons: "Redis is down" proposes nothing.
                 signs = is_on_subject + proposes + (count > 1)
@@ -61,6 +61,10 @@ def by_rejection(selection: Selection, prompt: str, model: "Model | None") -> It
                 if is_proposed:
                     reason = "" if name == alternative else f"Rejected: {alternative.rstrip('.')}."
                     yield Finding(found, "rejected", f'rejected "{name}"', share + signs, reason)
+
+
+def without_reason(alternative: str) -> str:
+    return _REASON.split(alternative, maxsplit=1)[0]
 
 
 def _named(name: str, decision: Entry, said: set[str]) -> tuple[float, int, bool]:
