@@ -28,6 +28,11 @@ class DefaultBranch:
         self._refs = read_refs(repository, *candidates) if refs is None else refs
         self._ref = next((ref for ref in candidates if ref in self._refs), "")
 
+    @property
+    def ref(self) -> str:
+        """The ref that was chosen, which may be the remote's `HEAD`; empty if there is none."""
+        return self._ref
+
     def remote_tip(self) -> str | None:
         """The last commit of the default branch on the remote, as of the last fetch."""
         return self._refs[self._ref] if self._ref.startswith(self._folder) else None

@@ -16,10 +16,12 @@ STANDINGS = ("unreviewed", "active", "verified", "disputed", "stale", "supersede
 REVIEWED = ("active", "verified")
 NOT_CURRENT = ("superseded", "retracted")
 CURRENT = tuple(name for name in STANDINGS if name not in NOT_CURRENT)
+# The field that names the branch on which an entry was written, and its value for one that holds on all.
+WRITTEN_ON, ANY_BRANCH = "written_on", "any branch"
 # Fields that record what was said and done about an entry, as against what it states.
 BOOKKEEPING = frozenset(
     ("standing", "reason", "comments", "commits", "pin", "supersedes", "superseded_by", "not_secrets")
-) | {"kept_despite"}
+) | {"kept_despite", WRITTEN_ON}
 
 
 class Field(NamedTuple):
@@ -139,6 +141,7 @@ COMMON_FIELDS = {
             "how it was taken from a commit, or from an agent",
             choices=("trailer", "guess", "revert", "proposal"),
         ),
+        Field(WRITTEN_ON, "the branch whose work it describes, or: any branch", "set"),
         Field("valid_from", "when it began to hold in the world", check=checked_time),
         Field("valid_until", "when it last held in the world", check=checked_time),
         key_field("supersedes", "the entries that it replaces", "set"),

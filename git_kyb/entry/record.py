@@ -26,6 +26,8 @@ _DERIVED = frozenset(
         "gone",
         "unresolved_commits",
         "shadows",
+        "pending",
+        "holds_until",
         "derived",
     )
 )

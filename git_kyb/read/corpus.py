@@ -19,6 +19,7 @@ from git_kyb.memory.sync_notices import caveats
 from git_kyb.read.as_of import Moment
 from git_kyb.read.bylines import Bylines
 from git_kyb.read.code_judge import CodeJudge
+from git_kyb.read.pending import Pending
 
 _NO_MEMORY = "this repository has no memory yet; `git kyb init` or `git kyb add` starts one"
 
@@ -58,6 +59,7 @@ class Corpus:
         self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
         self.bylines = Bylines(memory.repository, self.snapshots.values())
         self.judge = CodeJudge(memory.repository, self.checkout, self.snapshots, self.moment.time is None)
+        self.pending = Pending(memory.repository, self.snapshots, self.moment.time is None)
         told = list(self._caveats()) if memory.is_reading else []
         for caveat in told:
             memory.notice(caveat)

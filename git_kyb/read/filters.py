@@ -111,6 +111,8 @@ class Selection:
             docs -= snapshot.with_facet("key", self._shadowed_keys(scope, snapshot))
         if not (self._filters.get("all") or self.names("standing")):
             docs -= snapshot.with_standing(NOT_CURRENT)
+            trusted = bool(self._filters.get("trusted"))
+            docs |= self.corpus.pending.still_holding(scope, snapshot, trusted=trusted)
         if self._filters.get("valid_at") is not None or not (self._filters.get("all") or self._history):
             docs -= snapshot.invalid_during(*self._valid_during)
         for name, values in self._conditions:

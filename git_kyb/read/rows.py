@@ -49,6 +49,10 @@ class Row:
     moved: dict[str, str]
     # The standing of the same key in each farther scope.
     shadows: dict[str, str]
+    # The unmerged branch that the entry was written on.
+    pending: str | None
+    # For a superseded entry that still holds here, the branch that its successor waits for.
+    holds_until: str | None
     snippet: str
     marks: list[tuple[int, int]]
     title_marks: list[tuple[int, int]]
@@ -136,6 +140,8 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         lapse=lapse(entry, corpus.moment.time),
         **corpus.judge.labels(found.scope, entry, version)._asdict(),
         shadows=corpus.shadows(found.scope, entry.key),
+        pending=corpus.pending.branch(found.scope, entry),
+        holds_until=corpus.pending.holds_until(found.scope, entry),
         snippet=excerpt.text,
         marks=excerpt.marks,
         title_marks=marks(entry.title, terms) if terms else [],

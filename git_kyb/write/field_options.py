@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, TypeAlias, TypedDict
 
-from git_kyb.entry.fields import COMMON_FIELDS, Value
+from git_kyb.entry.fields import ANY_BRANCH, COMMON_FIELDS, WRITTEN_ON, Value
 from git_kyb.entry.kinds import KINDS, fields_of, known_kind
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import as_value
@@ -24,6 +24,7 @@ class CommonOptions(TypedDict, total=False):
     untag: Annotated[Sequence[str], Arg("Remove a tag.", metavar="TAG")]
     anchors: Annotated[Sequence[str], Arg("Add the code it is about.", "--anchor", "PATH[:SYMBOL]")]
     commits: Annotated[Sequence[str], Arg("Link a commit of the code.", "--commit", "REV")]
+    any_branch: Annotated[bool, Arg("It holds whether or not this branch is merged, so it is never pending.")]
     fields: Annotated[Mapping[str, str | Sequence[str]], Arg("Set any field. Repeat it for a list.", "--set")]
     unset: Annotated[Sequence[str], Arg("Remove a field.", metavar="FIELD")]
 
@@ -43,6 +44,8 @@ def with_options(entry: Entry, options: FieldOptions) -> Entry:
     changes.update(
         {_field_name(entry, name): as_value(value) for name, value in options.get("fields", {}).items()}
     )
+    if options.get("any_branch"):
+        changes[WRITTEN_ON] = ANY_BRANCH
     entry = entry.changed(changes, options.get("body"))
     dropped = COMMON_FIELDS["tags"].shaped([*listed(options.get("untag"))])
     return entry.changed(

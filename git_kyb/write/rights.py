@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
+from git_kyb.entry.fields import NOT_CURRENT, REVIEWED, WRITTEN_ON
 from git_kyb.entry.model import Entry
 from git_kyb.errors import Refused
 from git_kyb.index.facets import STATEMENT_FACET
@@ -70,6 +70,8 @@ def _forbidden(change: EntryChange) -> Iterator[str]:
         new = old
     if new == "unreviewed" and old in REVIEWED and is_reworded:
         new = old
+    if before and old in REVIEWED and not is_reworded and change.changes(WRITTEN_ON):
+        yield "change which branch a reviewed entry holds on"
     if change.changes("pin"):
         yield "pin or unpin an entry"
     if before and before.is_retracted and after.is_retracted and change.changes("statement_hash"):

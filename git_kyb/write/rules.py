@@ -12,7 +12,7 @@ from git_kyb.entry.validation import flaw, validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory, require_person
-from git_kyb.write import link_rules, rights
+from git_kyb.write import branch_rules, link_rules, rights
 from git_kyb.write.entry_change import EntryChange, Overrides
 
 _FULL_ID = 40
@@ -22,6 +22,7 @@ _SETTLING = ("resolve", "ack")
 def apply_rules(change: EntryChange) -> Entry:
     if change.before and change.before.dispute and change.draft.op in _SETTLING:
         change = change._replace(after=_kept(change))
+    change = change._replace(after=branch_rules.settled_by_ack(change))
     for rule in _RULES:
         if change.after == change.before:
             break
@@ -189,5 +190,6 @@ _RULES: tuple[Callable[[EntryChange], Entry], ...] = (
     link_rules.nothing_personal_is_named,
     rights.within_an_agents_rights,
     rights.review_covers_what_was_seen,
+    branch_rules.names_its_branch,
     _tombstones_are_bare,
 )

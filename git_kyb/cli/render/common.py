@@ -11,8 +11,8 @@ from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.read.rows import Row
-
+    from git_kyb.read.pending import branch_labels
+from git_kyb.read.rows import Row
 
 SHORT = 8
 _KEY_COLUMN = 36
@@ -46,6 +46,7 @@ def facts(row: Row, style: Style) -> str:
     labels = [standing_label(row.standing, style)] if row.standing != "active" else []
     if not row.current:
         labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
+    labels += (style(text, "warning") for text in branch_labels(row.pending, row.holds_until))
     if row.lapse:
         labels.append(style(row.lapse, "warning"))
     labels += warnings_of(row.gone, row.shadows, style)

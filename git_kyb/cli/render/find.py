@@ -21,7 +21,9 @@ from git_kyb.cli.render.common import (
 from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
+from git_kyb.entry.fields import WRITTEN_ON
 from git_kyb.entry.text import counted
+from git_kyb.read.pending import branch_labels
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
@@ -71,6 +73,7 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
     entry = result.entry
     labels = [entry.kind, entry.text("status"), standing_label(entry.standing, style), result.scope]
     labels += warnings_of((), result.shadows, style)
+    labels += (style(text, "warning") for text in branch_labels(result.pending, result.holds_until))
     yield f"{style(entry.key, 'key')}  ({', '.join(filter(None, labels))})"
     rows: list[tuple[str, list[str]]] = [
         ("version", [f"{result.version[:SHORT]}, {style.ago(result.time)}"]),
@@ -112,6 +115,9 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
 def field_lines(name: str, value: Value) -> list[str]:
     if isinstance(value, str):
         return value.split("\n")
+    if name == WRITTEN_ON:
+        # The digests after a branch's name mean nothing to a reader.
+        return [str(text).partition(" since=")[0] for text in value]
     if isinstance(value, dict):
         return [f"{inner}: {line}" for inner, item in value.items() for line in field_lines("", item)]
     lines = [line for item in value for line in field_lines("", item)]

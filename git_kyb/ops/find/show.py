@@ -45,6 +45,10 @@ class Shown(Result):
     unresolved_commits: list[str]
     # The standing of the same key in each farther scope.
     shadows: dict[str, str]
+    # The unmerged branch that the entry was written on.
+    pending: str | None
+    # For a superseded entry that still holds here, the branch that its successor waits for.
+    holds_until: str | None
 
 
 @operation
@@ -94,6 +98,8 @@ def show(
         *corpus.judge.labels(located.scope, entry, version),
         _unresolved(memory, entry.items("commits")),
         corpus.shadows(located.scope, entry.key),
+        corpus.pending.branch(located.scope, entry),
+        corpus.pending.holds_until(located.scope, entry),
     )
 
 

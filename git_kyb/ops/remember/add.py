@@ -2,7 +2,7 @@
 
 from typing import Annotated, Unpack
 
-from git_kyb.entry.fields import BOOKKEEPING
+from git_kyb.entry.fields import BOOKKEEPING, WRITTEN_ON
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
@@ -59,7 +59,9 @@ def add(
         if replace and before.standing == "unreviewed" and not memory.agent:
             kept["standing"] = "active"
         entry = with_options(fresh.changed({**before.extra, **kept}), options)
-        if not replace and draft.checked(entry) != before:
+        # Saying the same again with --any-branch is no other content.
+        compared = entry.changed({WRITTEN_ON: before.fields.get(WRITTEN_ON)})
+        if not replace and draft.checked(compared) != before:
             raise Conflict(
                 f"the key {fresh.key} is taken by {quoted(before.title)}",
                 f"change it with `git kyb edit {fresh.key}`,"
