@@ -124,7 +124,7 @@ class _Landing:
             for one in since
             if one.commit.id == self._ids.get(work.head)
             # A branch without work also stands on a new commit, once it is brought up to date.
-            or (one.commit.id in tips and not work.head and (one.commit.id in merged or one.people & writer))
+            or (one.commit.id in tips and (one.commit.id in merged or one.people & writer))
             or naming.match(one.commit.subject)
         ]
         is_cut_off = any(one.commit.id in self._shallow for one in since)

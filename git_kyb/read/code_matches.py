@@ -47,8 +47,15 @@ def most_specific_first(
         for scope, part in selection.parts.items()
         for version in part.snapshot.versions([doc for own, doc in clues if own == scope]).values()
     ]
+    pending = {
+        scope: selection.corpus.pending.among(scope, [doc for own, doc in clues if own == scope])
+        for scope in selection.parts
+    }
     versions.sort(
         key=lambda pair: (
+            # A pending entry comes after the settled ones, except those that are only about a folder.
+            clues[pair[0], pair[1].doc or 0].match == "folder",
+            pair[1].doc in pending[pair[0]],
             clues[pair[0], pair[1].doc or 0].rank,
             _BY_STANDING.get(selection.parts[pair[0]].snapshot.standing(pair[1].doc) or "", 2),
             -pair[1].time,

@@ -72,6 +72,15 @@ class Pending:
             return {}
         return {doc: name for doc, entry in snapshot.entries(docs) if (name := self.branch(scope, entry))}
 
+    def docs(self, snapshot: Snapshot) -> DocSet:
+        """All the pending documents of a snapshot."""
+        scope = next((name for name, own in self._snapshots.items() if own is snapshot), "")
+        stamped = list(snapshot.docs & snapshot.with_facet(WRITTEN_ON)) if scope else []
+        return DocSet.of(self.among(scope, stamped), snapshot.index.size)
+
+    def labels(self, scope: str, entry: Entry) -> list[str]:
+        return branch_labels(self.branch(scope, entry), self.holds_until(scope, entry))
+
     def _replaced(self, scope: str) -> dict[int, tuple[str, str]]:
         if scope not in self._outgoing:
             self._outgoing[scope] = dict(self._find_replaced(scope))

@@ -61,6 +61,9 @@ class Briefed:
     section: str
     # Whether the brief includes the entry's body.
     whole: bool
+    # As in a row of `list`.
+    pending: str | None = None
+    holds_until: str | None = None
 
 
 @dataclass
@@ -120,7 +123,9 @@ def brief(
     rooms = (math.inf if full else most * BYTES_A_TOKEN - frame for most in (tokens, unpinned))
     draft = _Draft(selection, *rooms, full=full)
     draft.fill(chosen, filters, is_personal=not (is_for_others or memory.guest))
-    left_out = total - sum(one.standing != "superseded" for one in draft.entries.values())
+    left_out = total - sum(
+        one.standing != "superseded" or bool(one.holds_until) for one in draft.entries.values()
+    )
     text = opening + draft.page.text() + reword(_closing(left_out)) if total or draft.entries else _EMPTY
     needed = -(-size_of(text) // BYTES_A_TOKEN)
     if needed > tokens:
@@ -214,12 +219,19 @@ class _Draft:
 
     def _put(self, section: str, candidate: Candidate, *, whole: bool) -> bool:
         found = candidate.found
-        entry, is_replaced = found.entry, found.entry.standing == "superseded"
+        entry, pending = found.entry, self._selection.corpus.pending
+        is_replaced = entry.standing == "superseded" and not pending.holds_until(found.scope, entry)
         item = self._superseded_item(found) if is_replaced else self._item(candidate, whole)
         fits = self.page.put(_HEADINGS[section], _address(found), item)
         if fits:
             self.entries[_address(found)] = Briefed(
-                entry.key, found.scope, entry.standing, section, whole and not is_replaced
+                entry.key,
+                found.scope,
+                entry.standing,
+                section,
+                whole and not is_replaced,
+                pending.branch(found.scope, entry),
+                pending.holds_until(found.scope, entry),
             )
         return fits
 
@@ -236,6 +248,7 @@ class _Draft:
             entry.standing if entry.standing != "active" else "",
             entry.kind if entry.kind != DEFAULT_KIND else "",
             entry.text("status"),
+            *self._selection.corpus.pending.labels(scope, entry),
             remark,
             scope if scope != REPO else "",
             *(f"{standing} in {other}" for other, standing in shadows.items()),

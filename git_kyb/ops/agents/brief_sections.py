@@ -3,6 +3,7 @@
 import heapq
 import time
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -97,13 +98,16 @@ def about_this_branch(selection: Selection) -> Iterator[Candidate]:
 
 
 def the_rest(selection: Selection) -> Iterator[Candidate]:
-    """Yield the entries for the index: reviewed ones, then those that wait for review, then closed work."""
+    """Yield the entries for the index: reviewed, waiting for review, pending, and then closed work."""
+    pending = cache(selection.corpus.pending.docs)
+    closed = cache(lambda snapshot: snapshot.with_facet(CLOSED_FACET))
     tiers: tuple[Callable[[Snapshot], DocSet], ...] = (
-        lambda snapshot: snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET),
+        lambda snapshot: snapshot.with_standing(REVIEWED) - closed(snapshot) - pending(snapshot),
         lambda snapshot: (
-            snapshot.all_docs - snapshot.with_standing(REVIEWED) - snapshot.with_facet(CLOSED_FACET)
+            snapshot.all_docs - snapshot.with_standing(REVIEWED) - closed(snapshot) - pending(snapshot)
         ),
-        lambda snapshot: snapshot.with_facet(CLOSED_FACET),
+        lambda snapshot: pending(snapshot) - closed(snapshot),
+        closed,
     )
     return (Candidate(found) for tier in tiers for found in _newest(selection, tier))
 

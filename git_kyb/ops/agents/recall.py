@@ -17,6 +17,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.cues.files import by_files
 from git_kyb.read.cues.finding import Cue, Finding, item_of
 from git_kyb.read.filters import Selection
+from git_kyb.read.pending import Pending
 from git_kyb.read.rows import Row, row_of
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg, listed
@@ -105,7 +106,7 @@ def recall(
     result = Recalled()
     if findings or source:
         with given_in(memory.repository, conversation and f"{memory.guest or ''}{conversation}") as given:
-            chosen, source, said = _chosen(findings, source, given, room)
+            chosen, source, said = _chosen(selection.corpus.pending, findings, source, given, room)
         result = _answer(selection, chosen, source, said, "" if failed else text)
     # A repository without a memory is left as it was found.
     if any(selection.corpus.tips.values()) or result.text:
@@ -120,7 +121,7 @@ def _shortened(text: str, longest: int) -> str:
 
 
 def _chosen(
-    findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
+    pending: Pending, findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
 ) -> tuple[list[Finding], "SourceFinding | None", str]:
     """What is new to the conversation and fits, and its text. That then counts as given."""
     told: list[Told] = []
@@ -131,11 +132,14 @@ def _chosen(
             told.append(one)
         return is_taken
 
-    chosen = [
-        one
-        for one in sorted(findings, key=lambda one: one.order)
-        if len(told) < _MOST_ITEMS and take(item_of(one.found.scope, one.found.entry), told_entry(one))
-    ]
+    def take_entry(one: Finding) -> bool:
+        scope, entry = one.found.scope, one.found.entry
+        return take(item_of(scope, entry), told_entry(one, pending.labels(scope, entry)))
+
+    ordered = sorted(
+        findings, key=lambda one: (bool(pending.branch(one.found.scope, one.found.entry)), one.order)
+    )
+    chosen = [one for one in ordered if len(told) < _MOST_ITEMS and take_entry(one)]
     is_told = source and take(source.item, told_source(source.source, source.because))
     return chosen, source if is_told else None, text_of(told, room)
 

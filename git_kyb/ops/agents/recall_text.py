@@ -25,10 +25,11 @@ class Told(NamedTuple):
     detail: str
 
 
-def told_entry(finding: Finding) -> Told:
+def told_entry(finding: Finding, remarks: Sequence[str] = ()) -> Told:
     entry = finding.found.entry
-    standing = entry.standing if entry.standing in REVIEWED else f"{entry.standing}, not vouched for"
-    labels = ", ".join(filter(None, [entry.kind, entry.text("status"), standing]))
+    is_plain = entry.standing in (*REVIEWED, "superseded")
+    standing = entry.standing if is_plain else f"{entry.standing}, not vouched for"
+    labels = ", ".join(filter(None, [entry.kind, entry.text("status"), standing, *remarks]))
     prose = [finding.line, entry.text("resolution"), entry.text("rationale"), _HEADINGS.sub("", entry.body)]
     detail = " ".join(dict.fromkeys(one_line(part[: 4 * _LONGEST_DETAIL]) for part in prose if part.strip()))
     return _told(f"{entry.key} ({labels})", entry.title, finding.because, detail)

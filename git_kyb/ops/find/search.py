@@ -1,5 +1,6 @@
 """`search`: finding entries by words and by meaning."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
@@ -8,7 +9,7 @@ from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.search.closeness import is_close
 from git_kyb.index.search.prefix_terms import completions
-from git_kyb.index.search.ranking import Mode, rank
+from git_kyb.index.search.ranking import Mode, Ranked, rank
 from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -20,6 +21,9 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 
 MAX_QUERY = 10_000
+_MOST_THAT_RISE = 5
+# The share of a pending hit's score that puts a settled one on its subject; less if it is close to the query.
+_NEARLY_AS_GOOD, _SAME_SUBJECT = 0.6, 0.3
 
 
 @dataclass
@@ -77,6 +81,10 @@ def search(
     terms = [*query_terms(query), *more_terms]
     model = None if lexical else chosen_model(memory.repository)
     ranking = rank(parts, query, limit, model, memory.has_helper, more_terms)
+    if any(_pending_among(selection, ranking.best)):
+        # The settled entries that rise above a pending one may lie just beyond the limit.
+        wider = rank(parts, query, limit + _MOST_THAT_RISE, model, memory.has_helper, more_terms)
+        ranking = wider._replace(best=_settled_first(selection, wider.best)[:limit])
     if ranking.why_lexical:
         memory.notice(f"searched by words alone: {ranking.why_lexical}")
     if ranking.waiting:
@@ -105,6 +113,33 @@ def search(
     return SearchResult(
         ranking.mode, ranking.exact, selection.corpus.tips, hits, sources.hits, sources.mode, weak
     )
+
+
+def _pending_among(selection: Selection, best: Sequence[Ranked]) -> list[Ranked]:
+    pending = [
+        selection.corpus.pending.among(scope, [one.doc for one in best if one.part == number])
+        for number, scope in enumerate(selection.parts)
+    ]
+    return [one for one in best if one.doc in pending[one.part]]
+
+
+def _settled_first(selection: Selection, best: Sequence[Ranked]) -> list[Ranked]:
+    """Lower the score of each pending hit to that of the settled ones on its subject, and put it last."""
+    pending, among = _pending_among(selection, best), selection.total
+    settled = [one for one in best if one not in pending]
+
+    def lowered(hit: Ranked) -> Ranked:
+        below = [one for one in settled if one.score <= hit.score][:_MOST_THAT_RISE]
+        rivals = [
+            one.score
+            for one in below
+            if one.score >= hit.score * _NEARLY_AS_GOOD
+            or (one.score >= hit.score * _SAME_SUBJECT and is_close(one.words, one.cosine, among))
+        ]
+        return hit._replace(score=min(rivals, default=hit.score))
+
+    # The sort is stable, so a settled hit stays ahead of a pending one with the same score.
+    return sorted([*settled, *map(lowered, pending)], key=lambda one: -one.score)
 
 
 def _check_query(query: str) -> None:
