@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from git_kyb.entry.branch_labels import branch_labels
 from git_kyb.entry.fields import ANY_BRANCH, NOT_CURRENT, REVIEWED, WRITTEN_ON
 from git_kyb.entry.model import Entry
 from git_kyb.git.repository import Repository
@@ -155,12 +156,6 @@ def abandoned(selection: _Selection) -> list[Abandoned]:
             if branch := pending.abandoned_branch(scope, entry, versions[doc].time):
                 found.append(Abandoned(scope, versions[doc], entry, branch))
     return found
-
-
-def branch_labels(pending: str | None, holds_until: str | None) -> list[str]:
-    """The words in which every face says that an entry waits for a branch, or holds until one is merged."""
-    forms = (("pending on {}", pending), ("holds until {} is merged", holds_until))
-    return [form.format(branch) for form, branch in forms if branch]
 
 
 def _branch_in(text: str) -> str:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from git_kyb.entry.branch_labels import branch_labels
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.kinds import DEFAULT_KIND
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.read.pending import branch_labels
-from git_kyb.read.rows import Row
+    from git_kyb.read.rows import Row
 
 SHORT = 8
 _KEY_COLUMN = 36

@@ -21,9 +21,9 @@ from git_kyb.cli.render.common import (
 from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
+from git_kyb.entry.branch_labels import branch_labels
 from git_kyb.entry.fields import WRITTEN_ON
 from git_kyb.entry.text import counted
-from git_kyb.read.pending import branch_labels
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
