@@ -1,5 +1,7 @@
 """`scrub`: erasing an entry for good, as far as it has not left this machine."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,7 +24,7 @@ from git_kyb.store.sync.erase import Traces, erase_past
 from git_kyb.store.sync.lost_writes import scrub_lost
 from git_kyb.store.sync.rewrite import published_tips, without_key
 from git_kyb.store.written import is_written_ref
-from git_kyb.write.held_back import held_key
+from git_kyb.write.held_back import held_key, keep_privately
 from git_kyb.write.notes import refresh_notes
 
 
@@ -54,10 +56,10 @@ def scrub(memory: Memory, key: Key) -> Erased:
         # After `sync --adopt`, or a scrub that was cut short, only traces are left.
         for scope, store in memory.stores.items():
             if named in (None, scope) and ((tip := store.tip()) or store.position.loss.writes):
-                with locked(store.repository, "sync"), store.writing():
+                with _scrubbing(memory, scope) as held:
                     kept = [*filter(None, [tip]), *published_tips(store)]
                     if Traces(store, name, kept).exist():
-                        lost = scrub_lost(store, store.position.loss, tip, name)
+                        lost = scrub_lost(store, store.position.loss, tip, name, held)
                         _erase(memory, scope, name, Traces(store, name, kept), *lost)
                         return Erased(name, scope, tip or "", 0, [])
         raise
@@ -71,6 +73,18 @@ def scrub(memory: Memory, key: Key) -> Erased:
             else:
                 memory.notice(f"{other.address} stays; to erase that as well, name it so")
     return result
+
+
+@contextmanager
+def _scrubbing(memory: Memory, scope: str) -> Iterator[dict[str, list[str]]]:
+    """Lock the store. The writes held back meanwhile are kept once it is unlocked, even after a failure."""
+    store = memory.stores[scope]
+    held: dict[str, list[str]] = {}
+    try:
+        with locked(store.repository, "sync"), store.writing():
+            yield held
+    finally:
+        keep_privately(memory, scope, "sync", held)
 
 
 def _scrub_former_home(memory: Memory, found: Located) -> None:
@@ -91,7 +105,7 @@ def _scrub(memory: Memory, found: Located) -> Erased:
     scope, snapshot, last = found
     store, key = memory.writable(scope), last.key
     version_ids = {version.id for version in snapshot.history(key)}
-    with locked(store.repository, "sync"), store.writing():
+    with _scrubbing(memory, scope) as held:
         store.tip()
         old, loss, published = store.position.local, store.position.loss, published_tips(store)
         unpublished = {commit.id for commit in walk(store.repository, old, *published)} if old else set()
@@ -100,7 +114,7 @@ def _scrub(memory: Memory, found: Located) -> Erased:
             # A purge of some versions leaves the entry, and their traces here.
             kept = [*filter(None, [old]), *published]
             if Traces(store, key, kept).backups:
-                lost = scrub_lost(store, loss, store.position.tip, key)
+                lost = scrub_lost(store, loss, store.position.tip, key, held)
                 _erase(memory, scope, key, Traces(store, key, kept), *lost)
                 return Erased(key, scope, store.position.tip or "", 0, steps)
             raise Refused(
@@ -109,7 +123,7 @@ def _scrub(memory: Memory, found: Located) -> Erased:
         new, erased = without_key(store, old, published, key)
         if not store.advance(old, new, "scrub"):
             raise Conflict(f"{store.branch} moved meanwhile, so nothing was erased", "run the command again")
-        lost = scrub_lost(store, loss, new, key)
+        lost = scrub_lost(store, loss, new, key, held)
         _erase(memory, scope, key, Traces(store, key, [new, *published]), old, *lost)
     return Erased(key, scope, new, erased, steps)
 

@@ -39,11 +39,16 @@ def give_up(store: Store) -> list[str]:
     return backups
 
 
-def scrub_lost(store: Store, loss: Loss, onto: str | None, key: str) -> list[str]:
-    """Make the lost writes anew without `key`, so that the others outlast a scrub. Returns the old tips."""
+def scrub_lost(store: Store, loss: Loss, onto: str | None, key: str, held: dict[str, list[str]]) -> list[str]:
+    """Make the lost writes anew without `key`, so that the others outlast a scrub. Returns the old tips.
+
+    The text of those that cannot be made anew, since they touch what was purged, is added to `held`.
+    """
     for lost in loss.tips.values():
         clean = without_key(store, lost, loss.known, key).tip
-        tip = replay(store, clean, loss.known, onto).tip
+        tip, _, texts = replay(store, clean, loss.known, onto)
+        for other in sorted(texts.keys() - {key}):
+            held.setdefault(other, []).extend(texts[other])
         if tip and tip != onto:
             set_ref(store.repository, f"{written_folder(store.branch)}/{tip}", tip)
         if tip != lost:

@@ -94,6 +94,18 @@ def test_a_second_purge_keeps_what_was_written_on_the_held_back_entry(team, ann,
     assert ("My first remark" in entry.body, "My second remark" in entry.body) == (fate != "retracted", True)
 
 
+def test_a_scrub_keeps_the_lost_writes_that_a_purge_holds_back(team, ann):
+    git_kyb.comment(ann.memory, "slip", "My own remark")
+    purge(team)
+    ann.git("fetch")
+    ann.git("branch", "-f", BRANCH, f"origin/{BRANCH}")
+    ann.add("mistake")
+    result = git_kyb.scrub(ann.memory, "mistake")
+    assert any("private/held-back-" in notice for notice in result.notices)
+    body = ann.entry(held_key("repo", "slip")).body
+    assert ("My own remark" in body, WORD in body) == (True, False)
+
+
 def test_a_side_branch_does_not_bring_the_purged_history_back(team, ann):
     ann.add("offered")
     ann.sync(to="offer")
