@@ -56,7 +56,7 @@ def test_its_vectors_go_too(team, model):
     ann.add("slip", f"The {WORD} deal.")
     assert git_kyb.update_index(ann.memory).vectors == 2
     git_kyb.scrub(ann.memory, "slip")
-    with closing(sqlite3.connect(*ann.path.glob(".git/kyb/index/**/vectors-*.sqlite"))) as database:
+    with closing(sqlite3.connect(*ann.path.glob(".git/kyb/index/vectors-*.sqlite"))) as database:
         assert database.execute("SELECT count(*) FROM vectors").fetchone() == (1,)
     assert (git_kyb.search(ann.memory, "words").mode, places_holding(ann)) == ("hybrid", [])
 
