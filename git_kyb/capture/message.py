@@ -9,7 +9,7 @@ from git_kyb.entry.text import one_line, paragraphs
 
 # A Kyb trailer may stand anywhere, since a squash leaves trailers in the middle of the message.
 # Its value may continue on indented lines.
-_OUR_TRAILER = re.compile(r"^kyb(?:-([a-z]+))?[ \t]*:(.*(?:\n[ \t]+\S.*)*)\n?", re.I | re.M)
+_OUR_TRAILER = re.compile(r"^kyb(?:-([a-z]+|reviewed-key))?[ \t]*:(.*(?:\n[ \t]+\S.*)*)\n?", re.I | re.M)
 _OTHER_TRAILER = re.compile(
     r"^(?:[a-z-]+-by|change-id|message-id|reviewed-on|git-svn-id|[a-z]+-revid|differential revision|cc):.*\n?"
     r"|^(?:fixes|closes|resolves|refs?|see-also|link|bug|issue|pr-url):? +(?:\S+,? ?){1,3}$\n?"
@@ -30,6 +30,9 @@ _REVERTS = re.compile(
     r"|Reverts \S*#\d+)",
     re.M,
 )
+# These name entries that a reviewer has looked at, and state nothing. The first release takes `Kyb-Reviewed`
+# for a note, but passes over the longer spelling.
+_REVIEWED = ("reviewed", "reviewed-key")
 _OPTING_OUT = ("skip", "none", "no")
 
 
@@ -46,6 +49,8 @@ class Item(NamedTuple):
     text: str
     trailers: list[Trailer]
     opts_out: bool
+    # The keys that its Kyb-Reviewed trailers name.
+    reviewed: list[str]
 
     @property
     def prose(self) -> str:
@@ -98,15 +103,24 @@ def _split_squash(subject: str, body: str) -> list[str]:
 def _item(subject: str, text: str) -> Item:
     fenced = [found.span() for found in _FENCE.finditer(text)]
     trailers: list[Trailer] = []
+    reviewed: list[str] = []
 
     def take(found: re.Match[str]) -> str:
         if any(start <= found.start() < end for start, end in fenced):
             return found[0]
         kind = (found[1] or "").lower()
-        trailers.append(Trailer(kind if kind in KINDS else DEFAULT_KIND, one_line(found[2])))
+        if kind in _REVIEWED:
+            reviewed.extend(_named_keys(found[2]))
+        else:
+            trailers.append(Trailer(kind if kind in KINDS else DEFAULT_KIND, one_line(found[2])))
         return ""
 
     text = paragraphs(_OTHER_TRAILER.sub("", _OUR_TRAILER.sub(take, text)))
     meant = [one for one in trailers if one.text and one.text.lower() not in _OPTING_OUT]
     opts_out = any(one.text.lower() in _OPTING_OUT for one in trailers)
-    return Item(one_line(subject), re.sub(r"\n{3,}", "\n\n", text), meant, opts_out)
+    return Item(one_line(subject), re.sub(r"\n{3,}", "\n\n", text), meant, opts_out, reviewed)
+
+
+def _named_keys(value: str) -> list[str]:
+    """The keys in `KEY, KEY (a remark)`. The words of the remark are not keys."""
+    return re.findall(r"[^\s,;`]+", value.partition("(")[0].casefold())
