@@ -21,6 +21,7 @@ PROGRAMS = {
     "git-lfs": TOOLS / "git/bin/git-lfs",
     "pre-commit": TOOLS / "python/bin/pre-commit",
     "lefthook": TOOLS / "python/bin/lefthook",
+    "actionlint": TOOLS / "actionlint/bin/actionlint",
     "husky": TOOLS / "node/node_modules/.bin/husky",
 }
 

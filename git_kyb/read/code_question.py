@@ -15,11 +15,22 @@ from git_kyb.git.repository import Repository
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.read.code_matches import CodeLocation, most_specific_first
 from git_kyb.read.filters import Selection
+from git_kyb.sources.document import as_text
 
 _LINES = re.compile(r"(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?")
 # In a larger change, the files beyond these are matched by their anchors alone.
 _FILES_TRACED = 40
 _HUNKS_BLAMED = 50
+
+
+class Change(NamedTuple):
+    base: str
+    # None for the work tree.
+    tip: str | None
+    files: list[FileChange]
+    commits: list[str]
+    # Whether a shallow clone lacks commits between the two sides, so that `base` may be wrong.
+    is_cut: bool
 
 
 class CodeQuestion(NamedTuple):
@@ -29,6 +40,19 @@ class CodeQuestion(NamedTuple):
     # The commits that were named, or that the range holds.
     commits: list[str]
     is_symbol: bool = False
+    change: Change | None = None
+
+
+def path_as_text(path: str) -> str:
+    return as_text(os.fsencode(path))
+
+
+def with_names_as_text(place: CodeLocation) -> CodeLocation:
+    """The place as the index and an answer need it. Git's file names are bytes, which need not be UTF-8."""
+    history = place.history and [one._replace(old_path=path_as_text(one.old_path)) for one in place.history]
+    return place._replace(
+        path=path_as_text(place.path), old_paths=[*map(path_as_text, place.old_paths)], history=history
+    )
 
 
 def about_commit(repository: Repository, revision: str) -> CodeQuestion:
@@ -53,7 +77,9 @@ def about_path(selection: Selection, typed: str) -> CodeQuestion:
         return CodeQuestion([CodeLocation("" if path == "." else path)], [], [])
     head = repository.commit_id("HEAD")
     place = CodeLocation(path, file_history(repository, head, path) if head else [])
-    if not (checkout.has(path) or place.history or most_specific_first(selection, [place])):
+    if not (
+        checkout.has(path) or place.history or most_specific_first(selection, [with_names_as_text(place)])
+    ):
         raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
     if not inner:
         return CodeQuestion([place], [], [])
@@ -91,9 +117,8 @@ def about_change(selection: Selection, revisions: str) -> CodeQuestion:
     from git_kyb.code.changes import symbols_changed
 
     repository = selection.corpus.memory.repository
-    base, tip = ends_of(repository, revisions)
-    changes = file_changes(repository, [base, *filter(None, [tip])])
-    commits = repository.git("rev-list", f"{base}..{tip or 'HEAD'}", "--", environment=OFFLINE).text.split()
+    whole = _change_of(repository, revisions)
+    base, tip, changes = whole.base, whole.tip, whole.files
     # A file's history takes a walk of all commits, and serves only to find entries.
     needs_history = any(
         part.snapshot.has_facet("commits") or part.snapshot.has_facet(ANCHOR_FACET)
@@ -117,25 +142,32 @@ def about_change(selection: Selection, revisions: str) -> CodeQuestion:
     with ThreadPoolExecutor(4) as pool:
         found = list(pool.map(traced, changes[:_FILES_TRACED]))
     rest = [CodeLocation(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]]
-    return CodeQuestion([*(place for place, _ in found), *rest], [lines for _, lines in found], commits)
+    places = [*(place for place, _ in found), *rest]
+    return CodeQuestion(places, [lines for _, lines in found], whole.commits, change=whole)
 
 
-def ends_of(repository: Repository, revisions: str) -> tuple[str, str | None]:
-    """The two commits of a change. As in a pull request, a range starts where its sides parted.
-
-    One revision alone ends in the work tree, for which the second is None.
-    """
+def _change_of(repository: Repository, revisions: str) -> Change:
+    """As in a pull request, a range starts where its sides parted. One revision ends in the work tree."""
+    shallow = repository.shallow_commits()
     names = re.split(r"\.{2,3}|\s+", revisions.strip())
     if revisions.endswith("^!"):
         names = [f"{revisions[:-2]}^", revisions[:-2]]
     commits = [repository.commit_id(name or "HEAD") for name in names[:3]]
     if not revisions.strip() or len(names) > 2 or commits[0] is None or None in commits:
+        fetch = "; this clone is shallow, so fetch both sides, with --unshallow" if shallow else ""
         raise InvalidInput(
-            f"{quoted(revisions)} is not a range of commits", "for example: --diff main...HEAD"
+            f"{quoted(revisions)} is not a range of commits", f"for example: --diff main...HEAD{fetch}"
         )
     tip = commits[1] if len(commits) > 1 else None if repository.work_tree else repository.commit_id("HEAD")
     parted = repository.git("merge-base", commits[0], tip or "HEAD", check=False)
-    return parted.text if parted.ok else commits[0], tip
+    base = parted.text if parted.ok else commits[0]
+
+    def listed(span: str) -> list[str]:
+        return repository.git("rev-list", span, "--", environment=OFFLINE).text.split()
+
+    is_cut = bool(shallow and shallow.intersection(listed(f"{commits[0]}...{tip or 'HEAD'}")))
+    files = file_changes(repository, [base, *filter(None, [tip])])
+    return Change(base, tip, files, listed(f"{base}..{tip or 'HEAD'}"), is_cut)
 
 
 def _lines_of(text: str) -> list[str]:

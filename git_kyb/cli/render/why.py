@@ -9,11 +9,12 @@ from git_kyb.cli.editing import Call
 from git_kyb.cli.render.common import with_snippet
 from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import counted
+from git_kyb.entry.text import counted, one_line
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.ops.find.why import Why
+    from git_kyb.read.change_review import ChangeReview
     from git_kyb.read.code_rows import Bearing
     from git_kyb.read.source_reasons import Reason
 
@@ -39,6 +40,9 @@ def why(result: Why, style: Style) -> Iterator[str]:
     if result.markdown is not None:
         yield from result.markdown.splitlines()
         return
+    if result.review:
+        yield from _checked(result.review, style)
+        return
     loose = [row for row in result.entries if row.loose]
     close = [row for row in result.entries if not row.loose]
     yield from _entries(close, style)
@@ -59,6 +63,22 @@ def why(result: Why, style: Style) -> Iterator[str]:
         )
     if not (result.entries or result.sources):
         yield f"Nothing is recorded about {result.about}."
+
+
+def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
+    from git_kyb.ops.find.why_markdown import ALL_CLEAR, EFFECTS, NO_MEMORY, trailer_wanted
+
+    yield from (f"Could not look: {cause}" for cause in review.unseen)
+    for one in review.may_break:
+        yield f"{one.key}  ({one.kind}, {'reviewed' if one.reviewed else 'needs a review'})"
+        yield f"    {one_line(one.title)}"
+        yield from [f"    because: {one.reason}"] if one.reason else []
+        yield style(f"    the change {EFFECTS[one.effect].format(one.anchor)}", "faint")
+    if trailer := trailer_wanted(review):
+        yield from ("", "Edit or retract what no longer holds. For the rest, end a commit message with:")
+        yield f"    {trailer}"
+    if not (review.may_break or review.unseen):
+        yield ALL_CLEAR if review.has_memory else NO_MEMORY
 
 
 def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:

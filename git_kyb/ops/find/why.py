@@ -6,9 +6,11 @@ from typing import Annotated, Unpack
 from git_kyb.entry.text import require_text
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import PERSONAL
+from git_kyb.memory.scopes import PERSONAL, REPO
 from git_kyb.ops.decorator import operation
-from git_kyb.read.code_question import about_change, about_commit, about_path
+from git_kyb.read.blind_spots import memory_blind_spots
+from git_kyb.read.change_review import ChangeReview, review_change
+from git_kyb.read.code_question import about_change, about_commit, about_path, with_names_as_text
 from git_kyb.read.code_rows import Bearing, bearing_on
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
@@ -34,6 +36,14 @@ class Why(Result):
     # The best few of the commits and documents that explain it, and how many there are in all.
     sources: list[Reason] = field(default_factory=list)
     sources_total: int = 0
+    # What the change adds and may break; None unless --diff comes with --markdown or --check.
+    review: ChangeReview | None = None
+    # Whether the change passes --check; None without it.
+    passed: bool | None = None
+
+    @property
+    def has_problems(self) -> bool:
+        return self.passed is False
 
 
 @operation
@@ -49,6 +59,9 @@ def why(
         str | None, Arg("What a reviewer of this change should know.", metavar="REVISIONS")
     ] = None,
     markdown: Annotated[bool, Arg("For a pull request: as Markdown, without private entries.")] = False,
+    check: Annotated[
+        bool, Arg("With --diff: exit 1 if it alters the code of a constraint or decision unreviewed.")
+    ] = False,
     limit: Annotated[
         int | None, Arg("List at most this many entries, and as many sources.", "-n --limit", "N")
     ] = None,
@@ -60,6 +73,10 @@ def why(
     The most specific come first. Renames, moves, formatting and the commits in .git-blame-ignore-revs
     are looked through. The commits need no set-up.
 
+    With --diff, --markdown says what the change adds to the memory and what it may break. --check passes
+    once a `Kyb-Reviewed: KEY` trailer in the range names each of the latter, and fails if this clone
+    lacks the memory or the history that it takes to tell.
+
     Example:
         git kyb why src/pool.py:42
         git kyb why --diff main...HEAD --markdown
@@ -69,11 +86,11 @@ def why(
         raise InvalidInput(
             "give one of a path, --commit and --diff", "for example: git kyb why src/pool.py:42", code="usage"
         )
+    if check and diff is None:
+        raise InvalidInput("--check needs a change", "for example: --diff main...HEAD --check", code="usage")
     require_text(asked[0], "the path or revision")
     check_limit(limit)
-    selection = Selection(memory, filters)
-    for scope in PERSONAL if markdown else ():
-        selection.parts.pop(scope, None)
+    selection = _as_the_team_sees(memory, filters) if markdown or check else Selection(memory, filters)
     looked_in = places_to_look(memory, look_in, filters)
     if MEMORY not in looked_in:
         selection.keep(lambda snapshot: snapshot.docs - snapshot.docs)
@@ -87,22 +104,43 @@ def why(
     if question.places and memory.repository.shallow_commits():
         memory.notice("this clone is shallow, so older code is matched by its anchors alone")
     reasons = Reasons(memory, selection.corpus.moment, wanted, question, is_change=diff is not None)
-    places = [place._replace(blamed=reasons.authors_of(place)) for place in question.places]
+    places = [
+        with_names_as_text(place)._replace(blamed=reasons.authors_of(place)) for place in question.places
+    ]
     rows, total = bearing_on(selection, places, question.commits, limit)
     # Only an entry that is sure to be read stands in for its commit.
     leading = [
         selection.corpus.locate(f"{row.scope}/{row.key}").entry() for row in rows[: limit or FEW_ENTRIES]
     ]
     sources, sources_total = reasons.rows(leading, limit or _FEW_SOURCES)
-    if sources:
+    # A review tells a memory that is missing from one that was never fetched, which the notice cannot.
+    if sources or markdown or check:
         selection.corpus.forget_that_there_is_no_memory()
     if any(source.match == "line" for source in sources):
         for row in rows:
             is_guessed = row.match in ("file", "folder") and row.standing == "unreviewed"
             row.loose = is_guessed or row.match in ("history", "inside")
-    page = None
+    answer = Why(asked[0], rows, total, selection.corpus.tips, None, sources, sources_total)
+    if question.change and (markdown or check):
+        reads_memory = MEMORY in looked_in and memory.scope(filters.get("scope") or REPO) == REPO
+        answer.review = review_change(selection, question.change, reads_memory=reads_memory)
+        answer.passed = answer.review.passes if check else None
     if markdown:
-        from git_kyb.ops.find.why_markdown import as_markdown
+        from git_kyb.ops.find.why_markdown import review_as_markdown, rows_as_markdown
 
-        page = as_markdown(rows, total)
-    return Why(asked[0], rows, total, selection.corpus.tips, page, sources, sources_total)
+        if answer.review:
+            answer.markdown = review_as_markdown(answer.review, limit)
+        else:
+            answer.markdown = rows_as_markdown(rows, total, list(memory_blind_spots(selection.corpus)))
+    return answer
+
+
+def _as_the_team_sees(memory: Memory, filters: Filters) -> Selection:
+    """A selection without the personal scopes, whose entries do not hide the team's either."""
+    selection = Selection(memory, filters)
+    for scope in list(selection.parts):
+        if scope in PERSONAL:
+            del selection.parts[scope]
+        elif scope == REPO and selection.corpus.shadowed[scope] and not filters.get("scope"):
+            selection.parts[scope] = Selection(memory, {**filters, "scope": scope}).parts[scope]
+    return selection

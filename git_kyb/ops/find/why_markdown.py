@@ -1,16 +1,27 @@
 """An answer of `why` as a comment for a pull request."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from git_kyb.entry.text import counted, one_line, printable
+from git_kyb.entry.secrets import redact
+from git_kyb.entry.text import counted
 from git_kyb.index.words.snippets import snippet
+from git_kyb.ops.find.inert_markdown import as_code, inert
+from git_kyb.read.change_review import Addition, Affected, ChangeReview, Mentioned
 from git_kyb.read.code_rows import Bearing
 
-# On a forge these would mention a person, close an issue or load a picture.
-_ACTIVE = re.compile(r"(\S*[@#]\w\S*|\w+://\S+)")
-_SYNTAX = re.compile(r"[\\`*_{}\[\]<>&|~!#$+-]")
-_LONGEST_REASON = 300
+_HEADING = "### What the team's memory says"
+_LONGEST_REASON, _LONGEST_TITLE = 300, 120
+# So many entries fit one screen. Each list gets at least its share, and what may break gets the rest.
+_MOST_ROWS, _SHARE_OF_ADDITIONS, _MOST_OTHERS = 10, 4, 3
+_MOST_KEYS = 20
+EFFECTS = {
+    "gone": "removes {}",
+    "changed": "changes {}",
+    "unknown": "may change {}, which could not be compared",
+    "touched": "edits {}",
+}
+NO_MEMORY = "This repository has no memory yet, so there is nothing to check the change against."
+ALL_CLEAR = "This change alters the code of no constraint or decision."
 
 
 def how_it_bears(row: Bearing) -> str:
@@ -27,21 +38,79 @@ def rationale_line(row: Bearing) -> str:
     return f"because: {snippet(row.rationale, (), _LONGEST_REASON).text}" if row.rationale else ""
 
 
-def as_markdown(rows: Sequence[Bearing], total: int) -> str:
-    lines = ["### What the team's memory says", ""]
+def rows_as_markdown(rows: Sequence[Bearing], total: int, unseen: Sequence[str]) -> str:
+    """The entries about a path or a commit."""
+    lines = [_HEADING, "", *_warning(unseen)]
     for row in rows:
         labels = [row.kind, *([row.standing] if row.standing != "active" else []), how_it_bears(row)]
-        lines.append(f"- **{_as_text(row.title)}** (`{row.key}`, {_as_text(', '.join(labels))})")
-        for text in filter(None, (row.snippet, rationale_line(row))):
-            lines += ["", f"  {_as_text(text)}", ""]
-    if total > len(rows):
-        lines.append(f"- and {total - len(rows):,} more")
-    return "\n".join(lines if rows else [*lines, "Nothing bears on this."]).rstrip() + "\n"
+        lines.append(f"- **{inert(redact(row.title))}** ({as_code(row.key)}, {inert(', '.join(labels))})")
+        if text := " ".join(filter(None, (row.snippet, rationale_line(row)))):
+            lines[-1] += f": {inert(redact(text), 2 * _LONGEST_REASON)}"
+    lines += _rest(total - len(rows))
+    return _page(lines if rows or unseen else [*lines, "Nothing bears on this."])
 
 
-def _as_text(text: str) -> str:
-    pieces = _ACTIVE.split(one_line(printable(text)))
-    return "".join(
-        f"`{piece.replace('`', '')}`" if number % 2 else _SYNTAX.sub(r"\\\g<0>", piece)
-        for number, piece in enumerate(pieces)
+def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
+    adds, may_break = review.adds, review.may_break
+    most_broken = limit or _MOST_ROWS - min(len(adds), _SHARE_OF_ADDITIONS)
+    most_added = limit or _MOST_ROWS - min(len(may_break), most_broken)
+    lines = [_HEADING, "", *_warning(review.unseen)]
+    if may_break:
+        lines += ["#### What this change may break", "", *map(_at_risk, may_break[:most_broken])]
+        lines += [*_rest(len(may_break) - most_broken), ""]
+    elif not review.unseen:
+        lines += [ALL_CLEAR if review.has_memory else NO_MEMORY, ""]
+    if trailer := trailer_wanted(review):
+        advice = "Edit or retract what no longer holds. For the rest, end a commit message with"
+        lines += [f"{advice} {as_code(trailer, 2000)}", ""]
+    if adds:
+        lines += ["#### What it adds to the memory", "", *map(_added, adds[:most_added])]
+        lines += [*_rest(len(adds) - most_added), ""]
+    if review.also:
+        most = limit or _MOST_OTHERS
+        named = [f"{inert(one.title, _LONGEST_TITLE)} ({_labels(one)})" for one in review.also[:most]]
+        more = [f"and {len(review.also) - most:,} more"] if len(review.also) > most else []
+        lines.append(f"Also about the changed code: {'; '.join([*named, *more])}")
+    return _page(lines)
+
+
+def trailer_wanted(review: ChangeReview) -> str:
+    """The trailer that names the entries which still lack a review; empty if none does."""
+    keys = [one.key for one in review.may_break if not one.reviewed]
+    return f"Kyb-Reviewed: {', '.join(keys[:_MOST_KEYS])}" if keys else ""
+
+
+def _warning(unseen: Sequence[str]) -> Iterator[str]:
+    if unseen:
+        yield "> **git kyb could not look at everything, so this is no all-clear:**"
+        yield from (f"> - {cause}" for cause in unseen)
+        yield ""
+
+
+def _at_risk(one: Affected) -> str:
+    effect = EFFECTS[one.effect].format(as_code(one.anchor))
+    reviewed = ", reviewed" if one.reviewed else ""
+    because = f" Reason: {inert(one.reason)}" if one.reason else " No reason is recorded."
+    return f"- **{inert(one.title, _LONGEST_TITLE)}** ({_labels(one)}{reviewed}): this {effect}.{because}"
+
+
+def _added(one: Addition) -> str:
+    labels = f"{inert(one.kind)}, from the trailer of {one.commit[:10]}" if one.commit else _labels(one)
+    replaced = (
+        f", replaces {', '.join(map(as_code, one.supersedes[:_MOST_OTHERS]))}" if one.supersedes else ""
     )
+    reason = f": {inert(one.reason)}" if one.reason else ""
+    return f"- **{inert(one.title, _LONGEST_TITLE)}** ({labels}{replaced}){reason}"
+
+
+def _labels(one: Mentioned) -> str:
+    standing = [one.standing] if one.standing != "active" else []
+    return ", ".join([as_code(one.key), *map(inert, [one.kind, *standing])])
+
+
+def _rest(count: int) -> list[str]:
+    return [f"- and {count:,} more; `-n` lists them"] if count > 0 else []
+
+
+def _page(lines: Sequence[str]) -> str:
+    return "\n".join(lines).rstrip() + "\n"
