@@ -2,6 +2,7 @@
 
 import os
 import re
+from copy import copy
 from functools import cached_property
 
 from git_kyb.code.default_branch import DefaultBranch
@@ -36,6 +37,13 @@ class Branches:
     @cached_property
     def head(self) -> str | None:
         return self._local[self.current] if self.current else self._repository.commit_id("HEAD")
+
+    def seen_from(self, commit: str) -> "Branches":
+        """The same branches for a reader who has only this commit, as HEAD and as the default branch."""
+        view = copy(self)
+        view.current, view.head, view.default_tips = None, commit, [commit]
+        view.times = {**self.times, commit: self._repository.commit_time(commit)}
+        return view
 
     def tips(self, branch: str) -> list[str]:
         """The last commits of the branches of this name, here and on the remotes."""

@@ -13,13 +13,13 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import redact
 from git_kyb.entry.text import counted
 from git_kyb.git.objects_plumbing import PlumbingObjects
-from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.index.words.snippets import snippet
 from git_kyb.memory.memory import REPO
 from git_kyb.read.blind_spots import memory_blind_spots
+from git_kyb.read.change_entries import entries_of
 from git_kyb.read.code_question import Change, path_as_text
 from git_kyb.read.filters import Selection
-from git_kyb.read.rows import Found, load
+from git_kyb.read.rows import Found
 
 # What a change did to anchored code. `touched` is a small change to a file that is anchored as a whole.
 Effect: TypeAlias = Literal["gone", "changed", "unknown", "touched"]
@@ -89,9 +89,7 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
         for item in items_of(commit.message)
         for key in item.reviewed
     }
-    own, earlier = list[Found](), list[Found]()
-    for found in _entries_about_code(selection):
-        (own if _came_with(found.entry, change) else earlier).append(found)
+    own, earlier = entries_of(selection, change)
     # What was captured from a trailer is read from the commit instead.
     written = [found.entry for found in own if found.entry.text("captured") != "trailer"]
     adds = [*_trailers(commits if corpus.memory.sees_sources else []), *map(_addition, written)]
@@ -117,18 +115,6 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
         )
     passes = not unseen and all(one.reviewed for one in may_break)
     return ChangeReview(adds, may_break, also, unseen, has_memory, passes)
-
-
-def _entries_about_code(selection: Selection) -> Iterator[Found]:
-    snapshot, candidates = selection.parts[REPO].snapshot, selection.parts[REPO].candidates
-    docs = candidates & (snapshot.with_facet(ANCHOR_FACET) | snapshot.with_facet("commits"))
-    versions = sorted(snapshot.versions(list(docs)).values(), key=lambda one: (one.time, one.key))
-    return load(selection, [(REPO, version) for version in versions])
-
-
-def _came_with(entry: Entry, change: Change) -> bool:
-    linked = entry.items("commits")
-    return bool(linked) and all(any(one.startswith(named) for one in change.commits) for named in linked)
 
 
 def _mention(entry: Entry) -> Mentioned:
@@ -190,7 +176,8 @@ class _Effects:
 
     def _effect(self, anchor: str) -> Effect | None:
         path, _, symbol = anchor.partition(":")
-        file = self._files[path]
+        # A line number stands for its file.
+        file, symbol = self._files[path], "" if symbol[:1].isdigit() else symbol
         if file.old_blob == file.blob:
             return None
         read = PlumbingObjects(self._repository).read_if_here

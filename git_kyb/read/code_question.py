@@ -24,6 +24,8 @@ _HUNKS_BLAMED = 50
 
 
 class Change(NamedTuple):
+    # The commit that it is to be merged into, and the one at which it parted from that.
+    target: str
     base: str
     # None for the work tree.
     tip: str | None
@@ -167,7 +169,7 @@ def _change_of(repository: Repository, revisions: str) -> Change:
 
     is_cut = bool(shallow and shallow.intersection(listed(f"{commits[0]}...{tip or 'HEAD'}")))
     files = file_changes(repository, [base, *filter(None, [tip])])
-    return Change(base, tip, files, listed(f"{base}..{tip or 'HEAD'}"), is_cut)
+    return Change(commits[0], base, tip, files, listed(f"{base}..{tip or 'HEAD'}"), is_cut)
 
 
 def _lines_of(text: str) -> list[str]:

@@ -80,7 +80,7 @@ def test_a_change_gives_what_its_reviewer_should_know(code):
 def test_markdown_keeps_text_inert_and_private_entries_out(code):
     git_kyb.add(code.memory, "Ask @team <img src=x> *now*", body="Closes #12", anchors=["src/pool.py"])
     git_kyb.add(code.memory, "Mine alone", scope="private", anchors=["src/pool.py"])
-    page = code.kyb("why", "--diff", "HEAD~..HEAD", "--markdown").stdout
+    page = code.kyb("why", "src/pool.py", "--markdown").stdout
     assert r"Ask `@team` \<img src=x\> \*now\*" in page and "Closes `#12`" in page and "alone" not in page
     assert "mine-alone" in keys(why(code, diff="HEAD~..HEAD"))
 

@@ -45,6 +45,37 @@ def test_what_a_change_adds_stands_apart_from_what_it_may_break(code):
     assert "give-back" not in page
 
 
+def test_entries_are_added_by_the_branch_that_they_were_written_on(code, tmp_path):
+    rule = {"kind": "decision", "anchors": ["src/pool.py:acquire"]}
+    git_kyb.add(code.memory, "Three at a time", key="three", **rule)
+    git_kyb.add(code.memory, "Whatever is merged", key="always", any_branch=True, **rule)
+    code.git("switch", "-qc", "other", "main")
+    code.commit("Try nine", pool(9, 7))
+    git_kyb.add(code.memory, "Nine at a time", key="nine", **rule)
+    git_kyb.edit(code.memory, "one-each", body="Reworded on another branch.")
+    code.git("switch", "-q", "main")
+    ci = code.clone(tmp_path / "ci")
+    ci.git("switch", "-q", "--detach", "origin/feature")
+    for found in (review(code).review, review(ci, "origin/main...HEAD").review):
+        assert (keys(found.adds), keys(found.may_break)) == (["three"], ["one-each", "always"])
+
+    code.git("merge", "-q", "--squash", "feature")
+    code.commit("Hand out three (#1)")
+    code.git("switch", "-qC", "feature")
+    code.commit("Hand out four", pool(4))
+    found = review(code).review
+    assert (keys(found.adds), keys(found.may_break)) == ([], ["one-each", "always", "three"])
+
+
+def test_an_entry_that_the_change_replaces_needs_no_review(code):
+    fields = {"supersedes": ["one-each"]}
+    git_kyb.add(code.memory, "Three at a time", key="three", kind="decision", fields=fields)
+    for branch in ("feature", "main"):
+        code.git("switch", "-q", branch)
+        answer = review(code)
+        assert answer.passed and "replaces `one-each`" in answer.markdown
+
+
 def test_the_check_passes_once_a_trailer_in_the_range_names_the_entry(code):
     assert "Kyb-Reviewed: one-each" in code.kyb("why", "--diff", RANGE, "--check", status=1).stdout
     assert "one-each" in code.kyb("why", "--diff", RANGE, "--markdown").stdout
