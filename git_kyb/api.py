@@ -74,6 +74,7 @@ from git_kyb.ops.work.incident import incident
 from git_kyb.ops.work.incidents import Event, Incident, Incidents, incidents
 from git_kyb.ops.work.mark import mark
 from git_kyb.ops.work.task import task
+from git_kyb.read.change_review import Addition, Affected, ChangeReview
 from git_kyb.read.code_rows import Bearing
 from git_kyb.read.conflict_sides import Side
 from git_kyb.read.recall_state import RecallState, TimesGiven
@@ -99,6 +100,8 @@ else:
 
 __all__ = [
     "Activity",
+    "Addition",
+    "Affected",
     "AgentFile",
     "AgentSetUp",
     "Alike",
@@ -109,6 +112,7 @@ __all__ = [
     "Briefed",
     "Captured",
     "Card",
+    "ChangeReview",
     "Conflict",
     "Consolidated",
     "Deadlines",

@@ -28,8 +28,9 @@ def entries_of(selection: Selection, change: Change) -> ChangeEntries:
     """
     repository, entries = selection.corpus.memory.repository, list(_about_code(selection))
     works = {work for found in entries for work in _works(found.entry)}
-    awaited = works - _arrived(repository, works, change.target)
-    brought = _brought(repository, awaited, change)
+    in_range = {work for work in works if work.head and _is_among(work.head, change.commits)}
+    awaited = in_range | (works - _arrived(repository, works, change.target))
+    brought = in_range | _brought(repository, awaited - in_range, change)
     own, earlier = list[Found](), list[Found]()
     for found in entries:
         waits_for = _works(found.entry) & awaited
@@ -65,7 +66,9 @@ def _brought(repository: Repository, works: Collection[Work], change: Change) ->
         return set()
     branches, commits = Branches(repository), set(change.commits)
     tip = change.tip or branches.head or change.base
-    return _arrived(repository, works, tip) | {
+    # Where a branch is known, its tip is better evidence than a likeness of the work.
+    unknown = [work for work in works if not branches.tips(work.branch)]
+    return _arrived(repository, unknown, tip) | {
         work
         for work in works
         if commits.intersection(branches.tips(work.branch))
@@ -75,7 +78,11 @@ def _brought(repository: Repository, works: Collection[Work], change: Change) ->
 
 def _is_linked_only_to(entry: Entry, commits: Collection[str]) -> bool:
     linked = entry.items("commits")
-    return bool(linked) and all(any(one.startswith(named) for one in commits) for named in linked)
+    return bool(linked) and all(_is_among(named, commits) for named in linked)
+
+
+def _is_among(start_of_id: str, commits: Collection[str]) -> bool:
+    return any(one.startswith(start_of_id) for one in commits)
 
 
 def _held_before(found: Found, branches: set[str]) -> bool:

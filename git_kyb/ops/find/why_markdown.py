@@ -16,7 +16,7 @@ _MOST_ROWS, _SHARE_OF_ADDITIONS, _MOST_OTHERS = 10, 4, 3
 _MOST_KEYS = 20
 EFFECTS = {
     "gone": "removes {}",
-    "changed": "changes {}",
+    "changed": "alters {}",
     "unknown": "may change {}, which could not be compared",
     "touched": "edits {}",
 }

@@ -40,7 +40,7 @@ def test_what_a_change_adds_stands_apart_from_what_it_may_break(code):
     page = review(code).markdown
     broken, added = page.split("#### What it adds")
     assert "Hand out one connection" in broken and "Reason: The proxy drops a second." in broken
-    assert "changes `src/pool.py:acquire`" in broken and "Kyb-Reviewed: one-each" in broken
+    assert "alters `src/pool.py:acquire`" in broken and "Kyb-Reviewed: one-each" in broken
     assert "Three are enough for a deploy" in added and "one-each" not in added
     assert "give-back" not in page
 
@@ -68,8 +68,8 @@ def test_entries_are_added_by_the_branch_that_they_were_written_on(code, tmp_pat
 
 
 def test_an_entry_that_the_change_replaces_needs_no_review(code):
-    fields = {"supersedes": ["one-each"]}
-    git_kyb.add(code.memory, "Three at a time", key="three", kind="decision", fields=fields)
+    git_kyb.add(code.memory, "Three at a time", key="three", kind="decision")
+    git_kyb.supersede(code.memory, "one-each", "three")
     for branch in ("feature", "main"):
         code.git("switch", "-q", branch)
         answer = review(code)
