@@ -14,6 +14,7 @@ import socket
 import sys
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from tests.forking.client import fixed_at_start
@@ -77,7 +78,8 @@ def _search_path(environment):
 def _report(connection, child):
     def end_with_the_client():
         connection.recv(1)
-        os.kill(child, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(child, signal.SIGKILL)
 
     connection.sendall(child.to_bytes(4))
     threading.Thread(target=end_with_the_client).start()

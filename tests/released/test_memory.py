@@ -7,6 +7,7 @@ import pytest
 from tests.released import sample_memory
 from tests.released.program import HERE, RELEASES
 
+COMMIT_TIMES = {"idle-connections-are-closed-after-a-minute-9405a5e2": "2025-01-06T00:00:00Z"}
 SCOPES = {"repo", "private", "group:platform", "global"}
 STANDINGS = {"unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted"}
 
@@ -26,6 +27,16 @@ def clone(folder, today):
     return sample_memory.restore(folder / "memory", today)
 
 
+def corrected(answer):
+    """The release dated a capture by when it was captured. It now has the time of its commit."""
+    if isinstance(answer, list):
+        return list(map(corrected, answer))
+    if not isinstance(answer, dict):
+        return answer
+    time = {"time": COMMIT_TIMES[answer["key"]]} if answer.get("key") in COMMIT_TIMES else {}
+    return {name: corrected(value) for name, value in answer.items()} | time
+
+
 def test_the_sample_has_every_kind_standing_and_scope(folder, answers):
     entries = [answer for line, answer in answers.items() if line.startswith("show ")]
     lines = (folder / "interface.txt").read_text("utf-8").splitlines()
@@ -42,7 +53,7 @@ def test_every_answer_holds_what_the_release_answered(clone, answers):
     assert found["doctor"] == {"problems": []}
     assert found.keys() == answers.keys()
     for line, answer in answers.items():
-        assert sample_memory.without_additions(found[line], answer) == answer, line
+        assert sample_memory.without_additions(found[line], answer) == corrected(answer), line
 
 
 def test_search_finds_entries_in_every_scope(clone):

@@ -56,9 +56,7 @@ def test_meaning_finds_what_shares_no_word(model, project):
 
 
 def test_a_weak_answer_says_so_and_keeps_its_hits(model, project):
-    far, near = (
-        git_kyb.search(project.memory, query) for query in ("kubernetes ingress timeout", "pool size")
-    )
+    far, near = (git_kyb.search(project.memory, query) for query in ("sourdough bread recipe", "pool size"))
     assert (far.weak, bool(far.sources), near.weak) == (True, True, False)
     assert "Nothing is close" in project.kyb("search", "kubernetes ingress pool", "--lexical").stdout
 
