@@ -93,6 +93,9 @@ def _selected(memory: Memory, format: Format, filters: Filters, personal: bool) 
     not_current = 0
     for scope in [named] if named else memory.stores:
         selection = Selection(memory, {**widened, "scope": scope})
+        if not (widened.get("all") or selection.names("standing")):
+            # An export does not depend on the branch that is checked out.
+            selection.keep(lambda snapshot: snapshot.all_docs - snapshot.with_standing(NOT_CURRENT))
         if format.kind:
             selection.keep(lambda snapshot: snapshot.with_facet("kind", [format.kind or ""]))
         if scope in PERSONAL and not (named or personal):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
+from git_kyb.entry.fields import ANY_BRANCH, NOT_CURRENT, REVIEWED, WRITTEN_ON
 from git_kyb.entry.kinds import fields_of, status_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import closest, counted, one_line, quoted
@@ -51,6 +51,7 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
         ):
             hints += close_entries(memory, after)
         hints += missing_anchors(corpus, scope, after, before.items("anchors") if before else ())
+        hints += _about_the_branch(before, after)
         hints += _about_links(corpus, before, after)
         hints += _about_standing(corpus, before, after)
         if before and is_closed(after) and not is_closed(before):
@@ -96,6 +97,17 @@ def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
         is_new = before is None or name not in before.fields
         if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
             yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
+
+
+def _about_the_branch(before: Entry | None, after: Entry) -> Iterator[str]:
+    """Tell the writer, who sees no label on their own branch, what the others will see."""
+    known = before.items(WRITTEN_ON) if before else []
+    for text in after.items(WRITTEN_ON):
+        if text != ANY_BRANCH and text not in known:
+            yield (
+                f"on other branches this is pending until {text.partition(' ')[0]} is merged;"
+                f" if it holds regardless, run `git kyb edit {after.key} --any-branch`"
+            )
 
 
 def _about_links(corpus: Corpus, before: Entry | None, after: Entry) -> Iterator[str]:
