@@ -7,7 +7,13 @@ import pytest
 from tests.released import sample_memory
 from tests.released.program import HERE, RELEASES
 
-COMMIT_TIMES = {"idle-connections-are-closed-after-a-minute-9405a5e2": "2025-01-06T00:00:00Z"}
+# What the release answered wrongly, by key and field.
+CORRECTIONS = {
+    # A capture was dated by when it was captured, and not by its commit.
+    "idle-connections-are-closed-after-a-minute-9405a5e2": {"time": "2025-01-06T00:00:00Z"},
+    # A decision without a body had no snippet, though it has a rationale. `why` gives that in a field.
+    "decision": {"snippet": "Order matters"},
+}
 SCOPES = {"repo", "private", "group:platform", "global"}
 STANDINGS = {"unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted"}
 
@@ -28,13 +34,14 @@ def clone(folder, today):
 
 
 def corrected(answer):
-    """The release dated a capture by when it was captured. It now has the time of its commit."""
     if isinstance(answer, list):
         return list(map(corrected, answer))
     if not isinstance(answer, dict):
         return answer
-    time = {"time": COMMIT_TIMES[answer["key"]]} if answer.get("key") in COMMIT_TIMES else {}
-    return {name: corrected(value) for name, value in answer.items()} | time
+    own = (
+        {} if answer.get("match") and answer["kind"] == "decision" else CORRECTIONS.get(answer.get("key"), {})
+    )
+    return {name: own.get(name, corrected(value)) for name, value in answer.items()}
 
 
 def test_the_sample_has_every_kind_standing_and_scope(folder, answers):
