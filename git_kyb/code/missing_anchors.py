@@ -1,4 +1,4 @@
-"""What became of code that the checkout lacks: was it deleted for good, moved, or is it on another branch?"""
+"""Whether what the checkout shows of some code holds for the team: it may still be on another branch."""
 
 import os
 from collections.abc import Collection, Iterator
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from git_kyb.code.checkout import defines
 from git_kyb.code.default_branch import DefaultBranch
+from git_kyb.code.definitions import SourceFile
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import chosen_remote
@@ -15,12 +16,6 @@ _LOG = ("log", "--format=%H %ct", "-z", "--raw", "--no-abbrev", "--no-renames", 
 _PATHS_NAMED = 200
 
 
-class Fate(NamedTuple):
-    is_lost: bool
-    # The anchor as it would read today, where its file was renamed.
-    moved_to: str | None = None
-
-
 class _Change(NamedTuple):
     commit: str
     time: int
@@ -28,20 +23,29 @@ class _Change(NamedTuple):
     blob: str
 
 
-def fates_of(repository: Repository, anchors: Collection[str]) -> dict[str, Fate]:
-    """What became of each anchor.
+def lost_for_good(repository: Repository, anchors: Collection[str]) -> set[str]:
+    """Of the anchors that are gone here, those that are gone for everyone.
 
     A stale mark reaches the whole team, so an anchor counts as lost only if neither the default branch nor
     any unmerged work in this clone has it.
     """
     if not anchors:
-        return {}
+        return set()
     history = _History(repository)
     tips = list(filter(None, {history.mainline, repository.commit_id("HEAD")}))
     held = history.held(anchors, tips)
     missing = [anchor for anchor in anchors if anchor not in held]
     history.look_up({anchor.partition(":")[0] for anchor in missing})
-    return dict.fromkeys(held, Fate(False)) | {anchor: history.fate(anchor, tips) for anchor in missing}
+    return {anchor for anchor in missing if history.is_lost(anchor, tips)}
+
+
+def settled_moves(repository: Repository, moves: Collection[tuple[str, str]]) -> set[tuple[str, str]]:
+    """The moves, each an old and a new anchor, that the default branch has made too."""
+    history = _History(repository) if moves else None
+    if not (history and history.mainline):
+        return set()
+    held = history.held({anchor for move in moves for anchor in move}, [history.mainline])
+    return {(old, new) for old, new in moves if new in held and old not in held}
 
 
 class _History:
@@ -73,23 +77,23 @@ class _History:
             for path in _with_folders(change.path):
                 self._unmerged.setdefault(path, []).append(change)
 
-    def fate(self, anchor: str, tips: list[str], passed: tuple[str, ...] = ()) -> Fate:
+    def is_lost(self, anchor: str, tips: list[str], passed: tuple[str, ...] = ()) -> bool:
         path = _path(anchor)
         deletion = self._deletions.get(path)
         # A squashed branch still looks unmerged, so only changes made after the deletion count.
         later = [one.blob for one in self._unmerged.get(path, ()) if not deletion or one.time > deletion.time]
         if later and (":" not in anchor or any(_has(one, anchor) for one in self._objects.read_named(later))):
-            return Fate(False)
+            return False
         if deletion is None:
-            return Fate(not self._repository.shallow_commits())
+            return not self._repository.shallow_commits()
         target = self._new_name(deletion.commit, path)
         if target is None or target in passed:
-            return Fate(True)
+            return True
         moved = target + "".join(anchor.partition(":")[1:])
         if self.held([moved], tips):
-            return Fate(False, moved)
+            return False
         self.look_up([target])
-        return self.fate(moved, tips, (*passed, path))
+        return self.is_lost(moved, tips, (*passed, path))
 
     def _new_name(self, commit: str, path: str) -> str | None:
         if commit not in self._renames:
@@ -141,4 +145,8 @@ def _with_folders(path: str) -> Iterator[str]:
 
 
 def _has(content: bytes | None, anchor: str) -> bool:
-    return content is not None and defines(content.decode(errors="replace"), anchor.partition(":")[2])
+    text, symbol = (content or b"").decode(errors="replace"), anchor.partition(":")[2]
+    if content is None or not defines(text, symbol):
+        return False
+    file = SourceFile(_path(anchor), text)
+    return not symbol[:1].isidentifier() or bool(file.find(symbol)) or not file.is_understood

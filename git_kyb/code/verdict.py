@@ -1,5 +1,6 @@
 """What became of the code that an anchor names."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 State: TypeAlias = Literal["same", "moved", "changed", "gone", "unknown"]
@@ -25,3 +26,13 @@ class Verdict(NamedTuple):
         sides = (self.before.splitlines(), self.after.splitlines())
         lines = unified_diff(*sides, self.anchor, self.now or "/dev/null", lineterm="")
         return "".join(f"{line}\n" for line in lines)
+
+
+def code_warnings(gone: Sequence[str], changed: Sequence[str], *, names: bool = True) -> list[str]:
+    """The labels of an entry whose code is in doubt. Without `names`, they hold no text of the entry's."""
+    told = []
+    if changed:
+        told.append(f"code changed in {changed[0]}" if names and len(changed) == 1 else "code changed")
+    if gone and names:
+        told.append(f"{gone[0]} is gone" if len(gone) == 1 else f"{len(gone)} anchors are gone")
+    return [*told, "code gone"] if gone and not names else told

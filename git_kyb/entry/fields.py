@@ -22,6 +22,8 @@ WRITTEN_ON, ANY_BRANCH = "written_on", "any branch"
 BOOKKEEPING = frozenset(
     ("standing", "reason", "comments", "commits", "pin", "supersedes", "superseded_by", "not_secrets")
 ) | {"kept_despite", WRITTEN_ON}
+# How the names of the fields start that record the anchored code; see `code_seen.py`.
+CODE_SEEN = "code_seen_"
 
 
 class Field(NamedTuple):

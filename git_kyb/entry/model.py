@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from git_kyb.entry.fields import BOOKKEEPING, COMMON_FIELDS, Value
+from git_kyb.entry.fields import BOOKKEEPING, CODE_SEEN, COMMON_FIELDS, Value
 from git_kyb.entry.keys import digest, is_key, links_in
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
 from git_kyb.entry.text import folded, paragraphs
@@ -80,7 +80,8 @@ class Entry(NamedTuple):
     def wording(self) -> tuple[str, dict[str, Value]]:
         """The body and fields that a reviewer vouches for: all but bookkeeping and work state."""
         notes = BOOKKEEPING | (WORK_STATE & fields_of(self.kind).keys())
-        return self.body, {name: value for name, value in self.fields.items() if name not in notes}
+        stated = (name for name in self.fields if name not in notes and not name.startswith(CODE_SEEN))
+        return self.body, {name: self.fields[name] for name in stated}
 
     def value(self, name: str) -> Value | None:
         """The value of a field; the name `body` gives the body."""

@@ -24,6 +24,8 @@ _DERIVED = frozenset(
         "sides",
         "replaced_by",
         "gone",
+        "code_changed",
+        "moved",
         "unresolved_commits",
         "shadows",
         "pending",

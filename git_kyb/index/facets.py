@@ -1,5 +1,6 @@
 """The (name, value) pairs by which filters and look-ups find an entry."""
 
+from git_kyb.entry.fields import CODE_SEEN
 from git_kyb.entry.keys import digest
 from git_kyb.entry.model import Entry, texts_in
 
@@ -22,7 +23,8 @@ def facet_value(text: str) -> str:
 def facets_of(entry: Entry) -> set[tuple[str, str]]:
     from git_kyb.entry.work import deadlines_of, follow_ups, is_closed
 
-    fields = {**entry.fields, "standing": entry.standing}
+    fields = {name: value for name, value in entry.fields.items() if not name.startswith(CODE_SEEN)}
+    fields["standing"] = entry.standing
     found = {(name.casefold(), facet_value(text)) for name in fields for text in texts_in(fields[name])}
     found.update((LINK_FACET, key) for key in entry.mentions)
     found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from git_kyb.entry.fields import CODE_SEEN
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.index.words.tokenizer import LONGEST_TERM, terms
@@ -16,7 +17,9 @@ def searched_fields(entry: Entry, *levels: str) -> Iterator[tuple[str, str]]:
     """The name and text of each field searched at one of these levels. Unknown fields count as `words`."""
     known = fields_of(entry.kind)
     for name in sorted(entry.fields):
-        if name not in _NOT_SEARCHED and (known[name].searched if name in known else "words") in levels:
+        if name in _NOT_SEARCHED or name.startswith(CODE_SEEN):
+            continue
+        if (known[name].searched if name in known else "words") in levels:
             yield from ((name, text) for text in entry.items(name))
 
 

@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from git_kyb.code.verdict import Verdict
+from git_kyb.code.checkout import Checkout
+from git_kyb.code.verdict import Verdict, code_warnings
+from git_kyb.entry.code_seen import ABSENT, Seen, seen_in
+from git_kyb.entry.fields import NOT_CURRENT, REVIEWED
 from git_kyb.entry.model import Entry
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.index.snapshot import Snapshot, Version
-from git_kyb.memory.memory import REPO
+from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.scopes import PRIVATE
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from git_kyb.code.checkout import Checkout
-    from git_kyb.git.repository import Repository
+    from git_kyb.code.baseline import Baselines
+    from git_kyb.code.verdict_cache import VerdictCache
     from git_kyb.index.search.bm25 import Part
+
+# These record the past, so a later change to their code is no reason to doubt them.
+PAST_KINDS = ("commit", "task")
+# A listing spends at most this long on verdicts that are not in the cache.
+_SECONDS = 3.0
+_UNFINISHED = "the code of some entries is not checked yet; `git kyb review` checks all of it"
+# These write an entry without anyone looking at its code.
+_UNSEEING = ("capture", "consolidate", "move", "sync", "undo")
+# Where merged records give several verdicts, the one furthest left holds.
+_MILDNESS = ("same", "moved", "unknown", "changed", "gone")
 
 
 class Selected(Protocol):
@@ -39,39 +53,190 @@ class CodeLabels(NamedTuple):
 
 class CodeJudge:
     def __init__(
-        self, repository: Repository, checkout: Checkout, snapshots: Mapping[str, Snapshot], is_present: bool
+        self, memory: Memory, checkout: Checkout, snapshots: Mapping[str, Snapshot], is_present: bool
     ) -> None:
-        self._repository, self._checkout = repository, checkout
-        self._snapshots, self._is_present = snapshots, is_present
+        self._memory, self._checkout, self._snapshots = memory, checkout, snapshots
+        self._can_judge = is_present and bool(memory.repository.work_tree)
+        self._spent = 0.0
 
-    def verdicts(self, scope: str, entry: Entry, version: Version) -> list[Verdict]:
-        """A verdict on each anchor; none in a wider scope, which may be about another repository."""
-        if scope not in (PRIVATE, REPO) or not self._is_present or entry.is_retracted:
-            return []
-        gone = self._checkout.gone(entry.items("anchors"))
+    def judges(self, scope: str) -> bool:
+        """A wider scope may be about another repository, and a past answer about other code."""
+        return self._can_judge and scope in (PRIVATE, REPO)
+
+    def verdicts(self, scope: str, entry: Entry, version: Version, *, diffs: bool = True) -> list[Verdict]:
+        """A verdict on each anchor, however long that takes. Without `diffs`, they may lack the code."""
         return [
-            Verdict(anchor, "gone", None) if anchor in gone else Verdict(anchor, "unknown", anchor)
-            for anchor in entry.items("anchors")
+            self._judged(scope, entry, version, one.anchor)
+            if diffs and one.state in ("changed", "gone")
+            else one
+            for one in self._verdicts(scope, entry, version, hurried=False)
         ]
 
     def labels(self, scope: str, entry: Entry, version: Version) -> CodeLabels:
-        verdicts = self.verdicts(scope, entry, version)
+        """What a row says of an entry's code. If time runs out, a notice says so."""
+        verdicts = list(self._verdicts(scope, entry, version, hurried=True))
         return CodeLabels(
             [one.anchor for one in verdicts if one.state == "gone"],
             [one.anchor for one in verdicts if one.state == "changed"],
             {one.anchor: one.now for one in verdicts if one.now and one.has_moved},
         )
 
+    def warnings(self, scope: str, entry: Entry, version: Version) -> list[str]:
+        """The labels for an agent. They stand outside any fence, so they name no anchor."""
+        gone, changed, _ = self.labels(scope, entry, version)
+        return code_warnings(gone, changed, names=False)
+
     def waiting(self, selection: Selected) -> list[Waiting]:
-        """The selected entries whose code has changed or is gone, newest first."""
+        """The selected entries whose code has changed or is gone since a person saw it, newest first."""
         found = []
         for scope, part in selection.parts.items():
             snapshot = part.snapshot
-            docs = list(part.candidates & snapshot.with_facet(ANCHOR_FACET) & snapshot.current_docs)
+            anchored = part.candidates & snapshot.with_facet(ANCHOR_FACET) & snapshot.current_docs
+            docs = list(anchored - snapshot.with_facet("kind", PAST_KINDS)) if self.judges(scope) else []
             versions = snapshot.versions(docs)
             for doc, entry in snapshot.entries(docs):
-                if any(
-                    one.state in ("changed", "gone") for one in self.verdicts(scope, entry, versions[doc])
-                ):
+                if self.doubts(scope, entry, versions[doc]):
                     found.append(Waiting(scope, snapshot, versions[doc], entry))
         return sorted(found, key=lambda one: (-one.version.time, one.version.key))
+
+    def doubts(self, scope: str, entry: Entry, version: Version) -> list[str]:
+        """The anchors that have changed, or that went without a person's ack."""
+        known = {one.anchor for one in seen_in(entry) if one.text == ABSENT}
+        return [
+            one.anchor
+            for one in self.verdicts(scope, entry, version, diffs=False)
+            if one.state == "changed" or (one.state == "gone" and one.anchor not in known)
+        ]
+
+    def times_changed(self, scope: str, entry: Entry, version: Version, anchor: str) -> int | None:
+        """How many commits have changed an anchored symbol; None if that is not known."""
+        verdict = self._cached(scope, entry, version, anchor, hurried=True, is_nagged=True)
+        if verdict.state in ("same", "moved"):
+            return 0
+        if verdict.state != "changed" or self._spent > _SECONDS:
+            return None
+        began = time.monotonic()
+        records, moment = self._records(scope, entry, version, anchor)
+        count = self.baselines.times_changed(records[0], moment, verdict.now or anchor)
+        self._spent += time.monotonic() - began
+        return count
+
+    def moved_into(self, scope: str, path: str) -> Iterator[tuple[int, str, str]]:
+        """Each document with an anchor whose code now lies in `path`: the anchor, and how it reads now."""
+        snapshot = self._snapshots[scope]
+        if not (self.judges(scope) and snapshot.has_facet(ANCHOR_FACET) and self._checkout.has(path)):
+            return
+        text = self._checkout.text(path) or ""
+        pairs = snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff")
+        absent = self._cache.absent(f"{scope} {snapshot.index.tip}", {anchor for anchor, _ in pairs})
+        # A name that stays behind in an import or a call does not show that its definition stayed.
+        suspects = [
+            (anchor, doc)
+            for anchor, doc in pairs
+            if (anchor in absent or _may_be_in(anchor, path, text)) and doc in snapshot.docs
+        ]
+        docs = sorted({doc for _, doc in suspects})
+        versions, entries = snapshot.versions(docs), dict(snapshot.entries(docs))
+        for anchor, doc in sorted(suspects, key=lambda one: not _may_be_in(one[0], path, text)):
+            if doc in entries and not entries[doc].is_retracted:
+                verdict = self._cached(scope, entries[doc], versions[doc], anchor, hurried=True)
+                place = (verdict.now or "").partition(":")[0].rstrip("/")
+                if verdict.now and verdict.has_moved and _overlap(place, path):
+                    yield doc, anchor, verdict.now
+
+    def record_of(self, scope: str, entry: Entry, version: Version, anchor: str) -> Seen:
+        """What an anchor is judged against, in a form that outlasts a rewriting of the anchor."""
+        records, moment = self._records(scope, entry, version, anchor)
+        commit = records[0].commit or self.baselines.base(records[0], moment)[0] or ""
+        return records[0]._replace(commit=commit, was=records[0].was or anchor)
+
+    @cached_property
+    def baselines(self) -> Baselines:
+        from git_kyb.code.baseline import Baselines
+        from git_kyb.code.code_state import CodeStates
+
+        return Baselines(CodeStates(self._memory.repository, self._checkout))
+
+    @cached_property
+    def _cache(self) -> VerdictCache:
+        from git_kyb.code.verdict_cache import VerdictCache
+
+        return VerdictCache(self._memory.repository, self._checkout)
+
+    def _verdicts(self, scope: str, entry: Entry, version: Version, hurried: bool) -> Iterator[Verdict]:
+        if "anchors" in entry.fields and self.judges(scope) and not entry.is_retracted:
+            is_nagged = entry.kind not in PAST_KINDS and entry.standing not in NOT_CURRENT
+            for anchor in entry.items("anchors"):
+                yield self._cached(scope, entry, version, anchor, hurried, is_nagged)
+
+    def _cached(
+        self, scope: str, entry: Entry, version: Version, anchor: str, hurried: bool, is_nagged: bool = False
+    ) -> Verdict:
+        question = f"{version.id} {entry.key} {anchor}"
+        verdict = self._cache.get(question, anchor)
+        if verdict is None:
+            if hurried and self._spent > _SECONDS:
+                if _UNFINISHED not in self._memory.notices:
+                    self._memory.notice(_UNFINISHED)
+                return Verdict(anchor, "unknown", anchor)
+            began = time.monotonic()
+            verdict = self._judged(scope, entry, version, anchor)
+            # Code that only the work tree lacks may turn up in any file, which the cache would not notice.
+            if verdict.state != "gone" or self._is_gone_from_head(scope, entry, version, anchor):
+                self._cache.put(question, verdict)
+            self._spent += time.monotonic() - began
+        if verdict.state == "changed" and not is_nagged:
+            return Verdict(anchor, "moved" if verdict.has_moved else "unknown", verdict.now)
+        return verdict
+
+    def _is_gone_from_head(self, scope: str, entry: Entry, version: Version, anchor: str) -> bool:
+        states = self.baselines.states
+        return (
+            not states.has_edits or self._judged(scope, entry, version, anchor, states.head).state == "gone"
+        )
+
+    def _judged(
+        self, scope: str, entry: Entry, version: Version, anchor: str, until: str | None = None
+    ) -> Verdict:
+        records, moment = self._records(scope, entry, version, anchor)
+        verdicts = (self.baselines.judged(one, moment, until) for one in records)
+        return min(verdicts, key=lambda one: _MILDNESS.index(one.state))
+
+    def _records(self, scope: str, entry: Entry, version: Version, anchor: str) -> tuple[list[Seen], int]:
+        """The entry's records for an anchor, else one made from its history; and when it was last seen."""
+        look = _last_look(self._snapshots[scope], entry, version, anchor)
+        if records := [one for one in seen_in(entry) if one.anchor == anchor]:
+            return records, look.time
+        commits = entry.items("commits") if look.op == "capture" or entry.kind == "commit" else []
+        return [Seen(anchor, one) for one in commits if one.isalnum()][:3] or [Seen(anchor)], look.time
+
+
+def _last_look(snapshot: Snapshot, entry: Entry, version: Version, anchor: str) -> Version:
+    """The last version that a person reworded or acked, else the one that brought the anchor."""
+    history = snapshot.history(entry.key)
+    history = history[next((at for at, one in enumerate(history) if one.id == version.id), 0) :]
+    look, later = version, entry
+    for earlier in history[1:]:
+        before = snapshot.entry(earlier)
+        if before is None or anchor not in before.items("anchors"):
+            break
+        is_vouched = look.op == "ack" and later.standing in REVIEWED
+        # A version with other records was undone.
+        is_in_force = seen_in(later) == seen_in(entry)
+        is_a_look = (
+            not look.agent and look.op not in _UNSEEING and (is_vouched or before.wording != later.wording)
+        )
+        if is_a_look and is_in_force:
+            break
+        look, later = earlier, before
+    return look
+
+
+def _may_be_in(anchor: str, path: str, text: str) -> bool:
+    own, _, symbol = anchor.partition(":")
+    name = symbol.removesuffix("()").replace("::", ".").replace("#", ".").rpartition(".")[2]
+    return bool(name) and (own == path or name in text)
+
+
+def _overlap(one: str, other: str) -> bool:
+    return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")

@@ -12,6 +12,7 @@ from git_kyb.read.filters import Selection
 Match: TypeAlias = Literal["commit", "line", "symbol", "file", "history", "inside", "folder"]
 _MATCHES: tuple[Match, ...] = get_args(Match)
 _SHORTEST_ID = 7
+_PLACES_FOLLOWED = 40
 _BY_STANDING = {"verified": 0, "active": 1}
 
 
@@ -38,7 +39,8 @@ def most_specific_first(
 ) -> list[tuple[str, Version, Clue]]:
     clues: dict[tuple[str, int], Clue] = {}
     for scope, part in selection.parts.items():
-        for doc, clue in _clues(part.snapshot, places, commits):
+        moves = _moves(selection, scope, places)
+        for doc, clue in (*_clues(part.snapshot, places, commits), *moves):
             best = clues.get((scope, doc))
             if doc in part.candidates and (best is None or clue.rank < best.rank):
                 clues[scope, doc] = clue
@@ -94,6 +96,18 @@ def _clues(
             for height, folder in enumerate(_folders(path)):
                 for doc in snapshot.with_facet(ANCHOR_FACET, [folder, f"{folder}/"]):
                     yield doc, clue("folder", folder, place, height)
+
+
+def _moves(selection: Selection, scope: str, places: Sequence[CodeLocation]) -> Iterator[tuple[int, Clue]]:
+    """The entries whose code has moved to these places from where their anchors say."""
+    for place in places[:_PLACES_FOLLOWED]:
+        for doc, anchor, now in selection.corpus.judge.moved_into(scope, place.path) if place.path else ():
+            path, _, symbol = now.partition(":")
+            depth = _depth(symbol, place.symbols) if symbol else None
+            match: Match = "inside" if depth is None else "symbol"
+            if not symbol and f"{place.path}/".startswith(f"{path.rstrip('/')}/"):
+                match = "file" if path == place.path else "folder"
+            yield doc, Clue((_MATCHES.index(match), depth or 0), match, anchor, place)
 
 
 def names_of(place: CodeLocation) -> list[str]:

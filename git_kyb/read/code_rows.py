@@ -14,7 +14,7 @@ class Bearing(Row):
     match: Match
     through: str
     path: str | None
-    # How many commits have changed that path since the entry's commit, or since it was written.
+    # How many commits have changed the anchored symbol, or else that path, since the entry was written.
     changes_since: int | None
     # Why a decision was taken.
     rationale: str | None = None
@@ -45,12 +45,16 @@ def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
         linked = tuple(found.entry.items("commits"))
         own = next((at for at, touch in enumerate(place.history) if touch.commit.startswith(linked)), None)
         changes = sum(touch.time > found.version.time for touch in place.history) if own is None else own
-        # The file is not gone, only renamed.
-        renamed = names_of(place)[1:] if selection.corpus.checkout.has(place.path) else []
-        for anchor in list(row.gone):
-            path, colon, symbol = anchor.partition(":")
-            if path in renamed and selection.corpus.checkout.has(place.path + colon + symbol):
-                row.gone.remove(anchor)
+        anchors = (
+            [clue.through] if clue.through in found.entry.items("anchors") else found.entry.items("anchors")
+        )
+        here = [one for one in anchors if row.moved.get(one, one).partition(":")[0] in names_of(place)]
+        if here and all(":" in one for one in here) and selection.corpus.judge.judges(found.scope):
+            counts = (
+                selection.corpus.judge.times_changed(found.scope, found.entry, found.version, one)
+                for one in here
+            )
+            changes = max((count for count in counts if count is not None), default=None)
     return Bearing(
         **vars(row),
         match=clue.match,

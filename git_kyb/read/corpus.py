@@ -14,7 +14,6 @@ from git_kyb.git.objects_partial import not_downloaded
 from git_kyb.index.docset import DocSet
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.memory.memory import REPO, Memory
-from git_kyb.memory.scopes import PRIVATE
 from git_kyb.memory.sync_notices import caveats
 from git_kyb.read.as_of import Moment
 from git_kyb.read.bylines import Bylines
@@ -58,7 +57,7 @@ class Corpus:
         self.checkout = Checkout(memory.repository)
         self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
         self.bylines = Bylines(memory.repository, self.snapshots.values())
-        self.judge = CodeJudge(memory.repository, self.checkout, self.snapshots, self.moment.time is None)
+        self.judge = CodeJudge(memory, self.checkout, self.snapshots, self.moment.time is None)
         self.pending = Pending(memory.repository, self.snapshots, self.moment.time is None)
         told = list(self._caveats()) if memory.is_reading else []
         for caveat in told:
@@ -95,13 +94,6 @@ class Corpus:
         farther = list(self.snapshots.items())[list(self.snapshots).index(scope) + 1 :]
         held = ((name, own.standing(last.doc)) for name, own in farther if (last := own.version(key)))
         return {name: standing for name, standing in held if standing}
-
-    def gone(self, scope: str, entry: Entry) -> list[str]:
-        """The anchors that the checkout lacks; none for a wider scope, which may be about another
-        repository.
-        """
-        is_about_here = scope in (PRIVATE, REPO) and self.moment.time is None and not entry.is_retracted
-        return self.checkout.gone(entry.items("anchors")) if is_about_here else []
 
     def having(self, facet: str, values: Sequence[str]) -> Iterator[Located]:
         """The entries, of any standing, that have one of these values."""

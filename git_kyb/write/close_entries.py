@@ -59,7 +59,8 @@ def close_entries(memory: Memory, entry: Entry, named: Collection[str] = ()) -> 
 
 
 def missing_anchors(corpus: Corpus, scope: str, entry: Entry, earlier: Collection[str] = ()) -> list[str]:
-    gone = [anchor for anchor in corpus.gone(scope, entry) if anchor not in earlier]
+    added = [anchor for anchor in entry.items("anchors") if anchor not in earlier]
+    gone = corpus.checkout.gone(added) if corpus.judge.judges(scope) and not entry.is_retracted else []
     return [
         f"the anchor {quoted(anchor)} does not exist in this checkout; an anchor is PATH or PATH:SYMBOL,"
         " from the repository's top"

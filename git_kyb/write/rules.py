@@ -13,6 +13,7 @@ from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory, require_person
 from git_kyb.write import branch_rules, link_rules, rights
+from git_kyb.write.code_records import with_code_seen
 from git_kyb.write.entry_change import EntryChange, Overrides
 
 _FULL_ID = 40
@@ -27,7 +28,8 @@ def apply_rules(change: EntryChange) -> Entry:
         if change.after == change.before:
             break
         change = change._replace(after=rule(change))
-    return change.after
+    # Apart from the others, since an ack may change nothing else.
+    return with_code_seen(change)
 
 
 def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:

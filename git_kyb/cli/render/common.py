@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from git_kyb.code.verdict import code_warnings
 from git_kyb.entry.branch_labels import branch_labels
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.kinds import DEFAULT_KIND
@@ -49,7 +50,8 @@ def facts(row: Row, style: Style) -> str:
     labels += (style(text, "warning") for text in branch_labels(row.pending, row.holds_until))
     if row.lapse:
         labels.append(style(row.lapse, "warning"))
-    labels += warnings_of(row.gone, row.shadows, style)
+    labels += warnings_of(row.shadows, style)
+    labels += (style(text, "warning") for text in code_warnings(row.gone, row.code_changed))
     plain = [
         row.kind if row.kind != DEFAULT_KIND else None,
         row.status,
@@ -59,11 +61,8 @@ def facts(row: Row, style: Style) -> str:
     return style("(", "faint") + style(", ", "faint").join(labels) + style(")", "faint")
 
 
-def warnings_of(gone: Sequence[str], shadows: Mapping[str, str], style: Style) -> list[str]:
-    told = [f"{standing} in {scope}" for scope, standing in shadows.items()]
-    if gone:
-        told.append(f"{gone[0]} is gone" if len(gone) == 1 else f"{len(gone)} anchors are gone")
-    return [style(text, "warning") for text in told]
+def warnings_of(shadows: Mapping[str, str], style: Style) -> list[str]:
+    return [style(f"{standing} in {scope}", "warning") for scope, standing in shadows.items()]
 
 
 def indented(lines: Sequence[str], depth: int = 1) -> Iterator[str]:

@@ -22,7 +22,7 @@ from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
 from git_kyb.entry.branch_labels import branch_labels
-from git_kyb.entry.fields import WRITTEN_ON
+from git_kyb.entry.fields import CODE_SEEN, WRITTEN_ON
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ def listing(result: Listing, style: Style) -> Iterator[str]:
 def shown(result: Shown, style: Style) -> Iterator[str]:
     entry = result.entry
     labels = [entry.kind, entry.text("status"), standing_label(entry.standing, style), result.scope]
-    labels += warnings_of((), result.shadows, style)
+    labels += warnings_of(result.shadows, style)
     labels += (style(text, "warning") for text in branch_labels(result.pending, result.holds_until))
     yield f"{style(entry.key, 'key')}  ({', '.join(filter(None, labels))})"
     rows: list[tuple[str, list[str]]] = [
@@ -81,7 +81,12 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
     ]
     if result.replaced_by:
         rows.append(("current", [style(result.replaced_by, "key")]))
-    remarks = {("anchors", anchor): "gone" for anchor in result.gone}
+    fates = [(anchor, "gone") for anchor in result.gone]
+    fates += [(anchor, f"now {place}") for anchor, place in result.moved.items()]
+    fates += [(anchor, "code changed") for anchor in result.code_changed]
+    remarks = {
+        ("anchors", anchor): ", ".join(text for own, text in fates if own == anchor) for anchor, _ in fates
+    }
     remarks |= {("commits", commit): "unresolved" for commit in result.unresolved_commits}
 
     def remarked(name: str, line: str) -> str:
@@ -90,7 +95,7 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
     rows += [
         (name, [remarked(name, line) for line in field_lines(name, value)])
         for name, value in entry.fields.items()
-        if name not in _IN_THE_HEADING
+        if name not in _IN_THE_HEADING and not name.startswith(CODE_SEEN)
     ]
     width = min(max(len(name) for name, _ in rows), 16) + 2
     for name, lines in rows:

@@ -242,13 +242,14 @@ class _Draft:
         return Item.of(f"{found.entry.key}: {fate}", is_fenced=False)
 
     def _item(self, candidate: Candidate, whole: bool) -> Item:
-        (scope, snapshot, _, entry), remark = candidate
+        (scope, snapshot, version, entry), remark = candidate
         shadows = self._selection.corpus.shadows(scope, entry.key) if scope != REPO else {}
         labels = [
             entry.standing if entry.standing != "active" else "",
             entry.kind if entry.kind != DEFAULT_KIND else "",
             entry.text("status"),
             *self._selection.corpus.pending.labels(scope, entry),
+            *self._selection.corpus.judge.warnings(scope, entry, version),
             remark,
             scope if scope != REPO else "",
             *(f"{standing} in {other}" for other, standing in shadows.items()),

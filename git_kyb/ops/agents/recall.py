@@ -14,10 +14,10 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.agents.recall_text import Told, fits, text_of, told_entry, told_source
 from git_kyb.ops.decorator import operation
+from git_kyb.read.corpus import Corpus
 from git_kyb.read.cues.files import by_files
 from git_kyb.read.cues.finding import Cue, Finding, item_of
 from git_kyb.read.filters import Selection
-from git_kyb.read.pending import Pending
 from git_kyb.read.rows import Row, row_of
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg, listed
@@ -106,7 +106,7 @@ def recall(
     result = Recalled()
     if findings or source:
         with given_in(memory.repository, conversation and f"{memory.guest or ''}{conversation}") as given:
-            chosen, source, said = _chosen(selection.corpus.pending, findings, source, given, room)
+            chosen, source, said = _chosen(selection.corpus, findings, source, given, room)
         result = _answer(selection, chosen, source, said, "" if failed else text)
     # A repository without a memory is left as it was found.
     if any(selection.corpus.tips.values()) or result.text:
@@ -121,7 +121,7 @@ def _shortened(text: str, longest: int) -> str:
 
 
 def _chosen(
-    pending: Pending, findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
+    corpus: Corpus, findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
 ) -> tuple[list[Finding], "SourceFinding | None", str]:
     """What is new to the conversation and fits, and its text. That then counts as given."""
     told: list[Told] = []
@@ -134,10 +134,14 @@ def _chosen(
 
     def take_entry(one: Finding) -> bool:
         scope, entry = one.found.scope, one.found.entry
-        return take(item_of(scope, entry), told_entry(one, pending.labels(scope, entry)))
+        labels = [
+            *corpus.pending.labels(scope, entry),
+            *corpus.judge.warnings(scope, entry, one.found.version),
+        ]
+        return take(item_of(scope, entry), told_entry(one, labels))
 
     ordered = sorted(
-        findings, key=lambda one: (bool(pending.branch(one.found.scope, one.found.entry)), one.order)
+        findings, key=lambda one: (bool(corpus.pending.branch(one.found.scope, one.found.entry)), one.order)
     )
     chosen = [one for one in ordered if len(told) < _MOST_ITEMS and take_entry(one)]
     is_told = source and take(source.item, told_source(source.source, source.because))

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Annotated, NamedTuple
 
-from git_kyb.code.missing_anchors import Fate, fates_of
+from git_kyb.code.missing_anchors import lost_for_good, settled_moves
+from git_kyb.code.verdict import Verdict
+from git_kyb.entry.code_seen import ABSENT, seen_in, with_seen
 from git_kyb.entry.fields import REVIEWED, Value
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import folded
@@ -18,10 +19,12 @@ from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.ops.remember.supersede import succession
 from git_kyb.ops.review.review import is_shared_by_ack
+from git_kyb.read.code_judge import PAST_KINDS
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.group_duplicates import lifts
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.write.code_records import seen_now
 from git_kyb.write.transaction import Draft, write
 
 _OP = "consolidate"
@@ -44,7 +47,7 @@ _INCIDENTAL = {
 
 @dataclass
 class Proposed:
-    # `merge` or `stale`, which --apply carries out; any other is for a person.
+    # `merge`, `moved` or `stale`, which --apply carries out; any other is for a person.
     action: str
     scope: str
     # For a merge, the one that stays comes first. A key of another scope is given as SCOPE/KEY.
@@ -96,10 +99,12 @@ class PlannedEntries:
     def was_unmerged(self, scope: str, entry: Entry) -> bool:
         return self.was_made("superseded", scope, entry, lambda one: one.statement_hash)
 
-    @cached_property
-    def fates(self) -> dict[str, Fate]:
-        gone = {anchor for scope, entry in self for anchor in self.corpus.gone(scope, entry)}
-        return fates_of(self.corpus.memory.repository, gone)
+    def verdicts(self, scope: str, entry: Entry) -> list[Verdict]:
+        """The verdicts on the anchors that an entry was written with."""
+        snapshot = self.corpus.snapshots[scope]
+        version = snapshot.version(entry.key) if "anchors" in entry.fields else None
+        written = snapshot.entry(version)
+        return self.corpus.judge.verdicts(scope, written, version, diffs=False) if written and version else []
 
 
 @operation
@@ -109,9 +114,9 @@ def consolidate(
     apply: Annotated[bool, Arg("Carry out the plan, in one commit a scope.")] = False,
     scope: Annotated[str | None, Arg("Only the entries of this scope.")] = None,
 ) -> Consolidated:
-    """Plan to merge exact duplicates, and to mark stale the entries whose code is all gone.
+    """Plan to merge exact duplicates, rewrite moved anchors, and mark stale what has lost all its code.
 
-    Near-duplicates, renamed anchors and what three repositories of a group each hold are listed for a
+    Near-duplicates and what three repositories of a group each hold are listed for a
     person. `git kyb undo` reverses --apply, and what was undone is not proposed again.
 
     Example:
@@ -157,7 +162,7 @@ def _carry_out(memory: Memory, scope: str, findings: list[Finding], result: Cons
             done.append(proposed)
         return done, left
 
-    reason = "merge exact duplicates, mark stale what has lost its code"
+    reason = "merge exact duplicates, follow moved code, mark stale what has lost its code"
     (done, left), version = write(memory, scope, _OP, plan, reason=reason, dry_run=not result.applied)
     result.steps += done
     result.suggestions += left
@@ -175,7 +180,8 @@ def _duplicates(planned: PlannedEntries) -> Iterator[Finding]:
     groups: dict[tuple[str, ...], list[Entry]] = {}
     for scope, entry in planned:
         if entry.standing in _TRUST:
-            rest = sorted((name, value) for name, value in entry.fields.items() if name not in _INCIDENTAL)
+            fields = with_seen(entry, ()).fields
+            rest = sorted((name, value) for name, value in fields.items() if name not in _INCIDENTAL)
             title = folded(entry.title) if is_occasion(entry) else ""
             groups.setdefault((scope, entry.statement_hash, title, repr(rest)), []).append(entry)
     for (scope, *_), group in groups.items():
@@ -213,32 +219,64 @@ def _merge(scope: str, kept: Entry, others: list[Entry]) -> Finding:
     same = "text" if all(folded(other.title) == folded(kept.title) for other in others) else "body"
     keys = [one.key for one in group]
     proposed = Proposed("merge", scope, keys, f"the same {same}", "git kyb consolidate --apply")
-    return Finding(proposed, [*changes, (kept, survivor)])
+    # The anchors that it gains are still judged against the code that their own entries were written for.
+    gained = (one for other in others for one in seen_in(other) if one.anchor not in kept.items("anchors"))
+    return Finding(proposed, [*changes, (kept, with_seen(survivor, [*seen_in(kept), *gained]))])
+
+
+def _moved_anchors(planned: PlannedEntries) -> Iterator[Finding]:
+    moving = [
+        (scope, entry, moved)
+        for scope, entry in planned
+        if (moved := [one for one in planned.verdicts(scope, entry) if one.has_moved])
+    ]
+    moves = {(one.anchor, one.now or "") for _, _, moved in moving for one in moved}
+    settled = settled_moves(planned.corpus.memory.repository, moves)
+    for scope, entry, moved in moving:
+        if moved := [one for one in moved if (one.anchor, one.now) in settled]:
+            after = _reanchored(planned.corpus, scope, entry, moved)
+            if not planned.was_made(after.standing, scope, after, lambda one: one.items("anchors")):
+                reason = ", ".join(f"{one.anchor} is now {one.now}" for one in moved)
+                proposed = Proposed("moved", scope, [entry.key], reason, "git kyb consolidate --apply")
+                yield Finding(proposed, [(entry, after)])
+
+
+def _reanchored(corpus: Corpus, scope: str, entry: Entry, moved: list[Verdict]) -> Entry:
+    """The entry with its new anchors. Code that has changed as well still asks for a second look."""
+    places = {one.anchor: one.now or one.anchor for one in moved}
+    records = [one for one in seen_in(entry) if one.anchor not in places]
+    version = corpus.snapshots[scope].version(entry.key)
+    for one in moved if entry.kind not in PAST_KINDS else ():
+        place = places[one.anchor]
+        if one.state == "changed" and version:
+            records.append(corpus.judge.record_of(scope, entry, version, one.anchor)._replace(anchor=place))
+        elif record := seen_now(corpus.judge, place, place, committed=True):
+            records.append(record)
+    anchors: Value = [places.get(anchor, anchor) for anchor in entry.items("anchors")]
+    return with_seen(entry.changed({"anchors": anchors}), records)
 
 
 def _lost_anchors(planned: PlannedEntries) -> Iterator[Finding]:
-    for scope, entry in planned:
+    bereft = [
+        (scope, entry)
+        for scope, entry in planned
+        if entry.kind not in PAST_KINDS
+        and entry.standing in (*REVIEWED, "unreviewed")
+        and {one.state for one in planned.verdicts(scope, entry)} == {"gone"}
+    ]
+    gone = {anchor for _, entry in bereft for anchor in entry.items("anchors")}
+    lost = lost_for_good(planned.corpus.memory.repository, gone)
+    for scope, entry in bereft:
         anchors = entry.items("anchors")
-        fates = {anchor: planned.fates[anchor] for anchor in planned.corpus.gone(scope, entry)}
-        if moves := {anchor: fate.moved_to for anchor, fate in fates.items() if fate.moved_to}:
-            yield Finding(_reanchoring(scope, entry, moves))
-        elif (
-            anchors
-            and sum(fate.is_lost for fate in fates.values()) == len(anchors)
-            and entry.standing in (*REVIEWED, "unreviewed")
+        acked = {one.anchor for one in seen_in(entry) if one.text == ABSENT}
+        if (
+            lost.issuperset(anchors)
+            and not acked.issuperset(anchors)
             and not planned.was_made("stale", scope, entry, lambda one: one.items("anchors"))
         ):
             reason = f"its code is gone: {', '.join(anchors)}"
             proposed = Proposed("stale", scope, [entry.key], reason, "git kyb consolidate --apply")
             yield Finding(proposed, [(entry, entry.changed({"standing": "stale", "reason": reason}))])
-
-
-def _reanchoring(scope: str, entry: Entry, moves: dict[str, str]) -> Proposed:
-    import shlex
-
-    options = [word for old in entry.items("anchors") for word in ("--set", f"anchors={moves.get(old, old)}")]
-    reason = ", ".join(f"{old} is now {new}" for old, new in moves.items())
-    return Proposed("moved", scope, [entry.key], reason, f"git kyb edit {entry.key} {shlex.join(options)}")
 
 
 def _retracted_statements(planned: PlannedEntries) -> Iterator[Finding]:
@@ -281,6 +319,7 @@ def _widely_held(planned: PlannedEntries) -> Iterator[Finding]:
 # The order matters: each finder sees the entries as the earlier ones would leave them.
 _FINDERS: tuple[Callable[[PlannedEntries], Iterator[Finding]], ...] = (
     _duplicates,
+    _moved_anchors,
     _lost_anchors,
     _retracted_statements,
     _near_duplicates,

@@ -118,9 +118,9 @@ def test_only_code_that_is_gone_for_good_makes_an_entry_stale(repo, memory):
         uncommitted="f.py",
     )
     plan = kyb.consolidate(memory)
-    assert found(plan.steps) == [("stale", "deleted"), ("stale", "finally-deleted"), ("stale", "symbol")]
-    assert [one.reason for one in plan.suggestions] == ["lib/ is now src", "b.py:b is now b 3.py:b"]
-    repo.run("sh", "-c", plan.suggestions[1].command)
+    assert found(plan.steps[2:]) == [("stale", "deleted"), ("stale", "finally-deleted"), ("stale", "symbol")]
+    assert [one.reason for one in plan.steps[:2]] == ["lib/ is now src/", "b.py:b is now b 3.py:b"]
+    kyb.consolidate(memory, apply=True)
     assert kyb.show(memory, "renamed").entry.items("anchors") == ["a.py", "b 3.py:b"]
 
 

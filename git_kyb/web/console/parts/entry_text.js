@@ -122,7 +122,8 @@ function fieldList(entry) {
   const known = names.filter(
     (name) => ![...SHOWN_ELSEWHERE, ...NOT_SHOWN, ...clashesOf(entry)].includes(name),
   );
-  const pairs = [...known.map((name) => [name, entry[name]]), ...Object.entries(entry.extra)];
+  const extra = Object.entries(entry.extra).filter(([name]) => !name.startsWith("code_seen_"));
+  const pairs = [...known.map((name) => [name, entry[name]]), ...extra];
   return facts(pairs.map(([name, value]) => [label(name), valueOf(name, value)]));
 }
 
