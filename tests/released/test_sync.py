@@ -52,6 +52,60 @@ def test_sync_in_both_directions_loses_no_field(released, today):
         assert clone.kyb("doctor")["problems"] == []
 
 
+def test_the_release_keeps_what_an_entry_records_of_the_code(released, today):
+    remote = released.create("remote.git", "--bare")
+    new = today.clone(remote, "project")
+
+    def commit(least):
+        (new.path / "partition.py").write_text(f"def least():\n    return {least}\n")
+        new.git("add", ".")
+        new.git("commit", "-m", f"Hold {least} files")
+
+    def stored(clone):
+        """Each entry's fields, whether or not the program knows them."""
+        return {
+            key: {name: value for name, value in (entry | entry.get("extra", {})).items() if is_new(name)}
+            for key, entry in exported(clone).items()
+        }
+
+    def is_new(name):
+        return name == "written_on" or name.startswith("code_seen")
+
+    commit(4)
+    new.git("push", "origin", "HEAD:main")
+    new.git("switch", "-c", "feature")
+    commit(8)
+    keys = ("waits", "released")
+    for key in keys:
+        new.kyb(f"decide 'Partitions are large ({key})' --key {key} --anchor partition.py:least")
+    new.kyb("sync --publish")
+    old = released.clone(remote, "project")
+    assert stored(old) == stored(new)
+    assert all(len(fields) == 2 for fields in stored(new).values())
+    again = old.kyb("decide 'Partitions are large (waits)' --key waits --anchor partition.py:least")
+    assert not again["changed"]
+
+    # Today's program rewrites the fields while the release edits the same entries. Each makes one merge.
+    for number, (first, merging) in enumerate(((old, new), (new, old))):
+        earlier = stored(new)
+        commit(16 + number)
+        new.kyb(f"edit waits -m 'Now {16 + number} files.'")
+        new.kyb("edit released --any-branch" if number else "ack released")
+        written = stored(new)
+        assert all(written[key] != earlier[key] for key in keys)
+        for key in keys:
+            old.kyb(f"edit {key} --tag tag-{number}")
+        for clone in (first, merging, first):
+            assert clone.kyb("sync")["clashes"] == []
+        assert stored(old) == stored(new) == written
+
+    new.git("switch", "main")
+    rows = {row["key"]: (row["pending"], row["standing"], row["tags"]) for row in new.kyb("list")["entries"]}
+    tags = ["tag-0", "tag-1"]
+    assert rows == {"waits": ("feature", "active", tags), "released": (None, "active", tags)}
+    assert old.kyb("doctor")["problems"] == []
+
+
 def test_a_cycle_that_the_release_merged_is_a_dispute(released, today):
     remote = released.create("remote.git", "--bare")
     old = released.clone(remote, "project")
@@ -67,25 +121,3 @@ def test_a_cycle_that_the_release_merged_is_a_dispute(released, today):
     for clone in (new, old):
         clone.kyb("sync")
         assert [row["key"] for row in clone.kyb("list")["entries"]] == ["b"]
-
-
-def test_the_release_merges_two_records_of_the_code_without_a_clash(released, today):
-    remote = released.create("remote.git", "--bare")
-    old = released.clone(remote, "project")
-    ann, bob = (today.clone(remote, name) for name in ("ann", "bob"))
-    for clone in (ann, bob):
-        (clone.path / "run.py").write_text("def cap():\n    return 128\n")
-    ann.kyb("add Cap --key cap --anchor run.py:cap")
-    ann.kyb("sync --publish --scope repo")
-    bob.kyb("sync --scope repo")
-    for clone, value in ((ann, 256), (bob, 512)):
-        (clone.path / "run.py").write_text(f"def cap():\n    return {value}\n")
-        clone.kyb("edit cap --tag limits")
-    # The release takes Ann's version as its own, and so is the one that merges Bob's.
-    old.git("fetch", ann.path, "kyb-memory:kyb-memory")
-    for clone in (bob, old, ann):
-        clone.kyb("sync --scope repo")
-    for clone in (old, ann):
-        merged = clone.kyb("show cap")
-        assert (merged["standing"], len(merged["extra"])) == ("active", 2)
-    assert ann.kyb("show cap")["code_changed"] == []
