@@ -121,3 +121,25 @@ def test_a_cycle_that_the_release_merged_is_a_dispute(released, today):
     for clone in (new, old):
         clone.kyb("sync")
         assert [row["key"] for row in clone.kyb("list")["entries"]] == ["b"]
+
+
+def test_the_release_merges_two_records_of_the_code_without_a_clash(released, today):
+    remote = released.create("remote.git", "--bare")
+    old = released.clone(remote, "project")
+    ann, bob = (today.clone(remote, name) for name in ("ann", "bob"))
+    for clone in (ann, bob):
+        (clone.path / "run.py").write_text("def cap():\n    return 128\n")
+    ann.kyb("add Cap --key cap --anchor run.py:cap")
+    ann.kyb("sync --publish --scope repo")
+    bob.kyb("sync --scope repo")
+    for clone, value in ((ann, 256), (bob, 512)):
+        (clone.path / "run.py").write_text(f"def cap():\n    return {value}\n")
+        clone.kyb("edit cap --tag limits")
+    # The release takes Ann's version as its own, and so is the one that merges Bob's.
+    old.git("fetch", ann.path, "kyb-memory:kyb-memory")
+    for clone in (bob, old, ann):
+        clone.kyb("sync --scope repo")
+    for clone in (old, ann):
+        merged = clone.kyb("show cap")
+        assert (merged["standing"], len(merged["extra"])) == ("active", 2)
+    assert ann.kyb("show cap")["code_changed"] == []
