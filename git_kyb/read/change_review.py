@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal, TypeAlias
 
 from git_kyb.capture.drafts import read_messages
@@ -9,6 +10,7 @@ from git_kyb.capture.message import items_of
 from git_kyb.code.anchor_change import anchor_change
 from git_kyb.code.checkout import defines
 from git_kyb.code.commits import OFFLINE, CodeCommit, read_commits
+from git_kyb.code.verdict import Verdict
 from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import redact
 from git_kyb.entry.text import counted
@@ -139,6 +141,7 @@ class _Effects:
         self._corpus, self._change = selection.corpus, change
         self._repository = selection.corpus.memory.repository
         self._files = {path_as_text(one.old_path): one for one in change.files if one.old_blob.strip("0")}
+        self._read = cache(PlumbingObjects(self._repository).read_if_here)
         self._effects: dict[str, Effect | None] = {}
         # The changed files with entries about them whose text this clone does not have.
         self.lacking: set[str] = set()
@@ -158,7 +161,8 @@ class _Effects:
 
     def _anchors_at_base(self, found: Found) -> Iterator[str]:
         """The entry's anchors as they read where the change starts, since the code may have moved before."""
-        today = {one.anchor: one for one in self._corpus.judge.verdicts(REPO, found.entry, found.version)}
+        verdicts = self._corpus.judge.verdicts(REPO, found.entry, found.version, diffs=False)
+        today = {one.anchor: one for one in verdicts}
         for anchor in found.entry.items("anchors"):
             verdict = today.get(anchor)
             if verdict and verdict.now == anchor and self._corpus.checkout.has(anchor):
@@ -168,11 +172,14 @@ class _Effects:
                 *("rev-list", "-1", "--first-parent", f"--before=@{found.version.time}", self._change.base),
                 environment=OFFLINE,
             ).text
-            since = anchor_change(self._repository, anchor, then, self._change.base) if then else None
+            since = self._judged(anchor, then, self._change.base) if then else None
             if since and since.state != "unknown" and since.now:
                 yield since.now
             else:
                 yield from dict.fromkeys(filter(None, [anchor, verdict and verdict.now]))
+
+    def _judged(self, anchor: str, old: str, new: str | None) -> Verdict:
+        return anchor_change(self._repository, anchor, old, new, self._corpus.judge.baselines.states)
 
     def _effect(self, anchor: str) -> Effect | None:
         path, _, symbol = anchor.partition(":")
@@ -180,12 +187,11 @@ class _Effects:
         file, symbol = self._files[path], "" if symbol[:1].isdigit() else symbol
         if file.old_blob == file.blob:
             return None
-        read = PlumbingObjects(self._repository).read_if_here
-        sides = [read(blob) for blob in (file.old_blob, file.blob) if blob.strip("0")]
+        sides = [self._read(blob) for blob in (file.old_blob, file.blob) if blob.strip("0")]
         if None in sides and self._repository.promisor:
             self.lacking.add(path)
             return None
-        state = anchor_change(self._repository, anchor, self._change.base, self._change.tip).state
+        state = self._judged(anchor, self._change.base, self._change.tip).state
         if state == "gone" or state == "changed":
             return state
         if state != "unknown":

@@ -74,7 +74,7 @@ def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
         yield f"    {one_line(one.title)}"
         yield from [f"    because: {one.reason}"] if one.reason else []
         yield style(f"    the change {EFFECTS[one.effect].format(one.anchor)}", "faint")
-    if trailer := trailer_wanted(review):
+    if trailer := trailer_wanted(review.may_break):
         yield from ("", "Edit or retract what no longer holds. For the rest, end a commit message with:")
         yield f"    {trailer}"
     if not (review.may_break or review.unseen):

@@ -13,7 +13,6 @@ _HEADING = "### What the team's memory says"
 _LONGEST_REASON, _LONGEST_TITLE = 300, 120
 # So many entries fit one screen. Each list gets at least its share, and what may break gets the rest.
 _MOST_ROWS, _SHARE_OF_ADDITIONS, _MOST_OTHERS = 10, 4, 3
-_MOST_KEYS = 20
 EFFECTS = {
     "gone": "removes {}",
     "changed": "alters {}",
@@ -60,9 +59,9 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
         lines += [*_rest(len(may_break) - most_broken), ""]
     elif not review.unseen:
         lines += [ALL_CLEAR if review.has_memory else NO_MEMORY, ""]
-    if trailer := trailer_wanted(review):
+    if trailer := trailer_wanted(may_break[:most_broken]):
         advice = "Edit or retract what no longer holds. For the rest, end a commit message with"
-        lines += [f"{advice} {as_code(trailer, 2000)}", ""]
+        lines += [f"{advice} {as_code(trailer, len(trailer))}", ""]
     if adds:
         lines += ["#### What it adds to the memory", "", *map(_added, adds[:most_added])]
         lines += [*_rest(len(adds) - most_added), ""]
@@ -74,10 +73,10 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
     return _page(lines)
 
 
-def trailer_wanted(review: ChangeReview) -> str:
+def trailer_wanted(shown: Sequence[Affected]) -> str:
     """The trailer that names the entries which still lack a review; empty if none does."""
-    keys = [one.key for one in review.may_break if not one.reviewed]
-    return f"Kyb-Reviewed: {', '.join(keys[:_MOST_KEYS])}" if keys else ""
+    keys = [one.key for one in shown if not one.reviewed]
+    return f"Kyb-Reviewed: {', '.join(keys)}" if keys else ""
 
 
 def _warning(unseen: Sequence[str]) -> Iterator[str]:

@@ -108,6 +108,34 @@ def test_reformatting_passes_and_removing_does_not(code):
     ]
 
 
+def test_moved_code_is_followed_before_and_within_a_change(code):
+    def effects():
+        return [(one.key, one.anchor, one.effect) for one in review(code, "HEAD^!").review.may_break]
+
+    code.git("mv", "src/pool.py", "src/link.py")
+    code.commit("Rename")
+    assert effects() == []
+    kept, _, rest = pool(3)["src/pool.py"].partition("def release")
+    moved = f"def release{rest}"
+    code.commit("Split", {"src/link.py": f"from back import release\n{kept}", "src/back.py": moved})
+    assert effects() == []
+    code.commit("Give back five", {"src/back.py": moved.replace("2", "5")})
+    assert effects() == [("give-back", "src/back.py:release", "changed")]
+
+
+def test_whole_files_count_when_much_changes_or_nothing_can_be_told(code):
+    lines = "".join(f"name{number} = {number}\n" for number in range(20))
+    code.commit("Add", {"small.py": lines, "large.py": lines, "logo.bin": "\0a"})
+    for name in ("small.py", "large.py", "logo.bin"):
+        git_kyb.add(
+            code.memory, name, key=name[:-3].strip("."), kind="constraint", anchors=[name], any_branch=True
+        )
+    code.commit("Edit", {"small.py": f"{lines}more = 1\n", "large.py": "pass\n", "logo.bin": "\0b"})
+    found = review(code, "HEAD^!").review
+    assert [(one.key, one.effect) for one in found.may_break] == [("large", "changed"), ("logo", "unknown")]
+    assert keys(found.also) == ["small"]
+
+
 def test_a_private_entry_neither_shows_nor_hides_the_teams(code):
     anchors = ["src/pool.py:acquire"]
     git_kyb.add(
