@@ -44,6 +44,8 @@ def project(folder, anchored):
     ]
     dates = {"GIT_AUTHOR_DATE": WRITTEN, "GIT_COMMITTER_DATE": WRITTEN}
     repo.kyb("write-entries", stdin="\n".join(map(json.dumps, records)), env=dates)
+    # Otherwise the vectors would be made in the background while the commands are timed.
+    repo.kyb("index")
     return repo
 
 
