@@ -115,3 +115,20 @@ def test_for_an_agent_a_pipe_or_on_request_it_is_a_list(repo, queue):
         repo.kyb("review", stdin="aaaa").stdout,
     ):
         assert "4 entries; `git kyb ack KEY`" in shown and PROMPT not in shown
+
+
+def test_one_key_keeps_retracts_or_edits_an_entry_whose_code_changed(repo, memory):
+    repo.commit("Add the cap", {"limits.py": "def cap():\n    return 128\n"})
+    for key in "cba":
+        kyb.add(memory, key, body=f"{key} is 128.", anchors=["limits.py:cap"])
+    repo.commit("Raise the cap", {"limits.py": "def cap():\n    return 1024\n"})
+    reviewer = Reviewer(repo, GIT_EDITOR="sed -i 's/is 128/is 1024/'")
+    shown = reviewer.press("a")
+    assert "a is 128." in shown and "-    return 128\n+    return 1024" in shown
+    assert "[a] keep" in shown and "[d] retract" in shown
+    reviewer.press("d")
+    reviewer.press("e")
+    assert "1 acknowledged, 1 retracted, 1 edited; 0 still waiting." in reviewer.end()
+    assert [entry(memory, key).standing for key in "abc"] == ["active", "retracted", "active"]
+    assert entry(memory, "b").text("reason") == "limits.py:cap has changed"
+    assert entry(memory, "c").body == "c is 1024."

@@ -15,8 +15,10 @@ from git_kyb.cli.render.common import (
     indented,
     with_snippet,
 )
+from git_kyb.cli.render.second_look import second_look
 from git_kyb.cli.render.writes import WRITE, verdicts
 from git_kyb.cli.session import Session
+from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
@@ -33,9 +35,13 @@ def queue(result: Queue, style: Style) -> Iterator[str]:
         yield "Nothing waits for review."
         return
     shown = f"{len(result.entries):,} of " if result.total > len(result.entries) else ""
+    drops = {
+        "`git kyb retract KEY --reason TEXT`" if row.standing in REVIEWED else "`git kyb dismiss KEY`"
+        for row in result.entries
+    }
     yield style(
         f"{shown}{counted(result.total, 'entry', 'entries')};"
-        " `git kyb ack KEY` keeps one, `git kyb dismiss KEY` drops it",
+        f" `git kyb ack KEY` keeps one, {' or '.join(sorted(drops))} drops it",
         "faint",
     )
 
@@ -48,6 +54,7 @@ def awaiting(row: Awaiting, style: Style) -> Iterator[str]:
         [style(f"{row.standing}: {line}", "warning") for line in (row.reason or "").splitlines()]
     )
     yield from indented(list(diff_lines(row.diff or "", style)))
+    yield from indented(list(second_look(row, style)))
 
 
 def reviewed(result: Reviewed, style: Style) -> Iterator[str]:

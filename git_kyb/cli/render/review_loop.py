@@ -13,12 +13,15 @@ from git_kyb.cli import editing
 from git_kyb.cli.output import write
 from git_kyb.cli.render.common import diff_lines, facts, indented
 from git_kyb.cli.render.find import shown as shown_lines
+from git_kyb.cli.render.second_look import second_look
 from git_kyb.cli.render.writes import undone, verdicts, written
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style
+from git_kyb.entry.fields import REVIEWED
 from git_kyb.errors import KybError
 from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.remember.edit import edit
+from git_kyb.ops.remember.retract import retract
 from git_kyb.ops.remember.single_write import Written
 from git_kyb.ops.remember.undo import undo
 from git_kyb.ops.review.ack import ack
@@ -72,6 +75,9 @@ class ReviewLoop:
         waiting = review(self._memory, scope=listed.scope, where={"key": listed.key}).entries
         shown = show(self._memory, f"{listed.scope}/{listed.key}") if waiting else None
         if shown is None:
+            if self._done and self._done[-1].position == position:
+                # The edit has settled the entry.
+                self._done[-1] = self._done[-1]._replace(outcome="edited")
             return position + 1
         if shown.version != waiting[0].version:
             return position
@@ -99,6 +105,8 @@ class ReviewLoop:
             yield from shown_lines(shown, style)
         if row.diff:
             yield from ("", *indented(list(diff_lines(row.diff, style))))
+        if row.second_look:
+            yield from ("", *second_look(row, style))
 
     def _actions(self, row: Awaiting, shown: Shown) -> Iterator[tuple[str, _Action]]:
         """Yield each key with its action, which applies only to the version on the screen."""
@@ -110,16 +118,22 @@ class ReviewLoop:
         if shown.sides:
             return
         sharing = " and share" if row.shares else ""
-        yield "a", _Action(f"ack{sharing}", partial(ack, memory, seen), "acknowledged")
+        is_reviewed = row.standing in REVIEWED
+        keeping = "keep" if is_reviewed else "ack"
+        yield "a", _Action(f"{keeping}{sharing}", partial(ack, memory, seen), "acknowledged")
         yield "v", _Action(f"verify{sharing}", partial(ack, memory, seen, verified=True), "verified")
         if row.shares:
             yield (
                 "p",
                 _Action("ack, keep private", partial(ack, memory, seen, keep_private=True), "acknowledged"),
             )
-        what = "dismiss" if row.standing == "unreviewed" else "dismiss and retract"
-        what = "dismiss the edit" if row.diff else what
-        yield "d", _Action(what, partial(dismiss, memory, seen), "dismissed")
+        if is_reviewed and row.second_look:
+            withdraw = partial(retract, memory, address, reason=row.second_look, expect=row.version)
+            yield "d", _Action("retract", withdraw, "retracted")
+        else:
+            what = "dismiss" if row.standing == "unreviewed" else "dismiss and retract"
+            what = "dismiss the edit" if row.diff else what
+            yield "d", _Action(what, partial(dismiss, memory, seen), "dismissed")
         yield "e", _Action("edit", partial(editing.edit, self._session, edit, {"key": address}, None))
 
     def _act(self, action: _Action, position: int) -> int:

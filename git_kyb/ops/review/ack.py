@@ -25,11 +25,13 @@ def ack(
 ) -> Reviewed:
     """Vouch for entries, so that --trusted serves them. A capture or a proposal is shared too.
 
+    An ack also says that the entry holds for its code as that is now, which ends the label "code changed".
+
     Example:
         git kyb ack retry-limit@3f2a9c1e --verified
         git kyb ack --all --kind lesson
     """
-    keys = chosen_entries(memory, keys, all, filters)
+    keys = chosen_entries(memory, "ack", keys, all, filters)
 
     def vouched(draft: Draft, entry: Entry) -> Entry:
         if entry.standing in NOT_CURRENT:

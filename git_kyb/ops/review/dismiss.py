@@ -31,7 +31,7 @@ def dismiss(
         git kyb dismiss flaky-test-3f2a9c1e --reason "Not worth keeping."
         git kyb dismiss --all --where captured=guess
     """
-    keys = chosen_entries(memory, keys, all, filters)
+    keys = chosen_entries(memory, "dismiss", keys, all, filters)
 
     def turned_down(draft: Draft, entry: Entry) -> Entry:
         if entry.standing in REVIEWED:

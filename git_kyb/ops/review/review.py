@@ -1,6 +1,5 @@
 """`review`: the entries that wait for a person."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Annotated, Unpack
@@ -10,13 +9,15 @@ from git_kyb.entry.file import render
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.work_fields import WORK_STATE
+from git_kyb.index.docset import DocSet
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.find.diff import unified_diff
+from git_kyb.ops.review.second_look import SecondLooks
 from git_kyb.read.filters import Filters, Selection
-from git_kyb.read.rows import Row, check_limit, newest_first, row_of
+from git_kyb.read.rows import Found, Row, check_limit, newest_first, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.write.private_drafts import is_kept_private
@@ -33,6 +34,10 @@ class Awaiting(Row):
     diff: str | None
     # Whether `ack` would share the entry, as it does one captured from a commit or an agent's reply.
     shares: bool
+    # Why it waits whatever its standing: its code has changed or is gone, or its branch was abandoned.
+    second_look: str | None
+    # For each such anchor, the diff of its code since a person last wrote or acked the entry.
+    code_diffs: dict[str, str]
 
 
 @dataclass
@@ -51,31 +56,46 @@ def review(
 ) -> Queue:
     """Go through what waits for a person: the unreviewed, the disputed and the stale.
 
-    On a terminal, one key press settles each entry. Otherwise they are listed.
+    An entry whose code has changed or is gone waits too, beside that code's diff, and so does one whose
+    branch was abandoned. On a terminal, one key press settles each entry. Otherwise they are listed.
 
     Example:
         git kyb review --kind decision
     """
     check_limit(limit)
-    selection = waiting_entries(memory, filters, _AWAITING)
+    selection, looks = waiting_entries(memory, filters)
     rows = [
         Awaiting(
             **vars(row_of(selection.corpus, found)),
-            agent=found.version.agent,
+            agent=_wording_agent(selection, found),
             reason=found.entry.dispute or found.entry.text("reason") or None,
             diff=_since_review(found.snapshot, found.entry),
             shares=is_shared_by_ack(found.scope, found.snapshot, found.entry),
+            second_look=looks.cause(found),
+            code_diffs=looks.code_diffs(found),
         )
         for found in newest_first(selection, limit)
     ]
     return Queue(rows, selection.total, selection.corpus.tips)
 
 
-def waiting_entries(memory: Memory, filters: Filters, standings: Sequence[str]) -> Selection:
-    """Select the entries of these standings whatever their dates, so that none comes into force unseen."""
+def waiting_entries(memory: Memory, filters: Filters) -> tuple[Selection, SecondLooks]:
+    """Select the entries that wait, whatever their dates, so that none comes into force unseen."""
     selection = Selection(memory, {**filters, "all": True})
-    selection.keep(lambda snapshot: snapshot.with_standing(standings))
-    return selection
+    looks = SecondLooks(selection)
+    again = {
+        snapshot: DocSet.of(looks.docs(scope), snapshot.index.size)
+        for scope, snapshot in selection.corpus.snapshots.items()
+    }
+    selection.keep(lambda snapshot: snapshot.with_standing(_AWAITING) | again[snapshot])
+    return selection, looks
+
+
+def _wording_agent(selection: Selection, found: Found) -> str | None:
+    """The agent that wrote the words. One that only ran the capture of somebody's commit did not."""
+    version = found.version
+    byline = selection.corpus.bylines.of(found.snapshot, version, found.entry)
+    return version.agent if byline == (version.author, version.time) else None
 
 
 def is_capture(scope: str, entry: Entry) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, TypeAlias, cast
 
 from git_kyb.entry.model import Entry
+from git_kyb.entry.text import counted
 from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO
@@ -49,15 +50,29 @@ class Reviewed(Result):
     hints: list[str]
 
 
-def chosen_entries(memory: Memory, keys: Sequence[str], every: bool, filters: Narrowing) -> Sequence[str]:
+def chosen_entries(
+    memory: Memory, op: str, keys: Sequence[str], every: bool, filters: Narrowing
+) -> Sequence[str]:
     if bool(keys) == every or (keys and any(filters.values())):
         raise InvalidInput(
             "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
         )
     if not every:
         return keys
-    waiting = newest_first(waiting_entries(memory, cast(Filters, filters), ["unreviewed"]))
-    return [f"{one.scope}/{one.entry.key}@{one.version.id}" for one in waiting]
+    selection, looks = waiting_entries(memory, cast(Filters, filters))
+    chosen, left = [], 0
+    for one in newest_first(selection):
+        # An ack would make the entry of an abandoned branch hold on every branch.
+        if one.entry.standing == "unreviewed" and not (op == "ack" and looks.abandoned_branch(one)):
+            chosen.append(f"{one.scope}/{one.entry.key}@{one.version.id}")
+        elif looks.cause(one):
+            left += 1
+    if left:
+        memory.notice(
+            f"--all left out {counted(left, 'entry', 'entries')} whose code changed or whose branch was"
+            " abandoned; `git kyb review` shows each"
+        )
+    return chosen
 
 
 def require_no_clash(entry: Entry) -> None:

@@ -1,0 +1,65 @@
+"""The entries that wait for a person whatever their standing, because the code has left them behind."""
+
+from git_kyb.code.verdict import Verdict
+from git_kyb.entry.text import counted
+from git_kyb.read.filters import Selection
+from git_kyb.read.pending import abandoned
+from git_kyb.read.rows import Found
+
+# A longer diff would push the entry off the screen.
+_MOST_DIFF_LINES = 120
+# These captures say what a commit did, which stays true. A trailer states a rule, which may not.
+_RECORDS_OF_A_COMMIT = ("guess", "revert")
+
+
+class SecondLooks:
+    """Of a selection, the entries whose code has changed or is gone, and those of an abandoned branch."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._corpus = selection.corpus
+        self._changed = {
+            (one.scope, one.version.doc)
+            for one in self._corpus.judge.waiting(selection)
+            if one.entry.text("captured") not in _RECORDS_OF_A_COMMIT
+        }
+        self._branches = {(one.scope, one.version.doc): one.branch for one in abandoned(selection)}
+
+    def docs(self, scope: str) -> list[int]:
+        return [doc or 0 for own, doc in self._changed | self._branches.keys() if own == scope]
+
+    def abandoned_branch(self, found: Found) -> str | None:
+        return self._branches.get((found.scope, found.version.doc))
+
+    def cause(self, found: Found) -> str | None:
+        """Why the entry needs a second look, in words that also serve as the reason to retract it."""
+        causes = [
+            f"{one.anchor} {'is gone' if one.state == 'gone' else 'has changed'}"
+            for one in self._verdicts(found, diffs=False)
+        ]
+        if branch := self.abandoned_branch(found):
+            causes.insert(0, f"the branch {branch} was abandoned")
+        return "; ".join(causes) or None
+
+    def code_diffs(self, found: Found) -> dict[str, str]:
+        memory = self._corpus.memory
+        verdicts = self._verdicts(found, diffs=memory.sees_sources)
+        if verdicts and not memory.sees_sources:
+            memory.notice("the code is not shown: this server was started without --sources")
+            return {}
+        return {one.anchor: _shortened(diff) for one in verdicts if (diff := one.diff())}
+
+    def _verdicts(self, found: Found, diffs: bool) -> list[Verdict]:
+        if (found.scope, found.version.doc) not in self._changed:
+            return []
+        judge, about = self._corpus.judge, (found.scope, found.entry, found.version)
+        doubted = judge.doubts(*about)
+        return [one for one in judge.verdicts(*about, diffs=diffs) if one.anchor in doubted]
+
+
+def _shortened(diff: str) -> str:
+    lines = diff.split("\n")[:-1]
+    if len(lines) <= _MOST_DIFF_LINES:
+        return diff
+    return "\n".join(
+        [*lines[:_MOST_DIFF_LINES], f"@@ {counted(len(lines) - _MOST_DIFF_LINES, 'more line')} @@", ""]
+    )
