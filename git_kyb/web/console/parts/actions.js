@@ -46,26 +46,29 @@ const seen = (entry) => ({ key: addressOf(entry), expect: entry.version });
 const seenKeys = (entry) => ({ keys: [`${addressOf(entry)}@${entry.version}`] });
 const isCurrent = (entry) => !["superseded", "retracted"].includes(entry.standing);
 
-/** `shares` and `diff` are known of an entry in the review queue. */
-export function verdictButtons(entry, { shares = false, diff = null } = {}) {
+/** `queued` is the entry's row in the review queue, if it waits there. */
+export function verdictButtons(entry, queued = null) {
   if (entry.sides.length || !isCurrent(entry) || !can("ack")) return [];
   const judge = (command, done, more) => () =>
     attempt(() => perform(command, { ...seenKeys(entry), ...more }, `${done} ${entry.key}`));
-  const waits = !["active", "verified"].includes(entry.standing);
+  const { shares, diff, second_look: reason } = queued ?? {};
+  const isReviewed = ["active", "verified"].includes(entry.standing);
   const sharing = shares ? " and share" : "";
   const dismissal =
     entry.standing !== "unreviewed" ? "Dismiss and retract" : diff ? "Dismiss the edit" : "Dismiss";
+  const retract = () => attempt(() => perform("retract", { ...seen(entry), reason }, `Retracted ${entry.key}`));
   // Nothing private is shared by a button that does not say so.
   const ack = (done, more) => judge("ack", done, { keep_private: !shares, ...more });
   return [
-    waits && button(`Accept${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
+    queued && button(`${isReviewed ? "Keep" : "Accept"}${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
     entry.standing !== "verified" &&
       button(`Verify${sharing}`, ack("Verified", { verified: true }), {
         key: "v",
         title: "You have checked it, not just read it",
       }),
     shares && button("Accept, keep private", ack("Accepted", { keep_private: true }), { key: "p" }),
-    waits && button(dismissal, judge("dismiss", "Dismissed"), { key: "d" }),
+    queued && !isReviewed && button(dismissal, judge("dismiss", "Dismissed"), { key: "d" }),
+    isReviewed && reason && button("Retract", retract, { key: "d" }),
   ];
 }
 

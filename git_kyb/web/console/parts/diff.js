@@ -19,7 +19,8 @@ export function diffView(diff) {
 }
 
 function block(text) {
-  if (text.startsWith("@@")) return h("div.gap", "⋯");
+  // A header without line numbers says how much the server left out.
+  if (text.startsWith("@@")) return h("div.gap", "⋯", /^@@( [^-].*) @@/.exec(text)?.[1]);
   if (text.startsWith(" ")) return h("div", text.slice(1, -1));
   const lines = text.split("\n");
   const [removed, added] = ["-", "+"].map((sign) =>

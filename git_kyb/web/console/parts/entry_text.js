@@ -72,7 +72,7 @@ function standingNote(entry) {
       : "Someone doubts it. Check before you rely on it.",
     stale: entry.reason ?? "It may be out of date.",
     superseded: [
-      "It no longer holds. ",
+      entry.holds_until ? `It holds until ${entry.holds_until} is merged. ` : "It no longer holds. ",
       successor && ["See ", h("a", { href: href("entry", successor) }, successor), "."],
     ],
     retracted: entry.reason ?? "It was withdrawn.",

@@ -24,6 +24,11 @@ export function badges(row, { spelledOut = false } = {}) {
     (spelledOut || row.standing !== "active") && standingBadge(row.standing),
     row.status && badge(label(row.status)),
     row.scope !== "repo" && badge(row.scope, "scope"),
+    row.pending && badge(`Pending on ${row.pending}`, "info"),
+    row.holds_until && badge(`Holds until ${row.holds_until} is merged`, "info"),
+    row.code_changed.length > 0 && badge("Code changed", "warn"),
+    row.gone.length > 0 && badge("Code gone", "warn"),
+    Object.keys(row.moved).length > 0 && badge("Code moved"),
   ];
 }
 
@@ -52,7 +57,6 @@ export function entryRow(row) {
       h("a.row-title", { href: target, "data-item": true }, marked(row.title, row.title_marks)),
       badges(row),
       !row.current && badge(`Earlier version ${shortId(row.version)}`, "warn"),
-      row.gone.length > 0 && badge("Code gone", "warn"),
     ),
     row.snippet && h("p.snippet", marked(row.snippet, row.marks, withoutMarkup)),
     row.rationale && h("p.rationale", h("strong", "Because: "), row.rationale),

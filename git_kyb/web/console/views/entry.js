@@ -10,6 +10,7 @@ import {
   verdictButtons,
   withdrawalButtons,
 } from "../parts/actions.js";
+import { anchorLines } from "../parts/anchors.js";
 import { changeNote } from "../parts/changes.js";
 import { badge, button } from "../parts/controls.js";
 import { entryHead, entryText } from "../parts/entry_text.js";
@@ -28,16 +29,16 @@ const RELATIONS = {
 export async function entry({ address }, reader) {
   const shown = await reader.read("show", { key: address });
   const key = addressOf(shown);
-  const [text, related, log] = await Promise.all([
+  const [text, related, log, queue] = await Promise.all([
     entryText(shown),
     reader.read("related", { key }),
     reader.read("log", { key, limit: VERSIONS_SHOWN }),
+    reader.read("review", { scope: shown.scope, where: `key=${shown.key}` }),
   ]);
   // Whether a dismissal takes back an edit or the whole entry is for the queue to show.
-  const verdicts = ["active", "verified"].includes(shown.standing)
-    ? verdictButtons(shown)
-    : !["superseded", "retracted"].includes(shown.standing) &&
-      button("Review", href("review", key), { key: "r", tone: "primary" });
+  const verdicts = queue.total
+    ? button("Review", href("review", key), { key: "r", tone: "primary" })
+    : verdictButtons(shown);
   const node = h(
     "div.page.with-aside",
     h(
@@ -65,23 +66,12 @@ function comments(shown) {
   return (lines.length > 0 || reply) && h("section.comments", h("h2", "Comments"), h("ol", lines), reply);
 }
 
-function code({ anchors, gone, commits, unresolved_commits }) {
-  const link = (text, params, problem) =>
-    h("li", h("a.mono", { href: href("code", "", params) }, text), " ", problem && badge(problem, "warn"));
-  return [
-    group(
-      "Anchors",
-      anchors.map((path) => link(path, { path }, gone.includes(path) && "Gone")),
-    ),
-    group(
-      "Commits",
-      commits.map((commit) =>
-        unresolved_commits.includes(commit)
-          ? h("li", h("span.mono", shortId(commit)), " ", badge("On no branch", "warn"))
-          : link(shortId(commit), { commit }),
-      ),
-    ),
-  ];
+function code(shown) {
+  const commitLine = (commit) =>
+    shown.unresolved_commits.includes(commit)
+      ? h("li", h("span.mono", shortId(commit)), " ", badge("On no branch", "warn"))
+      : h("li", h("a.mono", { href: href("code", "", { commit }) }, shortId(commit)));
+  return [group("Anchors", anchorLines(shown, "li")), group("Commits", shown.commits.map(commitLine))];
 }
 
 function relatives(key, { entries, broken }) {

@@ -5,11 +5,12 @@ import { addressOf, currentRoute, entryHref, href, redraw } from "../lib/route.j
 import { session } from "../lib/session.js";
 import { counted, writer } from "../lib/words.js";
 import { changeButtons, verdictButtons } from "../parts/actions.js";
+import { anchorLines, codeDiffs } from "../parts/anchors.js";
 import { facts, heading, iconButton } from "../parts/controls.js";
 import { diffView } from "../parts/diff.js";
 import { entryHead, entryText } from "../parts/entry_text.js";
 import { Filters, named } from "../parts/filters.js";
-import { empty } from "../parts/messages.js";
+import { callout, empty } from "../parts/messages.js";
 import { Region } from "../parts/region.js";
 import { badges } from "../parts/rows.js";
 
@@ -28,7 +29,7 @@ export async function review({ address, params }, reader) {
   if (!total) {
     const calm = empty(
       "Nothing waits for review",
-      h("p", "What agents and hooks write, and what is disputed or stale, comes here."),
+      h("p", "What agents and hooks write comes here, as do disputes and entries whose code changed."),
     );
     return { title: "Review", node: h("div.page", top, calm) };
   }
@@ -81,7 +82,7 @@ async function judged(row, reader) {
   const shown = await reader.read("show", { key: addressOf(row) });
   // The queue's diff is of the version that was listed.
   const diff = shown.version === row.version ? row.diff : null;
-  const anchors = shown.anchors.map((path) => h("div.mono", path, shown.gone.includes(path) && " (gone)"));
+  const anchors = anchorLines(shown, "div");
   return h(
     "article.panel.stack",
     entryHead(
@@ -91,9 +92,11 @@ async function judged(row, reader) {
         h("a", { href: entryHref(shown), "data-key": "o", "data-does": "Open the entry" }, shown.title),
       ),
     ),
-    h("div.actions", verdictButtons(shown, { shares: row.shares, diff: row.diff }), changeButtons(shown)),
+    h("div.actions", verdictButtons(shown, row), changeButtons(shown)),
+    row.second_look && callout("warn", "Does it still hold?", h("p", row.second_look)),
     diff && h("section", h("h3", "Changed since it was last reviewed"), diffView(diff)),
     await entryText(shown),
+    codeDiffs(row.code_diffs),
     facts([["Anchors", anchors.length > 0 && anchors]]),
   );
 }
