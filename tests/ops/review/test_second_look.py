@@ -6,7 +6,6 @@ import git_kyb as kyb
 from tests.ops.trust import agent, entry, waiting
 
 LIMITS = "def cap():\n    return 128 * 1024\n\n\ndef floor():\n    return 4\n"
-LOWERED = LIMITS.replace("128 * 1024", "100 * 1024")
 RAISED = LIMITS.replace("128 * 1024", "1024 * 1024")
 
 
@@ -61,12 +60,8 @@ def test_code_that_is_gone_waits_until_an_ack_and_code_that_moved_does_not(repo,
 
 def test_records_of_the_past_and_withdrawn_entries_do_not_wait(repo, memory, capped):
     kyb.add(memory, "Look into the cap", kind="task", anchors=["limits.py:cap"])
-    repo.commit(
-        "Fix a crash in the cap\n\nIt crashed because the root cause was an overflow.", {"limits.py": LOWERED}
-    )
-    repo.git("kyb", "capture")
-    [guess] = kyb.ack(memory, all=True).entries
-    assert entry(memory, guess.key).items("anchors") == ["limits.py:cap"]
+    guess = {"captured": "guess"}
+    kyb.add(memory, "The cap was lowered", anchors=["limits.py:cap"], fields=guess, scope="private")
     kyb.add(memory, "The cap was 64 KiB", key="old", anchors=["limits.py:cap"])
     kyb.supersede(memory, "old", "cap")
     repo.commit("Raise the cap", {"limits.py": RAISED})

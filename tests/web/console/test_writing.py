@@ -37,8 +37,10 @@ def test_the_queue_is_worked_from_the_keyboard(shop, visit):
     expect(title).to_have_text("Tests of retries need a fake clock")
     press(page, "v", said="Verified retry-clock")
     press(page, "d", said="Dismissed friday-freeze")
-    expect(page.locator(".places .count")).to_have_text("1")
+    expect(page.locator(".places .count")).to_have_text("2")
     press(page, "a", said="Accepted webhook-retries")
+    expect(page.locator(".callout")).to_contain_text("shop/retry.py:RetryPolicy has changed")
+    press(page, "a", said="Accepted retry-limit")
     expect(page.locator("main")).to_contain_text("Nothing waits for review")
     assert entry(shop, "friday-freeze").body == "Nobody is there to watch them."
     assert [entry(shop, key).standing for key in ("retry-clock", "webhook-retries")] == ["verified", "active"]
