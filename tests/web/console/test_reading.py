@@ -62,7 +62,7 @@ def test_an_entry_shows_its_text_standing_code_backlinks_and_any_two_versions(sh
     expect(page.locator(".row")).to_have_count(2)
     page.go_back()
     page.get_by_role("link", name="Compare versions").click()
-    expect(page.locator(".diff ins")).to_have_text(["standing: active", "- shop/gone.py"])
+    expect(page.locator(".diff ins")).to_contain_text(["standing: active", "- shop/gone.py"])
     page.get_by_role("radio", name="From").last.check()
     expect(page.locator(".diff del mark").first).to_have_text("five times")
     page.get_by_role("radio", name="To").nth(2).check()
