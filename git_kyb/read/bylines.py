@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class Byline(NamedTuple):
     author: str
     time: int
+    # The agent that wrote the words. One that only ran the capture of a commit did not.
+    agent: str | None = None
 
 
 class Bylines:
@@ -34,7 +36,7 @@ class Bylines:
         self._expected.update(commit for entry in entries for commit in _sources(entry))
 
     def of(self, snapshot: Snapshot, version: Version, entry: Entry) -> Byline:
-        own = Byline(version.author, version.time)
+        own = Byline(version.author, version.time, version.agent)
         if not (sources := _sources(entry)):
             return own
         ops = _ops_up_to(snapshot, version)

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from git_kyb.code.verdict_cache import VerdictCache
     from git_kyb.index.search.bm25 import Part
 
-# These record the past, so a later change to their code is no reason to doubt them.
-PAST_KINDS = ("commit", "task")
+# These captures say what a commit did, which stays true. A trailer states a rule, which may not.
+_RECORDS_OF_A_COMMIT = ("guess", "revert")
+_PAST_KINDS = ("commit", "task")
 # A listing spends at most this long on verdicts that are not in the cache.
 _SECONDS = 3.0
 _UNFINISHED = "the code of some entries is not checked yet; `git kyb review` checks all of it"
@@ -49,6 +50,11 @@ class CodeLabels(NamedTuple):
     gone: list[str]
     code_changed: list[str]
     moved: dict[str, str]
+
+
+def records_the_past(entry: Entry) -> bool:
+    """Whether a later change to the entry's code is no reason to doubt it."""
+    return entry.kind in _PAST_KINDS or entry.text("captured") in _RECORDS_OF_A_COMMIT
 
 
 class CodeJudge:
@@ -86,25 +92,25 @@ class CodeJudge:
         gone, changed, _ = self.labels(scope, entry, version)
         return code_warnings(gone, changed, names=False)
 
-    def waiting(self, selection: Selected) -> list[Waiting]:
+    def waiting(self, selection: Selected, *, hurried: bool = False) -> list[Waiting]:
         """The selected entries whose code has changed or is gone since a person saw it, newest first."""
         found = []
         for scope, part in selection.parts.items():
             snapshot = part.snapshot
             anchored = part.candidates & snapshot.with_facet(ANCHOR_FACET) & snapshot.current_docs
-            docs = list(anchored - snapshot.with_facet("kind", PAST_KINDS)) if self.judges(scope) else []
+            docs = list(anchored) if self.judges(scope) else []
             versions = snapshot.versions(docs)
             for doc, entry in snapshot.entries(docs):
-                if self.doubts(scope, entry, versions[doc]):
+                if not records_the_past(entry) and self.doubts(scope, entry, versions[doc], hurried=hurried):
                     found.append(Waiting(scope, snapshot, versions[doc], entry))
         return sorted(found, key=lambda one: (-one.version.time, one.version.key))
 
-    def doubts(self, scope: str, entry: Entry, version: Version) -> list[str]:
+    def doubts(self, scope: str, entry: Entry, version: Version, *, hurried: bool = False) -> list[str]:
         """The anchors that have changed, or that went without a person's ack."""
         known = {one.anchor for one in seen_in(entry) if one.text == ABSENT}
         return [
             one.anchor
-            for one in self.verdicts(scope, entry, version, diffs=False)
+            for one in self._verdicts(scope, entry, version, hurried)
             if one.state == "changed" or (one.state == "gone" and one.anchor not in known)
         ]
 
@@ -165,7 +171,7 @@ class CodeJudge:
 
     def _verdicts(self, scope: str, entry: Entry, version: Version, hurried: bool) -> Iterator[Verdict]:
         if "anchors" in entry.fields and self.judges(scope) and not entry.is_retracted:
-            is_nagged = entry.kind not in PAST_KINDS and entry.standing not in NOT_CURRENT
+            is_nagged = not records_the_past(entry) and entry.standing not in NOT_CURRENT
             for anchor in entry.items("anchors"):
                 yield self._cached(scope, entry, version, anchor, hurried, is_nagged)
 

@@ -3,7 +3,7 @@
 from git_kyb.entry.code_seen import ABSENT, Seen, seen_in, with_seen
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
-from git_kyb.read.code_judge import PAST_KINDS, CodeJudge
+from git_kyb.read.code_judge import CodeJudge, records_the_past
 from git_kyb.write.entry_change import EntryChange
 
 
@@ -22,7 +22,7 @@ def with_code_seen(change: EntryChange) -> Entry:
     if is_copy and not seen_in(before):
         return kept
     judge = draft.corpus.judge
-    if not judge.judges(draft.scope) or after.kind in PAST_KINDS or after.standing in NOT_CURRENT:
+    if not judge.judges(draft.scope) or records_the_past(after) or after.standing in NOT_CURRENT:
         return kept
     # A capture must be the same in every clone.
     if draft.op == "capture" or not (is_person or before is None):

@@ -42,6 +42,7 @@ def hybrid(repo, query="proxy timeout"):
 def test_vectors_resume_after_a_kill(tmp_path, tripwire, model, monkeypatch):
     def prepare(team):
         ann, chance = team.clone("ann"), Random(1)
+        ann.git("config", "kyb.sources", "false")
         write(ann.memory, {f"k{n}": (f"{phrase(chance, 3)} {n}", "") for n in range(ENTRIES)})
         return ann, ["index"]
 
@@ -80,7 +81,7 @@ def test_any_file_of_local_state_cut_at_any_length(tmp_path, model):
         for file in sorted(state.rglob("*"))
         if file.is_file() and file.stat().st_size and (file.parent == state or "index" in file.parts)
     ]
-    assert sum(file.suffix == ".sqlite" for file in files) == 4
+    assert sum(file.suffix == ".sqlite" for file in files) == 6
     for number in range(cases(len(files))):
         file, command = files[number % len(files)], chance.choice(COMMANDS)
         length = chance.randrange(file.stat().st_size or 1)

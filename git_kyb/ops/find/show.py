@@ -90,7 +90,7 @@ def show(
         located.scope,
         version.id,
         byline.author,
-        version.agent,
+        byline.agent,
         iso(byline.time),
         corpus.tips,
         sides_of(located.snapshot, entry) if entry.conflicts else [],

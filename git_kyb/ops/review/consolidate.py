@@ -19,7 +19,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.ops.remember.supersede import succession
 from git_kyb.ops.review.review import is_shared_by_ack
-from git_kyb.read.code_judge import PAST_KINDS
+from git_kyb.read.code_judge import records_the_past
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.group_duplicates import lifts
 from git_kyb.registry.parameters import Arg
@@ -246,7 +246,7 @@ def _reanchored(corpus: Corpus, scope: str, entry: Entry, moved: list[Verdict]) 
     places = {one.anchor: one.now or one.anchor for one in moved}
     records = [one for one in seen_in(entry) if one.anchor not in places]
     version = corpus.snapshots[scope].version(entry.key)
-    for one in moved if entry.kind not in PAST_KINDS else ():
+    for one in moved if not records_the_past(entry) else ():
         place = places[one.anchor]
         if one.state == "changed" and version:
             records.append(corpus.judge.record_of(scope, entry, version, one.anchor)._replace(anchor=place))
@@ -260,7 +260,7 @@ def _lost_anchors(planned: PlannedEntries) -> Iterator[Finding]:
     bereft = [
         (scope, entry)
         for scope, entry in planned
-        if entry.kind not in PAST_KINDS
+        if not records_the_past(entry)
         and entry.standing in (*REVIEWED, "unreviewed")
         and {one.state for one in planned.verdicts(scope, entry)} == {"gone"}
     ]

@@ -17,7 +17,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.ops.find.diff import unified_diff
 from git_kyb.ops.review.second_look import SecondLooks
 from git_kyb.read.filters import Filters, Selection
-from git_kyb.read.rows import Found, Row, check_limit, newest_first, row_of
+from git_kyb.read.rows import Row, check_limit, newest_first, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.write.private_drafts import is_kept_private
@@ -63,11 +63,12 @@ def review(
         git kyb review --kind decision
     """
     check_limit(limit)
-    selection, looks = waiting_entries(memory, filters)
+    # Who asks for a few, as the console does for its count, should not wait until all code is checked.
+    selection, looks = waiting_entries(memory, filters, hurried=limit is not None)
     rows = [
         Awaiting(
             **vars(row_of(selection.corpus, found)),
-            agent=_wording_agent(selection, found),
+            agent=selection.corpus.bylines.of(found.snapshot, found.version, found.entry).agent,
             reason=found.entry.dispute or found.entry.text("reason") or None,
             diff=_since_review(found.snapshot, found.entry),
             shares=is_shared_by_ack(found.scope, found.snapshot, found.entry),
@@ -79,23 +80,18 @@ def review(
     return Queue(rows, selection.total, selection.corpus.tips)
 
 
-def waiting_entries(memory: Memory, filters: Filters) -> tuple[Selection, SecondLooks]:
+def waiting_entries(
+    memory: Memory, filters: Filters, *, hurried: bool = False
+) -> tuple[Selection, SecondLooks]:
     """Select the entries that wait, whatever their dates, so that none comes into force unseen."""
     selection = Selection(memory, {**filters, "all": True})
-    looks = SecondLooks(selection)
+    looks = SecondLooks(selection, hurried=hurried)
     again = {
         snapshot: DocSet.of(looks.docs(scope), snapshot.index.size)
         for scope, snapshot in selection.corpus.snapshots.items()
     }
     selection.keep(lambda snapshot: snapshot.with_standing(_AWAITING) | again[snapshot])
     return selection, looks
-
-
-def _wording_agent(selection: Selection, found: Found) -> str | None:
-    """The agent that wrote the words. One that only ran the capture of somebody's commit did not."""
-    version = found.version
-    byline = selection.corpus.bylines.of(found.snapshot, version, found.entry)
-    return version.agent if byline == (version.author, version.time) else None
 
 
 def is_capture(scope: str, entry: Entry) -> bool:

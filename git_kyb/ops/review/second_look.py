@@ -8,19 +8,15 @@ from git_kyb.read.rows import Found
 
 # A longer diff would push the entry off the screen.
 _MOST_DIFF_LINES = 120
-# These captures say what a commit did, which stays true. A trailer states a rule, which may not.
-_RECORDS_OF_A_COMMIT = ("guess", "revert")
 
 
 class SecondLooks:
     """Of a selection, the entries whose code has changed or is gone, and those of an abandoned branch."""
 
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: Selection, *, hurried: bool) -> None:
         self._corpus = selection.corpus
         self._changed = {
-            (one.scope, one.version.doc)
-            for one in self._corpus.judge.waiting(selection)
-            if one.entry.text("captured") not in _RECORDS_OF_A_COMMIT
+            (one.scope, one.version.doc) for one in self._corpus.judge.waiting(selection, hurried=hurried)
         }
         self._branches = {(one.scope, one.version.doc): one.branch for one in abandoned(selection)}
 
