@@ -3,13 +3,24 @@
 One Aho-Corasick pass finds the places where a secret could start; only there is a rule's pattern tried.
 """
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 import ahocorasick
 
-from git_kyb.entry.secret_rules import RULES, Rule, compiled
+from git_kyb.entry.secret_rules.commands import COMMANDS
+from git_kyb.entry.secret_rules.pairs import PAIRS
+from git_kyb.entry.secret_rules.rule import Rule, compiled
+from git_kyb.entry.secret_rules.settings import SETTINGS
+from git_kyb.entry.secret_rules.tokens import MORE_TOKENS, TOKENS
+
+# Every version has checked its writes by these. Stored entries and their fingerprints rely on them, so they
+# may come to match less, but never more or another stretch of text.
+_BASIC = (*TOKENS, *PAIRS)
+# Where findings overlap, the earlier row names the kind: specific rules come first.
+RULES = (*_BASIC, *MORE_TOKENS, *COMMANDS, *SETTINGS)
 
 _LONGEST_LEAD = 32
 
@@ -27,12 +38,22 @@ class _Span(NamedTuple):
     row: int
 
 
-def find_secrets(text: str) -> list[Finding]:
-    """The secrets in `text`, in order and without overlaps."""
-    return [
-        Finding(RULES[row].kind, start, end, _fingerprint(text[start:end]))
-        for start, end, row in _joined(_confirmed_spans(text))
-    ]
+def find_secrets(text: str, *, basic: bool = False) -> list[Finding]:
+    """The secrets in `text`, in order and without overlaps.
+
+    With `basic`, only those that every version refuses: for a text that an older one may have accepted.
+    """
+    spans = list(_confirmed_spans(text))
+    found = _joined(span for span in spans if span.row < len(_BASIC))
+    if not basic:
+        # A basic finding keeps its extent, and with it the fingerprint that a person may have allowed.
+        found = sorted([*found, *_joined(span for span in spans if not _overlaps(span, found))])
+    return [Finding(RULES[row].kind, start, end, _fingerprint(text[start:end])) for start, end, row in found]
+
+
+def _overlaps(span: _Span, ordered: list[_Span]) -> bool:
+    earlier = bisect_left(ordered, (span.end,))
+    return earlier > 0 and ordered[earlier - 1].end > span.start
 
 
 def redact(text: str) -> str:
@@ -59,8 +80,8 @@ def _trigger_automaton() -> Any:
 
 
 def _confirmed_spans(text: str) -> Iterator[_Span]:
-    # str.lower() lengthens some letters ("İ"), which would shift every later offset.
-    folded = text.encode("ascii", "replace").lower().decode("ascii")
+    # "İ" is the one letter that str.lower() lengthens, which would shift every later offset.
+    folded = text.replace("İ", "?").lower()
     # No rule reads a stretch of text twice: that keeps the scan linear.
     read_until: dict[int, int] = {}
     for last, (length, rows) in _trigger_automaton().iter(folded):
@@ -91,7 +112,7 @@ def _lead_start(rule: Rule, text: str, position: int) -> int | None:
     return lead.start() if lead else None
 
 
-def _joined(spans: Iterator[_Span]) -> list[_Span]:
+def _joined(spans: Iterable[_Span]) -> list[_Span]:
     """Join overlapping spans, so that no part of either escapes redaction."""
     joined: list[_Span] = []
     for span in sorted(spans):

@@ -31,8 +31,12 @@ def characters(rng, length, alphabet=string.ascii_letters + string.digits):
 
 VALUES = {
     "pw": lambda rng: characters(rng, rng.randint(10, 18)),
-    "symbols": lambda rng: characters(rng, 5) + rng.choice("!#%*@^+") + characters(rng, 6) + rng.choice("!#7"),
-    "human": lambda rng: f"{rng.choice(WORDS)}{rng.choice(WORDS)}{rng.randint(1, 2030)}{rng.choice(['', '!'])}",
+    "symbols": lambda rng: (
+        characters(rng, 5) + rng.choice("!#%*@^+") + characters(rng, 6) + rng.choice("!#7")
+    ),
+    "human": lambda rng: (
+        f"{rng.choice(WORDS)}{rng.choice(WORDS)}{rng.randint(1, 2030)}{rng.choice(['', '!'])}"
+    ),
     "dotted": lambda rng: f"{rng.choice(WORDS)}.{rng.choice(WORDS)}{rng.randint(1990, 2030)}",
     "bracket": lambda rng: f"{characters(rng, 4)}[{characters(rng, 4)}]{characters(rng, 4)}",
     "word": lambda rng: (rng.choice(WORDS) + rng.choice(WORDS)).lower(),

@@ -101,3 +101,17 @@ def test_a_secret_committed_by_hand_is_reported_and_can_be_removed(repo, memory)
     assert FAKE_TOKEN[4:].lower() not in repr(diagnosis).lower()
     git_kyb.edit(memory, "pool", unset=["basis"])
     assert git_kyb.doctor(memory).problems == []
+
+
+def test_an_import_names_the_lines_of_the_file_and_can_mask_them(repo, memory, tmp_path):
+    (tmp_path / "notes").mkdir()
+    note = tmp_path / "notes" / "pool.md"
+    note.write_text(f"---\ntitle: Pool\n---\n\nKeep ten open.\n\nUse {FAKE_TOKEN}\n")
+    for path in (note, note.parent):
+        (skipped,) = git_kyb.import_entries(memory, str(path)).skipped
+        assert skipped.cause.startswith("line 7: the field 'body'")
+        assert "--mask-secrets" in skipped.hint
+    assert git_kyb.import_entries(memory, str(note.parent), mask_secrets=True).created == 1
+    assert git_kyb.show(memory, "pool").entry.body.split() == ["Keep", "ten", "open.", "Use", "[secret]"]
+    assert git_kyb.import_entries(memory, str(note.parent), mask_secrets=True).unchanged == 1
+    assert_no_trace(repo, FAKE_TOKEN, repr(skipped))
