@@ -3,17 +3,31 @@
 from collections.abc import Iterator
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import Finding, find_secrets
+from git_kyb.entry.secrets import Finding, find_secrets, redact
 
 
-def secrets_in(entry: Entry) -> Iterator[tuple[str, Finding]]:
+def secrets_in(entry: Entry, *, basic: bool = False) -> Iterator[tuple[str, Finding]]:
     """Each secret that no person has declared harmless, with the name of its field."""
     allowed = entry.items("not_secrets")
     texts = [("body", entry.body)]
     for name, value in entry.fields.items():
         texts += ((name, text) for text in _with_names(name, value))
     for name, text in [*texts, ("key", entry.key)]:
-        yield from ((name, finding) for finding in find_secrets(text) if finding.fingerprint not in allowed)
+        found = find_secrets(text, basic=basic)
+        yield from ((name, finding) for finding in found if finding.fingerprint not in allowed)
+
+
+def line_of(text: str, finding: Finding) -> int:
+    return text.count("\n", 0, finding.start) + 1
+
+
+def with_secrets_masked(entry: Entry) -> Entry:
+    """The entry with "[secret]" for each secret in its texts. The title stays, since the key may spell it."""
+    texts = {
+        name: value for name, value in entry.fields.items() if isinstance(value, str) and name != "title"
+    }
+    masked = {name: redact(f"{name}: {text}").removeprefix(f"{name}: ") for name, text in texts.items()}
+    return entry._replace(body=redact(entry.body), fields={**entry.fields, **masked})
 
 
 def _with_names(name: str, value: object) -> Iterator[str]:

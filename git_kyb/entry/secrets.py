@@ -70,7 +70,7 @@ def redact(text: str) -> str:
 def _trigger_automaton() -> Any:
     rows_by_trigger: dict[str, list[int]] = {}
     for row, rule in enumerate(RULES):
-        for trigger in rule.triggers.split("|"):
+        for trigger in rule.trigger_words:
             rows_by_trigger.setdefault(trigger, []).append(row)
     automaton = ahocorasick.Automaton()
     for trigger, rows in rows_by_trigger.items():

@@ -76,6 +76,19 @@ TOKENS = [
     ("Notion token", "ntn_" + body(46)),
     ("Postman key", "PMAK-" + hexadecimal(24) + "-" + hexadecimal(34)),
     ("Sentry token", "sntryu_" + hexadecimal(64)),
+    ("1Password token", "ops_" + "eyJ" + body(80)),
+    ("Bedrock key", "ABSK" + body(110)),
+    ("Brevo key", "xkeysib-" + hexadecimal(64) + "-" + body(16)),
+    ("Dynatrace token", "dt0c01." + body(24).upper() + "." + body(64).upper()),
+    ("Fly.io token", "fo1_" + body(43)),
+    ("Heroku key", "HRKU-" + body(60)),
+    ("New Relic key", "NRAK-" + body(27).upper()),
+    ("OpenShift token", "sha256~" + body(43)),
+    ("PlanetScale token", "pscale_pw_" + body(43)),
+    ("Pulumi token", "pul-" + hexadecimal(40)),
+    ("SonarQube token", "squ_" + hexadecimal(40)),
+    ("Sourcegraph token", "sgp_" + hexadecimal(40)),
+    ("Square token", "sq0atp-" + body(22)),
     ("JSON web token", "eyJ" + body(30) + ".eyJ" + body(60) + "." + body(43)),
     ("private key", "AGE-SECRET-" + "KEY-1" + body(58).upper()),
     ("private key", key_block("PRIVATE KEY", KEY_LINES)),
@@ -140,9 +153,59 @@ IN_CONTEXT = [
     ("token or secret", "SECRET: §", "hunter2"),
     ("token or secret", "token = '§'", hexadecimal(40)),
     ("token or secret", "//registry.example/:_authToken=§", body(30)),
+    ("password", "DB_PASSWORD_PROD=§", body(12)),
+    ("password", "DB_PASSWORD_PROD=§", "swordfish"),
+    ("password", "DB_PASSWORD=§", "Summer.Rain2024"),
+    ("password", "DB_PASSWORD=§", "ab3[Xy]9Qz"),
+    ("password", "DB_PASSWORD=§", "Xk9(mQ2)vLp7"),
+    ("password", "ALTER ROLE app WITH PASSWORD '§';", "swordfish"),
+    ("password", "CREATE USER app IDENTIFIED BY '§';", body(12)),
+    ("password", '{"pass": "§"}', body(12)),
+    ("password", "password:\n  §\nhost: db", body(12)),
+    ("password", "- name: DB_PASSWORD\n  value: §", body(12)),
+    ("password", "| User | Password |\n|---|---|\n| build2x | none |\n| app | § |", body(12)),
+    ("password", "app:§@tcp(db:3306)/shop", body(12)),
+    ("password", "İ Пароль: §", body(12)),
+    ("token or secret", "STRIPE_KEY=§", hexadecimal(32)),
+    ("password in a command", "curl -s \\\n  -u admin:§ https://example.com", body(12)),
+    ("password in a command", "mysql -u root -p§ shop", "swordfish"),
+    ("password in a command", "docker login -u ci -p '§' example.com", body(12)),
 ]
 
 HARMLESS = [
+    "Time to first token: 1.2sec",
+    "token: 15-minute lifetime",
+    "existingSecret: postgres-creds-v2",
+    "Design token: color.blue.500",
+    "SERVICE_API_KEY=local-key",
+    "Create API key: `gcloud services api-keys create --display-name=ci2`",
+    "Create API key:\n`make-key --name ci2`",
+    "Get the token: `./scripts/token2.sh`",
+    "Reset password: `bin/rails users:reset`",
+    "cost per token: $0.002",
+    "token: 128k-context",
+    "secret: app-tls-2024",
+    "password:\n  secretKeyRef:\n    name: db2",
+    "- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef: {name: db-v2, key: password}",
+    "DB_PASSWORD_FILE=/run/secrets/db2",
+    "PASSWORD_MIN_LENGTH=12",
+    "password_hash: " + hexadecimal(32),
+    "cache key: " + hexadecimal(32),
+    "PUBLIC_KEY=" + body(44),
+    "key: " + hexadecimal(40),
+    "--- PASS: TestLogin2 (0.01s)",
+    "mysql -u root -p shop2024",
+    "mysql -h db -P3306 -p$MYSQL_PWD",
+    "curl -u user:password https://example.com and curl -u $USER:$TOKEN",
+    "docker login -u ci -p $CI_TOKEN && docker run -p 8080:80 app",
+    "docker login example.com && mkdir -p build2/Out",
+    "After login run ssh -p 2222 host",
+    "the password is AES256-encrypted",
+    "password: Argon2id",
+    "Fix login " + hexadecimal(40),
+    "convert the password to Base64URL",
+    "password=md5(pw)+salt",
+    "pass: Phase2",
     "",
     "the password: it must be rotated monthly",
     "Password: rotate monthly, and never share it",
@@ -248,7 +311,7 @@ def test_every_kind_has_an_example():
 def test_every_rule_compiles_and_can_be_triggered():
     for rule in RULES:
         assert all(re.compile(pattern) for pattern in (rule.pattern, rule.lead, rule.rest))
-        assert all(trigger and trigger == trigger.lower() for trigger in rule.triggers.split("|"))
+        assert all(trigger and trigger == trigger.lower() for trigger in rule.trigger_words)
 
 
 def test_a_finding_holds_a_fingerprint_and_not_the_secret():
@@ -256,12 +319,28 @@ def test_a_finding_holds_a_fingerprint_and_not_the_secret():
     assert find_secrets("password=hunter2") == [Finding("password", 9, 16, fingerprint)]
 
 
+def test_a_newer_rule_does_not_change_the_fingerprint_of_a_basic_finding():
+    text = f"curl -u a:{GITHUB}!x"
+    assert find_secrets(text) == find_secrets(text, basic=True)
+    assert redact(text) == "curl -u a:[secret]"
+
+
 def test_overlapping_secrets_are_redacted_as_one():
     assert redact(f'password="{GITHUB} +2" and {GITHUB}') == 'password="[secret]" and [secret]'
 
 
 def test_a_secret_is_found_after_a_long_run_of_near_misses():
-    for near_miss in ("sk-", "eyJ", "://a:1/", "token=a(", "-----BEGIN ", "ghp_xxxxxxxx"):
+    for near_miss in (
+        "sk-",
+        "eyJ",
+        "://a:1/",
+        "token=a(",
+        "-----BEGIN ",
+        "ghp_xxxxxxxx",
+        "curl -u ",
+        "key_",
+        "| a ",
+    ):
         assert redact(near_miss * 2000 + " " + GITHUB).endswith(" [secret]")
 
 

@@ -16,7 +16,7 @@ from git_kyb.entry.secret_rules.values import (
 )
 
 # The rest of one command, which may go on after a backslash.
-_ARGUMENTS = r"(?:[^\n|;`\\]|\\\r?\n|\\(?![\r\n])){0,300}?(?<=\s)"
+_ARGUMENTS = r"(?:[^\n|;&`\\]|&(?!&)|\\\r?\n|\\(?![\r\n])){0,300}?(?<=\s)"
 _VALUE = (
     r"""(?P<quote>["'])?(?P<secret>(?(quote)[^\n"']{1,200}+|"""
     r"""[^\s"'`]{1,200}(?<![.,;)])))"""

@@ -5,7 +5,7 @@ only after a bounded stretch, or after a run of characters inside which it canno
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -19,11 +19,15 @@ JUDGED_LENGTH = 120
 
 class Rule(NamedTuple):
     kind: str
-    triggers: str  # lower case, separated by "|"; they fire in any letter case
+    triggers: str | tuple[str, ...]  # lower case, in a string separated by "|"; they fire in any letter case
     pattern: str  # the secret is the group "secret", or else the whole match
     confirm: Callable[[re.Match[str]], bool]
     lead: str = ""  # what must stand just before the trigger; it is part of the secret
     rest: str = ""  # how a confirmed secret goes on, where the pattern reads only its beginning
+
+    @property
+    def trigger_words(self) -> Sequence[str]:
+        return self.triggers.split("|") if isinstance(self.triggers, str) else self.triggers
 
 
 def matches(pattern: str, text: str) -> bool:

@@ -63,7 +63,7 @@ _OTHER_USES = (
     r"(?i)(?:pub|public|publishable|primary|foreign|sort|partition|cache|idempotency|row|object|host"
     r"|gpg|pgp|site"
     r"|dedup\w*|next|page|continuation|sync|fencing|cancel\w*|by|com|sur|ask|first|second|multi|render|s3"
-    r"|repository)[-_ .]?$"
+    r"|repository|resource)[-_ .]?$"
 )
 _STATEMENT = r"(?i)\b(?:with|login|encrypted|(?:user|role) \S+) $"
 _TABLE_REACH = 2000
@@ -90,6 +90,8 @@ def _is_named_password(match: re.Match[str]) -> bool:
         return False
     if name in ("pass", "pw") and match["spaced"] and (_stands_alone(match) or match["suffix"]):
         return False  # the verb
+    if name == "pass" and _stands_alone(match) and matches(r"[A-Za-z][a-z]+\d", value):
+        return False  # a pass of a compiler or a test
     is_statement = match["spaced"] and match["quote"] == "'" and has(_STATEMENT, text_before(match))
     is_variable = match["name"].isupper() and match["suffix"] and match["separator"] == "="
     if is_statement or (is_variable and name.startswith("passw") and has(_STAGE, match["suffix"])):
@@ -101,6 +103,8 @@ def _is_named_token(match: re.Match[str]) -> bool:
     value, name, before = match["secret"], match["name"].lower(), text_before(match)
     if not _is_announced(match):
         return False
+    if name in ("auth", "login") and _stands_alone(match) and matches(r"[0-9a-f]{40}", value):
+        return False  # a commit that is about logging in
     if name == "key":
         # Maps, caches and tables have keys too, and they are often UUIDs or commit ids.
         is_plain = _stands_alone(match) and not has(r"(?i)(?:api|secret|access|license|unseal) $", before)
@@ -162,7 +166,9 @@ SETTINGS: tuple[Rule, ...] = (
     _after("snmp-server community ", "snmp-server community "),
     _after(_CALLS, r"""[a-z= ]{4,14}\((?:[^\n,()]{1,100}+, ?){1,2}(?=["'][^\n"']{1,100}+["']\))"""),
     _after("creds:|credentials:|login:", r"[a-z]+:(?:\*\*)? [\w.@-]{1,60}+ ?/ ?"),
-    Rule("password", "| ", r"\| {1,20}+`?(?P<secret>[^\s|`]{6,200}+)(?=`? {1,40}+\|)", _is_under_its_heading),
+    Rule(
+        "password", ("| ",), r"\| {1,20}+`?(?P<secret>[^\s|`]{6,200}+)(?=`? {1,40}+\|)", _is_under_its_heading
+    ),
     # The data source name of Go's MySQL driver
     Rule("password", "@tcp(", r"(?=@tcp\()", _ends_in_password, lead=r"(?<=\w:)[^\s:$%{}<>]{6,30}"),
     # The line of a .pgpass file

@@ -42,6 +42,7 @@ _NOT_A_PASSWORD = (
     r"|^[&*!]?[\w.]+(?:\([a-z_.]*\d?|[(\[][\w.]*[)\]]|\[\w*|<.*)\W*$"
     r"|^[&*]?[a-z_]\w*(?:\.[A-Za-z_]+\d?)+$|^\W*[A-Za-z]+\d{0,3}(?:_[A-Za-z]+\d{0,3})+\W*$"
     r"|@[\w-]+\.[a-z]{2,}|^[a-z]+(?:[A-Z][a-z]+)+\d?$|^[A-Za-z]+(?:16|32|64|256)\W?$"
+    r"|^(?i:pbkdf2|base64|argon2|hmac|sha-?\d{3})|^[a-z_]\w*\([a-z_]+\)\W"
 )
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred"
 _PARTICIPLE_OR_ADJECTIVE = r"(?i)[a-z]{3,}(?:ed|ing|[ai]ble|tions?|ly|less|ive)"
@@ -117,7 +118,9 @@ def is_password(value: str) -> bool:
         return False
     if matches(TECHNICAL, value) or has(_NOT_A_PASSWORD, value):
         return False
-    if (has(r"\d", value) and has(r"[a-z]", value)) or has(r"[A-Za-z][!#%*@^+][A-Za-z0-9]", value):
+    if (has(r"\d", value) and has(r"[a-z]", value)) or has(
+        r"[A-Za-z](?:[!#%*^+]|@(?![a-z]+$)|\d?\])[A-Za-z0-9]", value
+    ):
         return True
     return (
         value.isalpha()

@@ -22,6 +22,7 @@ from git_kyb.write.bulk import IMPORT, Imported, always, finish_import, put_all,
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
 from git_kyb.write.import_history import replay
+from git_kyb.write.import_secrets import explain_secrets, masked
 from git_kyb.write.own_scope import scoped
 from git_kyb.write.source_ids import Origins, place_of, reason_for
 from git_kyb.write.transaction import Draft, write
@@ -45,6 +46,7 @@ def import_entries(
     date_order: Annotated[str | None, Arg("How to read 01/02/2026: dmy or mdy.", metavar="ORDER")] = None,
     scope: Scope = None,
     allow_secret: AllowSecret = False,
+    mask_secrets: Annotated[bool, Arg("Write [secret] in place of what looks like one.")] = False,
 ) -> Imported:
     """Bring in the notes of another tool, a folder of Markdown, JSON lines or a spreadsheet.
 
@@ -72,6 +74,11 @@ def import_entries(
     )
     history = found.history(source)
     items = [] if history else _read(memory, found, source)
+    if mask_secrets:
+        items = masked(items, source.notices)
+        if history:
+            steps = [step._replace(items=masked(step.items, source.notices)) for step in history.steps]
+            history = history._replace(steps=steps)
     # A file from elsewhere may keep its entries private, but never choose other readers for them.
     scope, items = scoped(memory, scope, items, memory.scopes.keys() & {PRIVATE})
     place = place_of(memory, scope, found, source)
@@ -88,6 +95,7 @@ def import_entries(
     receipt = write(
         memory, scope, IMPORT, plan, reason=reason_for(place), overrides=overrides, dry_run=dry_run
     )
+    explain_secrets(receipt.planned.skipped, path)
     if receipt.planned.created or receipt.planned.updated:
         source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     for notice in _shortened(source.notices):
