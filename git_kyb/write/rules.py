@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Iterator
 
 from git_kyb.entry.fields import REVIEWED
-from git_kyb.entry.leaks import secrets_in
+from git_kyb.entry.leaks import line_of, secrets_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import Finding
+from git_kyb.entry.secrets import Finding, redact
 from git_kyb.entry.text import quoted
 from git_kyb.entry.validation import flaw, validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
@@ -45,12 +45,13 @@ def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
     )
 
 
-def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Finding) -> None:
+def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Finding, line: int = 0) -> None:
     if overrides.secrets:
         require_person(memory, "declare that a text is no secret")
         return
+    place = f"{f'line {line} of ' if line else ''}the field {quoted(field)}"
     raise Refused(
-        f"the field {quoted(field)} holds what looks like a secret ({finding.kind}), so it was not written",
+        f"{place} holds what looks like a secret ({finding.kind}), so it was not written",
         "put a placeholder such as <token> in its place; if it is no secret, a person can add --allow-secret",
         code="secret",
     )
@@ -172,12 +173,27 @@ def _no_secrets(change: EntryChange) -> Entry:
     found = list(secrets_in(after))
     known = {finding.fingerprint for _, finding in secrets_in(before)} if before and found else set()
     new = [(name, finding) for name, finding in found if finding.fingerprint not in known]
+    if new and (change.draft.op == "move" or change.draft.operation.restores):
+        new = _in_stored_text(change, new)
     if not new:
         return after
     for name, finding in new:
         if finding.fingerprint not in declared:
-            refuse_secret(change.memory, change.overrides, name, finding)
+            line = line_of(after.body, finding) if name == "body" and "\n" in after.body.strip() else 0
+            refuse_secret(change.memory, change.overrides, name, finding, line)
     return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
+
+
+def _in_stored_text(change: EntryChange, found: list[tuple[str, Finding]]) -> list[tuple[str, Finding]]:
+    """The findings that stop a move or an undo. What an older version let in only brings a notice."""
+    basic = set(secrets_in(change.after, basic=True))
+    for name, finding in found:
+        if (name, finding) not in basic:
+            change.memory.notice(
+                f"the field {quoted(name)} of {redact(change.after.key)} holds what looks like a secret"
+                f" ({finding.kind}); if it is one, revoke it and see `git kyb scrub`"
+            )
+    return [one for one in found if one in basic]
 
 
 _RULES: tuple[Callable[[EntryChange], Entry], ...] = (

@@ -25,11 +25,11 @@ def test_stored_entries_can_be_synced_edited_moved_and_acked(released):
     by_hand = Clone(released, released.folder / "by-hand")
     clone.git("clone", "--branch", "kyb-memory", remote.path, by_hand.path)
     path = by_hand.path / by_hand.git("ls-files", "*unsent.md").strip()
-    path.with_name("unsent.md").write_text(path.read_text() + f"\n{COMMAND}2\n")
+    path.write_text(path.read_text() + f"\n{COMMAND}2\n")
     by_hand.git("commit", "-am", f"Mention {COMMAND}")
     by_hand.git("push")
     for command in ("edit unsent --tag old", "sync", "move unsent --scope private", "sync"):
         clone.kyb(command)
     assert f"{COMMAND}2" in clone.git("kyb", "cat-entry", "unsent")
-    assert '"secret"' in (problems := clone.run("git", "kyb", "doctor", "--json").stdout)
+    assert '"secret"' in (problems := clone.run("git", "kyb", "doctor", "--json", status=1).stdout)
     assert "allowed.md" not in problems
