@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from git_kyb.cli import output, warm_client
+from git_kyb.import_path import own_path
 
 _INTERRUPTED = 130
 # At Python's own threshold, looking for cycles takes a tenth of a command's time and finds none.
@@ -13,6 +13,9 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    sys.path[:] = own_path()
+    from git_kyb.cli import output, warm_client
+
     arguments = sys.argv[1:]
     try:
         terminal = output.this_terminal()

@@ -3,11 +3,11 @@
 import fcntl
 import os
 import socket
-import sys
 from contextlib import suppress
 
 from git_kyb.cli.warm_client import is_private, socket_path
 from git_kyb.git.detach import detach
+from git_kyb.import_path import module_command
 
 
 def start(warm_up: bool) -> bool:
@@ -32,9 +32,7 @@ def start(warm_up: bool) -> bool:
             os.chmod(path, 0o600)
             listener.listen(128)
             arguments = [str(listener.fileno()), path, *([os.getcwd()] if warm_up else [])]
-            detach(
-                [sys.executable, "-P", "-m", "git_kyb.cli.warm_server", *arguments], keep=[listener.fileno()]
-            )
+            detach(module_command("git_kyb.cli.warm_server", *arguments), keep=[listener.fileno()])
     except OSError:
         return False
     return True

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import IO, Any
 
+from git_kyb.import_path import module_command
 from git_kyb.index.cores import cores
 from git_kyb.index.extraction import Extract, File, extract
 
@@ -46,7 +47,7 @@ class Worker:
         self._process: subprocess.Popen[bytes] | None = None
         with suppress(OSError):
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
+                module_command(__name__),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,

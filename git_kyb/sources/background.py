@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from git_kyb.git.locks import is_locked, locked
 from git_kyb.git.repository import Repository
+from git_kyb.import_path import module_command
 from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.progress import KeepGoing, Progress, no_progress
@@ -32,9 +33,7 @@ def finish_in_background(index: SourceIndex, tip: str, *, with_vectors: bool = F
     if index.database.is_saved and not is_locked(repository, _VECTORS_LOCK if with_vectors else LOCK):
         places = [repository.git_dir, repository.common_dir, repository.work_tree or ""]
         with suppress(OSError):
-            detach(
-                [sys.executable, "-P", "-m", __name__, "vectors" if with_vectors else "words", tip, *places]
-            )
+            detach(module_command(__name__, "vectors" if with_vectors else "words", tip, *places))
     return index.database.is_saved
 
 
