@@ -10,6 +10,7 @@ from git_kyb.errors import InvalidInput
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _SHORTEST_TOKEN = 16
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -79,9 +80,16 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def legible(text: str) -> str:
+    """Text in which the bytes of a file name that is not UTF-8 are read as Windows-1252."""
+    if text.isascii():
+        return text
+    return _STRAY_BYTE.sub(lambda found: bytes([ord(found[0]) & 0xFF]).decode("cp1252", "replace"), text)
+
+
 def disarmed(text: str) -> str:
     """Text in which each control character is spelled out."""
-    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), legible(text))
 
 
 def disarmed_json(text: str) -> str:
@@ -100,7 +108,7 @@ def quoted(text: str, longest: int = 200) -> str:
     """
     from git_kyb.entry.secrets import redact
 
-    text = redact(text)
+    text = legible(redact(text))
     return repr(text if len(text) <= longest else text[:longest] + "…")
 
 

@@ -1,4 +1,4 @@
-"""The file or folder that is imported. It is never changed, and nothing outside it is read."""
+"""The file or folder that is imported. It is never changed, and no link out of it is followed."""
 
 import os
 import sys
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import BinaryIO
 
-from git_kyb.entry.text import paragraphs
+from git_kyb.entry.text import legible, paragraphs
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError, NotFound, Refused
 from git_kyb.exchange.decoding import HEAD, as_western, decoded, refuse_binary
@@ -117,9 +117,9 @@ class Source:
         self.size = len(names)
         for name in [*names, *(name for name in self.names if name.endswith("/"))]:
             try:
-                item = read(name, self.text(name))
+                item = read(legible(name), self.text(name))
             except KybError as error:
-                item = Incoming(name, error)
+                item = Incoming(legible(name), error)
             if item:
                 yield item
 

@@ -72,6 +72,10 @@ def about_path(selection: Selection, typed: str) -> CodeQuestion:
     path = repository.path_from_top(name)
     if path is None:
         raise InvalidInput(f"{quoted(name)} is outside the repository", "name a file or folder inside it")
+    if not checkout.has(path):
+        # An answer spells a name that is not UTF-8 as text, and may be asked about in that spelling.
+        stored = os.fsdecode(path.encode("cp1252", "replace")) if not path.isascii() else path
+        path = stored if stored != path and checkout.has(stored) else path
     # Anchors are written from the top, so a path copied from one should work anywhere.
     if not checkout.has(path) and checkout.has(name) and not os.path.isabs(name):
         path = os.path.normpath(name)

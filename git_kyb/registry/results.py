@@ -5,7 +5,12 @@ from typing import Any
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import to_record
+from git_kyb.entry.text import legible
 from git_kyb.errors import KybError
+
+
+class ExactText(str):
+    """Text whose bytes a caller must be able to recover, so that JSON keeps its surrogate escapes."""
 
 
 @dataclass(kw_only=True)
@@ -24,10 +29,13 @@ class Result:
 
 def to_json(value: Any) -> Any:
     """A result as plain data. An entry's fields stand beside those of the result that holds it."""
-    if isinstance(value, str | int | float | None):
+    if isinstance(value, str):
+        # Strict parsers refuse the lone surrogates that stand for the bytes of a name that is not UTF-8.
+        return value if isinstance(value, ExactText) else legible(value)
+    if isinstance(value, int | float | None):
         return value
     if isinstance(value, dict):
-        return {name: to_json(item) for name, item in value.items()}
+        return {to_json(name): to_json(item) for name, item in value.items()}
     if not is_dataclass(value):
         return [to_json(item) for item in value]
     data: dict[str, Any] = {}
@@ -41,4 +49,5 @@ def error_json(error: KybError) -> dict[str, Any]:
     """An error as plain data. Its message may quote the input, so secrets are redacted."""
     from git_kyb.entry.secrets import redact
 
-    return {"code": error.code, "message": redact(error.message), "hint": redact(error.hint), **error.details}
+    message, hint = (legible(redact(text)) for text in (error.message, error.hint))
+    return {"code": error.code, "message": message, "hint": hint, **error.details}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
-from git_kyb.entry.text import require_text
+from git_kyb.entry.text import legible, require_text
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL, REPO
@@ -88,7 +88,7 @@ def why(
         )
     if check and diff is None:
         raise InvalidInput("--check needs a change", "for example: --diff main...HEAD --check", code="usage")
-    require_text(asked[0], "the path or revision")
+    require_text(asked[0] if path is None else legible(path), "the path or revision")
     check_limit(limit)
     selection = _as_the_team_sees(memory, filters) if markdown or check else Selection(memory, filters)
     looked_in = places_to_look(memory, look_in, filters)

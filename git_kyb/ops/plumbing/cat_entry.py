@@ -12,7 +12,7 @@ from git_kyb.read.as_of import find_moment
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
 from git_kyb.registry.parameters import Arg
-from git_kyb.registry.results import Result
+from git_kyb.registry.results import ExactText, Result
 
 
 @dataclass
@@ -60,7 +60,7 @@ def cat_entry(
         )
         contents.update(
             {
-                (scope, doc): blob.decode(errors="surrogateescape")
+                (scope, doc): ExactText(blob.decode(errors="surrogateescape"))
                 for doc, blob in zip(docs, blobs, strict=True)
             }
         )
