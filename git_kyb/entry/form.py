@@ -1,19 +1,14 @@
 """What a person fills in, in an editor: a kind's fields above its template for the body."""
 
-import json
 import re
 from collections.abc import Mapping
 
 from git_kyb.entry import file, frontmatter
 from git_kyb.entry.fields import Field, Value
-from git_kyb.entry.kinds import KINDS, Kind, fields_of
+from git_kyb.entry.kinds import Kind, fields_of
 from git_kyb.entry.text import paragraphs
+from git_kyb.entry.typed import as_yaml
 
-_PROSE = {name for kind in KINDS for name, field in fields_of(kind).items() if field.shape != "any"}
-_NAME = re.compile(r"([a-z_]+):")
-# A value that YAML would cut short at ` #`, or stumble over at `: `.
-_TYPED = re.compile(r"([a-z_]+: +| *- +)([^\s\"'\[{|>].*)")
-_CONTINUATION = re.compile(r" +(?!- )[^\s#]")
 _SECTION = re.compile(r"^(?=## )", re.MULTILINE)
 
 
@@ -56,13 +51,4 @@ def as_typed(text: str, before: str = "") -> str:
     """Quote the values that are new since `before`, so that `see #12` and `why: because` stay whole."""
     text = paragraphs(text) + "\n"
     head = (file.split(text) or ("",))[0]
-    lines, old, name, is_block = head.split("\n"), set(before.splitlines()), "", False
-    for number, line in enumerate(lines[:-1]):
-        if found := _NAME.match(line):
-            name, is_block = found[1], line[found.end() :].lstrip().startswith(("|", ">"))
-        elif line[:1] not in " -#" or re.match(r" *- +[|>]", line):
-            name = ""
-        typed = _TYPED.fullmatch(line) if name in _PROSE and not is_block and line not in old else None
-        if typed and not _CONTINUATION.match(lines[number + 1]):
-            lines[number] = typed[1] + json.dumps(typed[2].rstrip(), ensure_ascii=False)
-    return text.replace(head, "\n".join(lines), 1)
+    return text.replace(head, as_yaml(head, set(before.splitlines())), 1)

@@ -3,13 +3,21 @@
 import re
 from collections.abc import Iterable
 
-from git_kyb.entry.text import quoted
+from git_kyb.entry.text import one_line, quoted
 from git_kyb.entry.times import numeric_date
 from git_kyb.entry.validation import span_of
 from git_kyb.errors import InvalidInput
 
 ORDERS = ("dmy", "mdy")
-_SHORT_YEAR = re.compile(r"(\d\d?[- ][A-Za-z]{3,9}[- ])(\d\d)")
+# 20/Mar/27, 20-Mar-27 or Mar 20, 27, perhaps with a time of day after it.
+_SHORT_YEAR = re.compile(
+    r"((?:[A-Za-z]{3,9},? )?(?:\d\d?[-/. ]?[A-Za-z]{3,9}\.?[-/ ]?|[A-Za-z]{3,9}\.?[-/ ]\d\d?(?:[-/]|,? )))"
+    r"'?(\d\d)(,? (?:at )?\d\d?(?::| ?[AaPp]).*)?"
+)
+# Jira gives a due day the time of the midnight at which it starts.
+_JIRA_DAY = re.compile(r"(\d\d?/[A-Za-z]{3,4}/\d{2,4}) (?:12:00 ?AM|0?0:00)", re.IGNORECASE)
+# Notion writes the zone in brackets.
+_BRACKETED_ZONE = re.compile(r"(:\d\d(?: ?[AP]M)?) \(((?:GMT|UTC)[-+\d:]*|[A-Z]{3})\)$")
 
 
 def check_order(text: str) -> str:
@@ -27,7 +35,9 @@ def evident_order(texts: Iterable[str]) -> str | None:
 
 def iso_date(text: str, order: str | None) -> str:
     """A date in ISO form. Text that is not a date is returned as it is, and an ambiguous date is refused."""
-    spelled = text.strip()
+    spelled = _BRACKETED_ZONE.sub(r"\1 \2", one_line(text))
+    if found := _JIRA_DAY.fullmatch(spelled):
+        spelled = found[1]
     if numeric := numeric_date(spelled):
         # Countries that write dates with dots put the day first.
         month_and_day = numeric.month_and_day(order or ("dmy" if numeric.separator == "." else None))
@@ -39,7 +49,7 @@ def iso_date(text: str, order: str | None) -> str:
         month, day = month_and_day
         spelled = f"{_full_year(numeric.year)}-{month:02}-{day:02}{numeric.rest}"
     elif found := _SHORT_YEAR.fullmatch(spelled):
-        spelled = found[1] + _full_year(found[2])
+        spelled = found[1] + _full_year(found[2]) + (found[3] or "")
     # Without a year, as in "tomorrow", every import would give another day.
     span = span_of(spelled) if re.search(r"\d{4}", spelled) else None
     return span.text if span else text

@@ -8,6 +8,7 @@ from git_kyb.entry import frontmatter
 from git_kyb.entry.fields import Value
 from git_kyb.entry.record import as_value
 from git_kyb.entry.text import folded, paragraphs, require_text
+from git_kyb.entry.typed import as_yaml
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.foreign import Fields, tidy_fields
 from git_kyb.exchange.prose import Heading, Prose
@@ -19,9 +20,6 @@ _CLOSINGS = {
 }
 # Frontmatter starts with a field, which tells it from a text that starts with a horizontal rule.
 _FIELD_FIRST = re.compile(r"(?:[ \t]*(?:#.*)?\n){0,50}[ \t]*(?:[\"']?[\w.-][\w .-]{0,99}[\"']? ?[:=]|\{|---)")
-_LOOSE_FIELD = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*)$", re.MULTILINE)
-# To YAML, these tags would be a comment.
-_HASH_TAGS = re.compile(r"^(tags: +)(#\w[\w/#, -]*)$", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -34,8 +32,8 @@ def stem_of(path: str) -> str:
     return posixpath.splitext(posixpath.basename(path))[0]
 
 
-def split_page(text: str, *, loosely: bool = False) -> Page:
-    """A page's fields, as written, and its body. `loosely` accepts `name: value` lines that are not YAML."""
+def split_page(text: str) -> Page:
+    """A page's fields, as they were typed, and its body."""
     require_text(text, "the file")
     skipped_lines = text.count("\n", 0, len(text) - len(text.lstrip()))
     text = paragraphs(text)
@@ -48,18 +46,13 @@ def split_page(text: str, *, loosely: bool = False) -> Page:
             f"the frontmatter that opens at line {skipped_lines + 1} is never closed",
             f"end it with a line `{opening[1]}`",
         )
-    head = "\n" * skipped_lines + _HASH_TAGS.sub(r'\1"\2"', text[opening.end() : closing.start()])
-    try:
-        fields = _toml(head) if opening[1] == "+++" else frontmatter.load(head)
-    except InvalidInput:
-        if not loosely or len(pairs := _LOOSE_FIELD.findall(head)) != len(head.strip().split("\n")):
-            raise
-        fields = dict(pairs)
+    head = "\n" * skipped_lines + text[opening.end() : closing.start()]
+    fields = _toml(head) if opening[1] == "+++" else frontmatter.load(as_yaml(head))
     return Page(fields, paragraphs(text[closing.end() :]))
 
 
-def read_page(text: str, *, loosely: bool = False) -> Page:
-    fields, body = split_page(text, loosely=loosely)
+def read_page(text: str) -> Page:
+    fields, body = split_page(text)
     return Page(tidy_fields(fields), body)
 
 

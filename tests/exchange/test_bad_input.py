@@ -31,6 +31,7 @@ def test_a_source_reads_the_same_however_it_was_saved(name, tmp_path):
     [
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
+        f"```csv\n{CLEAN}```\n",
         "sep=|\n" + CLEAN.replace(",", "|"),
         "Open work, by title,,\n,,\n" + CLEAN,
         CLEAN.replace("\n", ",,\n") + ",,,,\n",
@@ -78,7 +79,7 @@ def test_a_broken_row_is_named_and_the_rows_below_go_in(tmp_path):
     [
         (BOMB, "alias at line 3"),
         ("---\na: " + "[" * 50_000 + "\n---\n", "nest"),
-        ("\n---\ntitle: a\ntags: b: c\n---\n", "line 4"),
+        ("\n---\ntitle: a\n  tags: b\n---\n", "line 4"),
         ("---\ntitle: a\n\nText", "never closed"),
         ("---\ntitle: a\nTitle: b\n---\n", "twice"),
         ("---\ntitle: a\ntitle: b\n---\n", "twice at line 3"),

@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Incoming]:
     labels = {found["target"]: found["label"] for found in re.finditer(MARKDOWN_LINK, index)}
 
     def note(name: str, text: str) -> Incoming | None:
-        fields, body = read_page(text, loosely=True)
+        fields, body = read_page(text)
         if name == INDEX:
             return _notes_in_index(source, fields, body)
         sort = _take_type(fields, name)

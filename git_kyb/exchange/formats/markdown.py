@@ -15,6 +15,7 @@ from git_kyb.exchange.outgoing import Outgoing
 from git_kyb.exchange.page import render_page, split_page, stem_of, titled
 from git_kyb.exchange.prose import Prose, without_code_spans
 from git_kyb.exchange.source import Source
+from git_kyb.exchange.vault import SETTINGS, pages_without_templates
 
 _TAG = re.compile(r"(?<!\S)#((?=[\w/-]*[^\W\d])[\w/-]{1,100})")
 _OBSERVATION = re.compile(r"\s*[-*]\s\[[^\[\]]{2,50}\]\s")
@@ -24,8 +25,9 @@ _SHORTEST_KEY = 3
 
 
 def read(source: Source) -> Iterator[Incoming]:
-    is_vault = source.has(".obsidian")
-    return source.read_each(source.pages, lambda name, text: _note(name, text, is_vault, source.date_order))
+    is_vault = source.has(SETTINGS)
+    pages = pages_without_templates(source)
+    return source.read_each(pages, lambda name, text: _note(name, text, is_vault, source.date_order))
 
 
 def write(entries: Sequence[Outgoing], notices: list[str]) -> dict[str, str]:

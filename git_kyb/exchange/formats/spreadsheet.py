@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import NamedTuple
 
-from git_kyb.entry.fields import Value
+from git_kyb.entry.fields import Value, choice_spelling
 from git_kyb.entry.keys import key_from_title, parse_key
 from git_kyb.entry.kinds import KINDS, fields_of
 from git_kyb.entry.model import Entry, texts_in
@@ -34,6 +34,23 @@ _SYNONYMS = {
     "due": ("due_date", "deadline"),
 }
 _KNOWN = {*_FIELDS, *_LEADING, "id", *(name for names in _SYNONYMS.values() for name in names)}
+# What a sheet lists, which names the title's column if nothing above does.
+_LISTED = ("task", "task_name", "card_name", "issue", "item", "todo", "topic", "question", "decision")
+_TITLES = {"title", *_SYNONYMS["title"], *_LISTED}
+# What Jira and other trackers call our statuses and priorities.
+_TRACKER_WORDS = {
+    "status": {
+        **dict.fromkeys(("to_do", "todo", "backlog", "new", "not_started", "reopened"), "open"),
+        **dict.fromkeys(("doing", "started", "in_review"), "in_progress"),
+        **dict.fromkeys(("closed", "resolved", "complete", "completed", "finished", "fixed"), "done"),
+        **dict.fromkeys(("cancelled", "canceled", "won't_do", "won't_fix", "rejected"), "dropped"),
+    },
+    "priority": {
+        **dict.fromkeys(("highest", "blocker", "urgent"), "critical"),
+        **dict.fromkeys(("lowest", "minor", "trivial"), "low"),
+        "major": "high",
+    },
+}
 _HEADER_WITHIN = 50
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
@@ -55,6 +72,16 @@ class _Header(NamedTuple):
     # The number of lines up to the end of the header.
     end: int
     names: list[str]
+    # The rows above the header, blank ones included, each with its first line.
+    above: list[tuple[int, list[str]]]
+
+    @property
+    def width(self) -> int:
+        return _width(self.names)
+
+    @property
+    def follows_a_gap(self) -> bool:
+        return bool(self.above) and not any(self.above[-1][1])
 
 
 def has_header(text: str) -> bool:
@@ -75,6 +102,9 @@ def read(source: Source) -> Iterator[Incoming]:
             f"{source.label} has no column called title",
             f"name the columns in a header row; {', '.join(_SYNONYMS['title'])} will do for title",
         )
+    if passed := [str(line) for line, names in header.above if any(names)]:
+        place = f"line {passed[0]}" if len(passed) == 1 else f"lines {', '.join(passed)}"
+        source.notices.append(f"{source.label}: the header is line {header.end}; left out {place} above it")
     names = _column_names(header.names, source.label)
     rows = list(_rows(lines, header.separator, header.end))
     times = [position for position, name in enumerate(names) if name in TIME_FIELDS]
@@ -130,7 +160,13 @@ def _survives_in_a_column(name: str, text: str) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    return list(io.StringIO(text.replace("\r\r\n", "\n"), newline=None))
+    lines = list(io.StringIO(text.replace("\r\r\n", "\n"), newline=None))
+    # A sheet that was copied from a chat or a page may still have its code fence around it.
+    if lines and lines[0].startswith("```"):
+        last = max(number for number, line in enumerate(lines) if line.strip())
+        if lines[last].strip() == "```":
+            lines[0] = lines[last] = "\n"
+    return lines
 
 
 def _rows(
@@ -160,14 +196,47 @@ def _padded_row(line: str, separator: str) -> list[str] | KybError:
 
 
 def _find_header(lines: Sequence[str]) -> _Header | None:
-    """The header: the early row, under any separator, that has a title column and the most known names."""
+    """The first row, under any separator, that has a title column and no table above it."""
     found = []
     for separator in _SEPARATORS:
-        for _, end, row in islice(_rows(lines[: 4 * _HEADER_WITHIN], separator, 0), _HEADER_WITHIN):
-            names = [*map(_column_name, row)] if isinstance(row, list) else []
-            if {"title", *_SYNONYMS["title"]} & set(names):
-                found.append(_Header(len(_KNOWN & set(names)), separator, end, names))
-    return max(found, key=lambda one: (one.known_columns, sum(map(bool, one.names)), -one.end), default=None)
+        above: list[tuple[int, list[str]]] = []
+        for first, end, row in islice(_rows(lines[: 4 * _HEADER_WITHIN], separator, 0), _HEADER_WITHIN):
+            names = [*map(_column_name, row if isinstance(row, list) else [lines[first - 1]])]
+            if _TITLES & set(names):
+                found.append(_Header(_known_in(names), separator, end, names, [*above]))
+            above.append((first, names))
+    found.sort(key=lambda one: (one.end, -one.known_columns, -one.width))
+    if not found:
+        return None
+    header = next((later for later in found if _is_caption_of(found[0], later)), found[0])
+    return None if _has_table_above(header, lines) else header
+
+
+def _is_caption_of(early: _Header, later: _Header) -> bool:
+    """Whether a row such as `Summary` or `Name,Q3 plan` only introduces the header below it."""
+    is_fuller = early.known_columns == 1 and later.known_columns > 1 and later.width > early.width
+    return is_fuller and (later.follows_a_gap or later.end == early.end + 1)
+
+
+def _has_table_above(header: _Header, lines: Sequence[str]) -> bool:
+    """Whether the row is one of the data, and just happens to hold a word such as `Summary`."""
+    rows = [names for _, names in header.above if any(names)]
+    wide = [names for names in rows if _width(names) >= header.width]
+    if header.known_columns > 1:
+        return len(wide) > 1 or any(_known_in(names) and not header.follows_a_gap for names in wide)
+    if header.follows_a_gap and header.width > 1:
+        return bool(wide)
+    # One known name is weak evidence, so nothing but a caption may stand above.
+    cells = (re.split(f"[{_SEPARATORS}](?! )", lines[line - 1].strip()) for line, _ in header.above)
+    return len(wide) > 1 or any(_width(names) > 1 for names in (*rows, *cells))
+
+
+def _known_in(names: Iterable[str]) -> int:
+    return len((_KNOWN | _TITLES).intersection(names))
+
+
+def _width(names: Iterable[str]) -> int:
+    return sum(map(bool, names))
 
 
 def _column_name(cell: str) -> str:
@@ -176,7 +245,7 @@ def _column_name(cell: str) -> str:
 
 def _column_names(written: list[str], label: str) -> list[str]:
     names = [name or f"column_{position}" for position, name in enumerate(written, 1)]
-    for ours, others in _SYNONYMS.items():
+    for ours, others in (_SYNONYMS | {"title": (*_SYNONYMS["title"], *_LISTED)}).items():
         if ours not in names and (other := next((name for name in others if name in names), None)):
             names = [ours if name == other else name for name in names]
     for name in ("key", "title", "body"):
@@ -212,11 +281,18 @@ def _value(name: str, cell: str) -> Value:
     return cell
 
 
+def _in_our_words(task: Fields) -> Fields:
+    said = {name: choice_spelling(str(task.get(name))) for name in _TRACKER_WORDS}
+    return {name: words[said[name]] for name, words in _TRACKER_WORDS.items() if said[name] in words}
+
+
 def _item(place: str, fields: Fields, date_order: str | None) -> Incoming:
     key, body = take_text(fields, "key"), take_text(fields, "body")
     extra = jsonl.parse_object(take_text(fields, "extra")) if str(fields.get("extra"))[0] == "{" else {}
     if "kind" not in fields and str(fields.get("type")).lower() in KINDS:
         fields["kind"] = take_text(fields, "type")
+    if "kind" not in fields and fields.keys() & {"due", "issue_key"}:
+        fields |= {"kind": "task", **_in_our_words(fields)}
     row_id = "" if key else str(fields.get("id", ""))
     entry = fitted("", fields, {}, body, date_order)
     entry = entry.changed({name: as_value(value) for name, value in extra.items()})
