@@ -1,12 +1,15 @@
 """Where a repository keeps its architecture decision records."""
 
 import os
-import re
 from collections.abc import Iterable
 
-RECORD_NAME = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})[-_ ](?!\d\d-\d\d\b).+\.(?:md|markdown)", re.IGNORECASE)
+from git_kyb.errors import KybError
+from git_kyb.exchange.adr_signs import FOLDER_NAME, Candidate, has_record_name, is_index
+from git_kyb.exchange.source import MARKDOWN, Source
+
 _PARENTS = ("docs", "doc", "", "docs/architecture", "doc/architecture", "architecture")
-_NAMES = ("adr", "adrs", "ADR", "decisions", "decision-records")
+_NAMES = ("adr", "adrs", "ADR", "decisions", "decision-records", "architecture-decision-records")
+_FILES_TO_TELL_BY = 20
 
 
 def find_adr_folder(work_tree: str) -> str | None:
@@ -22,10 +25,11 @@ def find_adr_folder(work_tree: str) -> str | None:
 
 def adr_folders(work_tree: str, tracked: Iterable[str]) -> list[str]:
     """The main folder of records, then those of the other parts of a large repository."""
-    names = {name.lower() for name in _NAMES}
-    parents = {os.path.dirname(path) for path in tracked if RECORD_NAME.fullmatch(os.path.basename(path))}
+    parents = {os.path.dirname(path) for path in tracked if _is_named_as_record(os.path.basename(path))}
     others = sorted(
-        folder for folder in parents if os.path.basename(folder).lower() in names and folder.isprintable()
+        folder
+        for folder in parents
+        if FOLDER_NAME.fullmatch(os.path.basename(folder)) and folder.isprintable()
     )
     return list(dict.fromkeys(filter(None, [find_adr_folder(work_tree), *others])))
 
@@ -39,13 +43,21 @@ def _stated_folder(top: str) -> list[str]:
     return [folder] if folder and folder.isprintable() else []
 
 
-def _holds_a_record(folder: str, depth: int = 1) -> bool:
+def _is_named_as_record(name: str) -> bool:
+    return name.lower().endswith(MARKDOWN) and has_record_name(name) and not is_index(name)
+
+
+def _holds_a_record(folder: str) -> bool:
+    source = Source(folder)
+    names = source.pages if source.is_folder else []
+    return any(map(_is_named_as_record, names)) or any(
+        _is_record(source, name) for name in names[:_FILES_TO_TELL_BY]
+    )
+
+
+def _is_record(source: Source, name: str) -> bool:
     try:
-        with os.scandir(folder) as listing:
-            return any(
-                RECORD_NAME.fullmatch(item.name)
-                or (depth and item.is_dir(follow_symlinks=False) and _holds_a_record(item.path, depth - 1))
-                for item in listing
-            )
-    except OSError:
+        file = Candidate(name, source.peek(name), source.folder)
+    except KybError:
         return False
+    return file.is_record and not file.is_template

@@ -7,12 +7,16 @@ from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.decoding import HEAD, wide_encoding
 from git_kyb.exchange.format_table import FORMATS, Format, find_format
-from git_kyb.exchange.formats import spreadsheet
+from git_kyb.exchange.formats import adr_records, markdown, spreadsheet
 from git_kyb.exchange.source import MARKDOWN, Source
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 _NOT_WRITTEN = (*MARKDOWN, ".tsv", ".xlsx", ".xls", ".ods")
 _JSON_START = re.compile(r"\A\s*\[|^\s*\{", re.MULTILINE)
+# Unless the user asks for plain Markdown, a rejected decision among notes must not become a trusted note.
+_NOTES_AND_RECORDS = FORMATS["markdown"]._replace(
+    read=lambda source: adr_records.among_notes(source, markdown.read(source))
+)
 
 
 def detect(source: Source, format_name: str | None) -> tuple[Format, Source]:
@@ -39,7 +43,7 @@ def detect(source: Source, format_name: str | None) -> tuple[Format, Source]:
             "run: bd export | git kyb import -" if source.has(".beads") else "name a JSONL or CSV file itself"
         )
         raise InvalidInput(f"{source.path} holds no Markdown files, nor any other tool's notes", hint)
-    format, part = found[0] if found else (FORMATS["markdown"], source)
+    format, part = found[0] if found else (_NOTES_AND_RECORDS, source)
     inner = os.path.relpath(part.path, source.path)
     if others := sum(inner != "." and not name.startswith(f"{inner}/") for name in source.pages):
         source.notices.append(

@@ -25,7 +25,9 @@ _GENERATED = re.compile(
     r"|\bdo not (?:edit|modify)\b.{0,200}generated",
     re.I | re.S,
 )
-_STATES_A_STATUS = re.compile(r"(?:^|\|)\W*status\b", re.I | re.M)
+_STATES_A_STATUS = re.compile(
+    r"(?:^|\|)[^a-z\n]*status\b|status\W{0,3}[:<-]|\bsuper[sc]eded\b|^#.*\bdecision\b", re.I | re.M
+)
 _LINK = re.compile(r"!?\[([^\]\n]*)\]\([^)\n]*\)")
 _SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) (?=[A-Z:`#(\[{])")
 

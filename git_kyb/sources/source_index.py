@@ -21,7 +21,7 @@ from git_kyb.index.words import postings
 from git_kyb.sources.document import Document
 
 # Raise it with any change to the tables, the terms, or how commits and files become documents.
-FORMAT = "1"
+FORMAT = "2"
 _SCHEMA = f"""
 CREATE TABLE docs (doc INTEGER PRIMARY KEY, name TEXT, text_hash TEXT, content BLOB);
 CREATE UNIQUE INDEX docs_by_name ON docs (name);

@@ -6,7 +6,8 @@ from itertools import count
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
-from git_kyb.exchange.foreign import ORIGIN, Fields, standing_for
+from git_kyb.exchange.adr_layout import status_of
+from git_kyb.exchange.foreign import ORIGIN, Fields
 from git_kyb.exchange.outgoing import Outgoing, relinked
 from git_kyb.exchange.page import render_page
 from git_kyb.exchange.prose import Prose
@@ -67,7 +68,8 @@ def _status(entry: Entry, names: dict[str, str]) -> str:
             f"superseded by ADR-{names[successor].partition('-')[0]}" if successor in names else "superseded"
         )
     stated = entry.text("adr_status")
-    is_still_so = stated and standing_for(stated)["standing"] == entry.standing
+    status = status_of([[stated]], None)
+    is_still_so = status and status.standing == entry.standing
     return stated if is_still_so else _STATUSES.get(entry.standing, entry.standing)
 
 
