@@ -122,8 +122,8 @@ def test_a_status_that_is_unclear_or_missing_gets_a_notice(status, standing, tmp
         "ADR-7.md",
         "queue.md",
         "queue/index.md",
-    ]
-    + ["0005-template-engine.md"],
+        "0005-template-engine.md",
+    ],
 )
 def test_a_record_is_told_under_any_name_and_templates_are_not(name, tmp_path):
     files = {

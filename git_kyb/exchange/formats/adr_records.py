@@ -38,7 +38,8 @@ _FIELD_LINE = re.compile(
 )
 _DATE = re.compile(r"^\W*date\W+(.+)", re.IGNORECASE | re.MULTILINE)
 _TARGET = re.compile(
-    rf"{MARKDOWN_LINK}|\[\[(?P<name>[^\]|]{{1,200}})[^\]]{{0,200}}\]\]|\b(?:[a-z]{{1,20}}-)?adr[- ]?(?P<number>\d{{1,5}})\b",
+    rf"{MARKDOWN_LINK}|\[\[(?P<name>[^\]|]{{1,200}})[^\]]{{0,200}}\]\]"
+    r"|\b(?:[a-z]{1,20}-)?adr[- ]?(?P<number>\d{1,5})\b",
     re.IGNORECASE,
 )
 _BARE_NUMBER = re.compile(r"\b(super[sc]ede(?:s|d by):? )#?(?=\d{1,5}\b(?![-/]\d))", re.IGNORECASE)
@@ -113,8 +114,8 @@ def among_notes(source: Source, notes: Iterable[Incoming]) -> Iterator[Incoming]
     source.notices[:0] = _notices(statuses)
     if unheeded:
         source.notices.append(
-            f"found a status in {counted(len(unheeded), 'note')}, where it has no effect: {_listed(unheeded)};"
-            " --format adr reads such notes as decisions"
+            f"found a status in {counted(len(unheeded), 'note')}, where it has no effect:"
+            f" {_listed(unheeded)}; --format adr reads such notes as decisions"
         )
 
 
