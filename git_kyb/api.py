@@ -83,7 +83,7 @@ from git_kyb.read.source_reasons import Reason
 from git_kyb.read.source_search import SourceHit
 from git_kyb.read.source_state import SourcesState
 from git_kyb.registry.results import Result, to_json
-from git_kyb.write.bulk import Imported, Skipped
+from git_kyb.write.importing.bulk import Imported, Skipped
 
 if TYPE_CHECKING:
     from git_kyb.memory_tool import MemoryTool

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from git_kyb.ops.remember.single_write import Written
     from git_kyb.ops.remember.undo import Undone
     from git_kyb.ops.review.verdicts import Reviewed
-    from git_kyb.write.bulk import Imported
+    from git_kyb.write.importing.bulk import Imported
 
 
 _DONE = {

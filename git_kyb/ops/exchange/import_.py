@@ -18,13 +18,13 @@ from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
-from git_kyb.write.bulk import IMPORT, Imported, always, finish_import, put_all, unless_changed_here
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
-from git_kyb.write.import_history import replay
-from git_kyb.write.import_secrets import explain_secrets, masked
+from git_kyb.write.importing.bulk import IMPORT, Imported, always, finish_import, put_all, unless_changed_here
+from git_kyb.write.importing.history import replay
+from git_kyb.write.importing.secret_lines import explain_secrets, masked
+from git_kyb.write.importing.source_ids import Origins, place_of, reason_for
 from git_kyb.write.own_scope import scoped
-from git_kyb.write.source_ids import Origins, place_of, reason_for
 from git_kyb.write.transaction import Draft, write
 
 _MOST_NOTICES = 10

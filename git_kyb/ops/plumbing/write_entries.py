@@ -9,9 +9,9 @@ from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
-from git_kyb.write.bulk import Imported, always, finish_import, never, put_all
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
+from git_kyb.write.importing.bulk import Imported, always, finish_import, never, put_all
 from git_kyb.write.own_scope import scoped
 from git_kyb.write.transaction import Draft, write
 

@@ -7,8 +7,8 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import KybError
 from git_kyb.exchange.format_table import Format
 from git_kyb.exchange.incoming import History, Incoming, Step, entries_of
-from git_kyb.write.bulk import IMPORT, Imported, Overwrite, versions_of
-from git_kyb.write.source_ids import Origins, reason_for, source_of
+from git_kyb.write.importing.bulk import IMPORT, Imported, Overwrite, versions_of
+from git_kyb.write.importing.source_ids import Origins, reason_for, source_of
 from git_kyb.write.transaction import Draft
 
 

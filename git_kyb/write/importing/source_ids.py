@@ -24,7 +24,7 @@ from git_kyb.exchange.source import Source
 from git_kyb.index.snapshot import Version
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO
-from git_kyb.write.bulk import IMPORT, versions_of
+from git_kyb.write.importing.bulk import IMPORT, versions_of
 from git_kyb.write.transaction import Draft
 
 _REASON = re.compile(r"from (.*?)(?: at ([0-9a-f]{12}))?")

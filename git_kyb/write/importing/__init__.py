@@ -1,0 +1,1 @@
+"""Writing many entries that come from files of other tools."""
