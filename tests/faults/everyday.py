@@ -365,6 +365,7 @@ class Everyday:
     @move(12)
     def sync(self, who):
         who.last_write = None
+        who.has_unrecorded_push &= who.has_lost_branch
         try:
             who.sync()
         except git_kyb.KybError as error:
@@ -400,14 +401,17 @@ class Everyday:
         """The real pre-push hook runs, and what it starts."""
         options = self.choose(["--force --all", "--all", f"--force {BRANCH}", f"--delete {BRANCH}"])
         remote = self.choose([who.remote, *(["origin"] if who.has_fork and "--all" in options else [])])
+        before = self.hub.tip()
         self.note("exit", who.run("git", "push", remote, *options.split(), status=None).returncode)
+        who.has_unrecorded_push |= not who.is_bound and self.hub.tip() != before
         self.team.settle()
         who.hold_worker()
 
     @move(1)
     def rename_the_remote(self, who):
         old, who.remote, who.is_bound = who.remote, f"hub{len(self.steps)}", False
-        if self.choose(["rename", "remove and add"]) == "rename":
+        # A removal would erase the only trace of such a push. man/sharing.md states this limit.
+        if self.choose(["rename", *([] if who.has_unrecorded_push else ["remove and add"])]) == "rename":
             who.git("remote", "rename", old, who.remote)
         else:
             who.git("remote", "remove", old)

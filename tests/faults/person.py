@@ -42,6 +42,8 @@ class Person(Clone):
         self.kept_private = set()
         # The version and the markers of a write that can still be undone.
         self.last_write = None
+        # Whether plain git pushed the memory past unbound hooks, and no sync has seen that yet.
+        self.has_unrecorded_push = False
         self.is_bound, self.has_fork, self.has_lost_branch, self.is_behind_purge = True, False, False, False
 
     @property

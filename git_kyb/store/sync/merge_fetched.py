@@ -9,9 +9,9 @@ from git_kyb.git.objects_partial import download, not_downloaded
 from git_kyb.git.refs import read_ref
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.divergence import find_position, pushed_by_hand
-from git_kyb.store.remote import Remote
+from git_kyb.store.remote import Remote, remote_names
 from git_kyb.store.store import Store
-from git_kyb.store.synced import is_noted, note_synced
+from git_kyb.store.synced import is_noted, note_synced, read_synced
 from git_kyb.store.written import keep_backup
 
 # In the reflog, this tells what came from elsewhere from what was written here.
@@ -41,7 +41,7 @@ def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None
         intake = take_in(store, position.fetched, may_write)
     if not (position.is_repointed or is_noted(store.remote, position.fetched)):
         may_write()
-        accept_tip(store, store.remote, position.synced if position.loss.writes else None, position.fetched)
+        accept_tip(store, store.remote, position.synced, position.fetched)
     return intake
 
 
@@ -52,6 +52,15 @@ def accept_tip(store: Store, remote: Remote, old: str | None, new: str | None) -
         if {*store.written.values()} - {local} and not (new and store.repository.is_ancestor(old, new)):
             keep_backup(store.repository, old)
     note_synced(remote, new)
+
+
+def note_pushes_elsewhere(store: Store, remote: Remote, local: str | None) -> None:
+    """Record what plain git pushed to the other remotes, since `git remote remove` erases git's own log."""
+    for name in remote_names(store.repository):
+        if name != remote.name:
+            known = read_synced(other := remote._replace(name=name))
+            if not known.is_repointed and (pushed := pushed_by_hand(other, local, known.tip)):
+                accept_tip(store, other, known.tip, pushed)
 
 
 def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> Intake:

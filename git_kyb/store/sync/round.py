@@ -22,7 +22,7 @@ from git_kyb.store.history import changed_files
 from git_kyb.store.layout import key_at
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.store import Store
-from git_kyb.store.sync.merge_fetched import Intake, accept_tip, combine, take_in
+from git_kyb.store.sync.merge_fetched import Intake, accept_tip, combine, note_pushes_elsewhere, take_in
 from git_kyb.store.sync.purged import note_abandoned, refuse_abandoned
 from git_kyb.store.sync.rewrite import replay
 from git_kyb.store.sync.secret_scan import refuse_secrets
@@ -94,6 +94,8 @@ class Round:
         options, store, remote = self._options, self._store, self._remote
         transport = Transport(remote, attended=options.attended)
         options.may_write()
+        if not options.dry_run:
+            note_pushes_elsewhere(store, remote, self._tip)
         # Read first: only what was accepted before the fetch began can prove a rewrite.
         known = read_synced(remote)
         self._synced = known.tip

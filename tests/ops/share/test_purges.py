@@ -181,3 +181,28 @@ def test_a_purge_of_what_plain_git_pushed_is_noticed(team, ann, has_moved_on):
     refusal("rewritten", ann.sync)
     ann.sync(adopt=True)
     assert team.hub.stored_keys() == ["first", "second", "slip"]
+
+
+def test_a_sync_records_what_plain_git_pushed_to_another_remote(team, ann):
+    ann.git("remote", "rename", "origin", "upstream")
+    ann.git("remote", "add", "origin", str(team.bare("fork").path))
+    ann.add("leaked")
+    ann.git("push", "upstream", BRANCH)
+    purge(team)
+    refusal("unpublished", ann.sync)
+    ann.git("remote", "remove", "upstream")
+    ann.git("remote", "set-url", "origin", str(team.hub.path))
+    refusal("rewritten", ann.sync)
+    assert ann.sync(adopt=True).removed == ["leaked"]
+    assert team.hub.stored_keys() == ["first", "slip"]
+
+
+@pytest.mark.parametrize("loss", [("-D", BRANCH), ("-f", BRANCH, f"origin/{BRANCH}")])
+def test_purged_writes_do_not_count_as_lost_once_the_branch_starts_anew(team, ann, loss):
+    purge(team)
+    ann.git("fetch")
+    ann.git("branch", *loss)
+    ann.add("later")
+    assert not git_kyb.doctor(ann.memory, fix=True).problems
+    ann.sync()
+    assert (team.hub.stored_keys(), WORD in published(team)) == (["first", "later"], False)
