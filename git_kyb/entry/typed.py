@@ -114,7 +114,8 @@ def _end_of_valid(value: str, lines: list[str], start: int, end: int) -> int | N
 
 def _spelled(text: str, is_prose: bool) -> str | None:
     """A value in YAML; None if YAML reads it rightly as it stands."""
-    if not _MISREAD.search(text):
+    # A list that is never closed is a slip, which should get YAML's error and not become a text.
+    if not _MISREAD.search(text) or (text[0] == "[" and "]" not in text):
         return None
     bare = _COMMENT.sub("", text).rstrip()
     value: str | list[str] = text if is_prose else bare

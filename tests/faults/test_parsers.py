@@ -143,9 +143,12 @@ def test_odd_files_on_the_branch_stop_no_command(team, seed):
 
 
 def test_an_anchor_that_leads_out_of_the_repository_does_not_stop_consolidate(repo, memory):
+    repo.commit(files={"old.py": "x = 1\n"})
+    git_kyb.add(memory, "About old code", key="old", anchors=["old.py"])
+    repo.git("rm", "-q", "old.py")
     repo.commit()
     repo.commit_by_hand({entry_path("odd"): "---\ntitle: Odd\nanchors: ../x\n---\n"})
-    assert [step.keys for step in git_kyb.consolidate(memory).steps] == [["odd"]]
+    assert [step.keys for step in git_kyb.consolidate(memory).steps] == [["old"]]
 
 
 @pytest.mark.parametrize("unit", UNITS, ids=ascii)
