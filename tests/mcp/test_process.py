@@ -60,7 +60,7 @@ def test_the_installed_entry_finds_the_project_from_another_folder(repo, memory,
     server = StdioServerParameters(
         command=entry["command"], args=entry["args"], env={**os.environ, **entry["env"]}, cwd=tmp_path
     )
-    with connected(server) as agent:
+    with connected(server, is_compact=True) as agent:
         assert keys(agent.call("kyb_list")["entries"]) == ["lunch"]
 
 
