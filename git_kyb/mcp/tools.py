@@ -77,7 +77,10 @@ class Tool(NamedTuple):
         given = as_meant(given, accepted)
         loose = {name: value for name, value in given.items() if accepted.get(name, _OWN).arg is _FIELD}
         rest = {name: value for name, value in given.items() if name not in loose}
-        arguments = {**self.defaults, **checked_arguments(list(accepted.values()), rest, self.offered)}
+        arguments = {
+            **self.defaults,
+            **checked_arguments(list(accepted.values()), rest, self.offered, numbers_as_text=True),
+        }
         if fields := {**arguments.get("fields", {}), **loose}:
             arguments["fields"] = {
                 name: unquoted(value, name) if accepted.get(name, _OWN).shape == "list" else value

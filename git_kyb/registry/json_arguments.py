@@ -38,13 +38,18 @@ def arguments_schema(described: Sequence[Parameter]) -> dict[str, Any]:
 
 
 def checked_arguments(
-    described: Sequence[Parameter], given: object, advertised: Collection[str] | None = None
+    described: Sequence[Parameter],
+    given: object,
+    advertised: Collection[str] | None = None,
+    *,
+    numbers_as_text: bool = False,
 ) -> dict[str, Any]:
     """The keyword arguments for the operation. Null stands for "not given".
 
     An unambiguous value is converted: "5" for a number, "true" for a flag, one text for a list,
     FIELD=VALUE for pairs, JSON inside a string for either. So the values of a URL's query pass too.
-    A hint names only `advertised` arguments, if those are given.
+    A hint names only `advertised` arguments, if those are given. `numbers_as_text` is for models, which
+    send 404 for "404"; a program that does so has a fault, and is told.
     """
     if not isinstance(given, Mapping):
         raise InvalidInput(
@@ -59,7 +64,7 @@ def checked_arguments(
             hint = f"did you mean {similar[0]}?" if similar else f"it takes: {', '.join(names) or 'none'}"
             raise InvalidInput(f"{quoted(str(name))} is not an argument here", hint, code="usage")
         if value is not None:
-            arguments[name] = _in_shape(known[name], value)
+            arguments[name] = _in_shape(known[name], value, numbers_as_text)
     for parameter in described:
         if parameter.required and parameter.name not in arguments:
             raise InvalidInput(
@@ -70,13 +75,13 @@ def checked_arguments(
     return arguments
 
 
-def _in_shape(parameter: Parameter, value: object) -> object:
+def _in_shape(parameter: Parameter, value: object, numbers_as_text: bool) -> object:
     if parameter.shape in ("list", "pairs"):
         value = unquoted(value, f"the argument {parameter.name}")
     match parameter.shape, value:
         case ("text", str()) | ("flag", bool()):
             return value
-        case "text", int() if not isinstance(value, bool):
+        case "text", int() if numbers_as_text and not isinstance(value, bool):
             return str(value)
         case "stream", str(text):
             return text.encode(errors="surrogatepass")
