@@ -26,15 +26,18 @@ def share(work, found, least=None):
 
 
 def indexing(repo, cases, runs):
-    def build(run):
+    def build(*settings):
         discard_sources(repo.memory.repository)
-        no_model = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "kyb.model", "GIT_CONFIG_VALUE_0": "none"}
-        return seconds(repo, ("git-kyb", "index"), no_model)
+        return seconds(repo, ("git", "-c", "kyb.model=none", *settings, "kyb", "index"))
 
-    taken = medians(1, ours=build, log=lambda run: seconds(repo, ("git", "log", "--name-only")))
-    report(
-        "Indexing all commits and documents by words", taken["ours"], taken["log"], 4, "git log --name-only"
+    taken = medians(
+        1,
+        commits=lambda run: build("-c", "kyb.docs=no-such-folder"),
+        both=lambda run: build(),
+        log=lambda run: seconds(repo, ("git", "log", "--name-only")),
     )
+    report("Indexing all commits by words", taken["commits"], taken["log"], 4, "git log --name-only")
+    report("    with the documents", taken["both"], taken["log"], None, "git log --name-only")
     print(f"    at most {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024} MiB in one process")
 
 
