@@ -16,7 +16,7 @@ from git_kyb.read.as_of import Moment
 from git_kyb.read.code_matches import CodeLocation
 from git_kyb.read.code_question import CodeQuestion
 from git_kyb.read.source_choice import COMMITS, DOCS, code_at, is_made_from
-from git_kyb.read.source_rows import Source, SourceRows, source_row
+from git_kyb.read.source_rows import Source, SourceRows
 from git_kyb.read.source_search import hurried_view
 from git_kyb.sources.document import as_text
 from git_kyb.sources.explaining import Explanation, explain_file, explain_lines, read_commits
@@ -92,15 +92,12 @@ class Reasons:
         assert self._view
         return SourceRows(self._memory.sources, self._view, is_head=not self._is_past)
 
-    def _number(self, commit: str) -> int | None:
-        return self._memory.sources.numbers_of([commit]).get(commit)
-
     def _counts(self, commit: str) -> bool:
         """Whether the code had this commit at the moment that is asked about."""
         if not (self._is_past and self._view):
             return True
-        doc = self._number(commit)
-        return doc is not None and self._view.mask[doc : doc + 1] == b"\1"
+        doc = self._memory.sources.numbers_of([commit]).get(commit)
+        return doc is not None and self._view.holds(doc)
 
     def _explain(self) -> list[Explanation]:
         repository, question = self._repository, self._question
@@ -145,9 +142,7 @@ class Reasons:
         return explain_file(repository, place.path, history, is_whole=place.history is not None)
 
     def _commit_row(self, one: Explanation) -> Reason:
-        revert = self._rows.successor(one.document)
-        revert_id = None if revert is None else self._memory.sources.documents([revert])[revert].id
-        row = vars(source_row(one.document, reverted_by=revert_id))
+        row = vars(self._rows.commit_row(one.document))
         if not self._question.places:
             return Reason(**row, match="commit", through=None)
         return Reason(

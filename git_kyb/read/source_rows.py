@@ -81,13 +81,14 @@ class SourceRows:
         self._last_changes: dict[str, Document | None] = {}
 
     def row(self, doc: int, document: Document, terms: Collection[str] = ()) -> Source:
-        successor = self.successor(document)
-        successor_id = None if successor is None else self._index.documents([successor])[successor].id
         if document.kind == COMMIT:
-            return source_row(document, terms, reverted_by=successor_id)
+            return self.commit_row(document, terms)
         row = source_row(document, terms)
         blob, places = self._file(document.id)
-        row.line, row.replaced_by = next((line for own, line in places if own == doc), 1), successor_id
+        row.line, row.replaced_by = (
+            next((line for own, line in places if own == doc), 1),
+            self._successor_id(document),
+        )
         row.open = self._command_to_open(document.id, blob, row.line)
         if last := self._last_change(document.id):
             row.time = iso(document.time or last.time)
@@ -96,6 +97,13 @@ class SourceRows:
         elif not document.time:
             row.time = iso(self._index.repository.commit_time(self._view.tip))
         return row
+
+    def commit_row(self, document: Document, terms: Collection[str] = ()) -> Source:
+        return source_row(document, terms, reverted_by=self._successor_id(document))
+
+    def _successor_id(self, document: Document) -> str | None:
+        doc = self.successor(document)
+        return None if doc is None else self._index.documents([doc])[doc].id
 
     def successor(self, document: Document) -> int | None:
         """The revert of a commit, or the first section of the decision record that supersedes one."""
@@ -106,14 +114,11 @@ class SourceRows:
         path = self._record_named(document.replaced_by, posixpath.dirname(document.id))
         return next((doc for doc, _ in self._file(path)[1]), None) if path != document.id else None
 
-    def _holds(self, doc: int) -> bool:
-        return self._view.mask[doc : doc + 1] == b"\1"
-
     def _revert_of(self, commit: str, seen: Sequence[str]) -> int | None:
         """A revert that was itself reverted does not count. A message may abbreviate the id."""
         query = "SELECT target, doc, name FROM reverts JOIN docs USING (doc) WHERE target BETWEEN ? AND ?"
         for target, doc, revert in self._database.execute(query, commit[:7], commit).fetchall():
-            is_its = commit.startswith(target) and self._holds(doc) and revert not in seen
+            is_its = commit.startswith(target) and self._view.holds(doc) and revert not in seen
             if is_its and self._revert_of(revert, [*seen, revert]) is None:
                 return int(doc)
         return None
@@ -145,7 +150,7 @@ class SourceRows:
     def _last_change(self, path: str) -> Document | None:
         if path not in self._last_changes:
             touches = filter(
-                self._holds, self._database.column("SELECT doc FROM touches WHERE path = ?", path)
+                self._view.holds, self._database.column("SELECT doc FROM touches WHERE path = ?", path)
             )
             last = max(touches, key=self._index.times.__getitem__, default=None)
             self._last_changes[path] = None if last is None else self._index.documents([last])[last]

@@ -46,6 +46,9 @@ class View(NamedTuple):
     absent: int = 0
     is_complete: bool = True
 
+    def holds(self, doc: int) -> bool:
+        return self.mask[doc : doc + 1] == b"\1"
+
 
 def sources_folder(repository: Repository) -> str:
     return repository.state_path("index", "sources")

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.fields import GUESSED, REVIEWED
 from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import ANCHOR_FACET, CLOSED_FACET, REMINDER_FACET
 from git_kyb.index.snapshot import Snapshot
@@ -52,7 +52,7 @@ def as_last_reviewed(found: Found) -> Candidate:
 
 def without_guesses(snapshot: Snapshot) -> DocSet:
     """All but what a hook guessed or an agent proposed, and no person has acked."""
-    guessed = snapshot.with_facet("captured", ["guess", "revert", "proposal"])
+    guessed = snapshot.with_facet("captured", GUESSED)
     return snapshot.all_docs - (guessed - snapshot.with_standing(REVIEWED))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from git_kyb.entry.fields import REVIEWED
+from git_kyb.entry.fields import GUESSED, REVIEWED
 from git_kyb.entry.model import Entry
 from git_kyb.index.searched_text import term_counts
 from git_kyb.read.filters import Selection
@@ -50,7 +50,7 @@ def binding_order(entry: Entry) -> int:
 
 def is_guess(entry: Entry) -> bool:
     """Whether a program drew the entry from a commit or a conversation, and no person has acked it."""
-    return entry.standing not in REVIEWED and entry.text("captured") in ("guess", "revert", "proposal")
+    return entry.standing not in REVIEWED and entry.text("captured") in GUESSED
 
 
 def item_of(scope: str, entry: Entry) -> str:
