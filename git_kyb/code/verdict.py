@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from git_kyb.git.line_diff import unified_diff
+
 State: TypeAlias = Literal["same", "moved", "changed", "gone", "unknown"]
 
 
@@ -21,11 +23,7 @@ class Verdict(NamedTuple):
 
     def diff(self) -> str:
         """The unified diff of the anchored code; empty unless it has changed or is gone."""
-        from difflib import unified_diff
-
-        sides = (self.before.splitlines(), self.after.splitlines())
-        lines = unified_diff(*sides, self.anchor, self.now or "/dev/null", lineterm="")
-        return "".join(f"{line}\n" for line in lines)
+        return unified_diff(self.before, self.after, self.anchor, self.now or "/dev/null")
 
 
 def code_warnings(gone: Sequence[str], changed: Sequence[str], *, names: bool = True) -> list[str]:

@@ -6,6 +6,7 @@ from typing import Annotated
 from git_kyb.entry.file import render
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import paragraphs
+from git_kyb.git.line_diff import unified_diff
 from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -62,13 +63,6 @@ def diff(
 def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
     old, new = ({**entry.fields, "body": entry.body or None} if entry else {} for entry in (first, second))
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
-
-
-def unified_diff(old_text: str, new_text: str, old_name: str, new_name: str) -> str:
-    import difflib
-
-    old, new = (text.split("\n")[:-1] for text in (old_text, new_text))
-    return "".join(f"{line}\n" for line in difflib.unified_diff(old, new, old_name, new_name, lineterm=""))
 
 
 def _read(snapshot: Snapshot, version: Version | None) -> tuple[Entry | None, str]:

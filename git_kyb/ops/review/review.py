@@ -9,12 +9,12 @@ from git_kyb.entry.file import render
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.work_fields import WORK_STATE
+from git_kyb.git.line_diff import unified_diff
 from git_kyb.index.docset import DocSet
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.find.diff import unified_diff
 from git_kyb.ops.review.second_look import SecondLooks
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Row, check_limit, newest_first, row_of

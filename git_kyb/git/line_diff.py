@@ -1,0 +1,29 @@
+"""Comparing two texts line by line with git's own algorithm, which stays quick however they differ."""
+
+
+def unified_diff(old: str, new: str, old_name: str, new_name: str) -> str:
+    """The unified diff of two texts; empty if they have the same lines."""
+    # These stay in variables, since the patch points into them.
+    before, after = _encoded(old), _encoded(new)
+    if before == after:
+        return ""
+    from pygit2 import Patch
+    from pygit2.enums import DiffOption
+
+    patch = Patch.create_from(before, after, flag=DiffOption.FORCE_TEXT)
+    told = [f"--- {old_name}\n+++ {new_name}\n"]
+    for hunk in patch.hunks:
+        told.append(
+            f"@@ -{_span(hunk.old_start, hunk.old_lines)} +{_span(hunk.new_start, hunk.new_lines)} @@\n"
+        )
+        told += [line.origin + line.raw_content.decode(errors="surrogatepass") for line in hunk.lines]
+    return "".join(told)
+
+
+def _encoded(text: str) -> bytes:
+    whole_lines = text.replace("\r\n", "\n").removesuffix("\n") + "\n" if text else ""
+    return whole_lines.encode(errors="surrogatepass")
+
+
+def _span(start: int, length: int) -> str:
+    return str(start) if length == 1 else f"{start},{length}"
