@@ -68,7 +68,9 @@ class Access:
         origin = request.headers.get("origin", f"http://{host}").lower()
         if origin not in (f"http://{host}", f"https://{host}") and _host_name(origin) not in self.proxy_names:
             raise Refused(
-                "pages of another origin may not use this server", "open its own console", code="origin"
+                "pages of another origin may not use this server",
+                "open its own console; behind a proxy, start it with --allow-host NAME",
+                code="origin",
             )
 
     def caller(self, request: Request) -> Caller:

@@ -4,7 +4,7 @@ import json
 import subprocess
 import threading
 from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPSConnection
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
 
@@ -30,12 +30,17 @@ class Answer(NamedTuple):
 class Client(NamedTuple):
     url: str
     token: str | None
+    # The SSLContext for an https URL.
+    tls: object = None
 
     def holding(self, token):
         return self._replace(token=token)
 
     def connect(self):
-        return HTTPConnection(urlsplit(self.url).netloc, timeout=120)
+        place = urlsplit(self.url).netloc
+        if self.tls:
+            return HTTPSConnection(place, timeout=120, context=self.tls)
+        return HTTPConnection(place, timeout=120)
 
     def send(self, method, path, body=None, headers=None):
         bearer = {"Authorization": f"Bearer {self.token}"} if self.token else {}

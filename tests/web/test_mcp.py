@@ -11,7 +11,10 @@ from tests.support import eventually, keys
 
 def agent_at(client, mode="legacy", query=""):
     http = httpx2.AsyncClient(
-        headers={"Authorization": f"Bearer {client.token}"}, trust_env=False, timeout=120
+        headers={"Authorization": f"Bearer {client.token}"},
+        verify=client.tls or True,
+        trust_env=False,
+        timeout=120,
     )
     return connected(
         streamable_http_client(f"{client.url}/mcp{query}", http_client=http), mode, is_compact=bool(query)
