@@ -1,28 +1,34 @@
-// Keeps the page in step with the URL, and with what others write meanwhile.
+// Keeps the page in step with the URL, with what others write meanwhile, and with the clock.
 
 import { Reader } from "./lib/api.js";
-import { focusKeptThrough } from "./lib/dom.js";
-import { isBusyTyping } from "./lib/keys.js";
+import { isBusy } from "./lib/busy.js";
+import { isInField } from "./lib/keys.js";
+import { focusKeptThrough, Places, replaceUnnoticed } from "./lib/place.js";
 import { currentRoute, onNavigate, setParams } from "./lib/route.js";
 import { session } from "./lib/session.js";
 import { failure } from "./parts/messages.js";
 import { VIEWS } from "./views/table.js";
 
-const SECONDS_BETWEEN_LOOKS = 10;
+const MS_BETWEEN_LOOKS = 10_000;
+// Labels such as "Expired" and "5 minutes ago" change with no write.
+const MS_UNTIL_OLD = 60_000;
 
 export class Stage {
   #frame;
+  #places;
   #reader;
-  #place;
-  #tips;
+  #shown = {};
+  #isLooking = false;
 
   constructor(frame) {
     this.#frame = frame;
+    this.#places = new Places(frame.main);
   }
 
   start() {
     onNavigate(() => this.#show());
-    setInterval(() => this.#lookForNews(), SECONDS_BETWEEN_LOOKS * 1000);
+    setInterval(() => this.#lookForNews(), MS_BETWEEN_LOOKS);
+    addEventListener("focus", () => this.#lookForNews());
     document.addEventListener("visibilitychange", () => this.#lookForNews());
     this.#show();
   }
@@ -31,43 +37,94 @@ export class Stage {
   async #show() {
     const route = currentRoute();
     const { main } = this.#frame;
-    this.#reader?.abort();
-    const reader = (this.#reader = new Reader(route.params.as_of, (notices) => this.#frame.tell(notices)));
+    const reader = this.#takeOver(this.#readerOf(route));
     main.setAttribute("aria-busy", "true");
-    const statusSoon = reader.read("status", { as_of: null });
-    const [view, time, status, queue] = await Promise.allSettled([
-      (VIEWS[route.view]?.draw ?? noSuchView)(route, reader, statusSoon),
-      reader.read("moments"),
-      statusSoon,
-      reader.read("review", { limit: 1 }),
-    ]);
+    const page = await drawn(route, reader, statusFrom(reader));
     if (reader !== this.#reader) return;
-    if (route.params.as_of && time.value?.at === null) return setParams({ as_of: null }, { redraw: true });
-    const { title, node } = view.value ?? { title: "Not shown", node: failure(view.reason) };
-    const place = `${route.view}/${route.address}`;
-    this.#tips = JSON.stringify(status.value?.tips);
-    this.#frame.update(route, { time: time.value, status: status.value, queue: queue.value });
-    document.title = `${title}${route.params.as_of ? ` (as of ${route.params.as_of})` : ""} · ${session.project}`;
-    if (place === this.#place) {
-      focusKeptThrough(main, () => main.replaceChildren(node));
-    } else {
-      main.replaceChildren(node);
+    if (route.params.as_of && page.time?.at === null) return setParams({ as_of: null }, { redraw: true });
+    const isNewPlace = page.place !== this.#shown.place;
+    this.#places.remember();
+    focusKeptThrough(main, () => main.replaceChildren(page.node));
+    this.#surround(page, reader);
+    if (!this.#places.arrive() && isNewPlace) {
       (main.querySelector("[data-autofocus]") ?? main).focus({ preventScroll: true });
       scrollTo(0, 0);
     }
-    this.#place = place;
-    reader.tell();
     main.removeAttribute("aria-busy");
   }
 
   async #lookForNews() {
+    const before = this.#reader;
     const route = currentRoute();
-    const isWatching = () =>
-      !document.hidden && !isBusyTyping() && this.#frame.node.isConnected && location.hash === route.hash;
-    if (!VIEWS[route.view]?.live || route.params.as_of || !isWatching()) return;
-    const status = await this.#reader.read("status").catch(() => null);
-    if (status && JSON.stringify(status.tips) !== this.#tips && isWatching()) this.#show();
+    const { node } = this.#frame;
+    const isIdle = () =>
+      node.isConnected && !document.hidden && !isBusy() && !node.querySelector("[aria-busy]");
+    if (this.#isLooking || !isIdle()) return;
+    this.#isLooking = true;
+    const reader = this.#readerOf(route);
+    reader.isUnasked = true;
+    const page = await this.#newer(route, reader).finally(() => (this.#isLooking = false));
+    if (!page || before !== this.#reader || location.hash !== route.hash || !isIdle()) return reader.abort();
+    reader.isUnasked = false;
+    replaceUnnoticed(this.#frame.main, page.node);
+    this.#surround(page, this.#takeOver(reader));
   }
+
+  async #newer(route, reader) {
+    const statusSoon = statusFrom(reader);
+    const status = await statusSoon.catch(() => null);
+    const isOld = Date.now() - this.#shown.drawnAt > MS_UNTIL_OLD && !isInField();
+    if (!status || (gistOf(status) === this.#shown.gist && !isOld)) return null;
+    if (VIEWS[route.view]?.still) return this.#frame.mark(route, status);
+    const page = await drawn(route, reader, statusSoon);
+    // A server that is busy or gone for a moment is no reason to take away what is being read.
+    return page.error && page.error.code !== "not_found" ? null : page;
+  }
+
+  #readerOf(route) {
+    return new Reader(route.params.as_of, (notices) => this.#frame.tell(notices));
+  }
+
+  #takeOver(reader) {
+    this.#reader?.abort();
+    return (this.#reader = reader);
+  }
+
+  #surround({ route, place, title, time, status, asOf, error }, reader) {
+    // Without a gist, a page that failed is tried again at the next look.
+    this.#shown = {
+      place,
+      gist: error?.code !== "unreachable" && status && gistOf(status),
+      drawnAt: Date.now(),
+    };
+    this.#frame.update(route, { asOf, time, status });
+    document.title = `${title}${asOf ? ` (as of ${asOf})` : ""} · ${session.project}`;
+    reader.tell();
+  }
+}
+
+const statusFrom = (reader) => reader.read("status", { as_of: null });
+
+// A sync changes no tip of this clone, so the tips alone would not do.
+const gistOf = ({ tips, sharing, scopes }) => JSON.stringify([tips, sharing, scopes]);
+
+async function drawn(route, reader, statusSoon) {
+  const [view, time, status] = await Promise.allSettled([
+    (VIEWS[route.view]?.draw ?? noSuchView)(route, reader, statusSoon),
+    reader.read("moments"),
+    statusSoon,
+  ]);
+  // A text that names no moment is not the past.
+  const isNoMoment = route.params.as_of && time.reason && time.reason.code !== "unreachable";
+  const error = isNoMoment ? time.reason : view.reason;
+  return {
+    ...(error ? { title: "Not shown", node: failure(error), error } : view.value),
+    route,
+    place: `${route.view}/${route.address}`,
+    asOf: isNoMoment ? undefined : route.params.as_of,
+    time: time.value,
+    status: status.value,
+  };
 }
 
 async function noSuchView() {

@@ -78,5 +78,5 @@ def test_the_first_publication_is_asked_about(team, serve, console):
     ann.git("config", "kyb.globalRemote", str(team.folder / "missing.git"))
     ann.add("mine", scope="global")
     page.get_by_role("button", name="Sync now").click()
-    expect(page.locator(".toast")).to_contain_text("Global was not synced")
-    expect(page.locator(".panel", has_text="Global")).to_contain_text("1 entry")
+    expect(page.locator(".toast")).to_contain_text("global was not synced")
+    expect(page.locator(".panel", has_text="Scope global")).to_contain_text("1 entry")

@@ -72,7 +72,7 @@ def test_an_entry_shows_its_text_standing_code_backlinks_and_any_two_versions(sh
     console.go("entry/deploy-weekly").locator(".callout").get_by_role("link", name="deploy-daily").click()
     page.locator(".prose").get_by_role("link", name="friday-freeze").click()
     expect(page.locator(".callout")).to_contain_text("No person has vouched")
-    expect(console.go("entry/retry-limt").locator(".empty")).to_contain_text("Did you mean retry-limit?")
+    expect(console.go("entry/retry-limt").locator(".empty")).to_contain_text("did you mean retry-limit?")
     console.was_refused(404)
 
 

@@ -108,7 +108,7 @@ def test_the_editor_keeps_the_text_through_a_conflict_a_reload_and_the_past(shop
     page.get_by_label("Reason").fill("Shorter")
     page.route("**/api/edit", lambda route: route.fulfill(body="A proxy's page"), times=1)
     page.get_by_role("button", name="Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("The server does not answer")
+    expect(page.get_by_role("alert")).to_contain_text("the server does not answer")
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("alert")).to_contain_text("You both changed: body")
     expect(page.get_by_role("alert").locator("ins").last).to_have_text("Theirs.")

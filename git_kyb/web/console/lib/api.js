@@ -1,6 +1,9 @@
-// Requests to the server, and the token that they carry.
+// Requests to the server.
 
-const TOKEN = "kyb-token";
+import { currentToken, dropToken } from "./token.js";
+import { timeZone } from "./words.js";
+
+const askedFor = new Set();
 let unauthorized = () => {};
 
 export class ApiError extends Error {
@@ -14,27 +17,11 @@ export function onUnauthorized(handler) {
   unauthorized = handler;
 }
 
-/** Kept for the origin, so that a link opens in another tab too. */
-export function setToken(token) {
-  if (token) localStorage.setItem(TOKEN, token);
-  else localStorage.removeItem(TOKEN);
-}
-
-/** The link that `git kyb serve` prints has it in the fragment, from where it is wiped at once. */
-export function takeTokenFromLink() {
-  const found = /^#token=([\w-]+)/.exec(location.hash);
-  if (found) {
-    setToken(found[1]);
-    history.replaceState(null, "", "#/search");
-  }
-  return Boolean(found);
-}
-
 export async function request(path, { body, signal } = {}) {
-  const token = localStorage.getItem(TOKEN);
+  const token = currentToken();
   const answer = token ? await send(path, token, body, signal) : { error: { code: "unauthorized" } };
   if (answer.error?.code === "unauthorized") {
-    setToken(null);
+    dropToken();
     unauthorized(Boolean(token));
   }
   if (answer.error) throw new ApiError(answer.error);
@@ -42,7 +29,11 @@ export async function request(path, { body, signal } = {}) {
 }
 
 async function send(path, token, body, signal) {
-  const headers = { Authorization: `Bearer ${token}`, "Content-Type": "application/json" };
+  const headers = {
+    Authorization: `Bearer ${token}`,
+    "Content-Type": "application/json",
+    "Kyb-Time-Zone": timeZone(),
+  };
   try {
     const response = await fetch(path, {
       method: body ? "POST" : "GET",
@@ -61,9 +52,16 @@ export function write(command, body = {}) {
   return request(`api/${command}`, { body });
 }
 
+const versionOf = ({ scope, key, version }) => `${scope}/${key}@${version}`;
+
+/** Whether the user opened this version of an entry, rather than the page bringing it by itself. */
+export const wasAskedFor = (entry) => askedFor.has(versionOf(entry));
+
 /** The reads of one view. Each is as of the same moment, unless it passes `as_of: null`. */
 export class Reader {
+  isUnasked = false;
   #controller = new AbortController();
+  #underWay = new Map();
   #notices = new Set();
   #onNotices;
 
@@ -77,9 +75,22 @@ export class Reader {
     for (const [name, values] of Object.entries({ as_of: this.asOf, ...given })) {
       for (const value of [values].flat()) if (value) query.append(name, value);
     }
-    const answer = await request(`api/${command}?${query}`, { signal: this.#controller.signal });
+    const answer = await this.#get(`api/${command}?${query}`);
+    if (command === "show" && !this.isUnasked) askedFor.add(versionOf(answer));
     answer.notices.forEach((notice) => this.#notices.add(notice));
     return answer;
+  }
+
+  // A view and the frame around it may ask the same at the same time.
+  #get(path) {
+    if (!this.#underWay.has(path)) {
+      const answer = request(path, { signal: this.#controller.signal });
+      this.#underWay.set(
+        path,
+        answer.finally(() => this.#underWay.delete(path)),
+      );
+    }
+    return this.#underWay.get(path);
   }
 
   /** Shows what the answers had to say since it was last called. */

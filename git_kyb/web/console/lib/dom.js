@@ -48,16 +48,3 @@ export function form(selector, submit, ...children) {
   };
   return h(selector, { onsubmit }, ...children);
 }
-
-/** After a redraw, the keyboard is on the element that has the same id or link as before. */
-export function focusKeptThrough(region, redraw) {
-  const before = region.contains(document.activeElement) ? document.activeElement : null;
-  redraw();
-  if (!before) return;
-  const name = before.id ? "id" : "href";
-  const twin = region.querySelector(`[${name}="${CSS.escape(before.getAttribute(name) ?? "")}"]`);
-  (twin ?? region).focus({ preventScroll: true });
-  if (twin && typeof before.selectionStart === "number" && twin.value === before.value) {
-    twin.setSelectionRange(before.selectionStart, before.selectionEnd);
-  }
-}

@@ -18,10 +18,7 @@ export function listenForKeys() {
   });
 }
 
-export function isBusyTyping() {
-  const drafts = [...document.querySelectorAll("[data-draft]")];
-  return hasDialog() || document.activeElement.matches(FIELDS) || drafts.some((field) => field.value);
-}
+export const isInField = () => document.activeElement.matches(FIELDS);
 
 const hasDialog = () => Boolean(document.querySelector("dialog[open]"));
 
@@ -60,7 +57,13 @@ function handled(event) {
 
 function moveFocus(step) {
   const items = [...document.querySelectorAll("main [data-item]")];
-  const next = items[items.indexOf(document.activeElement) + step];
+  const here = items.indexOf(document.activeElement);
+  const next = here < 0 && step > 0 ? firstInView(items) : items[here + step];
   (next ?? (step < 0 ? document.querySelector("[type=search]") : null))?.focus();
   return items.length > 0;
+}
+
+function firstInView(items) {
+  const top = document.querySelector("header").getBoundingClientRect().bottom;
+  return items.find((item) => isInField() || item.getBoundingClientRect().top >= top) ?? items.at(-1);
 }

@@ -1,6 +1,7 @@
 // A view's URL: #/VIEW[/SCOPE/KEY][?PARAMS]. Links carry `as_of` along, so the past stays the past.
 
 let show = () => {};
+const leaving = [];
 
 export function currentRoute() {
   const [, path, query] = /^#?\/?([^?]*)\??(.*)$/s.exec(location.hash);
@@ -36,16 +37,23 @@ export function hrefWith(changes) {
 
 /** Changes the URL without a step in the browser's history. */
 export function setParams(changes, options = {}) {
-  history.replaceState(null, "", hrefWith(changes));
+  history.replaceState(history.state, "", hrefWith(changes));
   if (options.redraw) show();
 }
 
 export function go(target) {
   if (location.hash !== target) history.pushState(null, "", target);
+  leaving.forEach((handler) => handler());
   return show();
 }
 
 export const redraw = () => show();
+
+/** Calls `handler` when the user goes to another page, but not when a page is drawn again. */
+export function onLeave(handler) {
+  leaving.push(handler);
+  addEventListener("hashchange", handler);
+}
 
 export function onNavigate(handler) {
   show = handler;

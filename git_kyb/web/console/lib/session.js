@@ -2,11 +2,13 @@
 
 import { request } from "./api.js";
 import { currentRoute } from "./route.js";
+import { keepTypingFor } from "./typed.js";
 
 export const session = {};
 
 export async function openSession() {
   Object.assign(session, await request("session"), { schema: await request("api/schema") });
+  keepTypingFor(JSON.stringify([session.project, session.guest]));
 }
 
 /** Whether to offer a write. The server decides whether it is allowed. */

@@ -2,45 +2,13 @@
 
 import { write } from "../lib/api.js";
 import { fill, form, h } from "../lib/dom.js";
-import { addressOf, go, href, redraw } from "../lib/route.js";
+import { addressOf, href, redraw } from "../lib/route.js";
 import { can, kindNamed } from "../lib/session.js";
+import { keepTyped, keptInput } from "../lib/typed.js";
 import { label } from "../lib/words.js";
 import { button, oneAtATime } from "./controls.js";
-import { ask } from "./dialog.js";
-import { problem, toast } from "./messages.js";
-
-/** Says that a write went through, and offers to take it back, on the page where it was made. */
-export function announce(text, result) {
-  const place = location.hash;
-  const undo = async () => {
-    toast("Undone", { details: remarksOf(await write("undo", { version: result.version })) });
-    await go(place);
-  };
-  const action = result.changed && button("Undo", () => attempt(undo), { key: "u" });
-  toast(result.changed ? text : "Nothing changed", { details: remarksOf(result), action });
-}
-
-const remarksOf = ({ hints, notices }) => [
-  ...hints.filter((hint) => !hint.startsWith("`git kyb undo")),
-  ...notices,
-];
-
-async function perform(command, given, text) {
-  announce(text, await write(command, given));
-  await redraw();
-}
-
-/** For a write with no form of its own in which to show a refusal. */
-export async function attempt(work) {
-  try {
-    await work();
-  } catch (error) {
-    const isLate = error.code === "conflict" && error.version;
-    if (isLate) toast("It was changed while you were reading, so nothing was written", { isError: true });
-    else toast(`Not done: ${error.message}`, { details: error.hint ? [error.hint] : [], isError: true });
-    if (isLate) await redraw();
-  }
-}
+import { problem } from "./messages.js";
+import { announce, askAbout, attempt, attemptVerdict, perform } from "./writes.js";
 
 const seen = (entry) => ({ key: addressOf(entry), expect: entry.version });
 const seenKeys = (entry) => ({ keys: [`${addressOf(entry)}@${entry.version}`] });
@@ -50,17 +18,19 @@ const isCurrent = (entry) => !["superseded", "retracted"].includes(entry.standin
 export function verdictButtons(entry, queued = null) {
   if (entry.sides.length || !isCurrent(entry) || !can("ack")) return [];
   const judge = (command, done, more) => () =>
-    attempt(() => perform(command, { ...seenKeys(entry), ...more }, `${done} ${entry.key}`));
+    attemptVerdict(entry, () => perform(command, { ...seenKeys(entry), ...more }, `${done} ${entry.key}`));
   const { shares, diff, second_look: reason } = queued ?? {};
   const isReviewed = ["active", "verified"].includes(entry.standing);
   const sharing = shares ? " and share" : "";
   const dismissal =
     entry.standing !== "unreviewed" ? "Dismiss and retract" : diff ? "Dismiss the edit" : "Dismiss";
-  const retract = () => attempt(() => perform("retract", { ...seen(entry), reason }, `Retracted ${entry.key}`));
+  const retract = () =>
+    attemptVerdict(entry, () => perform("retract", { ...seen(entry), reason }, `Retracted ${entry.key}`));
   // Nothing private is shared by a button that does not say so.
   const ack = (done, more) => judge("ack", done, { keep_private: !shares, ...more });
   return [
-    queued && button(`${isReviewed ? "Keep" : "Accept"}${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
+    queued &&
+      button(`${isReviewed ? "Keep" : "Accept"}${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
     entry.standing !== "verified" &&
       button(`Verify${sharing}`, ack("Verified", { verified: true }), {
         key: "v",
@@ -78,13 +48,13 @@ export function changeButtons(entry) {
     about: "It stays in view, with your reason, until a person settles it.",
     field: "What speaks against it?",
     verb: "Dispute",
-    submit: (reason) => perform("dispute", { ...seen(entry), reason }, `Disputed ${entry.key}`),
+    submit: (reason, named) => perform("dispute", { ...named, reason }, `Disputed ${entry.key}`),
   };
   return [
     entry.standing !== "retracted" &&
       can("edit") &&
       button("Edit", href("edit", addressOf(entry)), { key: "e" }),
-    isCurrent(entry) && can("dispute") && button("Dispute", () => ask(disputing), { key: "x" }),
+    isCurrent(entry) && can("dispute") && button("Dispute", () => askAbout(entry, disputing), { key: "x" }),
   ];
 }
 
@@ -102,26 +72,26 @@ export function withdrawalButtons(entry) {
     field: "Why is it wrong?",
     verb: "Retract",
     tone: "danger",
-    submit: (reason) => perform("retract", { ...seen(entry), reason }, `Retracted ${entry.key}`),
+    submit: (reason, named) => perform("retract", { ...named, reason }, `Retracted ${entry.key}`),
   };
   return [
-    isCurrent(entry) && can("supersede") && button("Supersede", () => ask(superseding)),
-    entry.standing !== "retracted" && can("retract") && button("Retract", () => ask(retracting)),
+    isCurrent(entry) && can("supersede") && button("Supersede", () => askAbout(entry, superseding)),
+    entry.standing !== "retracted" && can("retract") && button("Retract", () => askAbout(entry, retracting)),
   ];
 }
 
 export function keepSide(entry, { number }) {
-  return attempt(() =>
+  return attemptVerdict(entry, () =>
     perform("resolve", { ...seen(entry), side: number }, `Kept side ${number} of ${entry.key}`),
   );
 }
 
 export function markAs(row, status) {
   const words = label(status).toLowerCase();
-  const submit = (text) => perform("mark", { ...seen(row), status, text }, `Marked ${row.key} ${words}`);
+  const submit = (text, named) => perform("mark", { ...named, status, text }, `Marked ${row.key} ${words}`);
   const needs = kindNamed(row.kind).needs[status];
-  if (!needs) return attempt(submit);
-  return ask({
+  if (!needs) return attempt(() => submit(undefined, seen(row)));
+  return askAbout(row, {
     title: `Mark as ${words}`,
     about: row.title,
     field: label(needs),
@@ -160,21 +130,25 @@ export function statusButton(row) {
 
 export function commentForm(row) {
   if (row.standing === "retracted" || !can("comment")) return null;
-  const attributes = {
-    id: `comment-${addressOf(row)}`,
+  const id = `comment-${addressOf(row)}`;
+  const input = keptInput(id, {
+    id,
     required: true,
-    autocomplete: "off",
-    "data-draft": true,
-  };
-  const input = h("input", {
-    ...attributes,
     "aria-label": `Comment on ${row.key}`,
     placeholder: "Add a comment",
   });
   const trouble = h("div");
-  const send = () =>
-    perform("comment", { key: addressOf(row), text: input.value }, `Commented on ${row.key}`).catch((error) =>
-      fill(trouble, problem(error)),
-    );
+  const send = async () => {
+    const text = input.value;
+    try {
+      announce(`Commented on ${row.key}`, await write("comment", { key: addressOf(row), text }));
+    } catch (error) {
+      return fill(trouble, problem(error));
+    }
+    // What was typed while it was being sent is the start of the next comment.
+    input.value = input.value.replace(text, "");
+    keepTyped(id, input.value);
+    return redraw();
+  };
   return [form("form.comment-form", oneAtATime(send), input, h("button.button", "Comment")), trouble];
 }

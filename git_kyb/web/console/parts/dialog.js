@@ -1,6 +1,7 @@
 // Modal dialogs.
 
 import { fill, form, h } from "../lib/dom.js";
+import { keepTyped, keptInput } from "../lib/typed.js";
 import { button, oneAtATime } from "./controls.js";
 import { problem } from "./messages.js";
 
@@ -16,16 +17,20 @@ export function openDialog(title, ...content) {
   return dialog;
 }
 
-/** Asks for one text, or without `field` for a yes. If `submit` fails, the text stays, beside the cause. */
-export function ask({ title, about, field, required = true, verb, tone = "primary", submit }) {
-  const input = h("input", { required, autocomplete: "off", autofocus: true });
+/**
+ * Asks for one text, or without `field` for a yes. If `submit` fails, `explain` shows the cause. The text is
+ * kept under `name` until it is sent, so it is there again when the dialog is next opened.
+ */
+export function ask({ title, about, field, name, verb, tone = "primary", submit, explain = problem }) {
+  const input = field && keptInput(name, { required: true, autofocus: true });
   const trouble = h("div");
   const send = oneAtATime(async () => {
     try {
-      await submit(input.value.trim());
+      await submit(input?.value.trim());
+      if (field) keepTyped(name, "");
       dialog.close();
     } catch (error) {
-      fill(trouble, problem(error));
+      fill(trouble, await Promise.resolve(explain(error)).catch(() => problem(error)));
     }
   });
   const dialog = openDialog(

@@ -1,24 +1,23 @@
 // What stands around every view: the navigation, the time slider and the notices.
 
-import { setToken } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
 import { go, href } from "../lib/route.js";
 import { can, session } from "../lib/session.js";
-import { VIEWS } from "../views/table.js";
+import { signOutEverywhere } from "../lib/token.js";
 import { iconButton } from "./controls.js";
 import { showKeys } from "./help.js";
 import { icon } from "./icons.js";
 import { sentence, toasts } from "./messages.js";
-import { syncState } from "./sync_state.js";
+import { Navigation } from "./navigation.js";
 import { switchTheme } from "./theme.js";
 import { TimeSlider } from "./time_slider.js";
 
 export class Frame {
   main = h("main", { tabindex: -1, "aria-busy": "true" });
   #slider = new TimeSlider();
-  #places = h("nav.places", { "aria-label": "Views" });
+  #navigation = new Navigation();
   #create = h("div.create");
-  #notices = h("footer.notices");
+  #notices = h("footer.notices", { tabindex: 0, "aria-label": "Notes" });
 
   constructor() {
     this.node = h(
@@ -31,33 +30,15 @@ export class Frame {
         "data-does": "Search",
         onclick: () => go(href("search")),
       }),
-      h("aside.rail", { "aria-label": "Navigation" }, brand(), this.#create, this.#places, tools()),
+      h("aside.rail", { "aria-label": "Navigation" }, brand(), this.#create, this.#navigation.node, tools()),
       h("div.sheet", this.#slider.node, this.main, this.#notices),
       toasts,
     );
   }
 
-  update(route, { time, status, queue }) {
-    const state = status && syncState(status.sharing);
-    const marks = {
-      review:
-        queue?.total > 0 &&
-        h("span.count", { title: "Waiting for review" }, queue.total.toLocaleString("en")),
-      sync:
-        state &&
-        h("span.dot", {
-          class: `tone-${state.tone}`,
-          role: "img",
-          "aria-label": state.title,
-          title: state.title,
-        }),
-    };
-    const here = VIEWS[route.view]?.under ?? route.view;
-    const places = Object.entries(VIEWS).filter(([, view]) => view.name);
-    fill(
-      this.#places,
-      places.map(([id, view]) => placeLink(id, view, id === here, marks[id])),
-    );
+  /** `asOf` is missing where the route's own names no moment. */
+  update(route, { asOf, time, status }) {
+    this.mark(route, status);
     const attributes = {
       href: href("new"),
       "data-key": "n",
@@ -65,7 +46,11 @@ export class Frame {
       "aria-label": "New entry",
     };
     fill(this.#create, can("add") && h("a.button.primary", attributes, icon("plus"), h("span", "New entry")));
-    this.#slider.update(route.params.as_of, time);
+    this.#slider.update(asOf, time);
+  }
+
+  mark(route, status) {
+    this.#navigation.update(route, status);
   }
 
   tell(notices) {
@@ -74,16 +59,6 @@ export class Frame {
       notices.map((notice) => h("p", sentence(notice))),
     );
   }
-}
-
-function placeLink(id, { name, key }, isHere, mark) {
-  const attributes = {
-    href: href(id),
-    "aria-current": isHere && "page",
-    "data-key": key,
-    "data-does": `Go to ${name}`,
-  };
-  return h("a", attributes, icon(id), h("span.name", name), mark);
 }
 
 function brand() {
@@ -98,8 +73,8 @@ function brand() {
 
 function tools() {
   const signOut = () => {
-    setToken(null);
-    sessionStorage.clear();
+    document.body.replaceChildren();
+    signOutEverywhere();
     location.reload();
   };
   return h(

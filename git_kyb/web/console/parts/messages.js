@@ -1,9 +1,7 @@
 // What the server has to say: errors, notices, and the word that a write went through.
 
-import { ApiError } from "../lib/api.js";
 import { fill, h } from "../lib/dom.js";
-import { currentRoute, hrefWith } from "../lib/route.js";
-import { capital } from "../lib/words.js";
+import { currentRoute, hrefWith, onLeave } from "../lib/route.js";
 import { button, iconButton } from "./controls.js";
 
 const SECONDS_OF_A_TOAST = 12;
@@ -20,13 +18,10 @@ export function callout(tone, title, ...content) {
   return h("div.callout", { class: `tone-${tone}` }, h("strong", title), content);
 }
 
+const hintOf = ({ hint }) => hint && h("p", "Hint: ", sentence(hint));
+
 export function problem(error, ...more) {
-  const node = callout(
-    "bad",
-    sentence(capital(error.message)),
-    error.hint && h("p", sentence(capital(error.hint))),
-    more,
-  );
+  const node = callout("bad", ["Error: ", sentence(error.message)], hintOf(error), more);
   node.setAttribute("role", "alert");
   return node;
 }
@@ -39,25 +34,32 @@ export function empty(title, ...content) {
 export function failure(error) {
   if (error instanceof TypeError) console.error(error);
   const way = currentRoute().params.as_of
-    ? button("See it as it is now", hrefWith({ as_of: null }))
+    ? button("See it as it is now", hrefWith({ as_of: null }), { key: "0" })
     : error.code === "unreachable"
       ? button("Try again", () => location.reload())
       : button("Go to the search", "#/search");
-  const hint = error instanceof ApiError && h("p", sentence(capital(error.hint ?? "")));
-  return h("div.empty", h("h1", capital(error.message)), hint, way);
+  const title = error.code === "not_found" ? "Not found" : "This page cannot be shown";
+  return h("div.empty", h("h1", title), h("p.cause", sentence(error.message)), hintOf(error), way);
 }
 
+/** An error stays until it is closed. Anything else goes by itself, the later the more it has to say. */
 export function toast(text, { details = [], action, isError = false } = {}) {
   const close = () => fill(toasts);
   const body = h(
     "div",
     h("strong", sentence(text)),
-    details.map((one) => h("p", sentence(capital(one)))),
+    details.map((one) => h("p", sentence(one))),
   );
   fill(
     toasts,
     h("div.toast", { class: isError && "tone-bad" }, body, action, iconButton("close", "Close", close)),
   );
   clearTimeout(toastTimer);
-  if (!isError && !details.length) toastTimer = setTimeout(close, SECONDS_OF_A_TOAST * 1000);
+  if (!isError) toastTimer = setTimeout(close, SECONDS_OF_A_TOAST * 1000 * Math.min(1 + details.length, 3));
 }
+
+// On another page, a stray key must not undo what is no longer in view. The button still works.
+onLeave(() => {
+  toasts.querySelector("[data-key]")?.removeAttribute("data-key");
+  toasts.querySelector("kbd")?.remove();
+});

@@ -1,4 +1,5 @@
-import { fill, focusKeptThrough, h } from "../lib/dom.js";
+import { fill, h } from "../lib/dom.js";
+import { focusKeptThrough } from "../lib/place.js";
 import { currentRoute } from "../lib/route.js";
 import { problem } from "./messages.js";
 

@@ -1,7 +1,7 @@
 // Shown in place of the console while there is no token that the server accepts.
 
-import { setToken } from "../lib/api.js";
 import { form, h } from "../lib/dom.js";
+import { setToken } from "../lib/token.js";
 import { callout, sentence } from "../parts/messages.js";
 
 export function signIn(wasRefused) {

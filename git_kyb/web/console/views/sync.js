@@ -4,13 +4,13 @@ import { write } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { href, redraw } from "../lib/route.js";
 import { can, session } from "../lib/session.js";
-import { capital, counted } from "../lib/words.js";
-import { attempt } from "../parts/actions.js";
+import { counted } from "../lib/words.js";
 import { badge, button, facts, heading, panel, timeAgo } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { callout, sentence, toast } from "../parts/messages.js";
 import { standingBadge } from "../parts/rows.js";
 import { syncState } from "../parts/sync_state.js";
+import { attempt } from "../parts/writes.js";
 
 export async function sync({ params }, reader) {
   const status = await reader.read("status", { as_of: null });
@@ -19,7 +19,7 @@ export async function sync({ params }, reader) {
   const told = [
     sharing.obstacle,
     sharing.last_failure,
-    !sharing.remote && "add one with `git remote add origin URL` to share the memory",
+    !sharing.remote && "Add one with `git remote add origin URL` to share the memory.",
   ];
   const node = h(
     "div.page.narrow",
@@ -33,7 +33,7 @@ export async function sync({ params }, reader) {
     callout(
       tone,
       title,
-      told.map((text) => text && h("p.verbatim", sentence(capital(text)))),
+      told.map((text) => text && h("p.verbatim", sentence(text))),
     ),
     h(
       "div.tiles",
@@ -69,7 +69,7 @@ function syncButton({ sharing, branch, scopes }) {
 async function run(given) {
   const { stores, notices } = await write("sync", given);
   const outcome = ({ scope, remote, failure, published, received, sent }) => {
-    if (failure) return `${scope} was not synced: ${failure.message}; ${failure.hint}`;
+    if (failure) return `The scope ${scope} was not synced: ${failure.message}; ${failure.hint}`;
     if (published) return `Published to ${remote}`;
     return `Synced with ${remote}: ${counted(received, "write")} received, ${sent} sent`;
   };
@@ -81,8 +81,8 @@ async function run(given) {
 function otherScope({ scope, entries, url, published, unsent, last_fetched, frozen, problem }) {
   if (scope === "repo" || !(entries || url)) return null;
   return panel(
-    capital(scope),
-    problem && callout("bad", "It cannot be synced", h("p", sentence(capital(problem)))),
+    `Scope ${scope}`,
+    problem && callout("bad", "It cannot be synced", h("p", sentence(problem))),
     facts([
       ["Holds", counted(entries, "entry", "entries") + (frozen ? ", frozen" : "")],
       ["Address", url && h("span.mono", url)],
@@ -131,11 +131,7 @@ function hooks({ hooks, binding_problem }) {
     h("span.mono", name),
     runs ? badge("Runs", "good") : h("span.muted", sentence(detail)),
   ];
-  return panel(
-    "Hooks",
-    binding_problem && h("p", sentence(capital(binding_problem))),
-    facts(hooks.map(line)),
-  );
+  return panel("Hooks", binding_problem && h("p", sentence(binding_problem)), facts(hooks.map(line)));
 }
 
 function searching({ entries, vectors, model, model_problem, sources }) {

@@ -1,5 +1,5 @@
 // The views. Each `draw(route, reader)` gives { title, node }. One with a `name` is in the navigation, and
-// a `live` one follows what others write.
+// a `still` one is not drawn again when others write.
 
 import { activity } from "./activity.js";
 import { board } from "./board.js";
@@ -14,16 +14,16 @@ import { search } from "./search.js";
 import { sync } from "./sync.js";
 
 export const VIEWS = {
-  search: { draw: search, name: "Search", key: "g s", live: true },
+  search: { draw: search, name: "Search", key: "g s" },
   code: { draw: code, name: "Code", key: "g c" },
   review: { draw: review, name: "Review", key: "g r" },
-  board: { draw: board, name: "Tasks", key: "g t", live: true },
-  incidents: { draw: incidents, name: "Incidents", key: "g i", live: true },
+  board: { draw: board, name: "Tasks", key: "g t" },
+  incidents: { draw: incidents, name: "Incidents", key: "g i" },
   graph: { draw: graph, name: "Graph", key: "g g" },
-  activity: { draw: activity, name: "Activity", key: "g a", live: true },
-  sync: { draw: sync, name: "Sync", key: "g y", live: true },
+  activity: { draw: activity, name: "Activity", key: "g a" },
+  sync: { draw: sync, name: "Sync", key: "g y" },
   entry: { draw: entry, under: "search" },
   history: { draw: history, under: "search" },
-  edit: { draw: editor, under: "search" },
-  new: { draw: editor },
+  edit: { draw: editor, under: "search", still: true },
+  new: { draw: editor, still: true },
 };
