@@ -44,7 +44,6 @@ def _call(arguments: list[str], given: bytes) -> HookCall:
 
 
 def _work(call: HookCall, host: "Host", deadline: float) -> dict[str, Any]:
-    from git_kyb.cli.warm_repository import repository_at
     from git_kyb.code.commits import OFFLINE
     from git_kyb.git.repository import Repository
     from git_kyb.memory.memory import Memory
@@ -54,8 +53,7 @@ def _work(call: HookCall, host: "Host", deadline: float) -> dict[str, Any]:
     os.environ.update(OFFLINE)
     for folder in call.folders:
         try:
-            find = repository_at if call.event in RECALL_EVENTS else Repository.discover
-            memory = Memory(find(folder), call.adapter.name)
+            memory = Memory(Repository.discover(folder), call.adapter.name)
             if call.event == "stop":
                 return agent_hook.answer_to_reply(memory, call, call.reply)
             if call.event == "compact":

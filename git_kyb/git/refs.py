@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from git_kyb.errors import KybError
 from git_kyb.git.gc_guard import is_gc_running
+from git_kyb.git.ref_files import listed_refs
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult, failure
 
@@ -20,6 +21,8 @@ _ATTEMPTS = 20
 
 
 def read_refs(repository: Repository, *patterns: str) -> dict[str, str]:
+    if (plain := listed_refs(repository.common_dir, patterns)) is not None:
+        return plain
     listing = repository.git("for-each-ref", "--format=%(refname) %(objectname)", *patterns)
     if b"ignoring broken ref" in listing.errors:
         name = listing.complaint.partition("ignoring broken ref ")[2].split()[0]

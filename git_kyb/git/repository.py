@@ -4,10 +4,11 @@ import os
 from collections.abc import Mapping
 from functools import cached_property
 
-from git_kyb.errors import KybError
 from git_kyb.git.config import Config
+from git_kyb.git.discovery import find_place
 from git_kyb.git.files import replace_file
-from git_kyb.git.run import LOCATING_VARIABLES, GitResult, failure, run_git
+from git_kyb.git.ref_files import head_value
+from git_kyb.git.run import GitResult, run_git
 
 _LONGEST_PATH = 5000
 
@@ -34,35 +35,11 @@ class Repository:
     @classmethod
     def discover(cls, path: str | None = None) -> "Repository":
         """The repository around `path`; with no path, the one that git itself would use, GIT_DIR included."""
-        if path is not None and not os.path.isdir(path):
-            raise KybError(
-                f"{path} is not a folder", "name a folder in a repository", code="not_a_repository"
-            )
-        questions = ["--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-prefix", "--show-cdup"]
-        found = run_git(
-            None,
-            ["rev-parse", "--path-format=absolute", *questions],
-            check=False,
-            cwd=path,
-            environment={} if path else {name: os.environ.get(name) for name in LOCATING_VARIABLES},
-        )
-        if not found.ok and b"not a git repository" in found.errors:
-            raise KybError(
-                "this is not a git repository",
-                "change into one, or make one with `git init`",
-                code="not_a_repository",
-            )
-        if not found.ok:
-            raise failure(found)
-        if found.text.startswith("--path-format"):
-            raise KybError("this git is too old", "install git 2.31 or later", code="no_git")
-        git_dir, common_dir, inside, prefix, up = [*found.text.split("\n"), "", ""][:5]
-        top = os.path.realpath(os.path.join(path or ".", up)) if inside == "true" else None
-        return cls(git_dir, common_dir, top, prefix)
+        return cls(*find_place(path))
 
     @cached_property
     def config(self) -> Config:
-        return Config.read(self.git_dir)
+        return Config.read(self.git_dir, self.common_dir)
 
     def reload_config(self) -> None:
         self.__dict__.pop("config", None)
@@ -149,6 +126,8 @@ class Repository:
     def commit_id(self, revision: str) -> str | None:
         if "\0" in revision:
             return None
+        if revision == "HEAD" and (head := head_value(self.git_dir, self.common_dir)) is not None:
+            return head or None
         found = self.git(
             "rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}", check=False
         )

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 from git_kyb.errors import KybError
 from git_kyb.git.objects_partial import missing_objects
 from git_kyb.git.refs import logged_values, read_refs
+from git_kyb.git.remembered import Remembered
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.synced import Synced, ref_patterns, synced_in
@@ -35,6 +36,9 @@ class Gap(NamedTuple):
 
     commits: int = 0
     writes: int = 0  # those that are no merges
+
+
+_gaps: Remembered[tuple[Gap, Gap]] = Remembered()
 
 
 class Position(NamedTuple):
@@ -153,12 +157,17 @@ def pushed_by_hand(remote: Remote, local: str | None, synced: str | None) -> str
 
 
 def gaps(repository: Repository, left: str, right: str) -> tuple[Gap, Gap]:
-    rows = repository.git(
-        "rev-list", "--left-right", "--parents", f"{left}...{right}", "--"
-    ).text.splitlines()
-    sides = ([row.count(" ") for row in rows if row[0] == mark] for mark in "<>")
-    ours, theirs = (Gap(len(parents), sum(count < 2 for count in parents)) for parents in sides)
-    return ours, theirs
+    """What each of two commits, given by their ids, has that the other lacks."""
+    cuts = [f"{repository.common_dir}/shallow", f"{repository.common_dir}/info/grafts"]
+
+    def ask() -> tuple[tuple[Gap, Gap], list[str]]:
+        listing = repository.git("rev-list", "--left-right", "--parents", f"{left}...{right}", "--")
+        rows = listing.text.splitlines()
+        sides = ([row.count(" ") for row in rows if row[0] == mark] for mark in "<>")
+        ours, theirs = (Gap(len(parents), sum(count < 2 for count in parents)) for parents in sides)
+        return (ours, theirs), cuts
+
+    return _gaps.get((repository.common_dir, left, right), ask, cuts)
 
 
 def count_writes(repository: Repository, tip: str, *known: str | None) -> int:

@@ -12,6 +12,7 @@ from git_kyb.git.locks import locked
 from git_kyb.git.objects import FILE_MODE, Node, Objects
 from git_kyb.git.objects_choice import open_objects
 from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.ref_files import may_be_checked_out
 from git_kyb.git.refs import read_refs, swap_ref
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import failure
@@ -59,7 +60,7 @@ class Store:
         return self.read_refs().get(self.ref)
 
     def read_refs(self, *patterns: str) -> dict[str, str]:
-        """Read the branch, the written tips and any other refs, all with one git process."""
+        """Read the branch, the written tips and any other refs in one go."""
         folder = written_folder(self.branch)
         refs = read_refs(self.repository, self.ref, folder, *patterns)
         self.written = {name: commit for name, commit in refs.items() if name.startswith(f"{folder}/")}
@@ -147,6 +148,8 @@ class Store:
         return has_moved
 
     def checked_out_at(self) -> str | None:
+        if not may_be_checked_out(self.repository.common_dir, self.ref):
+            return None
         for block in self.repository.git("worktree", "list", "--porcelain").text.split("\n\n"):
             rows = block.split("\n")
             if f"branch {self.ref}" in rows and not any(row.startswith("prunable") for row in rows):

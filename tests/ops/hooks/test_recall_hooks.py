@@ -12,7 +12,7 @@ import pytest
 import git_kyb
 from git_kyb.agents.adapters import adapter_named
 from git_kyb.agents.hook_input import HookCall
-from git_kyb.cli import warm_client, warm_repository
+from git_kyb.cli import warm_client
 from tests.support import eventually
 
 RULE = "Never run the editor through a shell"
@@ -162,28 +162,6 @@ def test_the_first_hook_starts_the_warm_process_and_later_ones_import_nothing_he
     eventually(is_light, 30)
     git_kyb.edit(repo.memory, "rule", title="Quote the editor's arguments")
     assert "Quote the editor" in json.dumps(hook(repo, "claude tool", given))
-
-
-def test_a_remembered_listing_of_refs_follows_every_change(repo, memory, monkeypatch):
-    monkeypatch.setattr(warm_repository, "_SETTLED_NANOSECONDS", 0)
-
-    def listing():
-        asked = (
-            "for-each-ref",
-            "--format=%(refname) %(objectname)",
-            "refs/heads/kyb-memory",
-            "refs/some/de*/**",
-        )
-        found = warm_repository.repository_at(str(repo.path)).git(*asked)
-        assert found.text == repo.git(*asked)
-        return found
-
-    assert listing() is listing()
-    git_kyb.add(memory, "One more")
-    listing()
-    for line in ("update-ref refs/some/deep/one HEAD", "pack-refs --all", "update-ref -d refs/some/deep/one"):
-        repo.git(*line.split())
-        listing()
 
 
 def test_a_warm_process_that_does_not_answer_is_not_waited_for(repo, address):
