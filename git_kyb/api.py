@@ -29,6 +29,7 @@ from git_kyb.ops.find.related import Related, Relative, related
 from git_kyb.ops.find.search import Hit, SearchResult, search
 from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.find.similar import Alike, Similar, similar
+from git_kyb.ops.find.suggest import Suggestions, suggest
 from git_kyb.ops.find.why import Why, why
 from git_kyb.ops.plumbing.cat_entry import EntryFile, EntryFiles, cat_entry
 from git_kyb.ops.plumbing.ls_entries import Keys, ls_entries
@@ -38,7 +39,6 @@ from git_kyb.ops.remember.add import add
 from git_kyb.ops.remember.capture import Captured, Drafted, Forecast, PassedOver, capture_commits
 from git_kyb.ops.remember.comment import comment
 from git_kyb.ops.remember.edit import edit
-from git_kyb.ops.remember.hints import Precedent
 from git_kyb.ops.remember.retract import retract
 from git_kyb.ops.remember.single_write import Written
 from git_kyb.ops.remember.supersede import supersede
@@ -77,6 +77,8 @@ from git_kyb.ops.work.task import task
 from git_kyb.read.change_review import Addition, Affected, ChangeReview
 from git_kyb.read.code_rows import Bearing
 from git_kyb.read.conflict_sides import Side
+from git_kyb.read.labels import WarningLabel
+from git_kyb.read.precedents import Precedent
 from git_kyb.read.recall_state import RecallState, TimesGiven
 from git_kyb.read.rows import Row
 from git_kyb.read.source_reasons import Reason
@@ -192,12 +194,14 @@ __all__ = [
     "Status",
     "Stop",
     "StoreSynced",
+    "Suggestions",
     "SyncFailure",
     "Synced",
     "TimesGiven",
     "Undone",
     "Uninstalled",
     "Verdict",
+    "WarningLabel",
     "Why",
     "Writer",
     "Written",
@@ -252,6 +256,7 @@ __all__ = [
     "show",
     "similar",
     "status",
+    "suggest",
     "supersede",
     "sync",
     "task",

@@ -30,6 +30,10 @@ _DERIVED = frozenset(
         "shadows",
         "pending",
         "holds_until",
+        "warning_labels",
+        "broken_links",
+        "allowed_actions",
+        "extra_shown",
         "derived",
     )
 )

@@ -1,4 +1,4 @@
-"""Reading and writing times. A moment is whole epoch seconds; "local" is the process's zone.
+"""Reading and writing times. A moment is whole epoch seconds; "local" is the zone of `zones.py`.
 
 Text that has no single meaning is an error: a wrong guess would answer for the wrong day, unnoticed.
 Patterns are kept as text, so that only those in use are compiled.
@@ -9,6 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
 from git_kyb.entry.text import quoted
+from git_kyb.entry.zones import local_zone
 from git_kyb.errors import InvalidInput
 
 _MINUTE, _HOUR, _DAY, _WEEK = 60, 3600, 86400, 7 * 86400
@@ -139,6 +140,16 @@ def iso_seconds(text: str) -> int:
     return int(datetime.fromisoformat(text).timestamp())
 
 
+def local_day(moment: int) -> date:
+    """The local day of a moment. One at the very edge of the calendar gets the day next to it."""
+    return datetime.fromtimestamp(min(max(moment, _EARLIEST + 2 * _DAY), _LATEST - _DAY), local_zone()).date()
+
+
+def midnight(day: date) -> int:
+    """The first second of a local day."""
+    return int(datetime.combine(day, time(), local_zone()).timestamp())
+
+
 def relative(moment: int, now: int) -> str:
     """How long ago, or how far ahead, in one rounded unit."""
     distance = abs(now - moment)
@@ -245,7 +256,7 @@ def _spelled_day(text: str, now: int) -> date | None:
         return _days_from(now, _NAMED_DAYS[text])
     if match := re.fullmatch(rf"(last|next)[ .]{_WEEKDAY}", text):
         direction = _DIRECTIONS[match[1]]
-        distance = direction * (_WEEKDAYS.index(match[2]) - date.fromtimestamp(now).weekday()) % 7 or 7
+        distance = direction * (_WEEKDAYS.index(match[2]) - local_day(now).weekday()) % 7 or 7
         return _days_from(now, direction * distance)
     if match := re.fullmatch(rf"{_WEEKDAY},? ?(.+)", text):
         day = _calendar_day(match[2])
@@ -286,7 +297,7 @@ def _with_month_name(text: str) -> date | None:
 
 def _at(wall: datetime, zone: str | None) -> Span:
     if zone is None:
-        return _instant(int(wall.timestamp()))
+        return _instant(int(wall.replace(tzinfo=local_zone()).timestamp()))
     if zone[0] in "+-":
         digits = zone[1:].replace(":", "")
         hours, minutes = divmod(int(digits), 100) if len(digits) > 2 else (int(digits), 0)
@@ -294,7 +305,7 @@ def _at(wall: datetime, zone: str | None) -> Span:
         return _instant(int(wall.replace(tzinfo=timezone(offset)).timestamp()))
     # The local zone's own name comes before the table: in Shanghai, CST is not Chicago's time.
     for fold in (0, 1) if _ZONE_HOURS.get(zone) != 0 else ():
-        local = wall.replace(fold=fold).astimezone()
+        local = wall.replace(fold=fold, tzinfo=local_zone()).astimezone(local_zone())
         if local.tzname() == zone.upper():
             return _instant(int(local.timestamp()))
     if zone not in _ZONE_HOURS:
@@ -311,22 +322,18 @@ def _instant(moment: int) -> Span:
 
 
 def _day(day: date) -> Span:
-    return Span(_midnight(day), _last_second(day), day.isoformat())
+    return Span(midnight(day), _last_second(day), day.isoformat())
 
 
 def _month(year: int, month: int) -> Span:
     first = date(year, month, 1)
-    return Span(_midnight(first), _last_second(_month_end(year, month)), first.isoformat()[:7])
-
-
-def _midnight(day: date) -> int:
-    return int(datetime.combine(day, time()).timestamp())
+    return Span(midnight(first), _last_second(_month_end(year, month)), first.isoformat()[:7])
 
 
 def _last_second(day: date) -> int:
     # Count back from the next midnight, since a day may have 23 or 25 hours.
     # 9999-12-31, which often stands for "for ever", has no next midnight.
-    return _LATEST if day == date.max else _midnight(day + timedelta(days=1)) - 1
+    return _LATEST if day == date.max else midnight(day + timedelta(days=1)) - 1
 
 
 def _month_end(year: int, month: int) -> date:
@@ -334,12 +341,12 @@ def _month_end(year: int, month: int) -> date:
 
 
 def _days_from(now: int, days: int) -> date:
-    return date.fromtimestamp(now) + timedelta(days=days)
+    return local_day(now) + timedelta(days=days)
 
 
 def _months_from(now: int, months: int) -> int:
     """The same local time that many months on, on the month's last day where it is too short."""
-    wall = datetime.fromtimestamp(now)
+    wall = datetime.fromtimestamp(now, local_zone())
     year, month_index = divmod(wall.year * 12 + wall.month - 1 + months, 12)
     last = _month_end(year, month_index + 1)
     return int(wall.replace(year=year, month=last.month, day=min(wall.day, last.day)).timestamp())

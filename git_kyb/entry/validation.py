@@ -8,6 +8,7 @@ from git_kyb.entry.kinds import KINDS, fields_of, status_of
 from git_kyb.entry.model import Entry, texts_in
 from git_kyb.entry.text import quoted, require_text
 from git_kyb.entry.times import Span, parse_time
+from git_kyb.entry.zones import in_zone
 from git_kyb.errors import InvalidInput, Refused
 
 MAX_TITLE = 300
@@ -60,7 +61,8 @@ def validated(entry: Entry, before: Entry | None = None) -> Entry:
     if status and status.needs and status.needs not in fields and changed & {"status", status.needs}:
         raise InvalidInput(
             f"the status {status.name} needs a {status.needs}",
-            f"give one: git kyb mark {entry.key} {status.name} -m TEXT",
+            f"give the field {status.needs} along with the status",
+            details={"field": status.needs},
         )
     return checked
 
@@ -86,7 +88,11 @@ def check_size(size: int) -> None:
 
 def validity(entry: Entry) -> tuple[int | None, int | None]:
     """The first and the last second at which the entry holds; None where it sets no bound."""
-    begins, ends = (span_of(entry.text(name)) for name in ("valid_from", "valid_until"))
+    if "valid_from" not in entry.fields and "valid_until" not in entry.fields:
+        return None, None
+    # The index keeps these for all callers, so no caller's zone may bear on them.
+    with in_zone(None):
+        begins, ends = (span_of(entry.text(name)) for name in ("valid_from", "valid_until"))
     return begins.start if begins else None, ends.end if ends else None
 
 

@@ -1,13 +1,13 @@
 """What an entry says about work: whether it is closed, what is still to do, and by when."""
 
 import re
-import time
 from typing import NamedTuple
 
 from git_kyb.entry.kinds import status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso, relative
+from git_kyb.entry.times import iso, local_day, relative
 from git_kyb.entry.validation import span_of
+from git_kyb.entry.zones import in_zone
 
 DAY = 86400
 NOTHING_TO_DECIDE = "nothing-to-decide"
@@ -35,17 +35,20 @@ class Deadline(NamedTuple):
 
     def days_from(self, now: int) -> int:
         """Days until the deadline by the local calendar, so that tomorrow is 1 at any hour."""
-        return _local_day(self.moment) - _local_day(now)
+        return (local_day(self.moment) - local_day(now)).days
+
+    def urgency(self, now: int) -> str | None:
+        return "late" if self.moment < now else "near" if self.remind_from <= now else None
+
+    def next_change(self, now: int) -> int | None:
+        """The second at which the urgency changes; None once the deadline is late."""
+        return next((second for second in (self.remind_from, self.moment + 1) if second > now), None)
 
     def when(self, now: int) -> str:
         days = self.days_from(now)
         if days == 0 and self.begins == self.moment:
             return relative(self.moment, now)
         return _NAMED_DAYS.get(days) or (f"in {days:,} days" if days > 0 else f"{-days:,} days ago")
-
-
-def _local_day(moment: int) -> int:
-    return (moment + time.localtime(moment).tm_gmtoff) // DAY
 
 
 def is_closed(entry: Entry) -> bool:
@@ -73,6 +76,14 @@ def deadlines_of(entry: Entry) -> list[Deadline]:
     return [
         Deadline(name, span.end, span.start, span.start - ahead * DAY) for name, span, ahead in spans if span
     ]
+
+
+def reminder_marks(entry: Entry) -> list[str]:
+    """The entry's deadlines as the index keeps them, which is the same for every caller."""
+    if entry.kind != "task":
+        return []
+    with in_zone(None):
+        return [deadline.sort_text for deadline in deadlines_of(entry)]
 
 
 def follow_ups(body: str) -> list[str]:

@@ -21,7 +21,7 @@ def facet_value(text: str) -> str:
 
 
 def facets_of(entry: Entry) -> set[tuple[str, str]]:
-    from git_kyb.entry.work import deadlines_of, follow_ups, is_closed
+    from git_kyb.entry.work import follow_ups, is_closed, reminder_marks
 
     fields = {name: value for name, value in entry.fields.items() if not name.startswith(CODE_SEEN)}
     fields["standing"] = entry.standing
@@ -29,6 +29,6 @@ def facets_of(entry: Entry) -> set[tuple[str, str]]:
     found.update((LINK_FACET, key) for key in entry.mentions)
     found.update((("key", entry.key), (STATEMENT_FACET, entry.statement_hash)))
     found.update((ANCHOR_FACET, anchor) for anchor in entry.items("anchors"))
-    found.update((REMINDER_FACET, deadline.sort_text) for deadline in deadlines_of(entry))
+    found.update((REMINDER_FACET, mark) for mark in reminder_marks(entry))
     marks = {FOLLOW_UP_FACET: bool(follow_ups(entry.body)), CLOSED_FACET: is_closed(entry)}
     return found | {(name, "") for name, is_so in marks.items() if is_so}

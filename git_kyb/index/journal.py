@@ -55,6 +55,14 @@ def tallies(index: Index, condition: str) -> list[tuple[int, str, str, str | Non
     ).fetchall()
 
 
+def versions_since(index: Index, condition: str, time: int) -> list[tuple[int, str, bool]]:
+    """Each version in a snapshot from `time` on, oldest first: its time, its key, and if it has a file."""
+    return index.database.execute(
+        f"SELECT time, key, doc IS NOT NULL FROM versions v WHERE {condition} AND time >= ? ORDER BY rank",
+        time,
+    ).fetchall()
+
+
 def commits_starting_with(index: Index, prefix: str) -> list[str]:
     return index.database.column(
         "SELECT id FROM commits WHERE id >= ? AND id < ? LIMIT 2", prefix, prefix + "g"

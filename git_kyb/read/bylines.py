@@ -36,10 +36,11 @@ class Bylines:
         self._expected.update(commit for entry in entries for commit in _sources(entry))
 
     def of(self, snapshot: Snapshot, version: Version, entry: Entry) -> Byline:
-        own = Byline(version.author, version.time, version.agent)
+        credited = _source_of_words(snapshot, version, entry)
+        own = Byline(credited.author, version.time, credited.agent)
         if not (sources := _sources(entry)):
             return own
-        ops = _ops_up_to(snapshot, version)
+        ops = _ops_up_to(snapshot, credited)
         if not ops <= {"capture", "ack"}:
             return own
         self._read(sources)
@@ -66,6 +67,18 @@ class Bylines:
 
     def _every_link(self) -> set[str]:
         return {commit for own in self._snapshots for commit, _ in own.facets_between("commits", "", "g")}
+
+
+def _source_of_words(snapshot: Snapshot, version: Version, entry: Entry) -> Version:
+    """The version to credit. An undo only brings one back, and a remark on unreviewed text adopts none."""
+    remarks = ("comment", "mark") if entry.standing == "unreviewed" else ()
+    if version.op != "undo" and version.op not in remarks:
+        return version
+    credited = version
+    for earlier in list(dropwhile(lambda one: one.id != version.id, snapshot.history(version.key)))[1:]:
+        if credited.op in remarks or (credited.op == "undo" and earlier.doc == credited.doc):
+            credited = earlier
+    return credited
 
 
 def _sources(entry: Entry) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from git_kyb.entry.text import counted
 from git_kyb.read.code_matches import Clue, CodeLocation, Match, most_specific_first, names_of
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, Row, load, row_of
@@ -20,6 +21,8 @@ class Bearing(Row):
     rationale: str | None = None
     # Whether it is only about the code around the lines, which a commit among the sources explains better.
     loose: bool = False
+    # With --in-words: `match`, `through` and `changes_since` as a terminal says them.
+    bears: str | None = None
 
 
 def bearing_on(
@@ -63,3 +66,13 @@ def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
         changes_since=changes,
         rationale=found.entry.text("rationale") or None,
     )
+
+
+def how_it_bears(row: Bearing) -> str:
+    commit = row.through[:8]
+    how = {
+        "commit": f"from commit {commit}",
+        "line": f"from {commit}, which last changed the line",
+        "history": f"from {commit}, which changed {row.path}",
+    }.get(row.match, f"about {row.through}")
+    return f"{how}; code changed {counted(row.changes_since, 'time')} since" if row.changes_since else how

@@ -43,6 +43,15 @@ class Located(NamedTuple):
             return self.entry().text("standing") in CURRENT
         return self.standing in CURRENT
 
+    def fate(self, memory: Memory) -> str | None:
+        """What has become of this version: `changed`, `deleted`, `retracted` or `superseded`; else None."""
+        present = Snapshot(memory.index(self.scope))
+        last = present.version(self.version.key)
+        if last is None or last.id == self.version.id:
+            return None
+        standing = present.standing(last.doc)
+        return "deleted" if last.doc is None else standing if standing in NOT_CURRENT else "changed"
+
     def entry(self) -> Entry:
         entry = self.snapshot.entry(self.version)
         if entry is None:
@@ -54,6 +63,8 @@ class Corpus:
     def __init__(self, memory: Memory, moment: Moment | None = None) -> None:
         self.memory = memory
         self.moment = moment or Moment()
+        # Set where the reader did not ask for the past, so that rows must say what has changed since.
+        self.is_past_unasked = False
         self.checkout = Checkout(memory.repository)
         self.snapshots = {scope: self.moment.snapshot(memory, scope) for scope in memory.stores}
         self.bylines = Bylines(memory.repository, self.snapshots.values())

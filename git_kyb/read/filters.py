@@ -65,6 +65,7 @@ class Selection:
         self._range = _range(memory, filters.get("changed"))
         ends_at = self._range[1] if self._range and filters.get("as_of") is None else None
         self.corpus = Corpus(memory, ends_at or find_moment(memory, filters.get("as_of")))
+        self.corpus.is_past_unasked = bool(ends_at and ends_at.time is not None)
         valid_at, now = filters.get("valid_at"), int(time.time())
         self._valid_during = (
             parse_time(valid_at, now)[:2] if valid_at is not None else (self.corpus.moment.time or now,) * 2
@@ -118,9 +119,19 @@ class Selection:
         for name, values in self._conditions:
             docs &= _matching(snapshot, name, values, docs)
         if self._range:
-            since, until = (moment.snapshot(self._memory, scope) for moment in self._range)
-            docs &= snapshot.written_between(since, until)
+            docs &= self._written_in(self._range, scope, snapshot)
         return Part(snapshot, corpus, docs)
+
+    def _written_in(self, span: tuple[Moment, Moment], scope: str, snapshot: Snapshot) -> DocSet:
+        """What was written in a range. Read at a later moment, an entry counts though it was edited again."""
+        since, until = (moment.snapshot(self._memory, scope) for moment in span)
+        end, read_at = span[1].time, self.corpus.moment.time
+        if read_at is not None and (end is None or read_at < end):
+            return snapshot.written_between(since, snapshot)
+        written = snapshot.written_between(since, until)
+        if self._history or end is None or self._filters.get("as_of") is None:
+            return written
+        return snapshot.with_facet("key", sorted({*snapshot.keys(list(written)).values()}))
 
     def _shadowed_keys(self, scope: str, snapshot: Snapshot) -> list[str]:
         """The keys of a scope that nearer scopes hide. With --trusted, only a trusted entry hides another."""
@@ -159,6 +170,11 @@ class Selection:
                 f"{quoted(value)} is not a {name} of entry", f"use one of: {', '.join(known or ())}"
             )
         return facet_value(value.strip())
+
+
+def with_withdrawals(filters: Filters) -> Filters:
+    """The filters of a reader who may ask what has changed: to be retracted, superseded or closed is that."""
+    return {**filters, "all": True} if filters.get("changed") and not filters.get("trusted") else filters
 
 
 def _matching(snapshot: Snapshot, name: str, values: Sequence[str], docs: DocSet) -> DocSet:

@@ -47,7 +47,7 @@ def near_their_date(selection: Selection, now: int, within: int | None) -> Itera
         located = Located(scope, snapshot, snapshot.versions([doc])[doc])
         for deadline in () if (scope, doc) in given else deadlines_of(located.entry()):
             if mark.endswith(deadline.field) and (
-                deadline.remind_from <= now if within is None else deadline.begins <= horizon
+                deadline.urgency(now) if within is None else deadline.begins <= horizon
             ):
                 given.add((scope, doc))
                 yield Near(located, deadline)

@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.markup import without_markup
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
@@ -17,8 +18,11 @@ from git_kyb.index.words.snippets import Snippet, marks, snippet
 from git_kyb.memory.memory import Memory
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import Selection
+from git_kyb.read.labels import WarningLabel, warning_labels
 
 _KEYS_NAMED = 10
+# Without a query, a snippet is the start of the text, so no more than this is freed of Markdown.
+_OPENING = 1000
 # These say where an entry belongs. They make a snippet only for an entry that has no prose.
 _NO_REASONS = ("anchors", "commits", "tags", "captured")
 
@@ -53,6 +57,8 @@ class Row:
     pending: str | None
     # For a superseded entry that still holds here, the branch that its successor waits for.
     holds_until: str | None
+    # All of the above that a reader should be warned of, in words.
+    warning_labels: list[WarningLabel]
     snippet: str
     marks: list[tuple[int, int]]
     title_marks: list[tuple[int, int]]
@@ -125,6 +131,20 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         standing = last.standing
     excerpt = _excerpt(entry, terms)
     byline = corpus.bylines.of(snapshot, version, entry)
+    code, lapsed = corpus.judge.labels(found.scope, entry, version), lapse(entry, corpus.moment.time)
+    shadows = corpus.shadows(found.scope, entry.key)
+    pending = corpus.pending.branch(found.scope, entry)
+    holds_until = corpus.pending.holds_until(found.scope, entry)
+    labels = warning_labels(
+        past_version=None if is_current else version.id,
+        since_then=Located(*found[:3]).fate(corpus.memory) if corpus.is_past_unasked else None,
+        pending=pending,
+        holds_until=holds_until,
+        lapse=lapsed,
+        shadows=shadows,
+        code_changed=code.code_changed,
+        gone=code.gone,
+    )
     return Row(
         key=entry.key,
         title=entry.title,
@@ -137,11 +157,12 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         author=byline.author,
         time=iso(byline.time),
         current=is_current,
-        lapse=lapse(entry, corpus.moment.time),
-        **corpus.judge.labels(found.scope, entry, version)._asdict(),
-        shadows=corpus.shadows(found.scope, entry.key),
-        pending=corpus.pending.branch(found.scope, entry),
-        holds_until=corpus.pending.holds_until(found.scope, entry),
+        lapse=lapsed,
+        **code._asdict(),
+        shadows=shadows,
+        pending=pending,
+        holds_until=holds_until,
+        warning_labels=labels,
         snippet=excerpt.text,
         marks=excerpt.marks,
         title_marks=marks(entry.title, terms) if terms else [],
@@ -150,9 +171,8 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
 
 def _excerpt(entry: Entry, terms: Collection[str]) -> Snippet:
     """A row's snippet: from the body, unless the query's words stand only in a field, which is then named."""
-    best = snippet(
-        entry.text("reason") if entry.is_retracted else entry.body or entry.text("rationale"), terms
-    )
+    prose = entry.text("reason") if entry.is_retracted else entry.body or entry.text("rationale")
+    best = snippet(without_markup(prose if terms else prose.lstrip()[:_OPENING]), terms)
     # An alternative that was turned down must not read as the decision, so it wins a tie.
     for name, text in searched_fields(entry, "words", "meaning") if terms else ():
         if name in _NO_REASONS and best.text:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from git_kyb.entry.markup import without_markup
 from git_kyb.entry.secrets import redact
 from git_kyb.entry.times import iso
 from git_kyb.index.words.snippets import marks, snippet
@@ -52,7 +53,7 @@ def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: 
     title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
     # The title of a changelog's item is its first sentence.
     text = text.removeprefix(title.removesuffix("…")) if document.release else text
-    excerpt = snippet(text, terms)
+    excerpt = snippet(without_markup(text) if document.kind and document.kind != COMMIT else text, terms)
     return Source(
         type="commit" if document.kind == COMMIT or not document.kind else "doc",
         id=document.id,

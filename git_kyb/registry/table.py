@@ -116,6 +116,7 @@ OPERATIONS = {
         Operation("graph", "Show how entries are tied together", served="team"),
         Operation("activity", "Count the changes by people and by agents", served="team"),
         Operation("moments", "List the tags and writes to go back to", served="team"),
+        Operation("suggest", "Complete a tag, a key or a path", served="team"),
     ),
     **_family(
         "work",

@@ -48,6 +48,10 @@ def within_an_agents_rights(change: EntryChange) -> Entry:
     return change.after
 
 
+def is_within_an_agents_rights(change: EntryChange) -> bool:
+    return next(_forbidden(change), None) is None
+
+
 def check_deletion(draft: DraftView, key: str) -> None:
     if draft.memory.agent:
         entry = draft.get(key, broken_as_none=True)

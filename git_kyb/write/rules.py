@@ -77,6 +77,14 @@ def _nothing_unseen_is_shadowed(change: EntryChange) -> Entry:
     return change.after
 
 
+def _fields_follow_the_status(change: EntryChange) -> Entry:
+    if not (change.before and "status" in change.before.fields):
+        return change.after
+    from git_kyb.write.status_rules import fields_follow_the_status
+
+    return fields_follow_the_status(change)
+
+
 def _valid(change: EntryChange) -> Entry:
     return validated(change.after, change.before)
 
@@ -200,6 +208,7 @@ _RULES: tuple[Callable[[EntryChange], Entry], ...] = (
     # First, so that a secret in the wrong field is called a secret and not just a bad value.
     _no_secrets,
     _as_git_names_them,
+    _fields_follow_the_status,
     _valid,
     _nothing_unseen_is_shadowed,
     _clashes_stay,

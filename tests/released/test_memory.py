@@ -14,6 +14,12 @@ CORRECTIONS = {
     # A decision without a body had no snippet, though it has a rationale. `why` gives that in a field.
     "decision": {"snippet": "Order matters"},
 }
+# Snippets held raw Markdown.
+PLAIN_SNIPPETS = {
+    "- [ ] Add an alarm": "Add an alarm",
+    "A third doubles the load. See [[fact]].": "A third doubles the load. See fact.",
+    "See [[retry-limit]].": "See retry-limit.",
+}
 SCOPES = {"repo", "private", "group:platform", "global"}
 STANDINGS = {"unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted"}
 
@@ -41,6 +47,8 @@ def corrected(answer):
     own = (
         {} if answer.get("match") and answer["kind"] == "decision" else CORRECTIONS.get(answer.get("key"), {})
     )
+    if answer.get("snippet") in PLAIN_SNIPPETS:
+        own = {**own, "snippet": PLAIN_SNIPPETS[answer["snippet"]]}
     return {name: own.get(name, corrected(value)) for name, value in answer.items()}
 
 

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from git_kyb.code.verdict import code_warnings
-from git_kyb.entry.branch_labels import branch_labels
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.kinds import DEFAULT_KIND
 from git_kyb.entry.text import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
+    from git_kyb.read.precedents import Precedent
     from git_kyb.read.rows import Row
 
 SHORT = 8
@@ -45,13 +44,7 @@ def one_line_each(rows: Sequence[Row], style: Style) -> Iterator[str]:
 def facts(row: Row, style: Style) -> str:
     """Return the labels in brackets after an entry: what is unusual about it, and its age."""
     labels = [standing_label(row.standing, style)] if row.standing != "active" else []
-    if not row.current:
-        labels.append(style(f"past version {row.version[:SHORT]}", "warning"))
-    labels += (style(text, "warning") for text in branch_labels(row.pending, row.holds_until))
-    if row.lapse:
-        labels.append(style(row.lapse, "warning"))
-    labels += warnings_of(row.shadows, style)
-    labels += (style(text, "warning") for text in code_warnings(row.gone, row.code_changed))
+    labels += (style(label.text, "warning") for label in row.warning_labels)
     plain = [
         row.kind if row.kind != DEFAULT_KIND else None,
         row.status,
@@ -61,8 +54,12 @@ def facts(row: Row, style: Style) -> str:
     return style("(", "faint") + style(", ", "faint").join(labels) + style(")", "faint")
 
 
-def warnings_of(shadows: Mapping[str, str], style: Style) -> list[str]:
-    return [style(f"{standing} in {scope}", "warning") for scope, standing in shadows.items()]
+def precedent_lines(similar: Sequence[Precedent], style: Style) -> Iterator[str]:
+    if similar:
+        yield "Earlier incidents like it:"
+    for other in similar:
+        yield f"    {style(other.key, 'key')}  {other.title}  {style(f'({other.status})', 'faint')}"
+        yield from indented((other.resolution or "").splitlines(), 2)
 
 
 def indented(lines: Sequence[str], depth: int = 1) -> Iterator[str]:

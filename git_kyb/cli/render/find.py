@@ -14,14 +14,13 @@ from git_kyb.cli.render.common import (
     diff_lines,
     indented,
     one_line_each,
+    precedent_lines,
     standing_label,
-    warnings_of,
     with_snippet,
 )
 from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
-from git_kyb.entry.branch_labels import branch_labels
 from git_kyb.entry.fields import CODE_SEEN, WRITTEN_ON
 from git_kyb.entry.text import counted
 
@@ -38,10 +37,12 @@ if TYPE_CHECKING:
     from git_kyb.ops.find.search import SearchResult
     from git_kyb.ops.find.show import Shown
     from git_kyb.ops.find.similar import Similar
+    from git_kyb.ops.find.suggest import Suggestions
 
 
 _KEYS_LOGGED = 20
 _IN_THE_HEADING = ("title", "kind", "standing", "status", "statement_hash", "conflicts")
+_AT_THE_ANCHOR = ("code_changed", "gone")
 _RELATIONS = {
     "supersedes": "Supersedes",
     "superseded_by": "Superseded by",
@@ -72,8 +73,7 @@ def listing(result: Listing, style: Style) -> Iterator[str]:
 def shown(result: Shown, style: Style) -> Iterator[str]:
     entry = result.entry
     labels = [entry.kind, entry.text("status"), standing_label(entry.standing, style), result.scope]
-    labels += warnings_of(result.shadows, style)
-    labels += (style(text, "warning") for text in branch_labels(result.pending, result.holds_until))
+    labels += (style(one.text, "warning") for one in result.warning_labels if one.name not in _AT_THE_ANCHOR)
     yield f"{style(entry.key, 'key')}  ({', '.join(filter(None, labels))})"
     rows: list[tuple[str, list[str]]] = [
         ("version", [f"{result.version[:SHORT]}, {style.ago(result.time)}"]),
@@ -81,6 +81,10 @@ def shown(result: Shown, style: Style) -> Iterator[str]:
     ]
     if result.replaced_by:
         rows.append(("current", [style(result.replaced_by, "key")]))
+    if result.broken_links:
+        rows.append(("broken links", [style(", ".join(result.broken_links), "warning")]))
+    if result.allowed_actions:
+        rows.append(("you may", [", ".join(result.allowed_actions)]))
     fates = [(anchor, "gone") for anchor in result.gone]
     fates += [(anchor, f"now {place}") for anchor, place in result.moved.items()]
     fates += [(anchor, "code changed") for anchor in result.code_changed]
@@ -138,6 +142,8 @@ def log(result: Log, style: Style) -> Iterator[str]:
         about += [record.scope] if record.scope != "repo" else []
         what = f"{record.op} {keys}".rstrip()
         yield f"{style(record.version[:SHORT], 'key')} {what}  {style('(' + ', '.join(about) + ')', 'faint')}"
+        if record.tags:
+            yield f"{' ' * SHORT} {style('in force at ' + ', '.join(record.tags), 'faint')}"
         if len(record.keys) > 3:
             more = len(record.keys) - _KEYS_LOGGED
             named = ", ".join(record.keys[:_KEYS_LOGGED]) + (f" and {more:,} more" if more > 0 else "")
@@ -159,7 +165,8 @@ def related(result: Related, style: Style) -> Iterator[str]:
         yield style(f"{_RELATIONS[relation]}:", "title")
         yield from indented(list(one_line_each(list(rows), style)))
     yield from (f"{style('broken', 'bad')}: {cause}" for cause in result.broken)
-    if not (result.entries or result.broken):
+    yield from precedent_lines(result.similar, style)
+    if not (result.entries or result.broken or result.similar):
         yield f"{result.key} is linked to nothing."
 
 
@@ -222,6 +229,10 @@ def _search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     return result
 
 
+def suggestions(result: Suggestions, style: Style) -> Iterator[str]:
+    return iter(result.values)
+
+
 PRESENTERS = {
     "search": Presenter(hits, paged=True, drive=_search),
     "list": Presenter(listing, paged=True),
@@ -234,4 +245,5 @@ PRESENTERS = {
     "graph": Presenter(graph, paged=True),
     "activity": Presenter(activity, paged=True),
     "moments": Presenter(moments, paged=True),
+    "suggest": Presenter(suggestions),
 }

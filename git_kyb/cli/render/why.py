@@ -82,7 +82,8 @@ def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
 
 
 def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:
-    from git_kyb.ops.find.why_markdown import how_it_bears, rationale_line
+    from git_kyb.ops.find.why_markdown import rationale_line
+    from git_kyb.read.code_rows import how_it_bears
 
     for number, row in enumerate(rows):
         yield from [""] if number else []

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from git_kyb.cli.presenter import Presenter
-from git_kyb.cli.render.common import and_more, facts, indented
+from git_kyb.cli.render.common import and_more, facts, indented, one_line_each, precedent_lines
 from git_kyb.cli.render.writes import WRITE, adding
 from git_kyb.entry.text import one_line
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.ops.work.board import Board
+    from git_kyb.ops.work.board import Board, Card
     from git_kyb.ops.work.deadlines import Deadlines
     from git_kyb.ops.work.followups import OpenFollowUps
     from git_kyb.ops.work.incidents import Incidents
@@ -22,17 +22,26 @@ def board(result: Board, style: Style) -> Iterator[str]:
     for lane in filter(lambda lane: lane.total, result.lanes):
         yield style(f"{lane.status} ({lane.total:,})", "title")
         for card in lane.entries:
-            due = card.due and f"due {card.due}"
             about = [
                 card.standing if card.standing != "active" else None,
-                style(card.urgency, "bad" if card.urgency == "late" else "warning") if card.urgency else None,
-                *(due, card.priority, card.assignee, card.waits_on and f"waits on {card.waits_on}"),
+                *(style(label.text, "warning") for label in card.warning_labels),
+                *_dates(card, style),
+                *(card.priority, card.assignee, card.waits_on and f"waits on {card.waits_on}"),
             ]
             told = ", ".join(filter(None, about))
             yield f"    {style(card.key, 'key')}  {card.title}" + (f"  ({told})" if told else "")
         yield from and_more(lane.total, len(lane.entries), style, "    ")
     if not any(lane.total for lane in result.lanes):
         yield "There are no tasks; `git kyb task TITLE` records one."
+
+
+def _dates(card: Card, style: Style) -> Iterator[str]:
+    """A task's dates, each after its own urgency."""
+    for name, date in (("due", card.due), ("expected", card.expected)):
+        if urgency := card.urgencies.get(name):
+            yield style(f"{urgency}: {name} {date}", "bad" if urgency == "late" else "warning")
+        elif date:
+            yield f"{name} {date}"
 
 
 def incidents(result: Incidents, style: Style) -> Iterator[str]:
@@ -42,6 +51,8 @@ def incidents(result: Incidents, style: Style) -> Iterator[str]:
             words = [None if event.what == "comment" else event.what, event.text and one_line(event.text)]
             yield f"    {style(event.time, 'faint')}  {': '.join(filter(None, words))}"
         yield from indented([f"[ ] {line}" for line in row.follow_ups])
+        yield from indented([f"subtask {line}" for line in one_line_each(row.subtasks, style)])
+        yield from indented(list(precedent_lines(row.similar, style)))
     yield from and_more(result.total, len(result.entries), style)
     if not result.total:
         yield "There are no incidents; `git kyb incident TITLE` opens one."

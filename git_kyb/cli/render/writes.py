@@ -10,7 +10,7 @@ import click
 
 from git_kyb.cli import editing
 from git_kyb.cli.presenter import Presenter, flag
-from git_kyb.cli.render.common import SHORT, hint_lines, indented
+from git_kyb.cli.render.common import SHORT, hint_lines, precedent_lines
 from git_kyb.cli.style import Style
 from git_kyb.entry.text import counted
 
@@ -47,11 +47,7 @@ def written(result: Written, style: Style) -> Iterator[str]:
         *([result.standing] if result.standing == "unreviewed" else []),
     ]
     yield f"{done} {style(result.key, 'key')} ({', '.join(facts)})"
-    if result.similar:
-        yield "Earlier incidents like it:"
-    for other in result.similar:
-        yield f"    {style(other.key, 'key')}  {other.title}  {style(f'({other.status})', 'faint')}"
-        yield from indented((other.resolution or "").splitlines(), 2)
+    yield from precedent_lines(result.similar, style)
     yield from hint_lines(result.hints, style)
 
 

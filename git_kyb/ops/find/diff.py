@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from typing import Annotated
 
+from git_kyb.entry.code_seen import with_seen
 from git_kyb.entry.file import render
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import paragraphs
 from git_kyb.git.line_diff import unified_diff
-from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
-from git_kyb.read.corpus import Corpus
+from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.moves import life_of, place_at
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
@@ -39,16 +40,22 @@ def diff(
 ) -> Difference:
     """Show how an entry changed between two moments, each a version, a time or a code revision.
 
+    An entry that was moved is followed into its earlier scope.
+
     Example:
         git kyb diff retry-limit
         git kyb diff retry-limit v1.2 v1.3
     """
-    scope, _, last = Corpus(memory).locate(key, deleted=True)
-    later = find_moment(memory, new).snapshot(memory, scope)
-    earlier = later if old is None else find_moment(memory, old).snapshot(memory, scope)
-    after = later.version(last.key)
-    before = next(iter(later.history(last.key, 2)[1:]), None) if old is None else earlier.version(last.key)
-    (first, old_text), (second, new_text) = _read(earlier, before), _read(later, after)
+    today = Corpus(memory)
+    located = today.locate(key, deleted=True)
+    scope, _, last = located
+    later = place_at(today, located, find_moment(memory, new)) if new is not None else located
+    if old is not None:
+        earlier = place_at(today, located, find_moment(memory, old))
+    else:
+        earlier = next(iter(life_of(today, later)[1:]), None) if later else None
+    before, after = (one.version if one else None for one in (earlier, later))
+    (first, old_text), (second, new_text) = _read(earlier), _read(later)
     names = [f"{last.key}@{version.id[:8]}" if version else "/dev/null" for version in (before, after)]
     return Difference(
         last.key,
@@ -65,11 +72,13 @@ def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
     return sorted(name for name in old.keys() | new.keys() if old.get(name) != new.get(name))
 
 
-def _read(snapshot: Snapshot, version: Version | None) -> tuple[Entry | None, str]:
+def _read(located: Located | None) -> tuple[Entry | None, str]:
     """Return a version's entry and text. A broken file gives only text, which its mender needs to see."""
-    if version is None or version.doc is None:
+    if located is None or located.version.doc is None:
         return None, ""
+    _, snapshot, version = located
     if entry := snapshot.entry(version):
+        entry = with_seen(entry, ())
         return entry, render(entry)
-    [content] = snapshot.index.store.objects.read_blobs([snapshot.file(version.doc)[0]])
+    [content] = snapshot.index.store.objects.read_blobs([snapshot.file(located.version.doc)[0]])
     return None, paragraphs(content.decode(errors="replace")) + "\n"

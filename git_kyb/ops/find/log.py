@@ -1,8 +1,10 @@
 """`log`: who changed what, when and why."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from typing import Annotated
 
+from git_kyb.code.tags import tags_of
 from git_kyb.entry.text import folded
 from git_kyb.entry.times import iso
 from git_kyb.index import journal
@@ -10,8 +12,9 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
-from git_kyb.read.corpus import Corpus
+from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
+from git_kyb.read.moves import life_of, place_at
 from git_kyb.read.rows import check_limit
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -27,6 +30,8 @@ class LogRecord:
     agent: str | None
     time: str
     reason: str | None
+    # In the log of one entry: the tags of the code at which this version was in force.
+    tags: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -49,6 +54,7 @@ def log(
     ] = None,
     op: Annotated[str | None, Arg("Only this operation, such as retract.")] = None,
     scope: Annotated[str | None, Arg("Only the changes to this scope.")] = None,
+    follow: Annotated[bool, Arg("With KEY: that entry alone, through the scopes that it came from.")] = False,
     as_of: AsOf = None,
 ) -> Log:
     """Show each change to the memory, or to one entry, newest first: who made it, when and why.
@@ -59,8 +65,8 @@ def log(
     """
     check_limit(limit)
     corpus = Corpus(memory, find_moment(memory, as_of))
-    named = corpus.locate(key, deleted=True) if key is not None else None
-    only = memory.scope(scope) if scope else memory.address(key)[0] if key else None
+    named = _locate(corpus, key, follow) if key is not None else None
+    only = memory.scope(scope) if scope else memory.address(key)[0] if key and not follow else None
     most = None if author or agent or op else limit
 
     def is_wanted(change: journal.Change) -> bool:
@@ -70,20 +76,56 @@ def log(
             and (not agent or (change.agent is not None and folded(agent) in ("any", folded(change.agent))))
         )
 
-    # Every scope, since an entry that was moved has left its past behind.
-    changes = [
-        (name, change)
-        for name, snapshot in corpus.snapshots.items()
-        if only in (None, name)
-        for change in _changes_of(snapshot, named.version.key if named else None, most)
-        if is_wanted(change)
-    ]
-    changes.sort(key=lambda pair: -pair[1].time)
+    life = life_of(corpus, named) if named else []
+    if follow and named:
+        every = [
+            (name, change._replace(time=version.time))
+            for name, snapshot, version in life
+            if only in (None, name) and (change := journal.change(snapshot.index, version.id))
+        ]
+    else:
+        # Every scope, since an entry that was moved has left its past behind.
+        every = [
+            (name, change)
+            for name, snapshot in corpus.snapshots.items()
+            if only in (None, name)
+            for change in _changes_of(snapshot, named.version.key if named else None, most)
+        ]
+        every.sort(key=lambda pair: -pair[1].time)
+    tags = _tags_by_version(corpus, life) if life else {}
     records = [
-        LogRecord(one.id, scope, one.op, one.keys, one.author, one.agent, iso(one.time), one.reason)
-        for scope, one in changes[:limit]
+        LogRecord(
+            one.id,
+            scope,
+            one.op,
+            one.keys,
+            one.author,
+            one.agent,
+            iso(one.time),
+            one.reason,
+            tags.get(one.id, []),
+        )
+        for scope, one in [pair for pair in every if is_wanted(pair[1])][:limit]
     ]
     return Log(records, corpus.tips)
+
+
+def _locate(corpus: Corpus, address: str, follow: bool) -> Located:
+    if follow and corpus.moment.time is not None:
+        today = Corpus(corpus.memory)
+        if (now := today.find(address)) and (then := place_at(today, now, corpus.moment)):
+            return then
+    return corpus.locate(address, deleted=True)
+
+
+def _tags_by_version(corpus: Corpus, life: list[Located]) -> dict[str, list[str]]:
+    end = corpus.moment.time or int(time.time())
+    found: dict[str, list[str]] = {}
+    for tag in tags_of(corpus.memory.repository):
+        version = next((one.version for one in life if one.version.time <= tag.time <= end), None)
+        if version and version.doc is not None:
+            found.setdefault(version.id, []).append(tag.name)
+    return found
 
 
 def _changes_of(snapshot: Snapshot, key: str | None, limit: int | None) -> list[journal.Change]:

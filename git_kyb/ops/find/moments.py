@@ -1,9 +1,9 @@
 """`moments`: the tags and writes that are worth going back to."""
 
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 
+from git_kyb.code.tags import tags_of
 from git_kyb.entry.times import iso, parse_plain_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index import journal
@@ -45,7 +45,7 @@ def moments(memory: Memory, *, as_of: AsOf = None) -> Moments:
     indexes = {scope: memory.index(scope) for scope in memory.stores}
     times = sorted({made for index in indexes.values() for made in journal.times(index) if made <= now})
     picked = {times[step * (len(times) - 1) // (_MOST_WRITES - 1)] for step in range(_MOST_WRITES) if times}
-    tags = sorted(tag for tag in _tags(memory) if tag[0] <= now)
+    tags = [tag for tag in tags_of(memory.repository) if tag.time <= now]
     # Before the first write every tag shows the same empty memory, so one of them will do.
     too_early = sum(made < times[0] for made, _ in tags) if times else len(tags)
     tags = tags[max(too_early - 1, 0) :][-_MOST_TAGS:]
@@ -54,15 +54,6 @@ def moments(memory: Memory, *, as_of: AsOf = None) -> Moments:
     stops.sort(key=lambda stop: stop.time)
     tips = {scope: index.tip for scope, index in indexes.items()}
     return Moments(stops, None if at is None else iso(at), tips)
-
-
-def _tags(memory: Memory) -> Iterator[tuple[int, str]]:
-    """Yield each tag with the time of its commit, which is what --as-of goes by."""
-    form = "--format=%(committerdate:unix)%(*committerdate:unix) %(refname:lstrip=2)"
-    for line in memory.repository.git("for-each-ref", form, "refs/tags").text.split("\n"):
-        made, _, name = line.partition(" ")
-        if made.isdecimal():
-            yield int(made), name
 
 
 def _as_revision(tag: str, now: int) -> str:

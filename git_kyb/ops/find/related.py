@@ -1,7 +1,7 @@
 """`related`: the links, subtasks and chain of supersession of an entry."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from git_kyb.entry.model import Entry
 from git_kyb.index.facets import LINK_FACET
@@ -9,7 +9,8 @@ from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
 from git_kyb.read.corpus import Corpus, Located
-from git_kyb.read.filters import AsOf
+from git_kyb.read.filters import AsOf, Selection
+from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.read.rows import Row, found_at, row_of
 from git_kyb.read.supersession import follow, predecessors
 from git_kyb.registry.results import Result
@@ -35,11 +36,15 @@ class Related(Result):
     # Each place where a chain breaks off or a link leads nowhere.
     broken: list[str]
     tips: dict[str, str | None]
+    # For an incident, the earlier ones like it.
+    similar: list[Precedent] = field(default_factory=list)
 
 
 @operation
 def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
     """Trace an entry's chain of supersession, its parent and subtasks, its links and backlinks.
+
+    For an incident, the earlier ones like it are named too.
 
     Example:
         git kyb related deploy-weekly
@@ -75,8 +80,11 @@ def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
     chain = [*_line_to(entry, [one.entry() for one in earlier]), *(one.version.key for one in onward)]
     chain = list(dict.fromkeys(chain))
     broken = list(dict.fromkeys(broken))
+    similar = []
+    if entry.kind == "incident":
+        similar = precedents(Selection(memory, {"kinds": ["incident"], "as_of": as_of}), located.scope, entry)
     return Related(
-        entry.key, located.scope, chain if len(chain) > 1 else [], current, rows, broken, corpus.tips
+        entry.key, located.scope, chain if len(chain) > 1 else [], current, rows, broken, corpus.tips, similar
     )
 
 

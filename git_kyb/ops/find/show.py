@@ -1,14 +1,14 @@
 """`show`: one entry with all of its fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
-from git_kyb.entry.fields import NOT_CURRENT
+from git_kyb.entry.fields import CODE_SEEN
+from git_kyb.entry.keys import links_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import NotFound
-from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.dispute_notices import dispute_notice
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -16,6 +16,7 @@ from git_kyb.read.as_of import find_moment
 from git_kyb.read.conflict_sides import Side, sides_of
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
+from git_kyb.read.labels import WarningLabel, warning_labels
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -49,6 +50,14 @@ class Shown(Result):
     pending: str | None
     # For a superseded entry that still holds here, the branch that its successor waits for.
     holds_until: str | None
+    # All that a reader should be warned of, in words.
+    warning_labels: list[WarningLabel] = field(default_factory=list)
+    # The keys that the body links to, and that no entry has.
+    broken_links: list[str] = field(default_factory=list)
+    # The names of those fields of `extra` that are meant for readers.
+    extra_shown: list[str] = field(default_factory=list)
+    # With --actions: what the caller may do with the entry.
+    allowed_actions: list[str] = field(default_factory=list)
 
 
 @operation
@@ -58,6 +67,7 @@ def show(
     *,
     as_of: AsOf = None,
     trusted: Annotated[bool, Arg("Show it as a person last reviewed it.")] = False,
+    actions: Annotated[bool, Arg("Also say what you may do with it, such as ack or retract.")] = False,
 ) -> Shown:
     """Show an entry with all of its fields, as it is or as it was.
 
@@ -66,7 +76,7 @@ def show(
         git kyb show retry-limit --as-of "2 weeks ago"
     """
     corpus = Corpus(memory, find_moment(memory, as_of))
-    located = corpus.locate(key)
+    located = corpus.find(key) or _before_its_move(corpus, key) or corpus.locate(key)
     if trusted:
         named = memory.address(key)[0]
         held = (
@@ -77,15 +87,16 @@ def show(
         reviewed = (one for one in held if one and one.snapshot.last_reviewed(one.version.key))
         located = _last_reviewed(memory, next(reviewed, located))
     version, entry = located.version, located.entry()
-    if not entry.is_retracted and (lapsed := lapse(entry, corpus.moment.time)):
+    lapsed = None if entry.is_retracted else lapse(entry, corpus.moment.time)
+    if lapsed:
         memory.notice(f"{entry.key} is {lapsed}")
     if entry.dispute:
         memory.notice(dispute_notice(key.strip().lower(), entry.dispute))
-    if as_of is not None:
-        _say_what_became_of(memory, located)
+    if as_of is not None and (fate := located.fate(memory)):
+        memory.notice(f"this is a past version; {entry.key} has been {fate} since")
     corpus.bylines.expect([entry])
     byline = corpus.bylines.of(located.snapshot, version, entry)
-    return Shown(
+    shown = Shown(
         entry,
         located.scope,
         version.id,
@@ -100,22 +111,33 @@ def show(
         corpus.shadows(located.scope, entry.key),
         corpus.pending.branch(located.scope, entry),
         corpus.pending.holds_until(located.scope, entry),
+        broken_links=[other for other in links_in(entry.body) if corpus.find(other) is None],
+        extra_shown=[name for name in entry.extra if not name.startswith(CODE_SEEN)],
     )
+    shown.warning_labels = warning_labels(
+        pending=shown.pending,
+        holds_until=shown.holds_until,
+        lapse=lapsed,
+        shadows=shown.shadows,
+        code_changed=shown.code_changed,
+        gone=shown.gone,
+    )
+    if actions:
+        from git_kyb.write.allowed_actions import allowed_actions
+
+        shown.allowed_actions = allowed_actions(corpus, located.scope, entry)
+    return shown
 
 
-def _say_what_became_of(memory: Memory, located: Located) -> None:
-    present = Snapshot(memory.index(located.scope))
-    key, last = located.version.key, present.version(located.version.key)
-    if last and last.id != located.version.id:
-        entry = present.entry(last)
-        fate = (
-            "deleted"
-            if last.doc is None
-            else entry.standing
-            if entry and entry.standing in NOT_CURRENT
-            else "changed"
-        )
-        memory.notice(f"this is a past version; {key} has been {fate} since")
+def _before_its_move(then: Corpus, address: str) -> Located | None:
+    """The entry that is at this address today, in the scope where it was at a past moment."""
+    if then.moment.time is None:
+        return None
+    from git_kyb.read.moves import place_at
+
+    today = Corpus(then.memory)
+    found = (now := today.find(address)) and place_at(today, now, then.moment)
+    return found if found and found.version.doc is not None else None
 
 
 def _last_reviewed(memory: Memory, located: Located) -> Located:

@@ -11,7 +11,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.blind_spots import memory_blind_spots
 from git_kyb.read.change_review import ChangeReview, review_change
 from git_kyb.read.code_question import about_change, about_commit, about_path, with_names_as_text
-from git_kyb.read.code_rows import Bearing, bearing_on
+from git_kyb.read.code_rows import Bearing, bearing_on, how_it_bears
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
 from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
@@ -65,6 +65,9 @@ def why(
     limit: Annotated[
         int | None, Arg("List at most this many entries, and as many sources.", "-n --limit", "N")
     ] = None,
+    in_words: Annotated[
+        bool, Arg("With --json: also say in words how each entry bears on the code.")
+    ] = False,
     look_in: LookIn = (),
     **filters: Unpack[Filters],
 ) -> Why:
@@ -120,6 +123,8 @@ def why(
         for row in rows:
             is_guessed = row.match in ("file", "folder") and row.standing == "unreviewed"
             row.loose = is_guessed or row.match in ("history", "inside")
+    for row in rows if in_words else ():
+        row.bears = how_it_bears(row)
     answer = Why(asked[0], rows, total, selection.corpus.tips, None, sources, sources_total)
     if question.change and (markdown or check):
         reads_memory = MEMORY in looked_in and memory.scope(filters.get("scope") or REPO) == REPO

@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted
 from git_kyb.index.words.snippets import snippet
 from git_kyb.ops.find.inert_markdown import as_code, inert
 from git_kyb.read.change_review import Addition, Affected, ChangeReview, Mentioned
-from git_kyb.read.code_rows import Bearing
+from git_kyb.read.code_rows import Bearing, how_it_bears
 
 _HEADING = "### What the team's memory says"
 _LONGEST_REASON, _LONGEST_TITLE = 300, 120
@@ -21,16 +20,6 @@ EFFECTS = {
 }
 NO_MEMORY = "This repository has no memory yet, so there is nothing to check the change against."
 ALL_CLEAR = "This change alters the code of no constraint or decision."
-
-
-def how_it_bears(row: Bearing) -> str:
-    commit = row.through[:8]
-    how = {
-        "commit": f"from commit {commit}",
-        "line": f"from {commit}, which last changed the line",
-        "history": f"from {commit}, which changed {row.path}",
-    }.get(row.match, f"about {row.through}")
-    return f"{how}; code changed {counted(row.changes_since, 'time')} since" if row.changes_since else how
 
 
 def rationale_line(row: Bearing) -> str:

@@ -1,17 +1,20 @@
 """`add`: recording a new entry."""
 
+from itertools import chain, count
 from typing import Annotated, Unpack
 
 from git_kyb.entry.fields import BOOKKEEPING, WRITTEN_ON
-from git_kyb.entry.keys import key_from_title
+from git_kyb.entry.keys import key_from_title, with_suffix
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
+from git_kyb.entry.work import is_closed
 from git_kyb.errors import Conflict
 from git_kyb.exchange.incoming import SCOPE_MARK
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.single_write import Written, write_one
+from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import NewKey, Overwrite, Revive, Scope
 from git_kyb.write.checks import current_version
@@ -19,6 +22,9 @@ from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options
 from git_kyb.write.own_scope import scope_in
 from git_kyb.write.transaction import Draft
+
+# Work that may happen again under the same title.
+_RECURRING = ("incident", "task")
 
 
 @operation
@@ -36,13 +42,15 @@ def add(
     """Record something worth remembering.
 
     Writing the same entry again changes nothing. Other content under a key that is taken is a
-    conflict, unless --replace is given.
+    conflict, unless --replace is given. An incident or task with a closed one's title gets a numbered key.
 
     Example:
         git kyb add "Retries stop after two tries" -m "A third doubles the load." --tag http
         git kyb add "How to rotate the keys" --key key-rotation --kind flow -F steps.md
     """
-    named, key = memory.address(key_from_title(title) if key is None else key)
+    if key is None:
+        key = key_from_title(title) if replace else _key_for(memory, title, options)
+    named, key = memory.address(key)
     fresh = Entry.of(key, {"title": title})
     # A file given with --from may say that it is personal.
     if (own := scope_in(fields := options.get("fields") or {})) in PERSONAL:
@@ -74,3 +82,20 @@ def add(
     return write_one(
         memory, memory.scope(named or scope), "add", entry_for, overrides=Overrides(allow_secret, revive)
     )
+
+
+def _key_for(memory: Memory, title: str, options: FieldOptions) -> str:
+    """The key made from a title; numbered if closed work has it, since that may happen again."""
+    plain, fields = key_from_title(title), options.get("fields") or {}
+    kind = str(fields.get("kind") or options.get("kind") or "").strip().lower()
+    # Work that is recorded as closed is the same work, said again.
+    if kind not in _RECURRING or fields.get("resolution"):
+        return plain
+    corpus = Corpus(memory)
+
+    def is_past_work(key: str) -> bool:
+        found = corpus.find(key)
+        return bool(found and found.standing and found.entry().kind == kind and is_closed(found.entry()))
+
+    keys = chain([plain], (with_suffix(plain, str(number)) for number in count(2)))
+    return next(key for key in keys if not is_past_work(key))

@@ -1,11 +1,9 @@
 """`comment`: adding a timed line to an entry."""
 
-import time
 from typing import Annotated
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import one_line
-from git_kyb.entry.times import iso
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -15,6 +13,7 @@ from git_kyb.registry.shared_arguments import Key
 from git_kyb.write.checks import existing
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
+from git_kyb.write.status_rules import author_and_time
 from git_kyb.write.transaction import Draft
 
 
@@ -33,21 +32,12 @@ def comment(
     """
     if not text.strip():
         raise InvalidInput("the comment is empty", "give some text")
-    name, now = comment_author(memory)
+    name, now = author_and_time(memory)
 
     def commented(draft: Draft, key: str) -> Entry:
         return with_comment(existing(draft, key), name, now, text)
 
     return change_one(memory, key, "comment", commented, overrides=Overrides(allow_secret))
-
-
-def comment_author(memory: Memory) -> tuple[str, str]:
-    """Return the name and time that git would give a commit. Without an identity, the commit fails later."""
-    found = memory.repository.git("var", "GIT_AUTHOR_IDENT", check=False, environment=memory.identity)
-    name, _, rest = found.text.partition(" <")
-    seconds = rest.rpartition("> ")[2].partition(" ")[0]
-    through = f" (through {memory.agent})" if memory.agent else ""
-    return name + through, iso(int(seconds or time.time()))
 
 
 def with_comment(entry: Entry, name: str, now: str, text: str) -> Entry:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 
 from git_kyb.entry.fields import ANY_BRANCH, NOT_CURRENT, REVIEWED, WRITTEN_ON
 from git_kyb.entry.kinds import fields_of, status_of
@@ -15,21 +14,12 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import GROUP
 from git_kyb.read.corpus import Corpus
+from git_kyb.read.filters import Selection
+from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.registry.results import to_json
 from git_kyb.write.close_entries import close_entries, missing_anchors
 
 ALIKE_KEYS = 0.85
-_PRECEDENTS = 3
-
-
-@dataclass
-class Precedent:
-    """An earlier incident like the one that was just opened."""
-
-    key: str
-    title: str
-    status: str
-    resolution: str | None
 
 
 def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) -> list[str]:
@@ -72,22 +62,9 @@ def undo_hint(version: str) -> str:
     return f"`git kyb undo {version[:8]}` reverses this"
 
 
-def precedents(memory: Memory, incident: Entry) -> list[Precedent]:
-    """Earlier incidents like this one.
-
-    They are found by words alone, since a write never waits for the model.
-    """
-    from git_kyb.ops.find.search import MAX_QUERY, search
-
+def earlier_incidents(memory: Memory, scope: str, incident: Entry) -> list[Precedent]:
     with suppress(KybError, OSError, *INDEX_ERRORS):
-        query = " ".join([incident.title, incident.text("service"), *incident.items("hosts")])[:MAX_QUERY]
-        hits = search(memory, query, lexical=True, kinds=["incident"], limit=_PRECEDENTS + 1).hits
-        corpus = Corpus(memory)
-        others = (corpus.locate(f"{hit.scope}/{hit.key}").entry() for hit in hits if hit.key != incident.key)
-        return [
-            Precedent(other.key, other.title, other.text("status"), other.text("resolution") or None)
-            for other in others
-        ][:_PRECEDENTS]
+        return precedents(Selection(memory, {"kinds": ["incident"]}), scope, incident)
     return []
 
 

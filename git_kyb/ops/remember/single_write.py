@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from git_kyb.entry.model import Entry
 from git_kyb.memory.memory import Memory
-from git_kyb.ops.remember.hints import Precedent, hints_for, precedents, undo_hint
+from git_kyb.ops.remember.hints import earlier_incidents, hints_for, undo_hint
 from git_kyb.read.corpus import Corpus
+from git_kyb.read.precedents import Precedent
 from git_kyb.registry.results import Result
 from git_kyb.write.checks import check_expected, current_version, existing
 from git_kyb.write.entry_change import Overrides
@@ -69,7 +70,8 @@ def write_one(
 
     (before, after, old_version), version = write(memory, scope, op, plan, reason=reason, overrides=overrides)
     hints = [*hints_for(memory, scope, before, after), undo_hint(version)] if version else []
-    similar = precedents(memory, after) if version and before is None and after.kind == "incident" else []
+    is_new_incident = version and before is None and after.kind == "incident"
+    similar = earlier_incidents(memory, scope, after) if is_new_incident else []
     status = after.text("status") or None
     return Written(
         after.key, scope, version or old_version, bool(version), op, after.standing, hints, similar, status

@@ -14,15 +14,12 @@ from git_kyb.memory.memory import Memory, require_person
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.read.as_of import find_version
+from git_kyb.read.moves import RELOCATING, SECONDS_APART
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.relocation import tell_what_stays
 from git_kyb.write.transaction import Draft, write
-
-# These operations may take an entry from one store to another, with a commit in each.
-_RELOCATING = ("move", "ack", "undo")
-_SECONDS_APART = 600
 
 
 @dataclass
@@ -132,7 +129,7 @@ def _other_half(memory: Memory, scope: str, change: journal.Change) -> list[tupl
 
     Undoing one commit of a move alone would leave the entry in both scopes, or in neither.
     """
-    if change.op not in _RELOCATING:
+    if change.op not in RELOCATING:
         return []
     own = Snapshot.at_commit(memory.index(scope), change.id)
     halves: dict[tuple[str, str], list[str]] = {}
@@ -145,7 +142,7 @@ def _other_half(memory: Memory, scope: str, change: journal.Change) -> list[tupl
                 version
                 for version in _crossings(Snapshot(memory.index(other)).history(key))
                 if version.op == change.op
-                and abs(version.time - change.time) < _SECONDS_APART
+                and abs(version.time - change.time) < SECONDS_APART
                 and (version.doc is None) != (crossing.doc is None)
             )
             if twin := min(twins, key=lambda version: abs(version.time - change.time), default=None):

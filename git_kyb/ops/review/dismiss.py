@@ -20,6 +20,7 @@ def dismiss(
     keys: Keys = (),
     *,
     reason: Annotated[str | None, Arg("Why, for whoever proposes it again.", metavar="TEXT")] = None,
+    retract: Annotated[bool, Arg("Retract the entry even where only an edit of it waits.")] = False,
     all: Every = False,
     **filters: Unpack[Narrowing],
 ) -> Reviewed:
@@ -43,6 +44,9 @@ def dismiss(
             return entry
         require_no_clash(entry)
         why = (reason or "").strip() or entry.text("reason") or "dismissed in review"
-        return as_last_reviewed(draft.snapshot, entry) or entry.tombstone(why)
+        earlier = None if retract else as_last_reviewed(draft.snapshot, entry)
+        if earlier and earlier.standing not in REVIEWED:
+            memory.notice(f"the edit of {entry.key} is taken back, and the entry stays {earlier.standing}")
+        return earlier or entry.tombstone(why)
 
     return judge(memory, "dismiss", keys, turned_down, reason=reason)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Annotated, Unpack
 
+from git_kyb.entry.code_seen import with_seen
 from git_kyb.entry.fields import BOOKKEEPING, CURRENT, REVIEWED
 from git_kyb.entry.file import render
 from git_kyb.entry.kinds import fields_of
@@ -38,6 +39,8 @@ class Awaiting(Row):
     second_look: str | None
     # For each such anchor, the diff of its code since a person last wrote or acked the entry.
     code_diffs: dict[str, str]
+    # What `dismiss` would do: take back the `edit`, or `retract` the entry. None if it would refuse.
+    dismissal: str | None = None
 
 
 @dataclass
@@ -74,6 +77,7 @@ def review(
             shares=is_shared_by_ack(found.scope, found.snapshot, found.entry),
             second_look=looks.cause(found),
             code_diffs=looks.code_diffs(found),
+            dismissal=_dismissal(found.snapshot, found.entry),
         )
         for found in newest_first(selection, limit)
     ]
@@ -108,10 +112,18 @@ def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
     earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
     if earlier is None or entry.dispute:
         return None
+    if entry.standing != "unreviewed" and earlier.wording == entry.wording:
+        return None
     state = WORK_STATE & fields_of(entry.kind).keys() if earlier.kind == entry.kind else set()
     notes = (BOOKKEEPING | state) - ({"standing"} if entry.standing == "unreviewed" else set())
     restored = earlier.changed({name: entry.fields.get(name) for name in notes})
     return None if restored == entry else restored
+
+
+def _dismissal(snapshot: Snapshot, entry: Entry) -> str | None:
+    if entry.standing not in _AWAITING or entry.conflicts:
+        return None
+    return "edit" if as_last_reviewed(snapshot, entry) else "retract"
 
 
 def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
@@ -123,4 +135,7 @@ def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
     if earlier is None or entry.conflicts:
         return None
     comparable = earlier.changed({"standing": entry.standing})
-    return unified_diff(render(comparable), render(entry), "reviewed", "proposed") or None
+    return (
+        unified_diff(render(with_seen(comparable, ())), render(with_seen(entry, ())), "reviewed", "proposed")
+        or None
+    )

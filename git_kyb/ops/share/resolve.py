@@ -6,6 +6,7 @@ from typing import Annotated, Unpack
 
 from git_kyb.entry import file, frontmatter
 from git_kyb.entry.fields import Value
+from git_kyb.entry.kinds import status_of
 from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
@@ -69,7 +70,8 @@ def resolve(
             return before
         values: dict[str, Value | None] = dict.fromkeys(before.conflicts)
         if side is not None or ours or theirs:
-            values.update(_chosen(sides_of(draft.snapshot, before), side, ours).values)
+            kept = _chosen(sides_of(draft.snapshot, before), side, ours)
+            values.update({**_what_explains_its_status(draft, before, kept), **kept.values})
         body = str(values.pop("body", before.body) or "")
         values["title"] = title or values.get("title", before.title)
         # An entry always has these two, so whether they were settled is told from the options.
@@ -96,6 +98,16 @@ def resolve(
         reason=reason,
         overrides=Overrides(allow_secret, resolve=True),
     )
+
+
+def _what_explains_its_status(draft: Draft, clashing: Entry, side: Side) -> dict[str, Value]:
+    """A side's own resolution or reason, and its time, which the merge may have taken from the other side."""
+    status = status_of(clashing.kind, str(side.values.get("status", "")))
+    versions = (one for one in draft.snapshot.history(clashing.key) if one.id == side.version)
+    own = draft.snapshot.entry(next(versions, None))
+    if not (status and own) or "status" in own.conflicts:
+        return {}
+    return {name: own.fields[name] for name in (status.needs, status.stamps) if name in own.fields}
 
 
 def _with_one_successor(draft: Draft, before: Entry, entry: Entry) -> Entry:

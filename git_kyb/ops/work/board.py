@@ -1,7 +1,7 @@
 """`board`: the tasks, in a lane for each status."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, TypeAlias, Unpack
 
 from git_kyb.entry.kinds import KINDS
@@ -13,6 +13,7 @@ from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Found, Row, check_limit, newest_first, row_of, say_what_was_withdrawn
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.write.allowed_actions import allowed_actions
 
 Limit: TypeAlias = Annotated[int, Arg("Show at most this many (50).", "-n --limit", "N")]
 
@@ -30,6 +31,9 @@ class Card(Row):
     expected: str | None
     # What blocks the task, or how it ended.
     note: str | None
+    # The urgency of `due` and of `expected`, for each that has one.
+    urgencies: dict[str, str] = field(default_factory=dict)
+    allowed_actions: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -43,6 +47,8 @@ class Lane:
 class Board(Result):
     lanes: list[Lane]
     tips: dict[str, str | None]
+    # In how many seconds some task becomes near or late; None if none will, and in the past.
+    changes_in: int | None = None
 
 
 @operation
@@ -62,12 +68,15 @@ def board(memory: Memory, *, limit: Limit = 50, **filters: Unpack[Filters]) -> B
         lanes.setdefault(found.entry.text("status") or "open", []).append(found)
     shown = {status: sorted(tasks, key=_precedence)[:limit] for status, tasks in lanes.items()}
     say_what_was_withdrawn(memory, [found for tasks in shown.values() for found in tasks])
+    dates = (one for tasks in lanes.values() for found in tasks for one in deadlines_of(found.entry))
+    soonest = min(filter(None, (one.next_change(now) for one in dates)), default=None)
     return Board(
         [
             Lane(status, len(lanes[status]), [_card(selection, found, now) for found in tasks])
             for status, tasks in shown.items()
         ],
         selection.corpus.tips,
+        soonest - now if soonest and selection.corpus.moment.time is None else None,
     )
 
 
@@ -86,8 +95,8 @@ def _precedence(found: Found) -> tuple[float, int]:
 
 
 def _card(selection: Selection, found: Found, now: int) -> Card:
-    text, dates = found.entry.text, deadlines_of(found.entry)
-    is_late, is_near = any(one.moment < now for one in dates), any(one.remind_from <= now for one in dates)
+    text = found.entry.text
+    urgencies = {one.field: urgency for one in deadlines_of(found.entry) if (urgency := one.urgency(now))}
     return Card(
         **vars(row_of(selection.corpus, found)),
         priority=text("priority") or None,
@@ -95,8 +104,10 @@ def _card(selection: Selection, found: Found, now: int) -> Card:
         parent=text("parent") or None,
         due=text("due") or None,
         hard=text("hard") == "true",
-        urgency="late" if is_late else "near" if is_near else None,
+        urgency="late" if "late" in urgencies.values() else "near" if urgencies else None,
         waits_on=text("waits_on") or None,
         expected=text("expected") or None,
         note=text("blocked_reason") or text("resolution") or None,
+        urgencies=urgencies,
+        allowed_actions=allowed_actions(selection.corpus, found.scope, found.entry),
     )

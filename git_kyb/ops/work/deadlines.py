@@ -76,7 +76,7 @@ def deadlines(
                 due_at=iso(deadline.moment),
                 days=deadline.days_from(now),
                 when=deadline.when(now),
-                late=deadline.moment < now,
+                late=deadline.urgency(now) == "late",
                 hard=text("hard") == "true",
                 assignee=text("assignee") or None,
                 waits_on=text("waits_on") or None,

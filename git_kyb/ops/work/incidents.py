@@ -1,6 +1,6 @@
 """`incidents`: the timeline of each incident."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Unpack
 
 from git_kyb.entry.times import iso
@@ -9,9 +9,12 @@ from git_kyb.entry.work import follow_ups, is_closed
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.work.board import Limit, of_kind
-from git_kyb.read.filters import Filters
-from git_kyb.read.rows import Found, Row, check_limit, newest_first, row_of, say_what_was_withdrawn
+from git_kyb.read.corpus import Corpus
+from git_kyb.read.filters import Filters, Selection
+from git_kyb.read.precedents import Precedent, precedents
+from git_kyb.read.rows import Found, Row, check_limit, found_at, newest_first, row_of, say_what_was_withdrawn
 from git_kyb.registry.results import Result
+from git_kyb.write.allowed_actions import allowed_actions
 
 _STAGES = ("started", "detected", "mitigated", "resolved")
 
@@ -33,6 +36,10 @@ class Incident(Row):
     ended: str | None
     events: list[Event]
     follow_ups: list[str]
+    subtasks: list[Row] = field(default_factory=list)
+    # While the incident is open, the earlier ones like it.
+    similar: list[Precedent] = field(default_factory=list)
+    allowed_actions: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -54,6 +61,7 @@ def incidents(memory: Memory, *, limit: Limit = 50, **filters: Unpack[Filters]) 
     told = [(found, _events(found)) for found in newest_first(selection)]
     told.sort(key=lambda pair: pair[1][0].time, reverse=True)
     say_what_was_withdrawn(memory, [found for found, _ in told[:limit]])
+    every = Selection(memory, {"kinds": ["incident"], "as_of": filters.get("as_of")})
     rows = [
         Incident(
             **vars(row_of(selection.corpus, found)),
@@ -63,10 +71,21 @@ def incidents(memory: Memory, *, limit: Limit = 50, **filters: Unpack[Filters]) 
             ended=_ended(found, events),
             events=events,
             follow_ups=follow_ups(found.entry.body),
+            subtasks=_subtasks(selection.corpus, found.entry.key),
+            similar=[] if is_closed(found.entry) else precedents(every, found.scope, found.entry),
+            allowed_actions=allowed_actions(selection.corpus, found.scope, found.entry),
         )
         for found, events in told[:limit]
     ]
     return Incidents(rows, len(told), selection.corpus.tips)
+
+
+def _subtasks(corpus: Corpus, key: str) -> list[Row]:
+    """The tasks that are part of an incident, the open ones first."""
+    tasks = [found_at(one) for one in corpus.having("parent", [key]) if one.is_current]
+    return [
+        row_of(corpus, one) for one in sorted(tasks, key=lambda one: (is_closed(one.entry), one.entry.key))
+    ]
 
 
 def _events(found: Found) -> list[Event]:

@@ -9,13 +9,14 @@ from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.ops.remember.comment import comment_author, with_comment
+from git_kyb.ops.remember.comment import with_comment
 from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Expect, Key
 from git_kyb.write.checks import standing_entry
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
+from git_kyb.write.status_rules import author_and_time
 from git_kyb.write.transaction import Draft
 
 
@@ -40,7 +41,6 @@ def mark(
         git kyb mark renew-certificate blocked -m "Waiting for the DNS record."
         git kyb mark checkout-502 resolved -m "Rolled back the pool size."
     """
-    name, now = comment_author(memory)
     text = text and text.strip()
 
     def marked(draft: Draft, key: str) -> Entry:
@@ -54,20 +54,20 @@ def mark(
         if at and not new.stamps:
             raise InvalidInput(f"no time is noted for the status {new.name}", "leave out --at", code="usage")
         changes: dict[str, Value | None] = {"status": new.name}
-        # What explained the old status is no longer so.
-        if (old := status_of(entry.kind, entry.text("status"))) and old != new and old.needs:
-            changes.update(dict.fromkeys(filter(None, (old.needs, old.stamps))))
-        # Reopened work loses the times of its stages, since it will pass through them again.
-        if old != new and new == KINDS[entry.kind].states[0]:
-            changes.update({state.stamps: None for state in KINDS[entry.kind].states if state.stamps})
-        if new.stamps and (at or changes.get(new.stamps, entry.value(new.stamps)) is None):
-            changes[new.stamps] = at or now
-        if text and new.needs:
-            changes[new.needs] = text
+        if at:
+            changes[new.stamps] = at
+        # The text that explained another status does not explain this one.
+        if new.needs and (text or new.name != entry.text("status")):
+            changes[new.needs] = text or None
         entry = entry.changed(changes)
-        return with_comment(entry, name, now, text) if text and not new.needs else entry
+        return with_comment(entry, *author_and_time(memory), text) if text and not new.needs else entry
 
     reason = choice_spelling(status.strip())
-    return change_one(
-        memory, key, "mark", marked, expect=expect, reason=reason, overrides=Overrides(allow_secret)
-    )
+    try:
+        return change_one(
+            memory, key, "mark", marked, expect=expect, reason=reason, overrides=Overrides(allow_secret)
+        )
+    except InvalidInput as error:
+        if "field" in error.details:
+            error.hint = f"give one: git kyb mark {key} {reason} -m TEXT"
+        raise

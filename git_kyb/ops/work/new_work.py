@@ -1,16 +1,12 @@
 """What `decide`, `incident` and `task` share: they are `add` with the fields of a kind as options."""
 
 from collections.abc import Mapping
-from itertools import chain, count
 from typing import Annotated, Any, TypeAlias
 
-from git_kyb.entry.keys import key_from_title, with_suffix
 from git_kyb.entry.kinds import KINDS, fields_of
-from git_kyb.entry.work import is_closed
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.remember.add import add
 from git_kyb.ops.remember.single_write import Written
-from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import NewKey, Overwrite, Revive, Scope
 from git_kyb.write.field_options import AllowSecret, CommonOptions
@@ -44,18 +40,4 @@ def add_as(memory: Memory, kind: str, title: str, options: Mapping[str, Any]) ->
     }
     rest = {name: value for name, value in options.items() if name not in own}
     rest.update(kind=kind, fields={**options.get("fields", {}), **fields})
-    if KINDS[kind].states and not (
-        rest.get("key") or rest.get("replace") or rest["fields"].get("resolution")
-    ):
-        rest["key"] = _key_for_another(memory, kind, title)
-    return add(memory, title, **rest)
-
-
-def _key_for_another(memory: Memory, kind: str, title: str) -> str | None:
-    """Return a numbered key if closed work has the title's key, since it may happen again; else None."""
-    corpus, plain = Corpus(memory), key_from_title(title)
-    for key in chain([plain], (with_suffix(plain, str(number)) for number in count(2))):
-        found = corpus.find(key)
-        if not (found and found.standing and found.entry().kind == kind and is_closed(found.entry())):
-            break
-    return None if key == plain else key
+    return add(memory, title, **{**rest, "key": rest.get("key") or None})

@@ -1,0 +1,40 @@
+"""The warnings that an entry carries beside its standing, in the words that every face shows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from git_kyb.code.verdict import code_warnings
+from git_kyb.entry.branch_labels import branch_labels
+
+_SHORT = 8
+
+
+@dataclass
+class WarningLabel:
+    # `past`, `changed_since`, `pending`, `holds_until`, `lapse`, `shadows`, `code_changed` or `gone`.
+    name: str
+    text: str
+
+
+def warning_labels(
+    *,
+    past_version: str | None = None,
+    since_then: str | None = None,
+    pending: str | None,
+    holds_until: str | None,
+    lapse: str | None,
+    shadows: Mapping[str, str],
+    code_changed: Sequence[str],
+    gone: Sequence[str],
+) -> list[WarningLabel]:
+    texts = {
+        "past": [f"past version {past_version[:_SHORT]}"] if past_version else [],
+        "changed_since": [f"{since_then} since"] if since_then else [],
+        "pending": branch_labels(pending, None),
+        "holds_until": branch_labels(None, holds_until),
+        "lapse": [lapse] if lapse else [],
+        "shadows": [f"{standing} in {scope}" for scope, standing in shadows.items()],
+        "code_changed": code_warnings([], code_changed),
+        "gone": code_warnings(gone, []),
+    }
+    return [WarningLabel(name, text) for name, own in texts.items() for text in own]

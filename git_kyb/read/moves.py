@@ -1,0 +1,58 @@
+"""Following an entry back through the scopes that it was moved between."""
+
+from itertools import dropwhile
+
+from git_kyb.index.snapshot import Version
+from git_kyb.read.as_of import Moment
+from git_kyb.read.corpus import Corpus, Located
+
+# These operations may take an entry from one store to another, with a commit in each.
+RELOCATING = ("move", "ack", "undo")
+SECONDS_APART = 600
+
+
+def life_of(corpus: Corpus, start: Located) -> list[Located]:
+    """An entry's versions from `start` back, newest first. A move counts once, where the entry arrived."""
+    life: list[Located] = []
+    scope, snapshot, first = start
+    left: set[str] = set()
+    history = _from(snapshot.history(first.key), first)
+    while history:
+        version, *history = history
+        life.append(Located(scope, snapshot, version))
+        is_arrival = version.doc is not None and (not history or history[0].doc is None)
+        if is_arrival and version.op in RELOCATING and (departure := _departure(corpus, life[-1], left)):
+            scope, snapshot, gone = departure
+            left.add(gone.id)
+            history = _from(snapshot.history(gone.key), gone)[1:]
+    return life
+
+
+def place_at(today: Corpus, start: Located, moment: Moment) -> Located | None:
+    """An entry's version at a moment, in whichever scope it was then; None if it had none yet."""
+    scopes = dict.fromkeys(one.scope for one in life_of(today, start))
+    held = [
+        Located(scope, snapshot, version)
+        for scope in scopes
+        if (version := (snapshot := moment.snapshot(today.memory, scope)).version(start.version.key))
+    ]
+    # Within one second, only the scope of a named version is exact.
+    return min(held, key=lambda one: (one.version.doc is None, one.scope != moment.scope), default=None)
+
+
+def _from(history: list[Version], first: Version) -> list[Version]:
+    return list(dropwhile(lambda version: version.id != first.id, history))
+
+
+def _departure(corpus: Corpus, arrival: Located, known: set[str]) -> Located | None:
+    """The deletion in another scope that belongs to the same move."""
+    came = arrival.version
+    twins = (
+        Located(scope, snapshot, version)
+        for scope, snapshot in corpus.snapshots.items()
+        if scope != arrival.scope
+        for version in snapshot.history(came.key)
+        if version.doc is None and version.op == came.op and version.id not in known
+        if abs(version.time - came.time) < SECONDS_APART
+    )
+    return min(twins, key=lambda twin: abs(twin.version.time - came.time), default=None)
