@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from git_kyb.entry.text import closest
+from git_kyb.entry.zones import in_zone
 from git_kyb.errors import KybError, NotFound, Refused
 from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.memory.memory import Memory
@@ -60,8 +61,9 @@ def _endpoint(row: Operation, access: Access, threads: CapacityLimiter, helper: 
     function = row.load()
     described = parameters(function)
 
-    def run(memory: Memory, given: dict[str, Any]) -> Response:
-        result = function(memory, **checked_arguments(described, given))
+    def run(memory: Memory, given: dict[str, Any], zone: str | None) -> Response:
+        with in_zone(zone):
+            result = function(memory, **checked_arguments(described, given))
         helper.follow(memory, result)
         return json_response(to_json(result))
 
@@ -72,6 +74,7 @@ def _endpoint(row: Operation, access: Access, threads: CapacityLimiter, helper: 
         if row.writes:
             given |= own_names(await json_body(request), described)
         memory = memory_for(access, request, request.state.caller)
-        return await to_thread.run_sync(run, memory, given, limiter=threads)
+        zone = request.headers.get("kyb-time-zone")
+        return await to_thread.run_sync(run, memory, given, zone, limiter=threads)
 
     return endpoint

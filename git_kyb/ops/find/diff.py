@@ -10,8 +10,9 @@ from git_kyb.entry.text import paragraphs
 from git_kyb.git.line_diff import unified_diff
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.read.as_of import find_moment
+from git_kyb.read.as_of import Moment, find_moment
 from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.filters import AsOf
 from git_kyb.read.moves import life_of, place_at
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -37,10 +38,12 @@ def diff(
         str | None, Arg("The earlier moment; by default the version before the last.", metavar="A")
     ] = None,
     new: Annotated[str | None, Arg("The later moment; by default now.", metavar="B")] = None,
+    *,
+    as_of: AsOf = None,
 ) -> Difference:
     """Show how an entry changed between two moments, each a version, a time or a code revision.
 
-    An entry that was moved is followed into its earlier scope.
+    An entry that was moved is followed into its earlier scope. With --as-of, a later moment is ignored.
 
     Example:
         git kyb diff retry-limit
@@ -49,9 +52,11 @@ def diff(
     today = Corpus(memory)
     located = today.locate(key, deleted=True)
     scope, _, last = located
-    later = place_at(today, located, find_moment(memory, new)) if new is not None else located
-    if old is not None:
-        earlier = place_at(today, located, find_moment(memory, old))
+    end = find_moment(memory, as_of)
+    begin, until = (_unless_after(end, memory, text) for text in (old, new))
+    later = located if until is None and end.time is None else place_at(today, located, until or end)
+    if begin is not None:
+        earlier = place_at(today, located, begin)
     else:
         earlier = next(iter(life_of(today, later)[1:]), None) if later else None
     before, after = (one.version if one else None for one in (earlier, later))
@@ -65,6 +70,13 @@ def diff(
         changed_fields(first, second),
         unified_diff(old_text, new_text, *names),
     )
+
+
+def _unless_after(end: Moment, memory: Memory, text: str | None) -> Moment | None:
+    if text is None:
+        return None
+    moment = find_moment(memory, text)
+    return moment if end.time is None or (moment.time is not None and moment.time <= end.time) else None
 
 
 def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:

@@ -31,8 +31,8 @@ def test_rows_and_entries_are_labelled(left_behind, repo, memory, api, console):
     repo.git("switch", "-q", "main")
     page = console.open(api)
     labels = {
-        "cap": "Code changed",
-        "retry": "Code gone",
+        "cap": "Code changed in cap.py:cap",
+        "retry": "old.py:retry is gone",
         "pool": "Code moved",
         "partitions": "Pending on wide",
     }

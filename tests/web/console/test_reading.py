@@ -49,7 +49,7 @@ def test_the_list_tells_what_changed_since_a_release_and_grows_on_request(shop, 
 def test_an_entry_shows_its_text_standing_code_backlinks_and_any_two_versions(shop, visit, console):
     git_kyb.edit(shop.memory, "retry-limit", anchors=["shop/gone.py"])
     page = visit("entry/retry-limit")
-    expect(page.locator(".entry-head .badge")).to_have_text(["Active", "Code gone"])
+    expect(page.locator(".entry-head .badge")).to_have_text(["Active", re.compile("is gone$")])
     expect(page.locator(".prose h2")).to_have_text("What to do")
     expect(page.locator(".prose td").first).to_have_text("Charge")
     expect(page.locator("section", has_text="Anchors").locator("li")).to_have_text(

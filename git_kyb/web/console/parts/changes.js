@@ -2,16 +2,17 @@
 
 import { h } from "../lib/dom.js";
 import { href } from "../lib/route.js";
-import { writer } from "../lib/words.js";
+import { moment, writer } from "../lib/words.js";
 import { badge, timeAgo } from "./controls.js";
 
 const KEYS_NAMED = 3;
 
-export function changeNote(change) {
+export function changeNote(change, { dated = false } = {}) {
+  const when = dated ? h("time", { datetime: change.time }, moment(change.time)) : timeAgo(change.time);
   return [
     h(
       "p.meta",
-      h("span", writer(change), ", ", timeAgo(change.time)),
+      h("span", writer(change), ", ", when),
       change.agent && badge("Agent", "info"),
     ),
     change.reason && h("p.reason", change.reason),

@@ -1,9 +1,9 @@
 // What an entry says and how far to believe it, for its own page and for the review queue.
 
 import { h } from "../lib/dom.js";
-import { addressOf, href } from "../lib/route.js";
+import { addressOf, currentRoute, href } from "../lib/route.js";
 import { can } from "../lib/session.js";
-import { label, moment, shortId, writer } from "../lib/words.js";
+import { capital, label, moment, shortId, writer } from "../lib/words.js";
 import { keepSide } from "./actions.js";
 import { button, facts, timeAgo } from "./controls.js";
 import { wordsAgainst } from "./diff.js";
@@ -25,7 +25,7 @@ const SHOWN_ELSEWHERE = [
   "comments",
 ];
 const NOT_SHOWN = ["conflicts", "supersedes", "superseded_by", "statement_hash", "not_secrets"];
-const ISO_TIME = /^\d{4}-\d\d-\d\d(T[\d:]+(Z|[+-][\d:]+))?$/;
+const ISO_TIME = /^\d{4}-\d\d(-\d\d(T[\d:]+(Z|[+-][\d:]+))?)?$/;
 
 export function entryHead(entry, title) {
   const version = h(
@@ -42,13 +42,20 @@ export function entryHead(entry, title) {
       h("span.mono", entry.key),
       h("span", writer(entry), ", ", timeAgo(entry.time)),
       version,
+      sinceThen(entry),
       tagLinks(entry.tags),
     ),
   );
 }
 
+function sinceThen(entry) {
+  const { as_of: then } = currentRoute().params;
+  const target = href("history", addressOf(entry), { a: then, as_of: null });
+  return then && h("a", { href: target }, "Compare with today");
+}
+
 export async function entryText(entry) {
-  const body = !clashesOf(entry).includes("body") && (await markdown(entry.body));
+  const body = !clashesOf(entry).includes("body") && (await markdown(entry.body, entry.broken_links));
   const isDoubted = entry.standing === "disputed" && entry.reason;
   return [
     standingNote(entry),
@@ -81,7 +88,13 @@ function standingNote(entry) {
     h("a", { href: href("entry", `${scope}/${entry.key}`) }, `${scope}/${entry.key}`),
     ` (${standing}) `,
   ]);
+  const lapse = entry.warning_labels.find(({ name }) => name === "lapse");
+  const dates = [
+    entry.valid_from && ` from ${moment(entry.valid_from)}`,
+    entry.valid_until && ` until ${moment(entry.valid_until)}`,
+  ];
   return [
+    lapse && callout("warn", capital(lapse.text), h("p", "It applies", dates, ".")),
     text && callout(STANDING_TONES[entry.standing], label(entry.standing), h("p", text)),
     shadows.length > 0 && callout("plain", "Another scope has this key too", h("p", shadows)),
   ];
@@ -122,7 +135,7 @@ function fieldList(entry) {
   const known = names.filter(
     (name) => ![...SHOWN_ELSEWHERE, ...NOT_SHOWN, ...clashesOf(entry)].includes(name),
   );
-  const extra = Object.entries(entry.extra).filter(([name]) => !name.startsWith("code_seen_"));
+  const extra = entry.extra_shown.map((name) => [name, entry.extra[name]]);
   const pairs = [...known.map((name) => [name, entry[name]]), ...extra];
   return facts(pairs.map(([name, value]) => [label(name), valueOf(name, value)]));
 }

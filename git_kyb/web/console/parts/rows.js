@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { addressOf, entryHref, href } from "../lib/route.js";
-import { label, shortId, writer } from "../lib/words.js";
+import { capital, label, writer } from "../lib/words.js";
 import { badge, timeAgo } from "./controls.js";
 
 export const STANDING_TONES = {
@@ -18,16 +18,20 @@ export const LEVEL_TONES = { critical: "bad", high: "warn" };
 
 export const standingBadge = (standing) => badge(label(standing), STANDING_TONES[standing]);
 
-/** `active` is the rule, so only a page about one entry spells it out. */
+const WAITING = ["pending", "holds_until"];
+
+/** The label of code that is gone begins with a path, which keeps its letter case. */
+const warningBadge = ({ name, text }) =>
+  badge(name === "gone" ? text : capital(text), WAITING.includes(name) ? "info" : "warn");
+
+/** `active` is the rule, so only a page about one entry spells it out, and not against a lapse. */
 export function badges(row, { spelledOut = false } = {}) {
+  const isLapsed = row.warning_labels.some(({ name }) => name === "lapse");
   return [
-    (spelledOut || row.standing !== "active") && standingBadge(row.standing),
+    (row.standing !== "active" || (spelledOut && !isLapsed)) && standingBadge(row.standing),
     row.status && badge(label(row.status)),
     row.scope !== "repo" && badge(row.scope, "scope"),
-    row.pending && badge(`Pending on ${row.pending}`, "info"),
-    row.holds_until && badge(`Holds until ${row.holds_until} is merged`, "info"),
-    row.code_changed.length > 0 && badge("Code changed", "warn"),
-    row.gone.length > 0 && badge("Code gone", "warn"),
+    row.warning_labels.map(warningBadge),
     Object.keys(row.moved).length > 0 && badge("Code moved"),
   ];
 }
@@ -36,16 +40,14 @@ export const tagLinks = (tags) =>
   tags.map((tag) => h("a.tag", { href: href("search", "", { tag }) }, `#${tag}`));
 
 /** The server counts in code points, and JavaScript's strings do not. */
-export function marked(text, marks, tidy = (piece) => piece) {
+export function marked(text, marks) {
   const points = Array.from(text);
   const cuts = [0, ...marks.flat(), points.length];
   return cuts.slice(1).map((end, number) => {
     const piece = points.slice(cuts[number], end).join("");
-    return number % 2 ? h("mark", piece) : tidy(piece);
+    return number % 2 ? h("mark", piece) : piece;
   });
 }
-
-const withoutMarkup = (text) => text.replace(/(?<=^|[\s…])#{2,6} |`+|\*\*|\[\[|\]\]/g, "");
 
 export function entryRow(row) {
   const target = row.current ? entryHref(row) : href("entry", addressOf(row), { as_of: row.version });
@@ -56,14 +58,14 @@ export function entryRow(row) {
       "div.row-head",
       h("a.row-title", { href: target, "data-item": true }, marked(row.title, row.title_marks)),
       badges(row),
-      !row.current && badge(`Earlier version ${shortId(row.version)}`, "warn"),
     ),
-    row.snippet && h("p.snippet", marked(row.snippet, row.marks, withoutMarkup)),
+    row.snippet && h("p.snippet", marked(row.snippet, row.marks)),
     row.rationale && h("p.rationale", h("strong", "Because: "), row.rationale),
     h(
       "p.meta",
       h("span.kind", row.kind),
       h("span", writer(row), ", ", timeAgo(row.time)),
+      row.bears && h("bdi", { class: row.changes_since > 0 && "aged" }, row.bears),
       tagLinks(row.tags),
     ),
   );
@@ -76,5 +78,21 @@ export function entryLink(row) {
     h("a", { href: entryHref(row) }, row.title),
     " ",
     badges(row),
+  );
+}
+
+/** Earlier incidents, each with how it ended. */
+export function precedentList(similar, headingTag = "h2") {
+  const line = (other) =>
+    h(
+      "li",
+      h("a", { href: entryHref(other) }, other.title),
+      " ",
+      badge(label(other.status)),
+      other.resolution && h("p.snippet", other.resolution),
+    );
+  return (
+    similar.length > 0 &&
+    h("section.precedents", h(headingTag, "Earlier incidents like it"), h("ul", similar.map(line)))
   );
 }

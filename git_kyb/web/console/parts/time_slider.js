@@ -12,6 +12,9 @@ const LABEL_GAP = 8;
 export class TimeSlider {
   #stops = [];
   #timer = null;
+  // 1 where the moment lies after the stop that the thumb is on, and -1 where it lies before it.
+  #offset = 0;
+  #said;
   #range = h("input", { type: "range", min: 0, "aria-label": "Time", oninput: () => this.#slide() });
   #tags = h("div.tag-marks");
   #banner = h("div", { role: "status" });
@@ -44,7 +47,10 @@ export class TimeSlider {
 
   update(asOf, time) {
     this.node.classList.toggle("past", Boolean(asOf));
-    fill(this.#banner, asOf && banner(asOf, time?.at));
+    const said = `${asOf} ${time?.at}`;
+    // Drawn anew, its button would lose the focus and a screen reader would repeat it.
+    if (said !== this.#said) fill(this.#banner, asOf && banner(asOf, time?.at, () => this.#go(null)));
+    this.#said = said;
     // The user has moved on, and another update will follow.
     if (this.#timer) return;
     this.#stops = time?.moments ?? this.#stops;
@@ -53,10 +59,15 @@ export class TimeSlider {
     const before = this.#stops.findLastIndex((stop) => !time || stop.time <= time.at);
     Object.assign(this.#range, { max: last || 1, disabled: !last });
     this.#range.value = !asOf || !last ? this.#range.max : named >= 0 ? named : Math.max(before, 0);
-    this.#describe(asOf);
+    const isOnAStop = !asOf || named >= 0 || this.#stops[before]?.time === time?.at;
+    this.#offset = isOnAStop ? 0 : before < 0 ? -1 : 1;
+    // A moment that is half typed outlives a redraw.
+    const isTyping = document.activeElement === this.#field && this.#field.value !== this.#field.dataset.shown;
+    if (!isTyping) this.#describe(asOf);
+    const choose = (stop) => this.#go(stop.as_of);
     fill(
       this.#tags,
-      this.#stops.map((stop, place) => stop.tag && tagMark(stop, place / last, stop.as_of === asOf)),
+      this.#stops.map((stop, place) => stop.tag && tagMark(stop, place / last, stop.as_of === asOf, choose)),
     );
     this.#thinLabels();
   }
@@ -71,18 +82,26 @@ export class TimeSlider {
   #jump() {
     const text = this.#field.value.trim();
     const tagged = this.#stops.find((stop) => stop.tag === text);
-    if (text !== this.#field.dataset.shown) go(hrefWith({ as_of: tagged?.as_of ?? text }));
+    if (text !== this.#field.dataset.shown) this.#go(tagged?.as_of ?? text);
     this.node.focus();
   }
 
+  // A step that is still waiting must not follow this, and take the user elsewhere.
+  #go(asOf) {
+    clearTimeout(this.#timer);
+    this.#timer = null;
+    go(hrefWith({ as_of: asOf }));
+  }
+
   #step(by) {
-    if (this.#range.disabled) return;
-    this.#range.stepUp(by);
+    if (this.#range.disabled || (this.#offset < 0 && by < 0)) return;
+    if (this.#offset !== -by) this.#range.stepUp(by);
     this.#slide();
   }
 
   #slide() {
     const asOf = this.#stops[this.#range.valueAsNumber]?.as_of;
+    this.#offset = 0;
     this.#describe(asOf);
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
@@ -108,19 +127,19 @@ export class TimeSlider {
   }
 }
 
-function tagMark(stop, share, isChosen) {
+function tagMark(stop, share, isChosen, choose) {
   const attributes = {
     type: "button",
     tabindex: -1,
     title: `${stop.tag}: ${moment(stop.time)}`,
     "aria-current": isChosen && "true",
     style: { "--at": share },
-    onclick: () => go(hrefWith({ as_of: stop.as_of })),
+    onclick: () => choose(stop),
   };
   return h("button", attributes, h("span", stop.tag.split("/").at(-1)));
 }
 
-function banner(asOf, at) {
+function banner(asOf, at, leave) {
   const when = !at ? asOf : asOf === at ? moment(at) : `${asOf} (${moment(at)})`;
   return h(
     "div.past-banner",
@@ -129,6 +148,6 @@ function banner(asOf, at) {
       h("strong", "You are looking at the past"),
       `: the memory as of ${when}. Nothing can be changed here.`,
     ),
-    button("Return to now", () => go(hrefWith({ as_of: null })), { key: "0" }),
+    button("Return to now", leave, { key: "0" }),
   );
 }

@@ -61,14 +61,12 @@ function chart(periods, by) {
     month: "short",
     [by === "month" ? "year" : "day"]: "numeric",
   });
-  const bars = periods.map(({ start, people, agents }, number) => {
-    const words = `${label(by)} of ${day(start)}: ${people} by people, ${agents} by agents`;
-    const changed = [start, periods[number + 1]?.start]
-      .map((edge) => (edge ? dayBefore(edge) : ""))
-      .join("..");
+  const bars = periods.map(({ start, people, agents, entries, changed, as_of }, number) => {
+    const changes = `${counted(people, "change")} by people and ${agents} by agents`;
+    const words = `${label(by)} of ${day(start)}: ${changes}, to ${counted(entries, "entry", "entries")}`;
     const part = (who, count) =>
       count > 0 && h("i", { class: who, style: { height: `${(100 * count) / top}%` } });
-    const target = people + agents > 0 && href("search", "", { changed, all: "1" });
+    const target = entries > 0 && href("search", "", { changed, as_of });
     const hasLabel = (periods.length - 2 - number) % every === 0;
     return h(
       "a.bar",
@@ -87,9 +85,6 @@ function chart(periods, by) {
     h("div.bars", bars),
   );
 }
-
-// To the server, a bare date means the end of that day.
-const dayBefore = (start) => new Date(Date.parse(start) - 1).toISOString().slice(0, 10);
 
 // To a number whose half is round too.
 function roundedUp(count) {

@@ -1,5 +1,6 @@
 // The tasks by status. A card moves by its menu, or by being dragged.
 
+import { isBusy } from "../lib/busy.js";
 import { h } from "../lib/dom.js";
 import { addressOf, entryHref, href, hrefWith } from "../lib/route.js";
 import { can } from "../lib/session.js";
@@ -13,10 +14,13 @@ import { badges, LEVEL_TONES } from "../parts/rows.js";
 
 const PAGE = 20;
 const URGENCY = { late: ["Late", "bad"], near: ["Soon", "warn"] };
+const LATE_SHOWN = 8;
+// The whole page is drawn again often enough for a change that is further off.
+const SECONDS_AWAITED = 120;
 let dragged = null;
 
 export async function board({ params }, reader) {
-  const lanes = new Region(reader, (route) => drawn(route.params, reader));
+  const lanes = new Region(reader, (route) => drawn(route.params, reader, lanes));
   await lanes.refresh();
   const filters = new Filters(params, lanes.refresh);
   const top = heading(
@@ -29,20 +33,26 @@ export async function board({ params }, reader) {
   return { title: "Tasks", node: h("div.page.wide", top, lanes.node) };
 }
 
-async function drawn({ assignee, tag, n }, reader) {
+async function drawn({ assignee, tag, n, late }, reader, region) {
   const limit = Number(n) || PAGE;
-  const { lanes } = await reader.read("board", { tag, limit, where: where({ assignee }) });
+  const filters = { tag, where: where({ assignee }) };
+  const [{ lanes, changes_in }, urgent] = await Promise.all([
+    reader.read("board", { ...filters, limit }),
+    reader.read("deadlines", filters),
+  ]);
   if (!lanes.some((lane) => lane.total)) {
     return assignee || tag
       ? empty("No task passes these filters")
       : empty(
           "There are no tasks",
-          h("p", sentence('`git kyb task "Renew the certificate" --due friday` records one.')),
+          h("p", sentence('`git kyb task "Renew the certificate" --due "next friday"` records one.')),
         );
   }
-  const urgent = lanes.flatMap((lane) => lane.entries).filter((task) => task.urgency);
+  if (changes_in && changes_in <= SECONDS_AWAITED) {
+    setTimeout(() => region.node.isConnected && !isBusy() && region.refresh(), changes_in * 1000);
+  }
   return [
-    urgent.length > 0 && deadlines(urgent),
+    urgent.entries.length > 0 && deadlines(urgent.entries, late === "all"),
     h(
       "div.lanes",
       lanes.map((one) => lane(one, limit)),
@@ -50,19 +60,32 @@ async function drawn({ assignee, tag, n }, reader) {
   ];
 }
 
-function deadlines(tasks) {
-  const dateOf = (task) => task.due ?? task.expected;
-  const lines = tasks
-    .toSorted((a, b) => dateOf(a).localeCompare(dateOf(b)))
-    .map((task) =>
-      h(
-        "li",
-        badge(...URGENCY[task.urgency]),
-        h("a", { href: entryHref(task) }, task.title),
-        h("span.muted", moment(dateOf(task))),
-      ),
-    );
-  return h("section.panel.deadlines", h("h2", "Deadlines"), h("ul", lines));
+// What can still be met is always shown, and so is a hard date. A long backlog of the late is folded.
+function deadlines(tasks, isUnfolded) {
+  const backlog = tasks.filter((task) => task.late && !task.hard);
+  const folded = new Set(isUnfolded ? [] : backlog.slice(0, -LATE_SHOWN));
+  return h(
+    "section.panel.deadlines",
+    h("h2", "Deadlines"),
+    folded.size > 0 &&
+      h("p", button(`Show ${counted(folded.size, "older late task")}`, hrefWith({ late: "all" }))),
+    h("ul", tasks.filter((task) => !folded.has(task)).map(deadline)),
+  );
+}
+
+function deadline(task) {
+  const about = [
+    `${label(task.field)} ${moment(task.due)}`,
+    task.when,
+    task.field === "due" ? task.hard && "cannot slip" : task.waits_on && `waits on ${task.waits_on}`,
+  ];
+  return h(
+    "li",
+    badge(...URGENCY[task.late ? "late" : "near"]),
+    h("a", { href: entryHref(task) }, task.title),
+    badges({ ...task, status: null }),
+    h("span.muted", about.filter(Boolean).join(", ")),
+  );
 }
 
 function lane({ status, total, entries }, limit) {
@@ -92,8 +115,12 @@ function lane({ status, total, entries }, limit) {
 }
 
 function card(task) {
-  const tone = URGENCY[task.urgency]?.[1];
-  const dragging = can("mark") && {
+  const date = (name) => {
+    const [word, tone] = URGENCY[task.urgencies[name]] ?? [];
+    return task[name] && badge(`${word ? `${word}: ${name}` : label(name)} ${moment(task[name])}`, tone);
+  };
+  const isMovable = can("mark") && task.allowed_actions.includes("mark");
+  const dragging = isMovable && {
     draggable: "true",
     ondragstart: (event) => {
       dragged = task;
@@ -109,9 +136,9 @@ function card(task) {
     task.waits_on && h("p.snippet", `Waits on ${task.waits_on}`),
     h(
       "p.meta",
-      task.due && badge(`Due ${moment(task.due)}`, tone),
+      date("due"),
       task.hard && badge("Cannot slip"),
-      task.expected && badge(`Expected ${moment(task.expected)}`, !task.due && tone),
+      date("expected"),
       task.priority && badge(label(task.priority), LEVEL_TONES[task.priority]),
       badges({ ...task, status: null }),
     ),

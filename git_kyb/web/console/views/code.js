@@ -47,7 +47,7 @@ function question(path, isFirst) {
 
 async function answer({ path, commit, n }, reader) {
   const limit = Number(n) || FEW;
-  const { entries, total, sources, sources_total } = await reader.read("why", { path, commit, limit });
+  const { entries, total, sources, sources_total } = await reader.read("why", { path, commit, limit, in_words: true });
   if (!entries.length && !sources.length) return empty("Nothing is recorded about this code");
   const counts = [
     total > 0 && counted(total, "entry", "entries"),

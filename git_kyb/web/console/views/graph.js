@@ -98,6 +98,8 @@ function box(row, { x, y }, edges, light) {
   const told = edges
     .filter((edge) => edge.source === row.key)
     .map((edge) => `${RELATIONS[edge.relation]} ${edge.target}`);
+  const warnings = row.warning_labels.map(({ text }) => text);
+  const about = [row.standing !== "active" && row.standing, ...warnings, row.kind, row.status?.replaceAll("_", " ")];
   const [on, off] = [() => light(row.key), () => light(null)];
   return h(
     "div.node",
@@ -111,14 +113,9 @@ function box(row, { x, y }, edges, light) {
     },
     h(
       "a",
-      { href: entryHref(row), title: [row.title, ...told].join("\n"), "data-item": true },
+      { href: entryHref(row), title: [row.title, ...warnings, ...told].join("\n"), "data-item": true },
       h("span.row-title", row.title),
-      h(
-        "small",
-        [row.kind, row.status?.replaceAll("_", " "), row.standing !== "active" && row.standing]
-          .filter(Boolean)
-          .join(" · "),
-      ),
+      h("small", about.filter(Boolean).join(" · ")),
     ),
     h(
       "a.icon-button",

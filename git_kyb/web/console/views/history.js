@@ -1,26 +1,24 @@
-// An entry's versions, and the difference between any two: `a` and `b` in the URL.
+// An entry's versions, and the difference between any two moments: `a` and `b` in the URL.
 
 import { h } from "../lib/dom.js";
-import { addressOf, href, setParams } from "../lib/route.js";
+import { addressOf, href, hrefWith, setParams } from "../lib/route.js";
 import { counted, shortId } from "../lib/words.js";
 import { changeNote } from "../parts/changes.js";
-import { button, heading } from "../parts/controls.js";
+import { badge, button, heading } from "../parts/controls.js";
 import { diffView } from "../parts/diff.js";
 
+const TAGS_NAMED = 4;
+
 export async function history({ address, params }, reader) {
-  const { versions } = await reader.read("log", { key: address });
-  // A version that the slider has left in the future is not offered.
-  const known = (id) => id && versions.find(({ version }) => version.startsWith(id));
-  const [earlier, later] = [known(params.a), known(params.b)];
-  const difference = await reader.read("diff", {
-    key: later ? `${later.scope}/${address.split("/").at(-1)}` : address,
-    old: earlier?.version,
-    new: later?.version ?? params.as_of,
-    as_of: null,
-  });
+  const [{ versions }, difference] = await Promise.all([
+    reader.read("log", { key: address, follow: true }),
+    reader.read("diff", { key: address, old: params.a, new: params.b }),
+  ]);
   const key = addressOf(difference);
-  const last = later || versions.find(({ scope }) => scope === difference.scope) || versions[0];
-  const chosen = { a: difference.old_version, b: last.version };
+  const chosen = { a: difference.old_version, b: difference.new_version };
+  const isMoved = versions.some(({ scope }) => scope !== versions[0].scope);
+  const end = (name) => endName(params[name], chosen[name], versions);
+  const later = params.b || params.as_of ? end("b") : `today (${end("b")})`;
   const node = h(
     "div.page",
     heading(
@@ -34,15 +32,15 @@ export async function history({ address, params }, reader) {
         h("thead", h("tr", h("th", "From"), h("th", "To"), h("th", "Version"))),
         h(
           "tbody",
-          versions.map((change) => versionRow(change, chosen)),
+          versions.map((change) => versionRow(change, chosen, isMoved)),
         ),
       ),
       h(
         "section.stack",
         h(
           "div.heading",
-          h("h2.mono", `${chosen.a ? shortId(chosen.a) : "nothing"} → ${shortId(chosen.b)}`),
-          difference.new_version && button("Read it as it was then", href("entry", key, { as_of: chosen.b })),
+          h("h2.mono", `${end("a")} → ${later}`),
+          chosen.b && button("Read it as it was then", href("entry", key, { as_of: chosen.b })),
         ),
         diffView(difference.diff),
       ),
@@ -51,7 +49,14 @@ export async function history({ address, params }, reader) {
   return { title: `History of ${difference.key}`, node };
 }
 
-function versionRow(change, chosen) {
+/** One end of the comparison: its version, after the tag or date that was asked for. */
+function endName(asked, version, versions) {
+  const found = version ? shortId(version) : "nothing";
+  const isVersion = !asked || versions.some((change) => change.version.startsWith(asked));
+  return isVersion ? found : `${asked.replace(/^tags\//, "")} (${found})`;
+}
+
+function versionRow(change, chosen, isMoved) {
   const { version } = change;
   const radio = (end, text) =>
     h("input", {
@@ -66,6 +71,24 @@ function versionRow(change, chosen) {
     "tr",
     h("td", radio("a", "From")),
     h("td", radio("b", "To")),
-    h("td", h("p", h("strong", change.op), " ", h("span.mono.muted", shortId(version))), changeNote(change)),
+    h(
+      "td",
+      h(
+        "p",
+        h("strong", change.op),
+        " ",
+        h("span.mono.muted", shortId(version)),
+        isMoved && [" ", badge(change.scope, "scope")],
+      ),
+      changeNote(change, { dated: true }),
+      change.tags.length > 0 && h("p.meta", "In force at", tagLinks(change.tags)),
+    ),
   );
+}
+
+// A version that outlived many releases names only its first and its last.
+function tagLinks(tags) {
+  const link = (tag) =>
+    h("a.mono", { href: hrefWith({ a: `tags/${tag}`, b: null }), title: `What changed since ${tag}` }, tag);
+  return tags.length > TAGS_NAMED ? [link(tags[0]), "to", link(tags.at(-1))] : tags.map(link);
 }

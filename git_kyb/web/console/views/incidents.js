@@ -9,7 +9,7 @@ import { badge, button, heading } from "../parts/controls.js";
 import { Filters, where } from "../parts/filters.js";
 import { empty, sentence } from "../parts/messages.js";
 import { Region } from "../parts/region.js";
-import { badges, LEVEL_TONES } from "../parts/rows.js";
+import { badges, entryLink, LEVEL_TONES, precedentList } from "../parts/rows.js";
 
 const PAGE = 15;
 const EVENT_TONES = { opened: "bad", started: "bad", detected: "warn", mitigated: "info", resolved: "good" };
@@ -68,7 +68,7 @@ const lasting = ({ began, ended }, now) =>
   ended ? `lasted ${duration(began, ended)}` : `going on for ${duration(began, now)}`;
 
 function course(incident, now) {
-  const { began, ended, severity, service, events, follow_ups } = incident;
+  const { began, ended, severity, service, events, follow_ups, subtasks, similar } = incident;
   return h(
     "article.panel.stack.incident",
     h(
@@ -99,6 +99,8 @@ function course(incident, now) {
           follow_ups.map((text) => h("li", text)),
         ),
       ),
+    subtasks.length > 0 && h("section.subtasks", h("h3", "Subtasks"), h("ul", subtasks.map(entryLink))),
+    precedentList(similar, "h3"),
     !ended && commentForm(incident),
   );
 }

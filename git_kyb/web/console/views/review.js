@@ -44,7 +44,7 @@ export async function review({ address, params }, reader) {
     lastPosition = Math.max(0, Math.min(position, entries.length - 1));
     const link = links[lastPosition];
     links.forEach((one) => (one.ariaCurrent = one === link ? "true" : null));
-    if (currentRoute().view === "review") history.replaceState(null, "", link.getAttribute("href"));
+    if (currentRoute().view === "review") history.replaceState(history.state, "", link.getAttribute("href"));
     if (link.isConnected) link.scrollIntoView({ block: "nearest" });
 
     return detail.refresh();
@@ -79,7 +79,7 @@ function queueLink(row, { kind }, choose) {
 }
 
 async function judged(row, reader) {
-  const shown = await reader.read("show", { key: addressOf(row) });
+  const shown = await reader.read("show", { key: addressOf(row), actions: true });
   // The queue's diff is of the version that was listed.
   const diff = shown.version === row.version ? row.diff : null;
   const anchors = anchorLines(shown, "div");
