@@ -1,6 +1,7 @@
 """Telling a coding agent from a person, and giving each agent one name."""
 
 import os
+from collections.abc import Mapping
 
 _OWN = "KYB_AGENT"
 # Several agents set this one, each to a name of its own.
@@ -35,9 +36,18 @@ def usual_name(name: str) -> str:
 
 def agent_variables() -> list[str]:
     """The variables that mark this process as an agent's; none for a person's."""
-    found = [variable for variable in (_OWN, *KNOWN_AGENTS) if os.environ.get(variable, "").strip()]
-    # Claude Code gives its own commands no terminal.
-    return [] if found == [_DOUBTFUL] and os.isatty(0) else found
+    found = _marks_in(os.environ)
+    return _marks_in(as_with_a_terminal(os.environ)) if found and os.isatty(0) else found
+
+
+def as_with_a_terminal(environment: Mapping[str, str]) -> dict[str, str]:
+    """Drop the mark that a person's terminal may have too. Claude Code gives its own commands no terminal."""
+    is_person = _marks_in(environment) == [_DOUBTFUL]
+    return {name: value for name, value in environment.items() if not (is_person and name == _DOUBTFUL)}
+
+
+def _marks_in(environment: Mapping[str, str]) -> list[str]:
+    return [variable for variable in (_OWN, *KNOWN_AGENTS) if environment.get(variable, "").strip()]
 
 
 def agent_from_environment() -> str | None:

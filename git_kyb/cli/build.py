@@ -28,6 +28,7 @@ def build_command(row: Operation) -> click.Command:
         assert session is not None
         session.as_json, session.colour = json, color
         session.needs_repository = not presenter.anywhere
+        session.writes = row.writes
         memory = session.memory
         arguments = _arguments(described, values)
         result = (
@@ -37,6 +38,8 @@ def build_command(row: Operation) -> click.Command:
         )
         if result is not None:
             presenter.present(session, result)
+        if row.writes and row.warm and memory.has_helper:
+            session.host.keep_warm(memory.repository.common_dir, by_meaning=False)
 
     options = [option for parameter in described for option in _options(parameter)]
     common = [

@@ -1,13 +1,13 @@
 """The `git kyb` command group."""
 
-from itertools import groupby, takewhile
+from itertools import groupby
 
 import click
 
 from git_kyb import __version__
 from git_kyb.cli.build import build_command, build_family
 from git_kyb.cli.output import Answer, Terminal
-from git_kyb.cli.session import Host, OwnProcess, Session
+from git_kyb.cli.session import Host, OwnProcess, Session, asks_for_json
 from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.registry.table import OPERATIONS
@@ -108,8 +108,7 @@ def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> A
     """Run a command line and return what it has to say. Only help texts and prompts are printed here."""
     own = OwnProcess()
     session = Session(terminal, host or own)
-    # Known before parsing, so that a usage error is JSON too.
-    session.as_json = "--json" in takewhile(lambda argument: argument != "--", arguments)
+    session.as_json = asks_for_json(arguments)
     try:
         cli.main(arguments, "git kyb", "_GIT_KYB_COMPLETE", standalone_mode=False, obj=session)
     except KybError as error:

@@ -8,18 +8,19 @@ PIPE_CLOSED = 141
 
 
 class Terminal:
-    """Whether standard output is a terminal, and how wide that is."""
+    """Whether standard output is a terminal, how wide that is, and whether standard input is one."""
 
-    def __init__(self, is_tty: bool = False, columns: int = 0) -> None:
+    def __init__(self, is_tty: bool = False, columns: int = 0, has_keyboard: bool = False) -> None:
         self.is_tty = is_tty
         self.columns = columns
+        self.has_keyboard = has_keyboard
 
 
 def this_terminal() -> Terminal:
     try:
-        return Terminal(True, os.get_terminal_size(1).columns)
+        return Terminal(True, os.get_terminal_size(1).columns, os.isatty(0))
     except OSError:
-        return Terminal()
+        return Terminal(has_keyboard=os.isatty(0))
 
 
 class Answer:

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Protocol
 
-from git_kyb.cli import warm_client
+from git_kyb.cli import own_process, warm_client
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.errors import KybError
 
@@ -28,6 +29,8 @@ class Host(Protocol):
     def progress(self, label: str, done: int, total: int) -> None: ...
 
     def keep_warm(self, repository: str, by_meaning: bool) -> None: ...
+
+    def before_write(self, lock_file: str) -> None: ...
 
 
 class OwnProcess:
@@ -65,6 +68,9 @@ class OwnProcess:
 
         start(warm_up=by_meaning)
 
+    def before_write(self, lock_file: str) -> None:
+        pass
+
 
 class Session:
     def __init__(self, terminal: Terminal, host: Host) -> None:
@@ -74,6 +80,7 @@ class Session:
         self.colour: bool | None = None
         self.answer = Answer()
         self.needs_repository = True
+        self.writes = False
 
     @cached_property
     def memory(self) -> "Memory":
@@ -90,7 +97,11 @@ class Session:
         config = memory.repository.config
         memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
         self.host.admit(memory.has_helper)
-        if memory.has_helper:
+        memory.before_write = self.host.before_write
+        # Signing and syncing may have to ask for a passphrase on the user's terminal.
+        if own_process.is_warm_process and self.writes:
+            self.host.admit(not (config.flag("commit.gpgSign") or config.flag("kyb.syncOnWrite")))
+        if memory.has_helper and not own_process.is_warm_process:
             memory.delegate = _ask_warm_process
         self._pager = pager_command(config, self.terminal)
         if self.colour is None:
@@ -126,22 +137,22 @@ class Session:
             )
 
 
-def run_plain_brief(terminal: Terminal, *, as_json: bool) -> Answer:
-    """Run `git kyb brief` without loading click: it opens every conversation, and has nothing to parse."""
-    from git_kyb.ops.agents.brief import brief
-    from git_kyb.registry.results import to_json
-
-    own = OwnProcess()
-    session = Session(terminal, own)
-    session.as_json = as_json
-    try:
-        result = brief(session.memory)
-        session.leave(result, _json_line(to_json(result)) if as_json else result.text)
-    except KybError as error:
-        session.fail(error)
-    finally:
-        own.end_bar()
+def report_unknown_outcome(arguments: list[str], terminal: Terminal) -> Answer:
+    session = Session(terminal, OwnProcess())
+    session.as_json = asks_for_json(arguments)
+    session.fail(
+        KybError(
+            "the background process ended in the middle of this write, which may or may not have been made",
+            "`git kyb log -n 1` shows the last write; run the command again if that is not yours",
+            code="interrupted",
+        )
+    )
     return session.answer
+
+
+def asks_for_json(arguments: list[str]) -> bool:
+    """Known before parsing, so that a usage error is JSON too."""
+    return "--json" in takewhile(lambda argument: argument != "--", arguments)
 
 
 def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:

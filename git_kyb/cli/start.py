@@ -1,4 +1,4 @@
-"""The entry point, which offers a read to the warm process before anything heavy is imported."""
+"""The entry point, which offers the command to the warm process before anything heavy is imported."""
 
 import gc
 import os
@@ -29,11 +29,12 @@ def main() -> None:
 
             answer = run_agent_hook(arguments[1:])
         else:
-            answer = warm_client.ask(arguments, terminal)
-        if answer is None and arguments in (["brief"], ["brief", "--json"]):
-            from git_kyb.cli.session import run_plain_brief
+            try:
+                answer = warm_client.ask(arguments, terminal)
+            except warm_client.OutcomeUnknown:
+                from git_kyb.cli.session import report_unknown_outcome
 
-            answer = run_plain_brief(terminal, as_json="--json" in arguments)
+                answer = report_unknown_outcome(arguments, terminal)
         if answer is None:
             from git_kyb.cli.main import run
 

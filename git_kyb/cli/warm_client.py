@@ -1,4 +1,8 @@
-"""Handing a read to the warm process. If anything fails, the command runs in its own process."""
+"""Handing a command to the warm process. If anything fails, the command runs in its own process.
+
+A write must not happen twice. So the warm process asks before it moves the branch, and once this process
+has agreed, it does not run the command again.
+"""
 
 import _socket
 import marshal
@@ -15,13 +19,19 @@ HEARTBEAT = b"."
 ANSWER = b"="
 # Tells a hook that its turn has come.
 BEGUN = b">"
+MAY_I_WRITE, YES = b"?", b"y"
 HOOK = "agent-hook"
 HEARTBEAT_SECONDS = 0.25
 # Loading a model holds up even the heartbeat for a while.
 _SILENCE_SECONDS = 3.0
+_WRITE_SECONDS = 30.0
 # A hook waits no longer for its turn, since the process may be loading a model or making an index.
 _HOOK_PATIENCE_SECONDS = 0.3
 _LONGEST_SOCKET_PATH = 100
+
+
+class OutcomeUnknown(Exception):
+    """The warm process was allowed to write, and then gave no answer."""
 
 
 def is_allowed() -> bool:
@@ -51,17 +61,39 @@ def ask(arguments: list[str], terminal: Terminal) -> Answer | None:
     if not arguments or arguments[0] not in COMMANDS or not is_allowed():
         return None
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
+    pipe = os.pipe() if OPERATIONS[arguments[0]].writes else ()
+    reply, has_agreed = b"", False
     try:
-        _send(connection, arguments, vars(terminal), _SILENCE_SECONDS)
-        reply = b"".join(iter(lambda: connection.recv(1 << 18), b"")).lstrip(HEARTBEAT)
-        return Answer(**marshal.loads(reply[1:])) if reply.startswith(ANSWER) else None
+        _send(connection, arguments, vars(terminal), _SILENCE_SECONDS, *pipe[:1])
+        while chunk := connection.recv(1 << 18):
+            reply = (reply + chunk).lstrip(HEARTBEAT)
+            if pipe and reply.startswith(MAY_I_WRITE):
+                if not _may_write(*marshal.loads(reply[1:])):
+                    return None
+                reply, has_agreed = b"", True
+                os.write(pipe[1], YES)
+                connection.settimeout(_WRITE_SECONDS)
+        if reply.startswith(ANSWER):
+            return Answer(**marshal.loads(reply[1:]))
     except TimeoutError:
         _abandon(socket_path())
     except (OSError, EOFError, ValueError, TypeError):
         pass
     finally:
         connection.close()
+        for end in pipe:
+            os.close(end)
+    if has_agreed:
+        raise OutcomeUnknown
     return None
+
+
+def _may_write(lock_file: str, device: int, inode: int) -> bool:
+    """Whether this process, in whatever sandbox or container, sees that very file and could write it."""
+    descriptor = os.open(lock_file, os.O_RDWR | os.O_NOFOLLOW)
+    found = os.fstat(descriptor)
+    os.close(descriptor)
+    return (found.st_dev, found.st_ino) == (device, inode)
 
 
 def ask_for_hook(arguments: list[str], given: bytes, deadline: float) -> str | None:
@@ -92,13 +124,19 @@ def _send(
     arguments: list[str],
     details: "dict[str, int] | tuple[bytes, float]",
     seconds: float,
+    consent_pipe: int | None = None,
 ) -> None:
     path = socket_path()
     if not is_private(os.path.dirname(path)):
         raise PermissionError(path)
     connection.settimeout(seconds)
     connection.connect(path)
-    connection.sendall(marshal.dumps((installation(), arguments, os.getcwd(), dict(os.environ), details)))
+    os.umask(umask := os.umask(0o077))
+    request = marshal.dumps((installation(), arguments, (os.getcwd(), dict(os.environ), umask), details))
+    passed = [] if consent_pipe is None else [consent_pipe.to_bytes(4, sys.byteorder)]
+    sent = connection.sendmsg([request], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, one) for one in passed])
+    if request[sent:]:
+        connection.sendall(request[sent:])
     connection.shutdown(_socket.SHUT_WR)
 
 

@@ -1,4 +1,4 @@
-"""The warm process: it keeps the model and the vectors loaded, and runs reads for its user.
+"""The warm process: it keeps the model and the vectors loaded, and runs commands for its user.
 
 Requests are served one at a time, each under its caller's folder and environment. Between them, it
 makes the vectors that searches found missing.
@@ -13,13 +13,15 @@ import socket
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
+from functools import partial
 from importlib import import_module
-from typing import NamedTuple
 
+from git_kyb.agents.detection import as_with_a_terminal
+from git_kyb.cli import own_process
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.cli.warm_client import ANSWER, BEGUN, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, HOOK, installation
+from git_kyb.cli.warm_host import Surroundings, WarmHost, as_caller
 
 _IDLE_SECONDS = 600.0
 # Background work waits this long for a next request, so that a burst of them is not held up.
@@ -28,19 +30,8 @@ _LULL_SECONDS = 0.3
 _LONGEST_REQUEST_SECONDS = 30.0
 # A caller whose turn has not come by then is sent away, to run the command itself.
 _LONGEST_WAIT_SECONDS = 3.0
-# Work that deserves a progress bar is left to the caller too.
-_MANY = 2000
 # Loaded with the first chore, to spare the first request.
 _LOADED_EARLY = ("git_kyb.cli.main", "git_kyb.cli.agent_hook_work", "git_kyb.ops.agents.recall")
-
-
-class Surroundings(NamedTuple):
-    folder: str
-    environment: dict[str, str]
-
-
-class _LeftToCaller(BaseException):
-    pass
 
 
 class Server:
@@ -54,6 +45,7 @@ class Server:
         self._connected: dict[socket.socket, float] = {}
         self._lock = threading.Lock()
         self._request_began: float | None = None
+        self._host: WarmHost | None = None
         self._idle_seconds = float(os.environ.get("KYB_WARM_IDLE") or _IDLE_SECONDS)
         self.chores: dict[str, Surroundings] = {}
 
@@ -74,39 +66,61 @@ class Server:
                 self._connected[connection], self._request_began = math.inf, time.monotonic()
             answer = None
             # Whatever goes wrong here, the caller runs the command itself and reports it properly.
-            with suppress(Exception, _LeftToCaller, SystemExit):
+            with suppress(Exception, own_process.LeftToCaller, SystemExit):
                 answer = self._answer(connection)
             with self._lock:
                 del self._connected[connection]
             with connection, suppress(OSError):
-                if answer and answer.status == 0:
+                if answer and (answer.status == 0 or self._is_writing):
                     connection.sendall(ANSWER + marshal.dumps(vars(answer)))
-            self._request_began = None
+            self._request_began = self._host = None
+
+    @property
+    def _is_writing(self) -> bool:
+        return bool((host := self._host) and host.has_consent)
 
     def _answer(self, connection: socket.socket) -> Answer | None:
-        caller, *request = marshal.loads(b"".join(iter(lambda: connection.recv(1 << 18), b"")))
+        start, pipes, _, _ = socket.recv_fds(connection, 1 << 18, 1)
+        try:
+            request = start + b"".join(iter(lambda: connection.recv(1 << 18), b""))
+            return self._run(connection, request, next(iter(pipes), None))
+        finally:
+            for pipe in pipes:
+                os.close(pipe)
+
+    def _run(self, connection: socket.socket, request: bytes, consent_pipe: int | None) -> Answer | None:
+        caller, *rest = marshal.loads(request)
         if caller != self._installation:
             self._end()
-        arguments, folder, environment, details = request
-        place = Surroundings(folder, environment)
+        arguments, surroundings, details = rest
+        place = Surroundings(*surroundings)
+        self._host = host = WarmHost(place, self.chores, partial(self._tell, connection), consent_pipe)
         if arguments[0] == HOOK:
             from git_kyb.cli.agent_hook_work import answer_warm
 
             # This fails if the hook has stopped waiting, and then nothing must count as given.
-            connection.sendall(BEGUN)
+            self._tell(connection, BEGUN)
             given, deadline = details
-            with _as_caller(place):
-                return Answer(answer_warm(arguments[1:], given, deadline, _Host(self, place)))
+            with as_caller(place):
+                return Answer(answer_warm(arguments[1:], given, deadline, host))
         if arguments[0] not in COMMANDS or {"-h", "--help"} & set(arguments):
             return None
         from git_kyb.cli.main import run
 
-        with _as_caller(place):
-            return run(arguments, Terminal(**details), _Host(self, place))
+        terminal = Terminal(**details)
+        if terminal.has_keyboard:
+            place = place._replace(environment=as_with_a_terminal(place.environment))
+        with as_caller(place):
+            return run(arguments, terminal, host)
+
+    def _tell(self, connection: socket.socket, message: bytes) -> None:
+        # The lock keeps a heartbeat out of the middle of it.
+        with self._lock:
+            connection.sendall(message)
 
     def _do_chore(self) -> None:
         name, place = self.chores.popitem()
-        with suppress(Exception), _as_caller(place):
+        with suppress(Exception), as_caller(place):
             for module in _LOADED_EARLY:
                 import_module(module)
             from git_kyb.memory.memory import Memory
@@ -136,7 +150,7 @@ class Server:
                         connection.close()
             began = self._request_began
             is_stuck = began is not None and time.monotonic() - began > _LONGEST_REQUEST_SECONDS
-            if is_stuck or self._id_of_socket() != self._socket_id:
+            if is_stuck or (self._id_of_socket() != self._socket_id and not self._is_writing):
                 self._end()
 
     def _id_of_socket(self) -> tuple[int, int] | None:
@@ -153,43 +167,11 @@ class Server:
         os._exit(0)
 
 
-class _Host:
-    """The `Host` of a command that runs in the warm process."""
-
-    def __init__(self, server: Server, place: Surroundings) -> None:
-        self._server = server
-        self._place = place
-
-    def admit(self, wants_warm: bool) -> None:
-        if not wants_warm:
-            raise _LeftToCaller
-
-    def progress(self, label: str, done: int, total: int) -> None:
-        if total > _MANY:
-            raise _LeftToCaller
-
-    def keep_warm(self, repository: str, by_meaning: bool) -> None:
-        if by_meaning:
-            self._server.chores[repository] = self._place._replace(folder=os.getcwd())
-
-
-@contextmanager
-def _as_caller(place: Surroundings) -> Iterator[None]:
-    os.chdir(place.folder)
-    for name in os.environ.keys() - place.environment.keys():
-        del os.environ[name]
-    os.environ.update(place.environment)
-    time.tzset()
-    try:
-        yield
-    finally:
-        # Holding a folder would keep its disk from being unmounted.
-        os.chdir("/")
-
-
 if __name__ == "__main__":
     import numpy  # noqa: F401 (searches use it once it is loaded, and are quicker for it)
 
     server = Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
-    server.chores.update({folder: Surroundings(folder, dict(os.environ)) for folder in sys.argv[3:]})
+    own_process.is_warm_process = True
+    os.umask(umask := os.umask(0o077))
+    server.chores.update({folder: Surroundings(folder, dict(os.environ), umask) for folder in sys.argv[3:]})
     server.serve()

@@ -12,9 +12,13 @@ from git_kyb.git.repository import Repository
 _PATIENCE = 600.0
 
 
+def lock_file(repository: Repository, name: str) -> str:
+    return repository.state_path(f"{name}.lock")
+
+
 @contextmanager
 def locked(repository: Repository, name: str, patience: float = _PATIENCE) -> Iterator[None]:
-    path = repository.state_path(f"{name}.lock")
+    path = lock_file(repository, name)
     try:
         repository.make_folder(os.path.dirname(path))
         descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o666)

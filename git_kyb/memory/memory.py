@@ -53,6 +53,8 @@ class Memory:
         self.has_helper = False
         # Runs a read in a process that has the model loaded, and gives its JSON; None if there is none.
         self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
+        # Called with a store's lock file just before its branch moves. It may stop the write by raising.
+        self.before_write: Callable[[str], None] = lambda lock_file: None
         # Called with the scope and the keys of each write, once it is committed.
         self.on_write: Callable[[str, list[str]], None] = lambda scope, keys: None
         self.notices: list[str] = []

@@ -1,12 +1,15 @@
 """What operations return, and its one spelling as JSON."""
 
 from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from typing import Any
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import to_record
 from git_kyb.entry.text import legible
 from git_kyb.errors import KybError
+
+_PLAIN = (type(None), bool, int, float)
 
 
 class ExactText(str):
@@ -29,6 +32,8 @@ class Result:
 
 def to_json(value: Any) -> Any:
     """A result as plain data. An entry's fields stand beside those of the result that holds it."""
+    if type(value) in _PLAIN or (type(value) is str and value.isascii()):
+        return value
     if isinstance(value, str):
         # Strict parsers refuse the lone surrogates that stand for the bytes of a name that is not UTF-8.
         return value if isinstance(value, ExactText) else legible(value)
@@ -36,13 +41,21 @@ def to_json(value: Any) -> Any:
         return value
     if isinstance(value, dict):
         return {to_json(name): to_json(item) for name, item in value.items()}
-    if not is_dataclass(value):
+    if isinstance(value, list | tuple) or not is_dataclass(value):
         return [to_json(item) for item in value]
     data: dict[str, Any] = {}
-    for name in sorted((member.name for member in fields(value)), key=lambda name: name == "notices"):
+    for name in _field_names(type(value)):
         item = getattr(value, name)
-        data.update(to_record(item, complete=True) if isinstance(item, Entry) else {name: to_json(item)})
+        if isinstance(item, Entry):
+            data.update(to_record(item, complete=True))
+        else:
+            data[name] = to_json(item)
     return data
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return sorted((member.name for member in fields(kind)), key=lambda name: name == "notices")
 
 
 def error_json(error: KybError) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class Operation:
         # Who reaches it over HTTP: every token of a team, or only the owner of the clone, whose settings
         # and remotes it uses. A row that takes a path or changes the set-up is served to nobody.
         self.served = served
-        # The warm process may answer it.
+        # The warm process may run it. All that such a row changes must go through the write path.
         self.warm = warm
         # Its answer mentions the deadlines that are near.
         self.reminds = reminds
@@ -81,10 +81,10 @@ OPERATIONS = {
     **_family(
         "remember",
         "Remember",
-        Operation("add", "Record a new entry", writes=True, served="team"),
-        Operation("edit", "Change an entry", writes=True, served="team"),
-        Operation("comment", "Add a timed line to an entry", writes=True, served="team"),
-        Operation("retract", "Withdraw an entry that is wrong", writes=True, served="team"),
+        Operation("add", "Record a new entry", writes=True, served="team", warm=True),
+        Operation("edit", "Change an entry", writes=True, served="team", warm=True),
+        Operation("comment", "Add a timed line to an entry", writes=True, served="team", warm=True),
+        Operation("retract", "Withdraw an entry that is wrong", writes=True, served="team", warm=True),
         Operation(
             "capture",
             "Take entries from commit messages",
@@ -92,7 +92,7 @@ OPERATIONS = {
             writes=True,
             paths_from_top=True,
         ),
-        Operation("supersede", "Replace one entry by another", writes=True, served="team"),
+        Operation("supersede", "Replace one entry by another", writes=True, served="team", warm=True),
         Operation("undo", "Reverse an operation", writes=True, served="team", restores=True),
     ),
     **_family(
@@ -121,10 +121,12 @@ OPERATIONS = {
     **_family(
         "work",
         "Track work",
-        Operation("decide", "Record a decision", writes=True, served="team"),
-        Operation("incident", "Open an incident", writes=True, served="team"),
-        Operation("task", "Record work to be done", writes=True, served="team"),
-        Operation("mark", "Set the status of an incident, task or question", writes=True, served="team"),
+        Operation("decide", "Record a decision", writes=True, served="team", warm=True),
+        Operation("incident", "Open an incident", writes=True, served="team", warm=True),
+        Operation("task", "Record work to be done", writes=True, served="team", warm=True),
+        Operation(
+            "mark", "Set the status of an incident, task or question", writes=True, served="team", warm=True
+        ),
         Operation("deadlines", "List the tasks that are late or near", served="team", warm=True),
         Operation("followups", "List the unticked follow-ups", served="team", warm=True),
         Operation("board", "Show the tasks by status", served="team"),
@@ -136,7 +138,7 @@ OPERATIONS = {
         Operation("review", "Go through what waits for a person", served="team"),
         Operation("ack", "Vouch for entries", writes=True, for_agents=False, served="team"),
         Operation("dismiss", "Turn down unreviewed entries", writes=True, for_agents=False, served="team"),
-        Operation("dispute", "Flag an entry as doubtful", writes=True, served="team"),
+        Operation("dispute", "Flag an entry as doubtful", writes=True, served="team", warm=True),
         Operation(
             "consolidate",
             "Merge duplicates and mark what is stale",

@@ -8,7 +8,7 @@ from functools import cached_property
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.git.gc_guard import shielding
-from git_kyb.git.locks import locked
+from git_kyb.git.locks import lock_file, locked
 from git_kyb.git.objects import FILE_MODE, Node, Objects
 from git_kyb.git.objects_choice import open_objects
 from git_kyb.git.objects_plumbing import PlumbingObjects
@@ -27,6 +27,7 @@ from git_kyb.store.written import find_loss, last_written_ref, shield_from_mirro
 _NOT_A_BRANCH_NAME = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"
 )
+_WRITE_LOCK = "write"
 _NO_IDENTITY = re.compile(rb"tell me who you are|empty ident name|auto-detect|no (email|name) was given")
 
 
@@ -78,7 +79,11 @@ class Store:
 
     def writing(self) -> AbstractContextManager[None]:
         """The lock by which local writers take turns. It only spares retries; safety rests on `advance`."""
-        return locked(self.repository, "write")
+        return locked(self.repository, _WRITE_LOCK)
+
+    @property
+    def lock_file(self) -> str:
+        return lock_file(self.repository, _WRITE_LOCK)
 
     def write_files(self, view: TreeView, files: Mapping[str, bytes | None]) -> str:
         """The id of a tree with these files written or (None) removed."""

@@ -125,9 +125,14 @@ def write(
     store.repository.prepare()
     # Loaded before the lock is taken, since others may be waiting for it.
     store.objects  # noqa: B018
+
+    def before_moving() -> None:
+        may_write()
+        memory.before_write(store.lock_file)
+
     for attempt in range(_ATTEMPTS):
         with store.writing():
-            for notice in merge_notices(*take_in_fetched(store, may_write)):
+            for notice in merge_notices(*take_in_fetched(store, before_moving)):
                 memory.notice(notice)
             memory.close_indexes()
             draft = Draft(memory, scope, op, overrides)
@@ -137,7 +142,7 @@ def write(
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
             refuse_personal_keys(draft, "the reason", keys_named_in(reason or ""))
-            land = partial(_land, draft, audit, {**memory.identity, **(environment or {})}, may_write)
+            land = partial(_land, draft, audit, {**memory.identity, **(environment or {})}, before_moving)
             version = despite_gc(store.repository, land)
         if version:
             memory.on_write(scope, draft.keys)

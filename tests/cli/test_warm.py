@@ -94,11 +94,11 @@ def test_it_can_be_turned_off(repo, address):
     assert ask("list") is None
 
 
-def test_it_never_writes_and_leaves_errors_to_the_caller(repo, monkeypatch):
+def test_it_runs_only_its_own_commands_and_leaves_errors_to_the_caller(repo, monkeypatch):
     start(repo)
     tip = repo.tip()
-    monkeypatch.setattr(warm_client, "COMMANDS", ("add", "show"))
-    assert ask("add", "A write") is None
+    monkeypatch.setattr(warm_client, "COMMANDS", ("pin", "show"))
+    assert ask("pin", "fonts") is None
     assert ask("show", "fonts").status == 0
     assert repo.tip() == tip
     assert "did you mean fonts?" in repo.kyb("show", "fonds", status=3).stderr

@@ -26,7 +26,6 @@ def test_a_misspelled_trait_is_an_error_and_not_a_right():
         Operation("ack", "Vouch", for_agent=False)
 
 
-def test_the_warm_process_is_offered_reads_alone():
-    warm = [row for row in OPERATIONS.values() if row.warm]
-    assert warm
-    assert [row.name for row in warm if row.writes] == []
+def test_the_warm_process_is_offered_only_writes_that_touch_nothing_but_entries():
+    warm = [row for row in OPERATIONS.values() if row.warm and row.writes]
+    assert {row.served for row in warm} == {"team"}
