@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -21,10 +22,9 @@ from git_kyb.exchange.foreign import Fields
 from git_kyb.exchange.links import MARKDOWN_LINK
 from git_kyb.exchange.prose import Prose
 
-_LABEL = (
-    r"(?:(?:adr|decision|current|document|approval)[ _-]?)?"
-    r"(?:status|state|statut|estado|stato|статус|ステータス|状态|狀態|상태)(?:[ _-](?:history|log))?"
-)
+_STATUS = "status|state|statut|estado|stato|статус|ステータス|状态|狀態|상태"
+_LABEL = rf"(?:(?:adr|decision|current|document|approval)[ _-]?)?(?:{_STATUS})(?:[ _-](?:history|log))?"
+_HAS_LABEL = re.compile(_STATUS)
 _IS_LABEL = re.compile(rf"[\W\d]*{_LABEL}(?: (?:and|&|/) date)?\W*")
 _PAIR = re.compile(rf"(?:^[\W\d]*|[|·•,;(.—–] ?|\d | - ){_LABEL} ?(?:[:=]+|[-–—] )(?P<value>.*)")
 _BARE_PAIR = re.compile(rf"\W*{_LABEL} (?:is )?(?P<value>.*)")
@@ -40,6 +40,10 @@ _IMAGE = re.compile(r"!\[([^\[\]]{0,100})\]\(([^()]{0,500})\)|<img [^<>]{0,200}?
 _BADGE = re.compile(r"status[-/]([^-/?]+)[-/]|[?&]message=([^&]+)|/badge/-?([^-/?]+)-\w+(?:$|[.?])", re.I)
 _HTML_CELLS = re.compile(r"</t[dh]>(\s*)<t[dh]\b[^<>]*>", re.IGNORECASE)
 _MARKUP = re.compile(r"</?[a-z][a-z\d]*(?: [^<>]*)?/?>|(?<!\w):[a-z_]+:(?!\w)|\[x\]|[*`\"]|\b_+|_+\b|\ufe0f")
+_LINK = re.compile(MARKDOWN_LINK)
+_BREAK = re.compile(r"<br ?/?>")
+_UNTICKED = re.compile(r"(?:\[ \]|☐|⬜)[^\[☐☑☒⬜✅]*")
+_LEADING_SIGNS = re.compile(r"\A\W+")
 _TITLE_MARK = re.compile(r"[\[(]([a-z][^\[\]()]*)[\])]|^(\w+):| [-–—] (\w+)$")
 # Text beyond these limits is prose, which stays in the body.
 LONGEST_LINE, _MOST_LINES = 2000, 100
@@ -54,13 +58,15 @@ class Stated(NamedTuple):
     hints: list[list[str]]
 
 
+@lru_cache(512)
 def plain(line: str) -> str:
     """A line in lower case, without markup, emoji and what was struck through or left unticked."""
-    line = _IMAGE.sub(_badge, _STRUCK.sub("", line[:LONGEST_LINE]))
-    line = re.sub(MARKDOWN_LINK, r"[\g<label>]", line).lower().replace("：", ":")
-    line = re.sub(r"(?:\[ \]|☐|⬜)[^\[☐☑☒⬜✅]*", "", re.sub(r"<br ?/?>", "; ", line))
+    line = line[:LONGEST_LINE]
+    if "~" in line or "<" in line or "[" in line:
+        line = _LINK.sub(r"[\g<label>]", _IMAGE.sub(_badge, _STRUCK.sub("", line)))
+    line = _UNTICKED.sub("", _BREAK.sub("; ", line.lower().replace("：", ":")))
     words = " ".join(_MARKUP.sub("", line).replace("&nbsp;", " ").split())
-    return re.sub(r"^\W+", "", words).rstrip(". |")
+    return _LEADING_SIGNS.sub("", words).rstrip(". |")
 
 
 def stated_in(fields: Fields, prose: Prose) -> Stated:
@@ -172,7 +178,7 @@ def _is_step(line: str) -> bool:
 def _labelled(lines: list[str]) -> Iterator[list[str]]:
     """The value or values of each label `Status` in these lines."""
     for number, line in enumerate(lines):
-        if not re.search(_LABEL, line[:LONGEST_LINE], re.IGNORECASE):
+        if not _HAS_LABEL.search(line[:LONGEST_LINE].lower()):
             continue
         below, text = lines[number + 1 : number + _MOST_LINES], plain(line)
         cells = _cells(line)

@@ -25,6 +25,7 @@ MARKDOWN_LINK = (
 _REFERENCE = r"(?<![!\\\]\[])\[(?P<text>[^\[\]\n]{1,200})\](?:\[(?P<id>[^\[\]\n]{0,200})\])?(?![:(\]])"
 _LINK = re.compile("|".join((CODE_SPAN, WIKI_LINK, MARKDOWN_LINK, _REFERENCE)))
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]{1,200})\]:[ \t]*<?([^\s<>]+)", re.MULTILINE)
+_SIGNS_OF_LINKS = ("[[", "](", "]:")
 _PAGE_ENDING = re.compile(r"\.(?:md|markdown|mdx)$", re.IGNORECASE)
 ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|bmp|pdf|mp[34]|wav|mov|canvas|base)$", re.IGNORECASE)
 _WORD_GAP = re.compile(r"[\s._-]+")
@@ -39,11 +40,11 @@ class Links:
         self._paths: dict[str, str] = {}
         self._names: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
         for item, entry in entries_of(items):
-            path = item.foreign.path if item.foreign else item.place
+            path = _plain(item.foreign.path if item.foreign else item.place)
             names = [*item.foreign.names] if item.foreign else [entry.key, entry.title]
-            self._paths[_plain(path)] = entry.key
+            self._paths[path] = entry.key
             for rank, name in enumerate(names):
-                self._names[_plain(name)].append((rank, _plain(path), entry.key))
+                self._names[_plain(name)].append((rank, path, entry.key))
 
     def resolved(self, item: Incoming) -> Incoming:
         """The item with keys in its body's links and in its relations."""
@@ -55,15 +56,16 @@ class Links:
             if (key := self._named(name, foreign.path) or _dangling(name)) != entry.key:
                 related[verb].append(key)
         body = entry.body
-        if foreign.path and "[" in body:
+        if foreign.path and any(sign in body for sign in _SIGNS_OF_LINKS):
             targets = {folded(name): target for name, target in _DEFINITION.findall(body)}
             body = Prose(body).rewritten(
                 lambda text: _LINK.sub(lambda link: self._rewritten(link, foreign.path, targets), text)
             )
         if foreign.path:
-            entry = entry.changed(
-                {name: self._in_field(one, foreign.path) for name, one in entry.extra.items()}
-            )
+            linked = {name: self._in_field(one, foreign.path) for name, one in entry.extra.items()}
+            entry = entry if linked == entry.extra else entry.changed(linked)
+        if not related and entry is item.entry and body == entry.body:
+            return item
         return item._replace(entry=_with_relations(entry, related, body))
 
     def _in_field(self, value: Value, path: str) -> Value:
@@ -163,7 +165,7 @@ def _with_relations(entry: Entry, related: dict[str, list[str]], body: str) -> E
 
 
 def _plain(name: str) -> str:
-    return folded(_PAGE_ENDING.sub("", name.strip()))
+    return folded(_PAGE_ENDING.sub("", name.strip())) if "." in name else folded(name)
 
 
 def _dangling(name: str) -> str:

@@ -58,7 +58,7 @@ def read_page(text: str) -> Page:
 
 def top_heading(prose: Prose) -> Heading | None:
     """The heading that names the text: one of the first level, with nothing but comments above it."""
-    first = next(iter(prose.headings), None)
+    first = prose.plain_title or next(iter(prose.headings), None)
     is_top = first and not _COMMENT.sub("", "\n".join(prose.lines[: first.start])[:5000]).strip()
     return first if first and is_top and first.level == 1 and first.text else None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,11 +10,16 @@ from git_kyb.entry.text import folded, paragraphs
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # Put this first among a pattern's alternatives, so that the others never match inside a code span.
 CODE_SPAN = r"(?<![`\\])(?P<ticks>`{1,5})(?!`)(?:[^\n]|\n(?!\n)){1,1000}?(?<!`)(?P=ticks)(?!`)"
 # On a Mac, the key that types `#` often makes the space after it a no-break one.
 _NO_BREAK_HEADING = re.compile(r"^(#{1,6})\xa0", re.MULTILINE)
+# Parsing is most of the cost of an import. A text without these signs has no heading, or no block of code.
+_SIGN_OF_HEADING = re.compile(r"[\n\r] {0,3}(?:#|(?:=+|-+)[ \t]*(?![^\n\r]))")
+_SIGN_OF_CODE = re.compile(r"[\n\r][ >*+\-\d.)]*?(?:\t|    |```|~~~)")
+_PLAIN_TITLE = re.compile(r"# ([^\s\0][^\n\r\0]*+)(?<![#\s])")
 
 
 class Heading(NamedTuple):
@@ -28,14 +33,36 @@ class Heading(NamedTuple):
 class Prose:
     def __init__(self, text: str) -> None:
         self.lines = text.split("\n")
-        self.headings: list[Heading] = []
-        self.code: set[int] = set()
-        tokens = _parser().parse(_NO_BREAK_HEADING.sub(r"\1 ", text))
-        for position, token in enumerate(tokens):
-            if token.map and token.type in ("fence", "code_block"):
-                self.code.update(range(*token.map))
-            elif token.map and token.type == "heading_open" and token.level == 0:
-                self.headings.append(Heading(int(token.tag[1]), tokens[position + 1].content, *token.map))
+        self._text = text
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        first = self.plain_title
+        rest = self._text[len(self.lines[0]) :] if first else f"\n{self._text}"
+        if not _SIGN_OF_HEADING.search(rest):
+            return [first] if first else []
+        return [
+            Heading(int(token.tag[1]), self._tokens[position + 1].content, *token.map)
+            for position, token in enumerate(self._tokens)
+            if token.map and token.type == "heading_open" and token.level == 0
+        ]
+
+    @cached_property
+    def code(self) -> set[int]:
+        """The numbers of the lines in blocks of code."""
+        tokens = self._tokens if _SIGN_OF_CODE.search(f"\n{self._text}") else []
+        spans = (token.map for token in tokens if token.map and token.type in ("fence", "code_block"))
+        return {number for span in spans for number in range(*span)}
+
+    @property
+    def plain_title(self) -> Heading | None:
+        """The first line, if it is a top heading in its usual form. That takes no parsing."""
+        found = _PLAIN_TITLE.fullmatch(self.lines[0])
+        return Heading(1, found[1], 0, 1) if found else None
+
+    @cached_property
+    def _tokens(self) -> list["Token"]:
+        return _parser().parse(_NO_BREAK_HEADING.sub(r"\1 ", self._text))
 
     def span_of(self, name: str) -> range:
         """The lines under the first heading of that name, up to the next one that is as high."""

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import BinaryIO
 
 from git_kyb.entry.text import legible, paragraphs
@@ -31,8 +31,9 @@ class Source:
     notices: list[str] = field(default_factory=list)
     # About how many records a reader will find, once it has begun.
     size: int = 0
+    _last_read: tuple[str, str] | None = field(default=None, init=False)
 
-    @property
+    @cached_property
     def is_folder(self) -> bool:
         return self.path != "-" and os.path.isdir(self.path)
 
@@ -117,7 +118,8 @@ class Source:
         self.size = len(names)
         for name in [*names, *(name for name in self.names if name.endswith("/"))]:
             try:
-                item = read(legible(name), self.text(name))
+                self._last_read = legible(name), self.text(name)
+                item = read(*self._last_read)
             except KybError as error:
                 item = Incoming(legible(name), error)
             if item:
@@ -132,7 +134,9 @@ class Source:
             if not os.path.isfile(path):
                 raise InvalidInput("it is not a regular file", "put a file in its place, or remove it")
             with open(path, "rb") as file:
-                data = file.read(MAX_NOTE_BYTES + 1)
+                # Asking for the most at once would set that much memory aside for every small file.
+                data = file.read(HEAD)
+                data += file.read(MAX_NOTE_BYTES + 1 - HEAD) if len(data) == HEAD else b""
         except OSError as error:
             raise InvalidInput(f"cannot read it: {error.strerror}", "check its permissions") from None
         refuse_binary(data, "the file")
@@ -140,10 +144,16 @@ class Source:
             check_size(len(data))
         return self.decode(data, name)
 
+    def text_again(self, name: str) -> str:
+        """The text of a file for a second look, which adds no notice about it."""
+        if self._last_read and self._last_read[0] == name:
+            return self._last_read[1]
+        return replace(self, notices=[]).text(name)
+
     def peek(self, name: str) -> str:
         """The start of a file, for telling its format; empty where it cannot be read."""
         try:
-            return paragraphs(replace(self, notices=[]).text(name)[:HEAD])
+            return paragraphs(self.text_again(name)[:HEAD])
         except KybError:
             return ""
 
@@ -157,6 +167,17 @@ class Source:
         return text
 
     def _holds(self, path: str) -> bool:
+        above, name = os.path.split(path)
+        # Following every step of a path takes longer than reading the file, so each folder is followed once.
+        if name not in ("", ".", "..") and not os.path.islink(path) and self._holds_folder(above):
+            return True
+        return self._leads_inside(path)
+
+    @cached_property
+    def _holds_folder(self) -> Callable[[str], bool]:
+        return cache(self._leads_inside)
+
+    def _leads_inside(self, path: str) -> bool:
         return os.path.commonpath([self.folder, os.path.realpath(path)]) == self.folder
 
     def _refuse_link_out(self, name: str, what: str) -> None:

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from urllib.parse import unquote
 
 from git_kyb.entry.keys import key_from_title
@@ -47,8 +46,8 @@ _SUPERSESSION = re.compile(r"\b(?:super[sc]ede|replace)(s|d(?: by)?)$")
 _CHOSEN = re.compile(r"chosen option:?\W*[\"“](.+?)[\"”]", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->")
 _SUPERSESSION_FIELD = re.compile(r"(?:super[sc]ede)(s|d[ _-]?by)", re.IGNORECASE)
-# A note without any of these words is not worth parsing a second time.
-_WORTH_A_LOOK = re.compile(r"status|decision|super[sc]eded|\badr", re.IGNORECASE)
+# A note without any of these words, or "ADR", is not worth parsing a second time.
+_WORTH_A_LOOK = ("status", "decision", "superseded", "superceded")
 _NO_STATUS = Status("", ACTIVE)
 _FILES_TO_TELL_BY, _FILES_TO_NAME = 40, 5
 
@@ -121,8 +120,9 @@ def among_notes(source: Source, notes: Iterable[Incoming]) -> Iterator[Incoming]
 
 def _among_notes(source: Source, name: str) -> Candidate | None:
     with suppress(KybError):
-        text = replace(source, notices=[]).text(name)
-        if _WORTH_A_LOOK.search(f"{name} {text}"):
+        text = source.text_again(name)
+        low = f"{name} {text}".lower()
+        if any(word in low for word in _WORTH_A_LOOK) or ("adr" in low and re.search(r"\badr", low)):
             return Candidate(name, text, source.folder, source.date_order)
     return None
 

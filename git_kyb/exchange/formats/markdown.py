@@ -62,7 +62,9 @@ def _note(name: str, text: str, is_vault: bool, date_order: str | None) -> Incom
     set_aside(fields, *RESERVED)
     # Obsidian shows a note under its file's name, whatever its headings say.
     title, body = titled(body, take_text(fields, "title") or (stem if is_vault else ""), stem)
-    lines = Prose(body).plain_lines().values()
+    lines = [line for line in body.split("\n") if _may_say_more(line, is_vault)]
+    if lines:
+        lines = [line for line in Prose(body).plain_lines().values() if _may_say_more(line, is_vault)]
     tagged = (without_code_spans(line) for line in lines if is_vault or _OBSERVATION.match(line))
     tags = [*_stated_tags(fields), *(tag for line in tagged for tag in _TAG.findall(line))]
     ours: Fields = {"title": title, "tags": [*tags]}
@@ -80,6 +82,13 @@ def _note(name: str, text: str, is_vault: bool, date_order: str | None) -> Incom
     order = date_order or evident_order(texts_in(fields))
     entry = fitted(key or key_from_title(stem), fields, ours, body, order)
     return Incoming(name, entry, False, Foreign(permalink or name, names, relations, name))
+
+
+def _may_say_more(line: str, is_vault: bool) -> bool:
+    """Whether a line may hold a tag or a relation. Only then does it matter whether the line is code."""
+    if "#" in line and (is_vault or _OBSERVATION.match(line)):
+        return True
+    return "[[" in line and bool(_RELATION.fullmatch(line))
 
 
 def _own(name: str, fields: Fields, body: str) -> Incoming:
