@@ -7,6 +7,7 @@ library versions it has. PyYAML reads all but the flat form that this module wri
 import json
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from git_kyb.entry.fields import Value
@@ -22,9 +23,13 @@ _FLAT_LINE = re.compile(r"(?:([a-z_]{1,100}):|  -)(?: (.+))?")
 
 
 def dump(fields: Mapping[str, Value]) -> str:
-    return "".join(
-        f"{line}\n" for name, value in fields.items() for line in _lines(f"{_scalar(name)}:", value, "")
-    )
+    lines: list[str] = []
+    for name, value in fields.items():
+        if isinstance(value, str) and "\n" not in value:
+            lines.append(f"{_name(name)}: {_scalar(value)}")
+        else:
+            lines += _lines(f"{_name(name)}:", value, "")
+    return "\n".join([*lines, ""])
 
 
 def _lines(lead: str, value: Value, indent: str) -> Iterator[str]:
@@ -54,6 +59,9 @@ def _scalar(text: str) -> str:
     if _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT_TO_OTHER_READERS:
         return text
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+_name = lru_cache(256)(_scalar)
 
 
 def load(text: str) -> dict[str, Value]:

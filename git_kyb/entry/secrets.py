@@ -44,6 +44,8 @@ def find_secrets(text: str, *, basic: bool = False) -> list[Finding]:
     With `basic`, only those that every version refuses: for a text that an older one may have accepted.
     """
     spans = list(_confirmed_spans(text))
+    if not spans:
+        return []
     found = _joined(span for span in spans if span.row < len(_BASIC))
     if not basic:
         # A basic finding keeps its extent, and with it the fingerprint that a person may have allowed.
@@ -58,9 +60,12 @@ def _overlaps(span: _Span, ordered: list[_Span]) -> bool:
 
 def redact(text: str) -> str:
     """`text` with "[secret]" in place of each secret."""
+    spans = list(_confirmed_spans(text))
+    if not spans:
+        return text
     kept = []
     position = 0
-    for span in _joined(_confirmed_spans(text)):
+    for span in _joined(spans):
         kept.append(text[position : span.start])
         position = span.end
     return "[secret]".join([*kept, text[position:]])

@@ -23,7 +23,7 @@ class PostingsBatch:
     """The postings of some documents, which are added in the order of their numbers."""
 
     def __init__(self) -> None:
-        self._postings: dict[str, array[int]] = defaultdict(partial(array, "I"))
+        self._postings: dict[str, list[int]] = defaultdict(list)
 
     def add(self, doc: int, counts: Counter[str]) -> int:
         """Add the terms of a document, and return its length."""
@@ -31,11 +31,12 @@ class PostingsBatch:
         capped = counts.values() if is_small else [min(count, MAX_COUNT) for count in counts.values()]
         # The loop over every term of every document, which this way runs in C.
         packed = map((doc << COUNT_BITS).__or__, capped)
-        deque(map(array.append, map(self._postings.__getitem__, counts), packed), 0)
+        deque(map(list.append, map(self._postings.__getitem__, counts), packed), 0)
         return counts.total()
 
     def packed(self) -> dict[str, bytes]:
-        return dict(zip(self._postings, map(array.tobytes, self._postings.values()), strict=True))
+        arrays = map(partial(array, "I"), self._postings.values())
+        return dict(zip(self._postings, map(array.tobytes, arrays), strict=True))
 
 
 class PostingsWriter:

@@ -74,7 +74,13 @@ _PIECE = (
     r"(?:'(?i:s|m|d|t|ll|re|ve)\b)?"
 )
 # From the loosest joint to the tightest: whatever stands between two of a kind is a whole name.
-_JOINTS = (r"[^:@#>]+(?<!-)", r"[^:@#>/\\]+(?<!-)", r"[\w-]+(?<!-)", r"\w+", r"[^\W_]+")
+_JOINTS = (
+    (r"[^:@#>]+(?<!-)", frozenset(":@#>")),
+    (r"[^:@#>/\\]+(?<!-)", frozenset("/\\")),
+    (r"[\w-]+(?<!-)", frozenset(".")),
+    (r"\w+", frozenset("-")),
+    (r"[^\W_]+", frozenset("_")),
+)
 # getUser, S3AFile and HTTPServer have humps; URLs and IPv6 have none.
 _HUMP = r"[A-Za-z0-9](?:[a-z0-9]|(?<![a-z])[A-Z](?!(?!s(?![a-z])|v\d)[a-z]))*"
 _NAME_AND_NUMBER = r"([^\W\d]{2,})(\d+)|(\d+)([^\W\d]+)"
@@ -175,6 +181,12 @@ def _document_terms(word: str) -> list[str]:
     if bare.isascii() and (bare.isdigit() or (bare.isalpha() and bare[1:].islower())):
         return [_term(bare.lower())]
     found: list[str] = []
+    if word.isascii() and word.isprintable():
+        # Such a word is its own shape, and most are such.
+        for _, literal, identifier in _pattern(_PIECE).findall(word):
+            text = literal or identifier
+            found += _piece_terms("literal" if literal else "identifier", text, text)
+        return found
     for kind, _, text, shape in _pieces(_plain(word)):
         found += _piece_terms(kind, text, shape)
     return found
@@ -195,7 +207,7 @@ def _piece_terms(kind: str, text: str, shape: str) -> tuple[str, ...]:
 def _worked_out(kind: str, text: str, shape: str) -> tuple[str, ...]:
     if kind == "unspaced":
         return (*text, *_bigrams(text))  # single characters, for the query that has only one
-    return tuple(dict.fromkeys(map(_term, _spellings(kind, text, shape))))
+    return tuple(dict.fromkeys(map(_known_term, _spellings(kind, text, shape))))
 
 
 _remembered = lru_cache(4096)(_worked_out)
@@ -214,8 +226,10 @@ def _spellings(kind: str, text: str, shape: str) -> list[str]:
         return [text.casefold()]
     found = [text]
     if not shape.isalnum():
-        for joint in _JOINTS:
-            found += _cut(joint, text, shape)
+        for joint, signs in _JOINTS:
+            # Without its signs, a joint gives just what the one before it gave.
+            if not signs.isdisjoint(shape):
+                found += _cut(joint, text, shape)
     parts = _cut(_HUMP, text, shape)
     found += parts
     for left, right in pairwise(parts):
@@ -241,6 +255,10 @@ def _term(spelling: str) -> str:
         if "а" <= spelling[-1] <= "я":
             return _stemmer("russian")(spelling) or spelling
     return spelling
+
+
+# The parts of identifiers come again and again.
+_known_term = lru_cache(16_384)(_term)
 
 
 @cache
