@@ -1,6 +1,7 @@
 """The hnswlib file, which proposes candidates in a large store.
 
-The file may lag behind: whatever it does not hold is scanned, so a lag only costs speed.
+The file may lag behind: whatever it does not hold is scanned, so a lag only costs speed. Without
+hnswlib there is no file, and everything is scanned.
 """
 
 import glob
@@ -68,9 +69,7 @@ def update_graph(
     vectors: Vectors, dimensions: int, docs: DocSet, progress: Progress, keep_going: KeepGoing, slack: int
 ) -> bool:
     """Make the file hold these documents, if it lacks more than `slack`. False if it was stopped."""
-    import hnswlib
-
-    if len(docs) < MIN_ENTRIES or not vectors.database.is_saved:
+    if len(docs) < MIN_ENTRIES or not vectors.database.is_saved or not (hnswlib := _library()):
         return True
     wanted = members(docs)
     graph = open_graph(vectors, dimensions)
@@ -106,9 +105,17 @@ def _file_name(vectors: Vectors) -> str | None:
     return max(glob.glob(f"{glob.escape(vectors.stem)}-{vectors.index.generation}-*.hnsw"), default=None)
 
 
-def _load(path: str, dimensions: int) -> Any:
-    import hnswlib
+def _library() -> Any:
+    try:
+        import hnswlib
+    except ImportError:
+        return None
+    return hnswlib
 
+
+def _load(path: str, dimensions: int) -> Any:
+    if not (hnswlib := _library()):
+        return None
     # hnswlib trusts its file, and a garbled one would crash the process.
     with suppress(OSError, RuntimeError):
         if path.endswith(f"-{checksum(path)}.hnsw"):

@@ -1,5 +1,6 @@
 """The hnswlib path, with its thresholds lowered to the size of a test."""
 
+import sys
 from random import Random
 
 import pytest
@@ -62,3 +63,12 @@ def test_a_truncated_graph_is_passed_over_and_made_again(large, repo):
     assert scored(large, QUESTION, limit=3) == expected
     git_kyb.update_index(large)
     assert not git_kyb.search(large, QUESTION).exact
+
+
+def test_without_hnswlib_every_entry_is_scanned(large, repo, monkeypatch):
+    expected = scored(large, QUESTION, limit=3)
+    monkeypatch.setitem(sys.modules, "hnswlib", None)
+    hnsw._opened.clear()
+    assert git_kyb.update_index(large, rebuild=True).vectors == 54
+    assert (git_kyb.search(large, QUESTION).exact, index_files(repo, "*.hnsw")) == (True, [])
+    assert scored(large, QUESTION, limit=3) == expected
