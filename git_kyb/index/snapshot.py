@@ -225,6 +225,11 @@ class Snapshot:
     def keys(self, docs: Sequence[int]) -> dict[int, str]:
         return dict(self._database.rows_for("SELECT doc, key FROM docs WHERE doc IN (?)", docs))
 
+    def names(self, docs: Sequence[int]) -> dict[int, str]:
+        """For each document, a text that is the same in every clone and sorts by key."""
+        query = "SELECT doc, key || ' ' || blob FROM docs WHERE doc IN (?)"
+        return dict(self._database.rows_for(query, docs))
+
     def every_key(self, shortest: int = 0, longest: int = 1000) -> list[str]:
         """Every key with a length in this range, including the keys of deleted entries."""
         joined: str | None = self._database.value(

@@ -26,7 +26,6 @@ from git_kyb.sources.views import view_of
 
 # A search indexes words for this long. If that took most of it, there is no time left to load the model.
 _SECONDS_FOR_WORDS = 1.2
-_SECONDS_FOR_VECTORS = 0.8
 _SECTIONS_A_FILE = 2
 
 
@@ -52,8 +51,12 @@ def search_sources(
     entries: Sequence[Entry],
     *,
     prefix: bool = False,
+    spent: int = 0,
 ) -> FoundSources:
-    """Search the sources among `places`. What one of `entries` was made from is left out."""
+    """Search the sources among `places`. What one of `entries` was made from is left out.
+
+    `spent` is the effort that this search has put into the vectors of entries.
+    """
     began = time.monotonic()
     tip = code_at(memory, moment)
     if tip is None:
@@ -75,7 +78,7 @@ def search_sources(
             model = load_model(choice)
     except ModelUnavailable:
         choice = None
-    scored, mode = rank_sources(part, query, 3 * limit, model, _SECONDS_FOR_VECTORS, more_terms)
+    scored, mode = rank_sources(part, query, 3 * limit, model, spent, more_terms)
     if mode == "partial" and memory.has_helper and not is_past:
         finish_in_background(index, tip, with_vectors=True)
     rows, terms = SourceRows(index, view, is_head=not is_past), [*query_terms(query), *more_terms]

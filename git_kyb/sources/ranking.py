@@ -1,13 +1,11 @@
 """Ranking commits and documents against a query, by words, by meaning and a little by age."""
 
-import time
 from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.entry.work import DAY
 from git_kyb.index.docset import DocSet
-from git_kyb.index.progress import no_progress
 from git_kyb.index.search import bm25
 from git_kyb.index.search.ranking import Mode
 from git_kyb.sources.document import COMMIT, KINDS_OF, SECTION
@@ -18,12 +16,11 @@ if TYPE_CHECKING:
 
 # How many documents words propose, and meaning too.
 _DEPTH = 300
-# So many of the best by words get their vectors at once, where the background has not made them yet.
-_EMBEDDED_ON_DEMAND = 60
-# Where no more than these are missing, all are made, even on a busy machine. In a large history a search
-# leaves more of them to the background, since one text more is seldom the answer.
+# In a large history a search leaves all but this few missing vectors to the background, since one text
+# more is seldom the answer.
 _NEXT_TO_NONE, _SMALL = 3, 1000
-_FEW, _SECONDS_FOR_FEW = 100, 5.0
+# The share of a search's effort that the sources get even where the entries have taken all of it.
+_LEAST_SHARE = 0.4
 # A very old commit loses this share of its score, half of it within _HALF_AGE. The code has moved on.
 _AGE_WEIGHT = 0.2
 _HALF_AGE = 2 * 365 * DAY
@@ -60,26 +57,28 @@ def rank_sources(
     query: str,
     limit: int,
     model: "Model | None",
-    seconds: float,
+    spent: int = 0,
     more_terms: Sequence[str] = (),
 ) -> tuple[list[Scored], Mode]:
-    """At least the best `limit`, in no order. Missing vectors are made for that many seconds."""
+    """At least the best `limit`, in no order. `spent` is the effort that has gone into vectors already."""
     [weighed] = bm25.weigh([part], query, more_terms)
     full, depth = weighed.full_score or 1.0, max(_DEPTH, limit)
     words = {doc: score / full for doc, score in bm25.best_scores(weighed, depth).items()}
     favour = _Favour(part)
     if model is None:
         return [Scored(doc, score * favour(doc), score) for doc, score in words.items()], "lexical"
+    from git_kyb.index.meaning.on_demand import guessed_cosine
     from git_kyb.index.search.fusion import words_weight
 
-    by_words = sorted(words, key=lambda doc: -words[doc] * favour(doc))
-    cosines, is_whole = _cosines(part, model, query, by_words, depth, seconds)
+    times = part.searchable.times
+    best_first = sorted(words, key=lambda doc: (-words[doc] * favour(doc), -times[doc]))
+    by_words = {doc: words[doc] for doc in best_first}
+    weight = max(words_weight(query, model), _LEAST_WORDS_WEIGHT)
+    cosines, is_whole = _cosines(part, model, query, by_words, depth, weight, spent)
     if unmatched := list(cosines.keys() - words.keys()):
         words.update(zip(unmatched, (bm25.all_scores(weighed)[unmatched] / full).tolist(), strict=True))
-    weight = max(words_weight(query, model), _LEAST_WORDS_WEIGHT)
     best_words = max(words.values(), default=0.0) or 1.0
-    # What has no vector yet is taken to be as near as the least of the best by words.
-    guess = min((cosines[doc] for doc in by_words[:_EMBEDDED_ON_DEMAND] if doc in cosines), default=0.0)
+    guess = guessed_cosine(map(cosines.get, by_words))
     scored = [
         Scored(
             doc,
@@ -108,26 +107,33 @@ class _Favour:
 
 
 def _cosines(
-    part: SourcePart, model: "Model", query: str, by_words: Sequence[int], depth: int, seconds: float
+    part: SourcePart,
+    model: "Model",
+    query: str,
+    shares: dict[int, float],
+    depth: int,
+    weight: float,
+    spent: int,
 ) -> tuple[dict[int, float], bool]:
     """The cosines of the best by words and of the nearest by meaning, and whether all have vectors."""
     import numpy as np
 
     from git_kyb.index.meaning.matrix import matrix_of, members
+    from git_kyb.index.meaning.on_demand import EFFORT, FEW, Demand, Prospect
     from git_kyb.index.meaning.vectors import Vectors
     from git_kyb.index.search.fusion import worth_scoring
 
+    by_words = list(shares)
     with closing(Vectors(part.searchable, model.identity)) as vectors:
-        embedded = vectors.embedded()
-        if missing := part.candidates - embedded:
-            wanted = [doc for doc in by_words[:_EMBEDDED_ON_DEMAND] if doc in missing]
-            if len(missing) <= (_FEW if len(part.corpus) <= _SMALL else _NEXT_TO_NONE):
-                wanted, seconds = wanted + sorted({*missing} - {*wanted}), _SECONDS_FOR_FEW
-            deadline = time.monotonic() + seconds
-            vectors.embed_in_order(model, wanted, no_progress, lambda: time.monotonic() < deadline)
-            embedded = vectors.embedded()
+        if missing := vectors.missing(part.candidates):
+            Demand(model, query, weight, [vectors], [missing]).meet(
+                lambda: (Prospect(0, doc, share) for doc, share in shares.items()),
+                max(EFFORT - spent, int(EFFORT * _LEAST_SHARE)),
+                FEW if len(part.corpus) <= _SMALL else _NEXT_TO_NONE,
+            )
+            missing = vectors.missing(part.candidates)
         direction = model.embed_query(query)
-        docs = members(part.candidates & embedded)
+        docs = members(part.candidates - missing)
         proposed = (
             worth_scoring(vectors, docs, len(part.corpus), direction, by_words) if depth == _DEPTH else None
         )
@@ -137,4 +143,4 @@ def _cosines(
     found = bm25.top_of(docs, cosines, depth) | dict(
         zip(docs[matching].tolist(), cosines[matching].tolist(), strict=True)
     )
-    return found, not part.candidates - embedded
+    return found, not missing

@@ -110,7 +110,7 @@ def _nearest(known: Selection, entry: Entry) -> Iterator[Entry]:
         same += part.snapshot.holders("title", [facet_value(entry.title)])
         yield from (other for _, other in part.snapshot.entries(same))
     for query in filter(None, (entry.title, entry.body[:_LONGEST_QUERY])):
-        for ranked in rank(parts, query, _COMPARED, None, False).best:
+        for ranked in rank(parts, query, _COMPARED, None).best:
             yield from (other for _, other in parts[ranked.part].snapshot.entries([ranked.doc]))
 
 

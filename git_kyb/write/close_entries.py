@@ -122,7 +122,7 @@ def _nearest(
 def _by_words(part: Part, docs: DocSet, entry: Entry) -> list[tuple[int, Entry]]:
     if not (candidates := part.candidates & docs):
         return []
-    best = rank([part._replace(candidates=candidates)], _start_of(entry), _COMPARED, None, False).best
+    best = rank([part._replace(candidates=candidates)], _start_of(entry), _COMPARED, None).best
     return list(part.snapshot.entries([ranked.doc for ranked in best]))
 
 

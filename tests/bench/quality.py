@@ -8,12 +8,14 @@ import csv
 import itertools
 import math
 import re
+import shutil
 import sqlite3
 import sys
+import time
 from collections import Counter, defaultdict
 from contextlib import closing
 from random import Random
-from statistics import fmean
+from statistics import fmean, median
 from unittest.mock import patch
 
 import bm25s
@@ -21,8 +23,10 @@ import numpy as np
 import Stemmer
 
 import git_kyb
-from git_kyb.index.meaning.model import open_embedding
+from git_kyb.index.index import index_folder
+from git_kyb.index.meaning.model import load_model, open_embedding
 from git_kyb.index.meaning.model_files import chosen_model
+from git_kyb.index.meaning.vectors import Vectors, discard_vectors
 from tests.bench.harness import ENGLISH_SETS, documents, entry_of, options, queries, store, workspace
 from tests.support import Repo
 
@@ -38,6 +42,7 @@ EMBEDDED_CHARACTERS = 1200
 IDENTIFIER = re.compile(r"\b(?:[A-Za-z][a-z]+(?:[A-Z][a-z]+)+|\w+_\w+|[A-Z]+-\d+)\b")
 LOOK_UPS, MOST_HOLDERS = 200, 5
 GRAPH_ENTRIES = 10_000
+TIMED_EVERY = 15
 
 
 class RetrievalSet:
@@ -96,7 +101,53 @@ def by_product(memory, data, mode):
         git_kyb.search(memory, text, limit=CUT + 1, lexical=mode == "lexical") for text in data.questions
     ]
     assert {answer.mode for answer in answers} == {mode}
-    return [[int(hit.key.removeprefix("doc-")) for hit in answer.hits] for answer in answers]
+    return list(map(rows_of, answers))
+
+
+def rows_of(answer):
+    return [int(hit.key.removeprefix("doc-")) for hit in answer.hits]
+
+
+def without_vectors(repo, data):
+    """Each question meets a clone with no vector at all. Gives the ranking, and the times of a sample.
+
+    A text always gets the same vector, so outside the sample the model's answers are replayed from `repo`.
+    """
+    path = repo.path.with_name(f"{repo.path.name}-clone")
+    shutil.rmtree(path, ignore_errors=True)
+    repo.git("clone", "-q", "--bare", ".", str(path / ".git"))
+    memory = Repo(path).memory
+    git_kyb.search(memory, "the index of words is made first", lexical=True)
+    model = load_model(chosen_model(memory.repository))
+    known, embed = vectors_by_text(repo.memory, model), model.embed_text
+
+    def replayed(text):
+        return known[text] if text in known else known.setdefault(text, embed(text))
+
+    ranking, clock, cpu = [], [], []
+    for number, text in enumerate(data.questions):
+        discard_vectors(index_folder(memory.stores["repo"]))
+        model.embed_title.cache_clear()
+        is_timed = number % TIMED_EVERY == 0
+        with patch.object(model, "embed_text", embed if is_timed else replayed):
+            began = time.perf_counter(), time.process_time()
+            answer = git_kyb.search(memory, text, limit=CUT + 1)
+        if is_timed:
+            clock.append(time.perf_counter() - began[0])
+            cpu.append(time.process_time() - began[1])
+        assert answer.mode == "partial"
+        ranking.append(rows_of(answer))
+    shutil.rmtree(path)
+    return ranking, clock, cpu
+
+
+def vectors_by_text(memory, model):
+    with closing(Vectors(memory.index("repo"), model.identity)) as vectors:
+        texts = vectors.index.meaning_texts(list(vectors.embedded()))
+        rows = (
+            np.frombuffer(one, np.int8).reshape(-1, model.dimensions) for one in vectors.read(list(texts))
+        )
+        return dict(zip(texts.values(), rows, strict=True))
 
 
 def by_bm25s(data):
@@ -145,11 +196,16 @@ def indexed(repo):
     return repo.memory
 
 
-def rankings(folder, data):
+def filled(folder, data):
     path = folder / f"quality-{data.corpus}"
     repo = Repo(path) if path.exists() else Repo.create(path)
     entries = [entry_of(document, row) for row, document in enumerate(data.documents)]
     git_kyb.write_entries(repo.memory, entries, allow_secret=True, replace=True)
+    return repo
+
+
+def rankings(folder, data):
+    repo = filled(folder, data)
     memory = indexed(repo)
     model = chosen_model(memory.repository).files()
     saved = folder / f"vectors-{data.corpus}-{model.identity}.npy"
@@ -220,24 +276,48 @@ def is_met(what, figure, least):
     return figure >= least
 
 
+def beside_peers(folder, chosen, sets):
+    ranked = {}
+    for data in sets:
+        print(f"Scoring {data.name}…", file=sys.stderr)
+        ranked[data.name] = rankings(folder, data)
+    scores = table(ndcg, sets, ranked)
+    show("nDCG@10", scores)
+    show("recall@10", table(recall, sets, ranked))
+    show("nDCG@10, held-out half", table(ndcg, sets, ranked, HELD_OUT))
+    print()
+    verdicts = [is_met(*target) for target in targets(scores)]
+    return [*verdicts, is_met("hnswlib's share of the exact top ten", graph_share(folder, chosen.data), 0.99)]
+
+
+def before_the_vectors(folder, chosen, sets):
+    print(f"\n{'nDCG@10':<26}{'All vectors':>12}{'None yet':>10}{'--lexical':>11}   median, slowest; CPU")
+    verdicts = []
+    for data in sets:
+        repo = filled(folder, data)
+        memory, (ranking, clock, cpu) = indexed(repo), without_vectors(repo, data)
+        full, bare, words = (
+            fmean(map(ndcg, data.without_own(rows), data.gains))
+            for rows in (by_product(memory, data, "hybrid"), ranking, by_product(memory, data, "lexical"))
+        )
+        verdicts.append(bare >= full - 0.03 and max(clock) < 1)
+        print(
+            f"{data.name:<26}{full:12.3f}{bare:10.3f}{words:11.3f}"
+            f"   {median(clock):.2f} s, {max(clock):.2f} s; {median(cpu):.2f} s"
+            f"  (within 0.03, under 1 s: {'met' if verdicts[-1] else 'MISSED'})",
+            flush=True,
+        )
+    return verdicts
+
+
 def main():
-    chosen = options(__doc__)
+    parts = {"peers": beside_peers, "no-vectors": before_the_vectors}
+    chosen = options(__doc__, only={"choices": parts})
     sets = [RetrievalSet(chosen.data / name) for name in (*MAIN_SETS, *LANGUAGE_SETS)]
     sets.append(sets[0].look_ups())
     with workspace(chosen.keep) as folder:
-        ranked = {}
-        for data in sets:
-            print(f"Scoring {data.name}…", file=sys.stderr)
-            ranked[data.name] = rankings(folder, data)
-        scores = table(ndcg, sets, ranked)
-        show("nDCG@10", scores)
-        show("recall@10", table(recall, sets, ranked))
-        show("nDCG@10, held-out half", table(ndcg, sets, ranked, HELD_OUT))
-        print()
-        verdicts = [is_met(*target) for target in targets(scores)]
-        verdicts.append(
-            is_met("hnswlib's share of the exact top ten", graph_share(folder, chosen.data), 0.99)
-        )
+        names = [chosen.only] if chosen.only else parts
+        verdicts = [verdict for name in names for verdict in parts[name](folder, chosen, sets)]
     sys.exit(0 if all(verdicts) else 1)
 
 

@@ -16,8 +16,12 @@ _matrices: OrderedDict[tuple[str, str, str | None], "Matrix"] = OrderedDict()
 _lock = threading.RLock()
 
 
+def mask_of(docs: DocSet) -> NDArray[np.bool_]:
+    return np.frombuffer(docs.mask, np.bool_)
+
+
 def members(docs: DocSet) -> NDArray[np.intp]:
-    return np.flatnonzero(np.frombuffer(docs.mask, np.uint8))
+    return np.flatnonzero(mask_of(docs))
 
 
 def matrix_of(vectors: Vectors, dimensions: int) -> "Matrix":

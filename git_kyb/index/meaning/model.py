@@ -15,6 +15,9 @@ from git_kyb.index.meaning.model_files import ModelChoice, ModelFiles
 
 _CHUNK_CHARACTERS = 1200
 MAX_CHUNKS = 64
+_QUERIES_AT_ONCE, _REMEMBERED = 16, 4096
+# Measured: a run costs as much as 6 tokens, and at 800 tokens attention costs as much as all the rest.
+_TOKENS_A_RUN, _TOKENS_THAT_DOUBLE = 6, 800
 # A model that knows only English spells this out letter by letter.
 _PROBE = "сегодня хорошая погода для работы"
 _loaded: dict[str, "Model"] = {}
@@ -31,14 +34,22 @@ class Model:
     def __init__(self, files: ModelFiles) -> None:
         self.identity = files.identity
         # A search asks for the vector of its query twice: for the entries, and for the sources.
-        self.embed_query = lru_cache(1)(self._embed_query)
+        self.embed_query = lru_cache(_QUERIES_AT_ONCE)(self._embed_query)
+        # Searches that lack vectors meet the same titles again and again, and all queries the same words.
+        self.embed_title = lru_cache(_REMEMBERED)(self._embed_title)
+        self.knows = lru_cache(_REMEMBERED)(self._knows)
         # More threads on one text mostly spin. Many texts are spread over the cores instead.
         self._embedding = open_embedding(files, threads=1)
         self.dimensions = len(self.embed_query("probe"))
         self._is_multilingual = self._embedding.token_count(_PROBE) <= len(_PROBE) // 2
         self._framing_tokens = self._embedding.token_count("")
 
-    def knows(self, word: str) -> bool:
+    def effort(self, chunk: str) -> int:
+        """The work of embedding one chunk, in tokens."""
+        tokens = int(self._embedding.token_count(chunk))
+        return _TOKENS_A_RUN + tokens + tokens * tokens // _TOKENS_THAT_DOUBLE
+
+    def _knows(self, word: str) -> bool:
         """Whether the model reads a word as one token. A word split into fragments means little to it."""
         # No count tells for other scripts: a word of letters that the model lacks is one token too.
         if not word.isascii():
@@ -47,6 +58,9 @@ class Model:
 
     def _embed_query(self, query: str) -> NDArray[np.int8]:
         return _quantised(self._embedding.query_embed(query))[0]  # type: ignore[no-any-return]
+
+    def _embed_title(self, title: str) -> NDArray[np.int8]:
+        return self.embed_text(title)[0]  # type: ignore[no-any-return]
 
     def embed_text(self, text: str) -> NDArray[np.int8]:
         """The vectors of a text, a row for each chunk."""

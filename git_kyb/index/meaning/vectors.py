@@ -48,6 +48,20 @@ class Vectors:
             return DocSet(bytes(self.index.size))
         return DocSet(Column(self.database, self._column_name).read(self.index.size).tobytes())
 
+    def missing(self, docs: DocSet) -> DocSet:
+        """Those of `docs` that lack a vector, once each new document has been given any that its text has."""
+        missing = docs - self.embedded()
+        if not missing or not (meta := self.database.meta()):
+            return missing
+        generation, _, size = meta.get("matched", "").partition(" ")
+        matched = int(size) if generation == self.index.generation and size.isdigit() else 0
+        if matched >= self.index.size:
+            return missing
+        self._reuse(range(matched, self.index.size))
+        with self.database.writing():
+            self.database.set_meta(matched=f"{self.index.generation} {self.index.size}")
+        return docs - self.embedded()
+
     def embed(
         self, model: "Model", docs: DocSet, progress: Progress, keep_going: KeepGoing, threads: int = 1
     ) -> bool:
@@ -68,12 +82,7 @@ class Vectors:
             return True
         from concurrent.futures import ThreadPoolExecutor
 
-        with self.database.writing():
-            self._adopt_generation()
-        hashes = self._hashes(missing)
-        query = "SELECT text_hash FROM vectors WHERE text_hash IN (?)"
-        known = {row[0] for row in self.database.rows_for(query, list(hashes.values()))}
-        self._save([doc for doc in missing if hashes[doc] in known], {})
+        hashes, known = self._reuse(missing)
         missing = [doc for doc in missing if hashes[doc] not in known]
 
         def vector(text: str) -> bytes | None:
@@ -101,6 +110,16 @@ class Vectors:
         query = "SELECT text_hash, data FROM vectors WHERE text_hash IN (?)"
         found = dict(self.database.rows_for(query, list(hashes.values())))
         return [unsealed(found.get(hashes[doc]), "a vector") for doc in docs]
+
+    def _reuse(self, docs: Sequence[int]) -> tuple[dict[int, str], set[str]]:
+        """Mark the documents whose text has a vector. Gives each one's hash, and those with vectors."""
+        with self.database.writing():
+            self._adopt_generation()
+        hashes = self._hashes(docs)
+        query = "SELECT text_hash FROM vectors WHERE text_hash IN (?)"
+        known = {row[0] for row in self.database.rows_for(query, list(hashes.values()))}
+        self._save([doc for doc, text_hash in hashes.items() if text_hash in known], {})
+        return hashes, known
 
     def _hashes(self, docs: Sequence[int]) -> dict[int, str]:
         return dict(self.index.database.rows_for("SELECT doc, text_hash FROM docs WHERE doc IN (?)", docs))

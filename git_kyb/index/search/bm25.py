@@ -84,8 +84,8 @@ def best_scores(weighed: Weighed, limit: int) -> dict[int, float]:
     """The scores of the best `limit` candidates, and of any that tie with the last."""
     if _suits_numpy([postings for _, postings in weighed.terms]):
         scores = all_scores(weighed)
-        docs = (scores > 0).nonzero()[0]
-        return top_of(docs, scores[docs], limit)
+        docs = best_of(scores, limit)
+        return dict(zip(docs.tolist(), scores[docs].tolist(), strict=True))
     totals: dict[int, float] = {}
     allowed, lengths = weighed.candidates.mask, weighed.lengths
     for rarity, postings in weighed.terms:
@@ -108,6 +108,17 @@ def all_scores(weighed: Weighed) -> Any:
         docs = (packed >> COUNT_BITS).astype(np.intp)
         scores[docs] += _term_score(rarity, packed & MAX_COUNT, lengths[docs], weighed.mean_length)
     return scores * np.frombuffer(weighed.candidates.mask, np.uint8)
+
+
+def best_of(scores: Any, limit: int) -> Any:
+    """From `all_scores`, the best `limit` documents that match at all, and any that tie with the last."""
+    import numpy as np
+
+    docs = np.flatnonzero(scores > 0)
+    if len(docs) <= limit:
+        return docs
+    matching = scores[docs]
+    return docs[matching >= np.partition(matching, -limit)[-limit]]
 
 
 def top_of(docs: Any, scores: Any, limit: int) -> dict[int, float]:

@@ -1,13 +1,15 @@
 """One score from words and meaning."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.hnsw import MIN_ENTRIES, open_graph
-from git_kyb.index.meaning.matrix import matrix_of, members
+from git_kyb.index.meaning.matrix import mask_of, matrix_of, members
 from git_kyb.index.meaning.model import Model
+from git_kyb.index.meaning.on_demand import EFFORT, SHORTLIST, Demand, Prospect, guessed_cosine
 from git_kyb.index.meaning.vectors import Vectors
 from git_kyb.index.search import bm25
 from git_kyb.index.search.bm25 import Part
@@ -27,6 +29,9 @@ class Fused(NamedTuple):
     exact: bool
     # For each part, the share of the query's words and the cosine of each document in `scores`.
     evidence: list[dict[int, tuple[float, float | None]]]
+    # How many candidates still have no vector, and the effort that went into making some.
+    waiting: int
+    effort: int
 
 
 def fuse(
@@ -36,7 +41,9 @@ def fuse(
     query: str,
     limit: int,
     more_terms: Sequence[str] = (),
+    spare: int = 0,
 ) -> Fused:
+    """The best `limit` of each part, and `spare` more."""
     direction = model.embed_query(query)
     # Not scaled to the best match, which would make much of one stray word in common.
     words = [
@@ -44,39 +51,75 @@ def fuse(
         for weighed in bm25.weigh(parts, query, more_terms)
     ]
     weight = words_weight(query, model)
+
+    def lacking() -> list[DocSet]:
+        return [own.missing(part.candidates) for part, own in zip(parts, vectors, strict=True)]
+
+    effort = 0
+    if any(missing := lacking()):
+        demand = Demand(model, query, weight, vectors, missing)
+        effort = demand.meet(lambda: _best_first(parts, words, demand.missing), EFFORT)
+        missing = lacking()
+    guess = _guess(parts, vectors, words, missing, direction) if any(missing) else 0.0
     exact = True
-    found = []
-    for part, own_vectors, scores in zip(parts, vectors, words, strict=True):
-        embedded = own_vectors.embedded()
-        docs = members(part.candidates & embedded)
+    results, evidence = [], []
+    for part, own_vectors, scores, waiting in zip(parts, vectors, words, missing, strict=True):
+        docs = members(part.candidates - waiting)
         if limit <= _DEPTH // 2 and part.snapshot.is_present and len(docs) >= MIN_ENTRIES:
-            matching = docs[scores[docs] > 0]
-            by_words = list(bm25.top_of(matching, scores[matching], _DEPTH))
+            by_words = bm25.best_of(np.where(mask_of(waiting), 0, scores) if waiting else scores, _DEPTH)
             proposed = worth_scoring(own_vectors, docs, len(part.corpus), direction, by_words)
             if proposed is not None:
                 docs, exact = proposed, False
         cosines = matrix_of(own_vectors, len(direction)).cosines(own_vectors, docs, direction)
-        waiting = members(part.candidates - embedded)
-        found.append((docs, cosines, waiting[scores[waiting] > 0], scores))
-    # An entry that still waits for its vector is taken to mean as much as its words suggest.
-    best_cosine = max(cosines.max(initial=0.0) for _, cosines, _, _ in found) or 1.0
-    best_words = max(scores.max(initial=0.0) for scores in words) or 1.0
-    results, evidence = [], []
-    for docs, cosines, waiting, scores in found:
         measured = len(docs)
-        docs, cosines = (
-            np.concatenate([docs, waiting]),
-            np.concatenate([cosines, scores[waiting] / best_words * best_cosine]),
-        )
-        results.append(bm25.top_of(docs, weight * scores[docs] + (1 - weight) * cosines, limit))
-        kept = np.flatnonzero(np.isin(docs, list(results[-1]))).tolist()
+        if waiting:
+            matching = np.flatnonzero(mask_of(waiting) & (scores > 0))
+            docs, cosines = np.append(docs, matching), np.append(cosines, np.full(len(matching), guess))
+        fused = weight * scores[docs] + (1 - weight) * cosines
+        kept = bm25.top_of(np.arange(len(docs)), fused, limit + spare)
+        results.append({int(docs[at]): score for at, score in kept.items()})
         evidence.append(
             {
                 int(docs[at]): (float(scores[docs[at]]), float(cosines[at]) if at < measured else None)
                 for at in kept
             }
         )
-    return Fused(results, exact, evidence)
+    return Fused(results, exact, evidence, sum(map(len, missing)), effort)
+
+
+def _by_words(parts: Sequence[Part], words: Sequence[Any]) -> list[Prospect]:
+    """The best by words. Ties break by key and blob, since numbers depend on the order of indexing."""
+    rows = [
+        (-float(scores[doc]), name, number, doc)
+        for number, (part, scores) in enumerate(zip(parts, words, strict=True))
+        for doc, name in part.snapshot.names(bm25.best_of(scores, SHORTLIST).tolist()).items()
+    ]
+    return [Prospect(number, doc, -score) for score, _, number, doc in sorted(rows)[:SHORTLIST]]
+
+
+def _best_first(parts: Sequence[Part], words: Sequence[Any], missing: Sequence[DocSet]) -> Iterator[Prospect]:
+    """Where few entries hold a word of the query, the newest of the others follow."""
+    yield from _by_words(parts, words)
+    for number, (part, scores, docs) in enumerate(zip(parts, words, missing, strict=True)):
+        others = docs - DocSet((scores > 0).tobytes())
+        yield from (Prospect(number, doc, 0.0) for _, doc in part.snapshot.newest_first(others))
+
+
+def _guess(
+    parts: Sequence[Part],
+    vectors: Sequence[Vectors],
+    words: Sequence[Any],
+    missing: Sequence[DocSet],
+    direction: Any,
+) -> float:
+    """The cosine that stands in for a missing one."""
+    best = _by_words(parts, words)
+    cosines: dict[tuple[int, int], float] = {}
+    for number, (own, waiting) in enumerate(zip(vectors, missing, strict=True)):
+        docs = [one.doc for one in best if one.part == number and one.doc not in waiting]
+        found = matrix_of(own, len(direction)).cosines(own, np.array(docs, np.intp), direction)
+        cosines.update({(number, doc): cosine for doc, cosine in zip(docs, found.tolist(), strict=True)})
+    return guessed_cosine(cosines.get((one.part, one.doc)) for one in best)
 
 
 def words_weight(query: str, model: Model) -> float:
@@ -89,7 +132,7 @@ def words_weight(query: str, model: Model) -> float:
     return SENTENCE_WEIGHT + max(unknown, brevity) * (LOOK_UP_WEIGHT - SENTENCE_WEIGHT)
 
 
-def worth_scoring(vectors: Vectors, docs: Any, total: int, direction: Any, by_words: Sequence[int]) -> Any:
+def worth_scoring(vectors: Vectors, docs: Any, total: int, direction: Any, by_words: Any) -> Any:
     """The few of `docs` that the graph or their words propose, or None where all should be scored.
 
     The graph is asked only if `docs` are most of the `total` documents that it may hold.
@@ -101,5 +144,5 @@ def worth_scoring(vectors: Vectors, docs: Any, total: int, direction: Any, by_wo
         return None
     chosen = ~graph.holds(vectors.index.size)
     chosen[nearest[nearest < len(chosen)]] = True
-    chosen[list(by_words)] = True
+    chosen[by_words] = True
     return docs[chosen[docs]]

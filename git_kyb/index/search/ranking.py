@@ -1,21 +1,14 @@
 """Search: from a query and some snapshots to the best documents, in order."""
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Literal, NamedTuple, TypeAlias
 
 from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable
-from git_kyb.index.progress import no_progress
 from git_kyb.index.search import bm25
 from git_kyb.index.search.bm25 import Part
 
 Mode: TypeAlias = Literal["hybrid", "lexical", "partial"]
-
-# A search makes the vectors that it lacks, when they are few.
-_FEW = 100
-_SECONDS_FOR_FEW = 5.0
-_SECONDS_FOR_MANY = 1.0
 
 
 class Ranked(NamedTuple):
@@ -34,6 +27,8 @@ class Ranking(NamedTuple):
     # How many candidates have no vector yet.
     waiting: int = 0
     why_lexical: str | None = None
+    # The effort that went into making vectors.
+    effort: int = 0
 
 
 def rank(
@@ -41,35 +36,27 @@ def rank(
     query: str,
     limit: int,
     choice: ModelChoice | None,
-    helped: bool,
+    spare: int = 0,
     more_terms: Sequence[str] = (),
 ) -> Ranking:
-    """Rank by words, and by meaning if there is a model.
-
-    `helped` says that another process will make the vectors if many are missing.
-    """
+    """Rank by words, and by meaning if there is a model. Gives the best `limit`, and `spare` more."""
     why_lexical = None
     if choice:
         try:
             choice.files()
             if not any(part.candidates for part in parts):
                 return Ranking([], "hybrid")
-            return _by_words_and_meaning(parts, query, limit, choice, helped, more_terms)
+            return _by_words_and_meaning(parts, query, limit, choice, spare, more_terms)
         except ModelUnavailable as error:
             why_lexical = str(error)
     weighed = bm25.weigh(parts, query, more_terms)
-    scores = [bm25.best_scores(own, limit) for own in weighed]
+    scores = [bm25.best_scores(own, limit + spare) for own in weighed]
     evidence = [{doc: (score / weighed[0].full_score, None) for doc, score in own.items()} for own in scores]
-    return Ranking(_in_order(parts, scores, evidence, limit), "lexical", why_lexical=why_lexical)
+    return Ranking(_in_order(parts, scores, evidence, limit + spare), "lexical", why_lexical=why_lexical)
 
 
 def _by_words_and_meaning(
-    parts: Sequence[Part],
-    query: str,
-    limit: int,
-    choice: ModelChoice,
-    helped: bool,
-    more_terms: Sequence[str],
+    parts: Sequence[Part], query: str, limit: int, choice: ModelChoice, spare: int, more_terms: Sequence[str]
 ) -> Ranking:
     from git_kyb.index.meaning.model import load_model
     from git_kyb.index.meaning.vectors import Vectors
@@ -80,25 +67,10 @@ def _by_words_and_meaning(
         vectors = [
             stack.enter_context(closing(Vectors(part.snapshot.index, model.identity))) for part in parts
         ]
-
-        def waiting() -> int:
-            return sum(
-                len(part.candidates - own.embedded()) for part, own in zip(parts, vectors, strict=True)
-            )
-
-        if missing := waiting():
-            allowance = _SECONDS_FOR_FEW if missing <= _FEW else 0 if helped else _SECONDS_FOR_MANY
-            deadline = time.monotonic() + allowance
-            for part, own in zip(parts, vectors, strict=True):
-                own.embed(model, part.candidates, no_progress, lambda: time.monotonic() < deadline)
-            missing = waiting()
-        fused = fuse(parts, vectors, model, query, limit, more_terms)
-    return Ranking(
-        _in_order(parts, fused.scores, fused.evidence, limit),
-        "partial" if missing else "hybrid",
-        fused.exact,
-        missing,
-    )
+        fused = fuse(parts, vectors, model, query, limit, more_terms, spare)
+    best = _in_order(parts, fused.scores, fused.evidence, limit + spare)
+    mode: Mode = "partial" if fused.waiting else "hybrid"
+    return Ranking(best, mode, fused.exact, fused.waiting, effort=fused.effort)
 
 
 def _in_order(

@@ -80,11 +80,11 @@ def search(
     more_terms = completions(parts, query) if prefix else []
     terms = [*query_terms(query), *more_terms]
     model = None if lexical else chosen_model(memory.repository)
-    ranking = rank(parts, query, limit, model, memory.has_helper, more_terms)
-    if any(_pending_among(selection, ranking.best)):
-        # The settled entries that rise above a pending one may lie just beyond the limit.
-        wider = rank(parts, query, limit + _MOST_THAT_RISE, model, memory.has_helper, more_terms)
-        ranking = wider._replace(best=_settled_first(selection, wider.best)[:limit])
+    # The settled entries that rise above a pending one may lie just beyond the limit.
+    ranking = rank(parts, query, limit, model, _MOST_THAT_RISE, more_terms)
+    if any(_pending_among(selection, ranking.best[:limit])):
+        ranking = ranking._replace(best=_settled_first(selection, ranking.best))
+    ranking = ranking._replace(best=ranking.best[:limit])
     if ranking.why_lexical:
         memory.notice(f"searched by words alone: {ranking.why_lexical}")
     if ranking.waiting:
@@ -104,7 +104,9 @@ def search(
     sources = FoundSources([])
     if wanted := [place for place in places if place != MEMORY]:
         entries, moment = [one.entry for one in found], selection.corpus.moment
-        sources = search_sources(memory, moment, wanted, query, limit, model, entries, prefix=prefix)
+        sources = search_sources(
+            memory, moment, wanted, query, limit, model, entries, prefix=prefix, spent=ranking.effort
+        )
     if sources.hits:
         selection.corpus.forget_that_there_is_no_memory()
     among = selection.total

@@ -5,8 +5,9 @@ import pytest
 
 import git_kyb
 from git_kyb.index.meaning import model as model_module
+from git_kyb.index.meaning import on_demand
 from git_kyb.index.meaning.model_files import DEFAULT_MODEL
-from git_kyb.index.search import ranking
+from git_kyb.index.search import fusion
 from tests.index.sample import fill, index_files, scored
 from tests.support import keys
 
@@ -99,7 +100,8 @@ def test_a_change_to_a_local_model_rebuilds_the_vectors_alone(repo, memory, copy
 
 
 def test_search_is_partial_until_the_vectors_are_made(memory, model, monkeypatch):
-    monkeypatch.setattr(ranking, "_SECONDS_FOR_FEW", 0)
+    monkeypatch.setattr(on_demand, "_EFFORT_FOR_FEW", 0)
+    monkeypatch.setattr(fusion, "EFFORT", 0)
     found = git_kyb.search(memory, "proxy")
     assert (found.mode, keys(found.hits)) == ("partial", ["uploads"])
     assert found.notices == ["4 entries have no vectors yet; `git kyb index` makes them"]
