@@ -26,6 +26,8 @@ GRAPH_SLACK = 1000
 _LINKS = 16
 _BUILD_BREADTH = 200
 _DOCS_AT_ONCE = 500
+# One search may use the graphs of several scopes, and that of the sources.
+_GRAPHS_KEPT = 4
 _opened: dict[str, "Graph"] = {}
 _lock = threading.Lock()
 
@@ -36,11 +38,13 @@ class Graph:
     def __init__(self, hnsw: Any, name: str) -> None:
         self.hnsw = hnsw
         self.name = name
-        self._docs = np.unique(np.array(hnsw.get_ids_list(), np.intp) // MAX_CHUNKS)
+        docs = np.array(hnsw.get_ids_list(), np.intp) // MAX_CHUNKS
+        self._held = np.zeros(docs.max(initial=0) + 1, bool)
+        self._held[docs] = True
 
     def holds(self, size: int) -> NDArray[np.bool_]:
         held = np.zeros(size, bool)
-        held[self._docs[self._docs < size]] = True
+        held[: len(self._held)] = self._held[:size]
         return held
 
     def nearest(self, query: NDArray[np.int8], count: int) -> Any:
@@ -55,13 +59,16 @@ class Graph:
 def open_graph(vectors: Vectors, dimensions: int) -> Graph | None:
     name = _file_name(vectors)
     with _lock:
-        graph = _opened.get(vectors.stem)
+        graph = _opened.pop(vectors.stem, None)
         if graph is None or graph.name != name:
-            hnsw = _load(name, dimensions) if name else None
-            if not name or hnsw is None:
+            # An old graph goes before the new one comes, since each may take hundreds of megabytes.
+            graph = None
+            while name and len(_opened) >= _GRAPHS_KEPT:
+                del _opened[next(iter(_opened))]
+            if not name or (hnsw := _load(name, dimensions)) is None:
                 return None
-            _opened.clear()
-            graph = _opened[vectors.stem] = Graph(hnsw, name)
+            graph = Graph(hnsw, name)
+        _opened[vectors.stem] = graph
         return graph
 
 
@@ -79,8 +86,11 @@ def update_graph(
         graph = None
     if graph and (~held[wanted]).sum() <= slack:
         return True
-    # Load a separate copy, since other threads may be searching the open graph.
-    hnsw = _load(graph.name, dimensions) if graph else None
+    # Other threads may be searching the open graph, so it is let go and a separate copy is loaded.
+    name, graph = graph.name if graph else None, None
+    with _lock:
+        _opened.pop(vectors.stem, None)
+    hnsw = _load(name, dimensions) if name else None
     new = wanted[~held[wanted]] if hnsw else wanted
     if hnsw is None:
         hnsw = hnswlib.Index("cosine", dimensions)
@@ -102,7 +112,12 @@ def update_graph(
 
 
 def _file_name(vectors: Vectors) -> str | None:
-    return max(glob.glob(f"{glob.escape(vectors.stem)}-{vectors.index.generation}-*.hnsw"), default=None)
+    folder, start = os.path.split(f"{vectors.stem}-{vectors.index.generation}-")
+    try:
+        names = [name for name in os.listdir(folder) if name.startswith(start) and name.endswith(".hnsw")]
+    except OSError:
+        return None
+    return os.path.join(folder, max(names)) if names else None
 
 
 def _library() -> Any:
