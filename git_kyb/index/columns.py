@@ -16,10 +16,15 @@ class Column:
         self._changed: dict[int, array[int]] = {}
 
     def read(self, size: int) -> "array[int]":
-        values = self._zeros(-(-size // _PAGE) * _PAGE)
-        for page, data in self._database.execute("SELECT page, data FROM columns WHERE name = ?", self._name):
-            values[page * _PAGE : (page + 1) * _PAGE] = self._unpacked(data)
-        return values[:size]
+        values = self._zeros(0)
+        query = "SELECT page, data FROM columns WHERE name = ? AND page <= ? ORDER BY page"
+        for page, data in self._database.execute(query, self._name, size // _PAGE):
+            if page * _PAGE > len(values):
+                values += self._zeros(page * _PAGE - len(values))
+            values.frombytes(unsealed(data, f"a page of the column {self._name}"))
+        del values[size:]
+        values += self._zeros(size - len(values))
+        return values
 
     def set(self, doc: int, value: int) -> None:
         page, offset = divmod(doc, _PAGE)

@@ -28,18 +28,22 @@ class DocSet:
         return self if self.mask == other.mask else self._from_bits(self._bits & other._bits)
 
     def __or__(self, other: "DocSet") -> "DocSet":
+        if not other:
+            return self
         return self._from_bits(self._bits | other._bits)
 
     def __sub__(self, other: "DocSet") -> "DocSet":
         if not other:
             return self
+        if self.mask == other.mask:
+            return DocSet(bytes(len(self.mask)))
         return self._from_bits(self._bits ^ (self._bits & other._bits))
 
     def __bool__(self) -> bool:
         return 1 in self.mask
 
     def __len__(self) -> int:
-        return self.mask.count(1)
+        return self._count
 
     def __contains__(self, doc: int) -> bool:
         return doc < len(self.mask) and self.mask[doc] == 1
@@ -51,6 +55,10 @@ class DocSet:
         doc = -1
         while (doc := self.mask.find(1, doc + 1)) >= 0:
             yield doc
+
+    @cached_property
+    def _count(self) -> int:
+        return self.mask.count(1)
 
     @cached_property
     def _bits(self) -> int:

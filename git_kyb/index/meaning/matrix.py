@@ -12,6 +12,8 @@ from git_kyb.index.meaning.vectors import Vectors
 
 _STORES_KEPT = 8
 _ROWS_AT_ONCE = 2048
+# So few rows fit the processor's cache, and BLAS starts no threads for them to fight with the model's.
+_ROWS_A_PRODUCT = 256
 _matrices: OrderedDict[tuple[str, str, str | None], "Matrix"] = OrderedDict()
 _lock = threading.RLock()
 
@@ -58,13 +60,14 @@ class Matrix:
             return np.zeros(0)
         with _lock:
             rows, counts = self._locate(vectors, docs)
-            direction = query.astype(np.float32)
-            blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
-            # einsum, unlike BLAS, starts no threads to fight with the model's.
-            dots = np.concatenate(
-                [np.einsum("ij,j->i", self._rows[block].astype(np.float32), direction) for block in blocks]
-            )
-            cosines = dots / (self._norms[rows] * _norms(query[None])[0])
+            # Rows are only ever added, so the sums need not keep other searches waiting.
+            stored, norms = self._rows[: self._used], self._norms[rows]
+        direction = query.astype(np.float32)
+        # Where most rows are wanted, going through all of them is quicker than picking those out.
+        dots = (
+            _dots(stored, direction)[rows] if len(rows) * 2 > len(stored) else _dots(stored[rows], direction)
+        )
+        cosines = dots / (norms * _norms(query[None])[0])
         return np.maximum.reduceat(cosines, np.cumsum(counts) - counts)
 
     def _locate(self, vectors: Vectors, docs: NDArray[np.intp]) -> tuple[Any, Any]:
@@ -88,6 +91,14 @@ class Matrix:
         self._first_rows[docs] = self._used + np.cumsum(counts) - counts
         self._row_counts[docs] = counts
         self._used = end
+
+
+def _dots(rows: Any, direction: Any) -> Any:
+    dots = np.empty(len(rows), np.float32)
+    for start in range(0, len(rows), _ROWS_A_PRODUCT):
+        block = slice(start, start + _ROWS_A_PRODUCT)
+        np.dot(rows[block].astype(np.float32), direction, out=dots[block])
+    return dots
 
 
 def _norms(rows: Any) -> Any:

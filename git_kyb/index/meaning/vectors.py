@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from git_kyb.index import columns
@@ -21,6 +22,9 @@ _SCHEMA = f"CREATE TABLE vectors (text_hash TEXT PRIMARY KEY, data BLOB); {colum
 _PREFIX = "vectors-"
 # Vectors are saved in batches of this size, so a killed process loses no more.
 _SAVED_AT_ONCE = 50
+# The documents that had vectors when this process last looked, by the stamp of their file.
+_seen: dict[tuple[object, ...], DocSet] = {}
+_STAMPS_KEPT = 16
 
 
 def discard_vectors(folder: str, keep: str | None = None) -> None:
@@ -35,13 +39,18 @@ class Vectors:
     def __init__(self, index: Searchable, model_identity: str) -> None:
         self.index = index
         self.stem = os.path.join(index.folder, f"{_PREFIX}{_VECTOR_FORMAT}-{model_identity}")
-        path = f"{self.stem}.sqlite" if index.tip else None
-        self.database = Database(index.repository, path, _SCHEMA, read_only=index.read_only)
+        self._path = f"{self.stem}.sqlite" if index.tip else None
         # Named by generation, because a rebuilt index numbers its documents anew.
         self._column_name = f"embedded-{index.generation}"
 
+    @cached_property
+    def database(self) -> Database:
+        """Opened on first use: a process that holds the vectors in memory mostly has no need of it."""
+        return Database(self.index.repository, self._path, _SCHEMA, read_only=self.index.read_only)
+
     def close(self) -> None:
-        self.database.close()
+        if "database" in vars(self):
+            self.database.close()
 
     def embedded(self) -> DocSet:
         if not self.database.meta():
@@ -50,7 +59,15 @@ class Vectors:
 
     def missing(self, docs: DocSet) -> DocSet:
         """Those of `docs` that lack a vector, once each new document has been given any that its text has."""
-        missing = docs - self.embedded()
+        stamp = self._stamp()
+        if stamp and (seen := _seen.get(stamp)) and not (missing := docs - seen):
+            return missing
+        embedded = self.embedded()
+        if stamp and self.database.is_saved:
+            if len(_seen) >= _STAMPS_KEPT:
+                _seen.clear()
+            _seen[stamp] = embedded
+        missing = docs - embedded
         if not missing or not (meta := self.database.meta()):
             return missing
         generation, _, size = meta.get("matched", "").partition(" ")
@@ -110,6 +127,16 @@ class Vectors:
         query = "SELECT text_hash, data FROM vectors WHERE text_hash IN (?)"
         found = dict(self.database.rows_for(query, list(hashes.values())))
         return [unsealed(found.get(hashes[doc]), "a vector") for doc in docs]
+
+    def _stamp(self) -> tuple[object, ...] | None:
+        """What stays the same only while no document can have lost its vector."""
+        if not (self._path and self.index.database.is_saved):
+            return None
+        try:
+            file = os.stat(self._path)
+        except OSError:
+            return None
+        return self._path, self.index.generation, self.index.size, file.st_ino, file.st_size, file.st_mtime_ns
 
     def _reuse(self, docs: Sequence[int]) -> tuple[dict[int, str], set[str]]:
         """Mark the documents whose text has a vector. Gives each one's hash, and those with vectors."""

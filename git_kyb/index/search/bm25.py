@@ -106,8 +106,10 @@ def all_scores(weighed: Weighed) -> Any:
     for rarity, postings in weighed.terms:
         packed = np.asarray(postings)
         docs = (packed >> COUNT_BITS).astype(np.intp)
-        scores[docs] += _term_score(rarity, packed & MAX_COUNT, lengths[docs], weighed.mean_length)
-    return scores * np.frombuffer(weighed.candidates.mask, np.uint8)
+        scores[docs] += _term_score(rarity, packed & MAX_COUNT, lengths.take(docs), weighed.mean_length)
+    if 0 in weighed.candidates.mask:
+        scores *= np.frombuffer(weighed.candidates.mask, np.uint8)
+    return scores
 
 
 def best_of(scores: Any, limit: int) -> Any:
@@ -148,7 +150,7 @@ def _count(postings: "array[int]", docs: DocSet) -> int:
 def _count_with_numpy(postings: "array[int]", docs: DocSet) -> int:
     import numpy as np
 
-    return int(np.count_nonzero(np.frombuffer(docs.mask, np.uint8)[np.asarray(postings) >> COUNT_BITS]))
+    return int(np.count_nonzero(np.frombuffer(docs.mask, np.uint8).take(np.asarray(postings) >> COUNT_BITS)))
 
 
 def _total(lengths: "array[int]", docs: DocSet) -> int:

@@ -1,5 +1,6 @@
 """Search: from a query and some snapshots to the best documents, in order."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from typing import Literal, NamedTuple, TypeAlias
@@ -7,6 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias
 from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable
 from git_kyb.index.search import bm25
 from git_kyb.index.search.bm25 import Part
+from git_kyb.index.snapshot import Version
 
 Mode: TypeAlias = Literal["hybrid", "lexical", "partial"]
 
@@ -18,6 +20,7 @@ class Ranked(NamedTuple):
     # How much of the query its words cover, and how near its meaning is if that is known.
     words: float
     cosine: float | None
+    version: Version
 
 
 class Ranking(NamedTuple):
@@ -43,8 +46,8 @@ def rank(
     why_lexical = None
     if choice:
         try:
-            choice.files()
             if not any(part.candidates for part in parts):
+                choice.files()
                 return Ranking([], "hybrid")
             return _by_words_and_meaning(parts, query, limit, choice, spare, more_terms)
         except ModelUnavailable as error:
@@ -58,6 +61,9 @@ def rank(
 def _by_words_and_meaning(
     parts: Sequence[Part], query: str, limit: int, choice: ModelChoice, spare: int, more_terms: Sequence[str]
 ) -> Ranking:
+    if "numpy" not in sys.modules:
+        # Raises if the model is missing, which should not cost the imports below.
+        choice.files()
     from git_kyb.index.meaning.model import load_model
     from git_kyb.index.meaning.vectors import Vectors
     from git_kyb.index.search.fusion import fuse
@@ -82,11 +88,11 @@ def _in_order(
     """The best `limit` documents by score. Ties break by key, and then the later version comes first."""
     # Never by document number, which depends on the order in which commits were taken in.
     rows = [
-        (-own[doc], version.key, number, -version.time, -version.depth, version.id, doc)
+        (-own[doc], version.key, number, -version.time, -version.depth, version.id, doc, version)
         for number, own in enumerate(scores)
         for doc, version in parts[number].snapshot.versions(list(own)).items()
     ]
     return [
-        Ranked(-score, number, doc, *evidence[number][doc])
-        for score, _, number, *_, doc in sorted(rows)[:limit]
+        Ranked(-score, number, doc, *evidence[number][doc], version)
+        for score, _, number, *_, doc, version in sorted(rows)[:limit]
     ]

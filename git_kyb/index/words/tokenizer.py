@@ -19,6 +19,8 @@ _LONGEST_NUMBER_REMEMBERED = 3
 _MOST_TERMS_REMEMBERED = 32
 _MOST_REMEMBERED = 150_000
 _NORMALISED_AT_ONCE = 512
+# One search asks for the terms of its query several times.
+_QUERIES_REMEMBERED = 16
 
 # Only words that say nothing in a technical text either: "not", "all", "up" and "before" do.
 _STOP_TEXT = """
@@ -128,6 +130,11 @@ def terms(text: str) -> list[str]:
 
 def query_terms(query: str) -> list[str]:
     """A query's distinct terms. Stop words count only where it has nothing else."""
+    return list(_query_terms(query))
+
+
+@lru_cache(_QUERIES_REMEMBERED)
+def _query_terms(query: str) -> tuple[str, ...]:
     telling: list[str] = []
     stopped: list[str] = []
     for kind, _, text, shape in _pieces(_plain(query)):
@@ -136,7 +143,7 @@ def query_terms(query: str) -> list[str]:
         else:
             for spelling in _spellings(kind, text, shape):
                 (stopped if spelling in _STOP_WORDS else telling).append(_term(spelling))
-    return list(dict.fromkeys(telling or stopped))
+    return tuple(dict.fromkeys(telling or stopped))
 
 
 def query_words(query: str) -> list[str]:

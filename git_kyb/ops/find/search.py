@@ -90,11 +90,7 @@ def search(
     if ranking.waiting:
         cure = "they are being made" if memory.has_helper else "`git kyb index` makes them"
         memory.notice(f"{counted(ranking.waiting, 'entry has', 'entries have')} no vectors yet; {cure}")
-    versions = [
-        part.snapshot.versions([ranked.doc for ranked in ranking.best if ranked.part == number])
-        for number, part in enumerate(parts)
-    ]
-    best = [(scopes[ranked.part], versions[ranked.part][ranked.doc]) for ranked in ranking.best]
+    best = [(scopes[ranked.part], ranked.version) for ranked in ranking.best]
     found = list(load(selection, best))
     say_what_was_withdrawn(memory, found)
     hits = [
