@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import time
 
 import bm25s
 import Stemmer
@@ -15,15 +14,9 @@ from git_kyb.index.meaning.model import chunks, open_embedding
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.meaning.vectors import discard_vectors
 from git_kyb.index.searched_text import meaning_text
-from tests.bench.harness import entries_of, medians, options, report, store, workspace
+from tests.bench.harness import entries_of, medians, options, report, store, timed, workspace
 
 NO_MODEL = {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "kyb.model", "GIT_CONFIG_VALUE_0": "none"}
-
-
-def timed(work):
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def postings(folder, data, runs):

@@ -109,6 +109,12 @@ def seconds(repo, command, env=None):
     return time.perf_counter() - began
 
 
+def timed(work):
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
 def medians(runs, **jobs):
     """Each job's median. The jobs take turns, so that a busy moment slows them all alike."""
     times = {name: [] for name in jobs}

@@ -1,28 +1,38 @@
-"""What a user would pick instead, on the same entries: `git grep`, and basic-memory if it is given."""
+"""What a user would pick instead, on the same entries: `git grep`, and basic-memory and qmd if given.
+
+qmd is compared by words alone. Its models could not be run, so its search by meaning is unmeasured.
+"""
 
 import json
 import os
 import shutil
+import subprocess
 import time
 from pathlib import Path
+from statistics import fmean
 
 from mcp import StdioServerParameters
 
 from git_kyb.index.words.tokenizer import query_terms
-from tests.bench.building import NO_MODEL, timed
+from tests.bench.building import NO_MODEL
 from tests.bench.harness import (
+    ENGLISH_SETS,
     entries_of,
+    entry_of,
     medians,
     options,
     search_questions,
     seconds,
     store,
+    timed,
     workspace,
 )
+from tests.bench.quality import CUT, RetrievalSet, by_product, filled, ndcg
 from tests.mcp.client import connected, on_stdio
-from tests.support import BRANCH
+from tests.support import BRANCH, Repo
 
 SLOW_RUNS = 3
+NOTES = 2500
 OFFLINE = {
     "BASIC_MEMORY_AUTO_UPDATE": "false",
     "BASIC_MEMORY_NO_PROMOS": "1",
@@ -112,15 +122,91 @@ def basic_memory(folder, chosen, questions):
     compare("search over MCP, ours hybrid", taken, 5)
 
 
+class Qmd:
+    """qmd with a home of its own, and a folder of notes to index."""
+
+    def __init__(self, folder, program, entries):
+        self.program, self.home, self.notes = str(program), folder / "qmd-home", folder / "qmd-notes"
+        self.env = {"HOME": str(self.home)} | {
+            f"XDG_{name}_HOME": str(self.home) for name in ("CACHE", "CONFIG")
+        }
+        shutil.rmtree(self.notes, ignore_errors=True)
+        self.notes.mkdir(parents=True)
+        for entry in entries:
+            text = f"# {entry['title']}\n\n{entry['body']}\n"
+            (self.notes / f"{entry['key']}.md").write_text(text, encoding="utf-8")
+
+    def run(self, *arguments):
+        env = os.environ | self.env
+        return subprocess.run((self.program, *arguments), env=env, check=True, capture_output=True).stdout
+
+    def index(self):
+        shutil.rmtree(self.home, ignore_errors=True)
+        self.home.mkdir()
+        return timed(lambda: self.run("collection", "add", self.notes, "--name", "notes"))
+
+    def search(self, question, limit=CUT):
+        """The keys of its hits."""
+        hits = json.loads(self.run("search", "--json", "-n", str(limit), "--", question))
+        return [Path(hit["file"]).stem for hit in hits]
+
+
+def qmd_times(folder, chosen, questions):
+    peer, path = Qmd(folder, chosen.qmd, entries_of(chosen.data, NOTES)), folder / "imported"
+
+    def ours(run):
+        shutil.rmtree(path, ignore_errors=True)
+        # A few of the bug reports hold passwords. Every note is still checked for them.
+        return seconds(Repo.create(path), ("git", "kyb", "import", "--allow-secret", peer.notes))
+
+    taken = medians(min(chosen.runs, 7), ours=ours, theirs=lambda run: peer.index())
+    compare(f"importing {NOTES:,} notes beside qmd", taken, 2)
+    repo = Repo(path)
+    assert repo.json("status")["entries"] == NOTES
+    taken = medians(
+        chosen.runs,
+        ours=searching(repo, questions),
+        theirs=lambda run: timed(lambda: peer.search(questions[run])),
+    )
+    compare("search by words beside qmd", taken)
+
+
+def qmd_quality(folder, chosen, questions):
+    print(f"{'nDCG@10 by words':<26}{'git kyb':>10}{'qmd':>10}{'qmd gives no hit':>20}")
+    for data in (RetrievalSet(chosen.data / name) for name in ENGLISH_SETS):
+        peer = Qmd(folder, chosen.qmd, [entry_of(text, row) for row, text in enumerate(data.documents)])
+        peer.index()
+        found = (peer.search(question, CUT + 1) for question in data.questions)
+        theirs = data.without_own([[int(key.removeprefix("doc-")) for key in keys] for keys in found])
+        ours = data.without_own(by_product(filled(folder, data).memory, data, "lexical"))
+        scores = "".join(f"{fmean(map(ndcg, ranking, data.gains)):10.3f}" for ranking in (ours, theirs))
+        print(f"{data.name:<26}{scores}{fmean(not rows for rows in theirs):20.0%}", flush=True)
+
+
 def main():
-    chosen = options(__doc__, basic_memory={"type": Path, "help": "its `bm` program"})
+    # Each part, and the option that names its peer's program.
+    parts = {
+        "git-grep": (git_grep, None),
+        "basic-memory": (basic_memory, "basic-memory"),
+        "qmd-times": (qmd_times, "qmd"),
+        "qmd-quality": (qmd_quality, "qmd"),
+    }
+    chosen = options(
+        __doc__,
+        only={"choices": parts},
+        basic_memory={"type": Path, "help": "its `bm` program"},
+        qmd={"type": Path, "help": "its program, which needs Node.js 22 on the PATH"},
+    )
     questions = search_questions(chosen.data)
     with workspace(chosen.keep) as folder:
-        git_grep(folder, chosen, questions)
-        if chosen.basic_memory:
-            basic_memory(folder, chosen, questions)
-        else:
-            print("basic-memory was not run; --basic-memory names its program")
+        for name in [chosen.only] if chosen.only else parts:
+            compare_with, option = parts[name]
+            if option and not getattr(chosen, option.replace("-", "_")):
+                print(f"{name} was not run; --{option} names its program")
+            else:
+                compare_with(folder, chosen, questions)
+        if chosen.qmd:
+            print("qmd's models could not be run, so only its search by words is compared")
 
 
 if __name__ == "__main__":
