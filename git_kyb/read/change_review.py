@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeAlias
 
-from git_kyb.capture.drafts import read_messages
 from git_kyb.capture.message import items_of
 from git_kyb.code.anchor_change import anchor_change
 from git_kyb.code.checkout import defines
@@ -130,6 +129,8 @@ def _addition(entry: Entry, commit: str | None = None) -> Addition:
 
 def _trailers(commits: Sequence[CodeCommit]) -> Collection[Addition]:
     """The entries that capture will make of the trailers. Until the merge, only their author has them."""
+    from git_kyb.capture.drafts import read_messages
+
     captures, _ = read_messages(commits, lambda commit: False)
     return {(entry.kind, entry.title): _addition(entry, commit.id) for commit, entry in captures}.values()
 

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from git_kyb.code.blame import NEARBY, Lines, Origin, blame, ignored_revisions
@@ -59,6 +58,8 @@ def explain_lines(
 
     def grade(commit: str) -> int:
         return 0 if commit in ignored or not counts(commit) else _grade(documents[commit])
+
+    from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(4) as pool:
         found = [

@@ -4,6 +4,7 @@ They go by words, and by meaning too where this process has the model loaded: a 
 """
 
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -137,5 +138,6 @@ def _start_of(entry: Entry) -> str:
     return " ".join([entry.title, *lines])
 
 
+@lru_cache(64)
 def _words(text: str) -> frozenset[str]:
     return frozenset(query_terms(text))

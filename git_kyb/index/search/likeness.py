@@ -4,7 +4,9 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import accumulate, compress, takewhile
+from functools import lru_cache
+from itertools import accumulate, compress, islice, repeat, takewhile
+from operator import rshift
 from typing import TYPE_CHECKING, Any
 
 from git_kyb.entry.kinds import KINDS
@@ -57,13 +59,10 @@ def alike_in_words(snapshot: Snapshot, entry: Entry, docs: DocSet) -> dict[int, 
     query = "SELECT sum(length(data)) / 4, term FROM postings WHERE term IN (?) GROUP BY term"
     rarest = sorted(index.database.rows_for(query, tried))
     affordable = takewhile(lambda total: total <= _POSTINGS_READ, accumulate(size for size, _ in rarest))
-    shared = Counter(
-        doc
-        for (_, term), _ in zip(rarest, affordable, strict=False)
-        for posting in read_postings(index.database, term, index.size)
-        if (doc := posting >> COUNT_BITS) in docs
-    )
-    others = snapshot.entries([doc for doc, _ in shared.most_common(_COMPARED)])
+    shared: Counter[int] = Counter()
+    for (_, term), _ in zip(rarest, affordable, strict=False):
+        shared.update(map(rshift, read_postings(index.database, term, index.size), repeat(COUNT_BITS)))
+    others = snapshot.entries([*islice((doc for doc, _ in shared.most_common() if doc in docs), _COMPARED)])
     return {
         doc: share for doc, other in others if (share := overlap(words, words_of(other))) >= ALIKE_IN_WORDS
     }
@@ -80,7 +79,7 @@ def alike_in_meaning(
 
     if not docs:
         return {}
-    directions = [model.embed_text(text[:1000])[0] for text in texts]
+    directions = [_direction(model, text[:1000]) for text in texts]
     with closing(Vectors(snapshot.index, model.identity)) as vectors:
         deadline = time.monotonic() + seconds
         newest = DocSet.of(list(docs - vectors.embedded())[-_EMBEDDED_AT_MOST:], snapshot.index.size)
@@ -89,6 +88,12 @@ def alike_in_meaning(
         cosines = np.max([matrix.cosines(vectors, embedded, one) for one in directions], axis=0)
     close = cosines >= least
     return dict(zip(embedded[close].tolist(), cosines[close].tolist(), strict=True))
+
+
+@lru_cache(4)
+def _direction(model: "Model", text: str) -> Any:
+    """The hints of one write compare the same text several times."""
+    return model.embed_text(text)[0]
 
 
 def leading_vectors(snapshot: Snapshot, docs: DocSet, model: "Model", deadline: float) -> dict[int, bytes]:

@@ -1,6 +1,9 @@
 """The line of an entry that a result shows, and where the query's words are in it."""
 
+import re
 from collections.abc import Collection, Iterable
+from itertools import accumulate, compress, count
+from operator import not_
 from typing import NamedTuple
 
 from git_kyb.index.words.tokenizer import clings, find_terms, is_unspaced, word_terms
@@ -21,7 +24,7 @@ class Snippet(NamedTuple):
 
 def marks(text: str, wanted: Collection[str]) -> list[tuple[int, int]]:
     """Where the wanted terms (from `query_terms`) stand in the text."""
-    return _merged((start, end) for start, end, _ in _matches(text, wanted))
+    return _merged((start, end) for start, end, _ in _matches(re.sub(r"\s", " ", text), wanted))
 
 
 def snippet(text: str, wanted: Collection[str], width: int = 160) -> Snippet:
@@ -49,24 +52,24 @@ def _opening(text: str, width: int) -> str:
     return line
 
 
-def _matches(text: str, wanted: Collection[str]) -> list[_Match]:
+def _matches(line: str, wanted: Collection[str]) -> list[_Match]:
+    """The matches in a text whose only white space is the space."""
     if not wanted:
         return []
     sought = frozenset(wanted)
-    words = text.split()
-    within = {
-        word: find_terms(word, sought) for word in set(words) if not sought.isdisjoint(word_terms(word))
-    }
+    words = line.split(" ")
+    distinct = list(set(words))
+    # These loops run in C, since most words of a text do not match.
+    matching = compress(distinct, map(not_, map(sought.isdisjoint, map(word_terms, distinct))))
+    within = {word: find_terms(word, sought) for word in matching}
     if not within:
         return []
-    matches: list[_Match] = []
-    at = 0
-    for word in words:
-        at = text.find(word, at)
-        for start, end, term in within.get(word, ()):
-            matches.append((at + start, at + end, term))
-        at += len(word)
-    return matches
+    places = zip(words, count(), accumulate(map(len, words), initial=0))
+    return [
+        (spaces + letters + start, spaces + letters + end, term)
+        for word, spaces, letters in compress(places, map(within.__contains__, words))
+        for start, end, term in within[word]
+    ]
 
 
 def _window(line: str, matches: list[_Match], width: int) -> tuple[int, int]:
