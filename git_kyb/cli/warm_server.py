@@ -22,6 +22,7 @@ from git_kyb.cli import own_process
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.cli.warm_client import ANSWER, BEGUN, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, HOOK, installation
 from git_kyb.cli.warm_host import Surroundings, WarmHost, as_caller
+from git_kyb.index.kept_connections import keeping_connections
 
 _IDLE_SECONDS = 600.0
 # Background work waits this long for a next request, so that a burst of them is not held up.
@@ -174,4 +175,5 @@ if __name__ == "__main__":
     own_process.is_warm_process = True
     os.umask(umask := os.umask(0o077))
     server.chores.update({folder: Surroundings(folder, dict(os.environ), umask) for folder in sys.argv[3:]})
-    server.serve()
+    with keeping_connections():
+        server.serve()

@@ -33,6 +33,12 @@ class Libgit2Objects:
     def read_blobs(self, ids: Sequence[str]) -> list[bytes]:
         return [self._object(blob).read_raw() for blob in ids]
 
+    def read_named(self, names: Sequence[str]) -> list[bytes | None]:
+        try:
+            return [self._repository.revparse_single(name).read_raw() for name in names]
+        except (KeyError, ValueError, pygit2.GitError):
+            return self._plumbing.read_named(names)
+
     def write_blobs(self, contents: Sequence[bytes]) -> list[str]:
         if len(contents) >= _BULK:
             return self._plumbing.write_blobs(contents)

@@ -3,8 +3,6 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from git_kyb.git.objects_plumbing import PlumbingObjects
-from git_kyb.git.repository import Repository
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database
 from git_kyb.index.documents import DocumentWriter
@@ -13,6 +11,7 @@ from git_kyb.index.misplaced_files import MisplacedFiles
 from git_kyb.index.progress import Progress
 from git_kyb.index.timeline import Timeline
 from git_kyb.store.history import Commit
+from git_kyb.store.store import Store
 
 # Each batch costs something for every distinct term, so a large build takes larger ones.
 _FEWEST_FILES, _MOST_FILES = 1000, 8000
@@ -21,7 +20,7 @@ _BATCHES = 16
 
 def take_in(
     database: Database,
-    repository: Repository,
+    store: Store,
     commits: Sequence[Commit],
     old_tip: str | None,
     size: int,
@@ -29,7 +28,7 @@ def take_in(
 ) -> int:
     """Add commits to an index of `size` documents, and return how many it has then."""
     strays = MisplacedFiles(database)
-    touched = [strays.blobs_in(repository, commit) for commit in commits]
+    touched = [strays.blobs_in(store.repository, commit) for commit in commits]
     timeline = Timeline(database, {key for blobs in touched for key in blobs}, size)
     lineage = Lineage(database, old_tip)
     rows = []
@@ -48,12 +47,12 @@ def take_in(
     live.save()
 
     if new := timeline.new_docs:
-        _add_documents(database, repository, new, progress)
+        _add_documents(database, store, new, progress)
     return size + len(new)
 
 
 def _add_documents(
-    database: Database, repository: Repository, new: Sequence[tuple[int, str, str]], progress: Progress
+    database: Database, store: Store, new: Sequence[tuple[int, str, str]], progress: Progress
 ) -> None:
     from git_kyb.index.workers import extract_all
 
@@ -62,8 +61,7 @@ def _add_documents(
         for start in range(0, len(new), step):
             progress("Indexing words", start, len(new))
             batch = new[start : start + step]
-            # Through git rather than pygit2, whose import would cost a read more than all the rest.
-            contents = PlumbingObjects(repository).read_blobs([blob for _, _, blob in batch])
+            contents = store.reader_for(len(batch)).read_blobs([blob for _, _, blob in batch])
             yield [(*document, content) for document, content in zip(batch, contents, strict=True)]
 
     writer = DocumentWriter(database)

@@ -7,8 +7,10 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
+from weakref import WeakSet
 
 from git_kyb.git.repository import Repository
+from git_kyb.index import kept_connections
 
 # A rebuild of a large store holds the write lock this long at the very most.
 _BUSY_SECONDS = 900.0
@@ -16,6 +18,9 @@ _ROWS_A_QUERY = 900
 _CANNOT_WRITE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_PERM")
 # Damaged files that this process could not remove, each with the time of its last change.
 _damaged_files: set[tuple[str, int]] = set()
+
+_CLOSED = sqlite3.connect(":memory:", check_same_thread=False)
+_CLOSED.close()
 
 
 class IndexDamaged(Exception):
@@ -46,6 +51,8 @@ class Database:
     ) -> None:
         self._schema = "CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;" + schema
         writable = None if path is None or read_only else _open_for_writing(repository, path)
+        self._file = kept_connections.identity(path) if writable and path else None
+        self._cursors: WeakSet[sqlite3.Cursor] = WeakSet()
         self.is_saved = writable is not None
         self._is_read_only_file = not writable and path is not None and _can_read(path)
         if writable:
@@ -56,10 +63,20 @@ class Database:
             self._connection = _connect(":memory:")
 
     def close(self) -> None:
-        self._connection.close()
+        if self._file is None:
+            self._connection.close()
+            return
+        # A cursor that was not read to its end would hold the next user to today's state of the file.
+        for cursor in list(self._cursors):
+            cursor.close()
+        self.end_reading()
+        kept_connections.release(self._file, self._connection)
+        self._file, self._connection = None, _CLOSED
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
-        return self._connection.execute(sql, values)
+        cursor = self._connection.execute(sql, values)
+        self._cursors.add(cursor)
+        return cursor
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self._connection.executemany(sql, rows)
@@ -117,6 +134,7 @@ class Database:
 
 
 def remove_database(path: str) -> None:
+    kept_connections.close_all()
     for suffix in ("", "-wal", "-shm"):
         with suppress(OSError):
             os.unlink(path + suffix)
@@ -132,7 +150,9 @@ def _can_read(path: str) -> bool:
 
 
 def _connect(target: str, *, uri: bool = False) -> sqlite3.Connection:
-    connection = sqlite3.connect(target, timeout=_BUSY_SECONDS, isolation_level=None, uri=uri)
+    connection = sqlite3.connect(
+        target, timeout=_BUSY_SECONDS, isolation_level=None, uri=uri, check_same_thread=False
+    )
     connection.create_function("crc32", 2, zlib.crc32, deterministic=True)
     return connection
 
@@ -148,6 +168,8 @@ def _open_for_writing(repository: Repository, path: str) -> sqlite3.Connection |
         return None
     if not os.access(os.path.dirname(path), os.W_OK) or not os.access(path, os.W_OK):
         return None
+    if kept := kept_connections.take(path):
+        return kept
     connection = _connect(path)
     # The switch to WAL does not wait for a busy file by itself.
     for pause in (0.001 * 2**attempt for attempt in range(14)):

@@ -165,7 +165,7 @@ class Index:
                 commits = walk(repository, tip)
             self.database.clear()
             old_tip, meta = None, {"size": "0", "shallow": "", "generation": os.urandom(8).hex()}
-        size = take_in(self.database, repository, commits, old_tip, int(meta["size"]), progress)
+        size = take_in(self.database, self.store, commits, old_tip, int(meta["size"]), progress)
         cut = repository.shallow_commits() & {commit.id for commit in commits if not commit.parents}
         keys = {key for commit in commits for path in commit.changes if (key := key_at(path))}
         stays_calm = (

@@ -25,3 +25,5 @@ def purge_vectors(index: Index) -> None:
                 with database.writing():
                     database.execute_many("DELETE FROM vectors WHERE text_hash = ?", gone)
                 database.execute("VACUUM")
+                # While another process has the file open, closing it here would leave the old pages in place.
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 from git_kyb.agents.detection import agent_behind
 from git_kyb.git.repository import Repository
+from git_kyb.index.kept_connections import keeping_connections
 from git_kyb.mcp.methods import (
     CALL,
     INTERNAL_ERROR,
@@ -39,9 +40,10 @@ def serve(*, read_only: bool, compact: bool = False) -> None:
     replies = open(os.dup(1), "wb")  # noqa: SIM115 (it is flushed after each reply, and lasts as long as we do)
     os.dup2(2, 1)
     connection = _Connection(Methods(Toolbox(read_only=read_only, compact=compact), memory_for), replies)
-    for line in sys.stdin.buffer:
-        connection.take(line.decode("utf-8-sig", errors="replace"))
-    connection.finish_calls()
+    with keeping_connections():
+        for line in sys.stdin.buffer:
+            connection.take(line.decode("utf-8-sig", errors="replace"))
+        connection.finish_calls()
 
 
 def _workspace() -> str | None:

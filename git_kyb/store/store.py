@@ -27,6 +27,7 @@ from git_kyb.store.written import find_loss, last_written_ref, shield_from_mirro
 _NOT_A_BRANCH_NAME = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"
 )
+_FEW_OBJECTS = 100
 _WRITE_LOCK = "write"
 _NO_IDENTITY = re.compile(rb"tell me who you are|empty ident name|auto-detect|no (email|name) was given")
 
@@ -57,6 +58,11 @@ class Store:
     def objects(self) -> Objects:
         return open_objects(self.repository)
 
+    def reader_for(self, count: int) -> Objects:
+        """The quickest way to read that many objects. Importing pygit2 would cost more than starting git."""
+        is_open = "objects" in self.__dict__
+        return self.objects if is_open and count <= _FEW_OBJECTS else PlumbingObjects(self.repository)
+
     def local_tip(self) -> str | None:
         return self.read_refs().get(self.ref)
 
@@ -74,7 +80,7 @@ class Store:
 
     def check_format(self, commit: str, where: str | None = None) -> None:
         names = [f"{commit}:{layout.FORMAT_PATH}", f"{commit}:{layout.ENTRIES_FOLDER}"]
-        number, entries = PlumbingObjects(self.repository).read_named(names)
+        number, entries = self.reader_for(len(names)).read_named(names)
         layout.check_format(number, entries is not None, where or f"the branch {self.branch}")
 
     def writing(self) -> AbstractContextManager[None]:

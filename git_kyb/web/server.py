@@ -11,6 +11,7 @@ import uvicorn
 
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
+from git_kyb.index.kept_connections import keeping_connections
 from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.memory.memory import Memory
 from git_kyb.store import server_tokens
@@ -79,7 +80,7 @@ class Server:
         # These loggers are silenced, as they may quote a request. The gate logs requests and failures.
         for name in ("uvicorn", "mcp"):
             logging.getLogger(name).addHandler(logging.NullHandler())
-        with closing(self._log):
+        with closing(self._log), keeping_connections():
             # Loads the model too, which spares the first search that wait.
             self._helper.start(self._access.memory(Caller(None, None, None)))
             self._uvicorn.run([self._socket])

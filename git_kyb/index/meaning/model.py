@@ -38,6 +38,8 @@ class Model:
         # Searches that lack vectors meet the same titles again and again, and all queries the same words.
         self.embed_title = lru_cache(_REMEMBERED)(self._embed_title)
         self.knows = lru_cache(_REMEMBERED)(self._knows)
+        # The hints of a write compare its text several times, and it then needs a vector of its own.
+        self._chunk_vector = lru_cache(_QUERIES_AT_ONCE)(self._embed_chunk)
         # More threads on one text mostly spin. Many texts are spread over the cores instead.
         self._embedding = open_embedding(files, threads=1)
         self.dimensions = len(self.embed_query("probe"))
@@ -64,8 +66,11 @@ class Model:
 
     def embed_text(self, text: str) -> NDArray[np.int8]:
         """The vectors of a text, a row for each chunk."""
-        # In a batch, the quantized model's vectors change with their neighbours.
-        return _quantised(self._embedding.passage_embed(chunks(text), batch_size=1))
+        return np.concatenate([*map(self._chunk_vector, chunks(text))])
+
+    def _embed_chunk(self, chunk: str) -> NDArray[np.int8]:
+        # One at a time: in a batch, the quantized model's vectors change with their neighbours.
+        return _quantised(self._embedding.passage_embed([chunk]))
 
 
 def load_model(choice: ModelChoice) -> Model:

@@ -4,7 +4,6 @@ import time
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from functools import lru_cache
 from itertools import accumulate, compress, islice, repeat, takewhile
 from operator import rshift
 from typing import TYPE_CHECKING, Any
@@ -76,24 +75,23 @@ def alike_in_meaning(
 
     from git_kyb.index.meaning.matrix import matrix_of, members
     from git_kyb.index.meaning.vectors import Vectors
+    from git_kyb.index.search.fusion import worth_scoring
 
     if not docs:
         return {}
-    directions = [_direction(model, text[:1000]) for text in texts]
+    directions = [model.embed_text(text[:1000])[0] for text in texts]
     with closing(Vectors(snapshot.index, model.identity)) as vectors:
         deadline = time.monotonic() + seconds
         newest = DocSet.of(list(docs - vectors.embedded())[-_EMBEDDED_AT_MOST:], snapshot.index.size)
         vectors.embed(model, newest, no_progress, lambda: time.monotonic() < deadline)
         embedded, matrix = members(docs & vectors.embedded()), matrix_of(vectors, model.dimensions)
+        total, none = len(snapshot.docs), embedded[:0]
+        proposed = [worth_scoring(vectors, embedded, total, one, none) for one in directions]
+        if all(some is not None for some in proposed):
+            embedded = np.unique(np.concatenate(proposed))
         cosines = np.max([matrix.cosines(vectors, embedded, one) for one in directions], axis=0)
     close = cosines >= least
     return dict(zip(embedded[close].tolist(), cosines[close].tolist(), strict=True))
-
-
-@lru_cache(4)
-def _direction(model: "Model", text: str) -> Any:
-    """The hints of one write compare the same text several times."""
-    return model.embed_text(text)[0]
 
 
 def leading_vectors(snapshot: Snapshot, docs: DocSet, model: "Model", deadline: float) -> dict[int, bytes]:
