@@ -16,7 +16,7 @@ from tests.bench.harness import (
     store,
     workspace,
 )
-from tests.mcp.client import connected, on_stdio
+from tests.mcp.client import Wire, connected, on_stdio
 from tests.support import Repo, eventually
 
 COLD = {"KYB_WARM": "0"}
@@ -45,6 +45,16 @@ def busy_project(plain, path):
     git_kyb.capture_commits(repo.memory, proposals=json.dumps([{"title": "A private proposal"}]))
     assert len({one.section for one in git_kyb.brief(repo.memory).entries}) == 5
     return repo
+
+
+def until_the_tool_list(repo):
+    began = time.perf_counter()
+    wire = Wire(repo.path).greet()
+    wire.request("tools/list")
+    assert wire.reply()["result"]["tools"]
+    taken = time.perf_counter() - began
+    wire.close()
+    return taken
 
 
 def recall_hooks(repo, questions, runs):
@@ -105,7 +115,7 @@ def main():
                 bare=lambda run: seconds(plain, BARE_PYTHON),
                 plain=lambda run: seconds(plain, ("git", "kyb", "brief"), COLD),
                 busy=lambda run: seconds(busy, ("git", "kyb", "brief"), COLD),
-                options=lambda run: seconds(busy, ("git", "kyb", "brief", "--budget=2000"), COLD),
+                tools=lambda run: until_the_tool_list(plain),
                 start=lambda run: hook("start"),
                 stop=lambda run: hook("stop"),
                 search=search,
@@ -115,10 +125,10 @@ def main():
     report("python -c pass", bare, bare, None)
     report("brief, index alone", taken["plain"], bare, 10)
     report("brief, every section", taken["busy"], bare, 10)
-    report("brief with an option, every section", taken["options"], bare, None)
+    report("git kyb mcp, from its start to the tool list", taken["tools"], bare, 12)
     report("start hook, every section", taken["start"], bare, None)
     report("stop hook, nothing proposed", taken["stop"], bare, None)
-    report("kyb_search, hybrid, through the SDK's client", taken["search"], bare, 2)
+    report("kyb_search, hybrid, through the SDK's client", taken["search"], bare, 0.6)
     report("prompt hook, warm", hooks["prompt"], hooks["bare"], 4)
     report("file hook, warm, nothing to say", hooks["silent"], hooks["bare"], 2.5)
     report("file hook, warm, an entry to give", hooks["speaking"], hooks["bare"], None)

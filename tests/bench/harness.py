@@ -109,9 +109,9 @@ def seconds(repo, command, env=None):
     return time.perf_counter() - began
 
 
-def timed(work):
+def timed(work, /, *arguments, **more):
     began = time.perf_counter()
-    work()
+    work(*arguments, **more)
     return time.perf_counter() - began
 
 

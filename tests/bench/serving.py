@@ -9,17 +9,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import git_kyb
-from tests.bench.harness import medians, options, report, search_questions, store, workspace
+from tests.bench.harness import medians, options, report, search_questions, store, timed, workspace
 from tests.web.serving import Client, as_a_command
 
 SEARCHERS = 8
 WRITES = 50
-
-
-def timed(work, *arguments, **more):
-    began = time.perf_counter()
-    work(*arguments, **more)
-    return time.perf_counter() - began
+SECONDS_OF_SEARCHING = 10
 
 
 def one_at_a_time(client, memory, questions, runs):
@@ -38,7 +33,7 @@ def one_at_a_time(client, memory, questions, runs):
         report(f"search, {mode}, over HTTP", taken["http"], taken["process"], 2, "in process")
 
 
-def all_at_once(client, repo, questions):
+def all_at_once(client, repo, questions, with_a_writer):
     done, stamp, refused = threading.Event(), time.time_ns(), []
 
     def ask(send, command, **arguments):
@@ -49,20 +44,23 @@ def all_at_once(client, repo, questions):
         own = itertools.takewhile(lambda _: not done.is_set(), itertools.cycle(questions[number::SEARCHERS]))
         return [timed(ask, client.get, "search", query=question) for question in own]
 
-    keys = [f"load-{stamp}-{number}" for number in range(WRITES)]
+    keys = [f"load-{stamp}-{number}" for number in range(WRITES * with_a_writer)]
     began = time.perf_counter()
     with ThreadPoolExecutor(SEARCHERS) as pool:
         searchers = [pool.submit(search, number) for number in range(SEARCHERS)]
         try:
             writes = [timed(ask, client.post, "add", title=f"Lesson {key}", key=key) for key in keys]
+            time.sleep(0 if keys else SECONDS_OF_SEARCHING)
         finally:
             done.set()
     searches = [taken for searcher in searchers for taken in searcher.result()]
     rate = len(searches) / (time.perf_counter() - began)
     stored = repo.git("ls-tree", "-r", "--name-only", "kyb-memory")
     lost = [key for key in keys if f"/{key}.md" not in stored]
-    print(f"{SEARCHERS} clients searching while one writes: {len(refused)} errors, {len(lost)} writes lost")
-    for name, times in {"searches": searches, "writes": writes}.items():
+    print(
+        f"{SEARCHERS} clients searching, {len(keys)} writes: {len(refused)} errors, {len(lost)} writes lost"
+    )
+    for name, times in {"searches": searches, **({"writes": writes} if keys else {})}.items():
         median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
         print(f"  {len(times):,} {name}: median {median * 1000:.0f} ms, 95th percentile {slow * 1000:.0f} ms")
     print(f"  {rate:.0f} searches a second")
@@ -79,7 +77,8 @@ def main():
             told = json.loads(line)
             client = Client(told["url"], told["token"])
             one_at_a_time(client, repo.memory, questions, chosen.runs)
-            all_at_once(client, repo, questions)
+            for with_a_writer in (False, True):
+                all_at_once(client, repo, questions, with_a_writer)
 
 
 if __name__ == "__main__":
