@@ -30,13 +30,12 @@ class VectorMaker:
             threading.Thread(target=self._work, args=[memory], daemon=True).start()
 
     def _work(self, memory: Memory) -> None:
-        from git_kyb.ops.setup.index import load_vectors, work_in_background
+        from git_kyb.ops.setup.index import work_in_background
 
         try:
             # The next search meets the same trouble, and reports it.
             with suppress(KybError):
                 work_in_background(memory, lambda: True)
-                load_vectors(memory)
         finally:
             self._has_loaded = True
             self._at_work.release()

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.vectors import Vectors
+from git_kyb.index.progress import KeepGoing
 
 _STORES_KEPT = 8
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE, _LOADED_AT_ONCE = 2048, 500
 # So few rows fit the processor's cache, and BLAS starts no threads for them to fight with the model's.
 _ROWS_A_PRODUCT = 256
 _matrices: OrderedDict[tuple[str, str, str | None], "Matrix"] = OrderedDict()
@@ -54,6 +55,18 @@ class Matrix:
             rows, counts = self._locate(vectors, docs)
             return self._rows[rows], counts
 
+    def load(self, vectors: Vectors, docs: NDArray[np.intp], keep_going: KeepGoing) -> bool:
+        """Read the vectors of these documents ahead of need. False if it was stopped before the last."""
+        with _lock:
+            absent = self._absent(vectors, docs)
+        # In steps, since searches wait while the matrix is being added to.
+        for start in range(0, len(absent), _LOADED_AT_ONCE):
+            if not keep_going():
+                return False
+            with _lock:
+                self._locate(vectors, absent[start : start + _LOADED_AT_ONCE])
+        return True
+
     def cosines(self, vectors: Vectors, docs: NDArray[np.intp], query: NDArray[np.int8]) -> Any:
         """For each document, the cosine between the query and its nearest chunk."""
         if not len(docs):
@@ -70,10 +83,13 @@ class Matrix:
         cosines = dots / (norms * _norms(query[None])[0])
         return np.maximum.reduceat(cosines, np.cumsum(counts) - counts)
 
-    def _locate(self, vectors: Vectors, docs: NDArray[np.intp]) -> tuple[Any, Any]:
+    def _absent(self, vectors: Vectors, docs: NDArray[np.intp]) -> Any:
         self._first_rows = _grown(self._first_rows, vectors.index.size)
         self._row_counts = _grown(self._row_counts, vectors.index.size)
-        absent = docs[self._row_counts[docs] == 0]
+        return docs[self._row_counts[docs] == 0]
+
+    def _locate(self, vectors: Vectors, docs: NDArray[np.intp]) -> tuple[Any, Any]:
+        absent = self._absent(vectors, docs)
         for start in range(0, len(absent), _ROWS_AT_ONCE):
             self._load(vectors, absent[start : start + _ROWS_AT_ONCE])
         counts = self._row_counts[docs]

@@ -30,7 +30,6 @@ from git_kyb.write.notes import refresh_notes
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
 
-_LOADED_AT_ONCE = 1000
 _STATING = [standing for standing in STANDINGS if standing != "retracted"]
 
 
@@ -114,7 +113,7 @@ def index_state(memory: Memory, problem: str | None = None) -> IndexState:
 
 
 def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
-    """Make missing vectors, without the network. False if it was stopped with some left."""
+    """Make missing vectors, without the network, and load all. False if it was stopped with some left."""
     from git_kyb.index.meaning.hnsw import GRAPH_SLACK
     from git_kyb.index.meaning.model import load_model
 
@@ -124,28 +123,24 @@ def work_in_background(memory: Memory, keep_going: KeepGoing) -> bool:
     except ModelUnavailable:
         return True
     return not model or with_sound_index(
-        memory, lambda: _make_vectors(memory, model, keep_going, GRAPH_SLACK)
+        memory,
+        lambda: (
+            _make_vectors(memory, model, keep_going, GRAPH_SLACK) and _load_vectors(memory, model, keep_going)
+        ),
     )
 
 
-def load_vectors(memory: Memory) -> None:
+def _load_vectors(memory: Memory, model: "Model", keep_going: KeepGoing) -> bool:
     """Load all current vectors into this process, or each search would read the few hundred new to it."""
     from git_kyb.index.meaning.matrix import matrix_of, members
-    from git_kyb.index.meaning.model import load_model
 
-    def load(model: "Model") -> None:
-        for snapshot in Corpus(memory).snapshots.values():
-            with closing(Vectors(snapshot.index, model.identity)) as vectors:
-                docs = members(snapshot.current_docs & vectors.embedded())
-                # In steps, since searches wait while the matrix is being added to.
-                for start in range(0, len(docs), _LOADED_AT_ONCE):
-                    matrix_of(vectors, model.dimensions).chunks_of(
-                        vectors, docs[start : start + _LOADED_AT_ONCE]
-                    )
-
-    with suppress(ModelUnavailable):
-        if choice := chosen_model(memory.repository):
-            with_sound_index(memory, lambda: load(load_model(choice)))
+    for scope in memory.stores:
+        snapshot = Snapshot(memory.index(scope))
+        with closing(Vectors(snapshot.index, model.identity)) as vectors:
+            docs = members(snapshot.current_docs & vectors.embedded())
+            if len(docs) and not matrix_of(vectors, model.dimensions).load(vectors, docs, keep_going):
+                return False
+    return True
 
 
 def _obtain(memory: Memory, choice: ModelChoice) -> "Model":
