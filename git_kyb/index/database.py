@@ -31,6 +31,11 @@ def cannot_write(error: BaseException) -> bool:
     return getattr(error, "sqlite_errorname", "").startswith(_CANNOT_WRITE)
 
 
+def literal(text: str) -> str:
+    """Any text as SQL, for a query of `rows_for`, which takes no other values."""
+    return f"CAST(x'{text.encode().hex()}' AS TEXT)"
+
+
 def sealed(data: bytes) -> bytes:
     """The data with a checksum appended: SQLite notices damage to its own structure, but not to a value."""
     return data + zlib.crc32(data).to_bytes(4, "little")

@@ -5,20 +5,20 @@ the merge and with whichever release.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
 from git_kyb.entry.fields import CURRENT, Value
 from git_kyb.entry.model import Entry
-from git_kyb.index.database import Database
+from git_kyb.index.database import Database, literal
 from git_kyb.index.documents import read_entries
-from git_kyb.index.facets import STATEMENT_FACET
+from git_kyb.index.facets import STATEMENT_FACET, facet_value
 from git_kyb.index.lineage import Ancestry
 
-_LINKING = frozenset(("superseded_by", "parent", "kept_despite"))
-# For more keys than this, a new search costs less than asking whether one is needed.
-_FEW = 100
+# Where more keys than this have changed, looking at the whole memory costs less than looking around each.
+_MANY = 300
 _REINSTATED: dict[str, Value | None] = {"standing": "active", "superseded_by": None}
 
 
@@ -38,29 +38,27 @@ class _Step(NamedTuple):
         return self.place.reaches(other.place.chain, other.place.seq)
 
 
-def find_disputes(database: Database, condition: str = "1") -> dict[int, Dispute]:
-    """The dispute of each document that has one, among the versions that meet the SQL `condition`."""
-    state = _State(database, condition)
+def find_disputes(
+    database: Database, condition: str = "1", around: Collection[str] | None = None
+) -> dict[int, Dispute]:
+    """The dispute of each document that has one, among the versions that meet the SQL `condition`.
+
+    `around` holds the keys that were disputed at the last look and those that have changed since. Every
+    dispute then involves one of them, so the work does not grow with the memory.
+    """
+    is_whole = around is None or len(around) > _MANY
+    state = _State(database, condition) if is_whole else _Surroundings(database, condition, around or ())
     successors = state.links("superseded_by")
     found = [*_supersession_cycles(state, successors), *_parent_cycles(state)]
-    if database.value("SELECT 1 FROM commits WHERE is_merge LIMIT 1"):
+    if state.has_merges():
         found += [*_lost_successors(state, successors), *_retracted_statements(state), *_bad_values(state)]
     disputes: dict[int, Dispute] = {}
     docs = state.heads({one.key for one in found})
-    for one in found:
+    for one in sorted(found, key=lambda one: one.key):
         if earlier := disputes.get(docs[one.key]):
             one = Dispute(one.key, f"{earlier.cause}; {one.cause}", earlier.mend | one.mend)
         disputes[docs[one.key]] = one
     return disputes
-
-
-def could_start_a_dispute(database: Database, keys: Collection[str]) -> bool:
-    """Whether the last change of these keys bears on a dispute, though no merge came with it."""
-    if len(keys) > _FEW:
-        return True
-    query = "SELECT doc FROM versions WHERE key = ? ORDER BY rank DESC LIMIT 2"
-    docs = [doc for key in keys for doc in database.column(query, key) if doc is not None]
-    return any(_LINKING & entry.fields.keys() for _, entry in read_entries(database, docs))
 
 
 class _State:
@@ -79,16 +77,28 @@ class _State:
         found = read_entries(self._database, list(self.heads(keys).values()))
         return dict(sorted((entry.key, entry) for _, entry in found))
 
-    def holders(self, facet: str, value: str | None = None) -> list[tuple[str, str]]:
-        """Each key whose document in force has this facet, with the facet's value."""
-        query = "SELECT key, value, doc FROM facets JOIN docs USING (doc) WHERE name = ?"
-        wanted = (facet,) if value is None else (facet, value)
-        rows = self._database.execute(query + " AND value = ?" * (len(wanted) - 1), *wanted).fetchall()
+    def holders(self, facet: str, values: Collection[str] | None = None) -> list[tuple[str, str]]:
+        """Each key whose document in force has this facet, or one of these values of it, with the value."""
+        query = f"SELECT key, value, doc FROM facets JOIN docs USING (doc) WHERE name = {literal(facet)}"
+        if values is None:
+            rows = self._database.execute(query).fetchall()
+        else:
+            rows = list(self._database.rows_for(f"{query} AND value IN (?)", list(values)))
         heads = self.heads({key for key, _, _ in rows})
         return sorted((key, held) for key, held, doc in rows if heads.get(key) == doc)
 
     def links(self, name: str) -> dict[str, str]:
         return dict(self.holders(name))
+
+    def retracted_among(self, docs: Collection[int]) -> set[int]:
+        query = "SELECT doc FROM facets WHERE name = 'standing' AND value = 'retracted' AND doc IN (?)"
+        return {doc for (doc,) in self._database.rows_for(query, list(docs))}
+
+    def tombstones(self) -> dict[str, Entry]:
+        return self.entries([key for key, _ in self.holders("standing", ["retracted"])])
+
+    def has_merges(self) -> bool:
+        return bool(self._database.value("SELECT 1 FROM commits WHERE is_merge LIMIT 1"))
 
     def merged_keys(self) -> list[str]:
         """The keys of which a merge has made a version."""
@@ -119,6 +129,44 @@ class _State:
         return None
 
 
+class _Surroundings(_State):
+    """The part of a state in which a change to some keys can start or end a dispute."""
+
+    def __init__(self, database: Database, condition: str, keys: Collection[str]) -> None:
+        super().__init__(database, condition)
+        self._keys = keys
+
+    def links(self, name: str) -> dict[str, str]:
+        """The links that lead to the keys, and all that can be followed from them."""
+        links, seen = dict(self.holders(name, self._keys)), set(self._keys)
+        waiting = set(seen)
+        while waiting:
+            reached = {key: entry.items(name) for key, entry in self.entries(waiting).items()}
+            found = {key: max(map(facet_value, targets)) for key, targets in reached.items() if targets}
+            links |= found
+            waiting = set(found.values()) - seen
+            seen |= waiting
+        return dict(sorted(links.items()))
+
+    def tombstones(self) -> dict[str, Entry]:
+        """Those with the statement of one of the keys, or of a tombstone that one of them once had."""
+        query = "SELECT DISTINCT doc FROM versions WHERE key IN (?) AND doc IS NOT NULL"
+        earlier = self.retracted_among([doc for (doc,) in self._database.rows_for(query, list(self._keys))])
+        entries = read_entries(self._database, [*earlier, *self.heads(self._keys).values()])
+        alike = self.holders(STATEMENT_FACET, {facet_value(entry.statement_hash) for _, entry in entries})
+        heads = self.heads([key for key, _ in alike])
+        retracted = self.retracted_among(heads.values())
+        return self.entries([key for key, doc in heads.items() if doc in retracted])
+
+    def has_merges(self) -> bool:
+        # Finding out would read every commit, which is more than the checks cost here.
+        return True
+
+    def merged_keys(self) -> list[str]:
+        query = "SELECT DISTINCT key FROM versions v JOIN commits USING (seq) WHERE key IN (?) AND is_merge"
+        return [key for (key,) in self._database.rows_for(f"{query} AND {self._condition}", list(self._keys))]
+
+
 def _crossed(first: _Step | None, second: _Step | None) -> bool:
     """Whether each of two writes was made without knowledge of the other."""
     return bool(first and second and not first.has_seen(second) and not second.has_seen(first))
@@ -132,7 +180,10 @@ def _cycles(links: Mapping[str, str]) -> Iterator[list[str]]:
             path.append(key)
             key = onward.pop(key)
         if key in path:
-            yield path[path.index(key) :]
+            # From its first key, so that it is spelled the same wherever the search for it began.
+            cycle = path[path.index(key) :]
+            first = cycle.index(min(cycle))
+            yield cycle[first:] + cycle[:first]
 
 
 def _spelled(cycle: list[str]) -> str:
@@ -159,8 +210,10 @@ def _parent_cycles(state: _State) -> Iterator[Dispute]:
 
 def _lost_successors(state: _State, successors: Mapping[str, str]) -> Iterator[Dispute]:
     """Superseded on one side by an entry that the other side withdrew. In sequence, both are allowed."""
-    retracted = {key for key, _ in state.holders("standing", "retracted")}
-    standing = state.heads(set(successors.values())).keys() - retracted
+    heads = state.heads(set(successors.values()))
+    tombstones = state.retracted_among(heads.values())
+    retracted = {key for key, doc in heads.items() if doc in tombstones}
+    standing = heads.keys() - retracted
     for key, entry in state.entries([key for key in successors if successors[key] not in standing]).items():
         successor = successors[key]
         if entry.standing == "superseded" and _crossed(
@@ -172,10 +225,12 @@ def _lost_successors(state: _State, successors: Mapping[str, str]) -> Iterator[D
 
 def _retracted_statements(state: _State) -> Iterator[Dispute]:
     """Written on one side, while the other retracted the same statement under another key."""
-    tombstones = state.entries([key for key, _ in state.holders("standing", "retracted")])
+    tombstones, stating = state.tombstones(), defaultdict(list)
+    for key, statement in state.holders(STATEMENT_FACET, {one.statement_hash for one in tombstones.values()}):
+        stating[statement] += [] if key in tombstones else [key]
     for retracted, tombstone in tombstones.items():
         statement = tombstone.statement_hash
-        twins = [key for key, _ in state.holders(STATEMENT_FACET, statement) if key not in tombstones]
+        twins = stating[statement]
         for key, entry in state.entries(twins).items() if twins else ():
             known = entry.items("kept_despite")
             if (

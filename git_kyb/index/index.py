@@ -11,7 +11,7 @@ from git_kyb.git.repository import Repository
 from git_kyb.index import columns, documents, lineage, misplaced_files, timeline
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database
-from git_kyb.index.disputes import Dispute, could_start_a_dispute, find_disputes
+from git_kyb.index.disputes import Dispute, find_disputes
 from git_kyb.index.progress import Progress
 from git_kyb.index.searched_text import meaning_text
 from git_kyb.index.words import postings
@@ -168,13 +168,9 @@ class Index:
         size = take_in(self.database, self.store, commits, old_tip, int(meta["size"]), progress)
         cut = repository.shallow_commits() & {commit.id for commit in commits if not commit.parents}
         keys = {key for commit in commits for path in commit.changes if (key := key_at(path))}
-        stays_calm = (
-            meta.get("disputes") == "[]"
-            and all(len(commit.parents) == 1 for commit in commits)
-            and not could_start_a_dispute(self.database, keys)
-        )
+        keys.update(key for _, (key, *_) in json.loads(meta.get("disputes", "[]")))
         self.database.set_meta(
-            disputes=json.dumps([] if stays_calm else list(find_disputes(self.database).items())),
+            disputes=json.dumps(list(find_disputes(self.database, around=keys if old_tip else None).items())),
             format=INDEX_FORMAT,
             generation=meta["generation"],
             tip=tip or "",

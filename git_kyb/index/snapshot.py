@@ -8,6 +8,7 @@ from git_kyb.entry.fields import CURRENT, REVIEWED, STANDINGS
 from git_kyb.entry.model import DisputedEntry, Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.columns import Column
+from git_kyb.index.database import literal
 from git_kyb.index.disputes import Dispute, find_disputes
 from git_kyb.index.docset import DocSet
 from git_kyb.index.documents import read_entries
@@ -20,10 +21,6 @@ _FEW = 300
 _VERSIONS = (
     "SELECT key, doc, id, v.time, depth, author, op, agent, reason{} FROM versions v JOIN commits USING (seq)"
 )
-
-
-def _literal(name: str) -> str:
-    return f"CAST(x'{name.encode().hex()}' AS TEXT)"
 
 
 class Version(NamedTuple):
@@ -122,7 +119,7 @@ class Snapshot:
         return [doc for doc in self.holders_ever(name, values) if doc in self.docs]
 
     def holders_ever(self, name: str, values: Sequence[str]) -> list[int]:
-        query = f"SELECT doc FROM facets WHERE name = {_literal(name)} AND value IN (?)"
+        query = f"SELECT doc FROM facets WHERE name = {literal(name)} AND value IN (?)"
         return [doc for (doc,) in self._database.rows_for(query, values)]
 
     def standing(self, doc: int | None) -> str | None:
