@@ -1,9 +1,12 @@
 """Looking into and rewriting a tree by path, touching only the folders on the way."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
 from git_kyb.git.objects import FOLDER_MODE, Node, Objects, Tree
+
+_Writer: TypeAlias = Callable[[Tree], str]
 
 
 class TreeView:
@@ -16,9 +19,10 @@ class TreeView:
         node = self._folder(folder).get(name)
         return node if node and node.is_file else None
 
-    def write(self, changes: Mapping[str, Node | None]) -> str:
+    def write(self, changes: Mapping[str, Node | None], write_tree: _Writer | None = None) -> str:
         """The id of this tree with files replaced, added or (None) removed."""
-        return self._write("", changes) or self._objects.write_tree({})
+        write_tree = write_tree or self._objects.write_tree
+        return self._write("", changes, write_tree) or write_tree({})
 
     def _folder(self, path: str) -> Tree:
         if path not in self._folders:
@@ -29,7 +33,7 @@ class TreeView:
             )
         return self._folders[path]
 
-    def _write(self, folder: str, changes: Mapping[str, Node | None]) -> str | None:
+    def _write(self, folder: str, changes: Mapping[str, Node | None], write_tree: _Writer) -> str | None:
         nodes: dict[str, Node | None] = dict(self._folder(folder))
         below: dict[str, dict[str, Node | None]] = defaultdict(dict)
         for path, node in changes.items():
@@ -39,9 +43,9 @@ class TreeView:
             else:
                 nodes[name] = node
         for name, inner in below.items():
-            if written := self._write(f"{folder}/{name}" if folder else name, inner):
+            if written := self._write(f"{folder}/{name}" if folder else name, inner, write_tree):
                 nodes[name] = Node(FOLDER_MODE, written)
             elif not changes.get(name):
                 nodes[name] = None
         tree = {name: node for name, node in nodes.items() if node}
-        return self._objects.write_tree(tree) if tree else None
+        return write_tree(tree) if tree else None

@@ -99,7 +99,14 @@ class Store:
         written = {path: content for path, content in files.items() if content is not None}
         blobs = self.objects.write_blobs(list(written.values()))
         nodes = {path: Node(FILE_MODE, blob) for path, blob in zip(written, blobs, strict=True)}
-        return view.write({path: nodes.get(path) for path in files})
+        changes = {path: nodes.get(path) for path in files}
+        if len(changes) <= _FEW_OBJECTS:
+            return view.write(changes)
+        from git_kyb.git.tree_pack import TreePack
+
+        tree = view.write(changes, (pack := TreePack(self.repository)).write_tree)
+        pack.save()
+        return tree
 
     def commit(
         self,
