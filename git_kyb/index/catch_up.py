@@ -14,7 +14,7 @@ from git_kyb.store.history import Commit
 from git_kyb.store.store import Store
 
 # Each batch costs something for every distinct term, so a large build takes larger ones.
-_FEWEST_FILES, _MOST_FILES = 1000, 8000
+_FEWEST_FILES, _MOST_FILES = 2000, 8000
 _BATCHES = 16
 
 
@@ -58,6 +58,9 @@ def _add_documents(
 
     def batches() -> Iterator[list[tuple[int, str, str, bytes]]]:
         step = min(max(-(-len(new) // _BATCHES), _FEWEST_FILES), _MOST_FILES)
+        if len(new) * 2 > step:
+            # An even number of like batches, so that two processes end together.
+            step = -(-len(new) // (-(-len(new) // (2 * step)) * 2))
         for start in range(0, len(new), step):
             progress("Indexing words", start, len(new))
             batch = new[start : start + step]

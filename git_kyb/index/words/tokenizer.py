@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from collections.abc import Set as AbstractSet
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from operator import add
 
 LONGEST_TERM = 80
@@ -120,7 +120,20 @@ class _Translation(dict[int, str]):
         return found
 
 
-word_terms: Callable[[str], tuple[str, ...]] = _Memo().__getitem__
+_memo = _Memo()
+word_terms: Callable[[str], tuple[str, ...]] = _memo.__getitem__
+
+
+def terms_by_word(text: str) -> dict[str, tuple[str, ...]]:
+    """The terms of a text's words, for another process to `remember`."""
+    words = islice(dict.fromkeys(text.split()), _MOST_REMEMBERED // 2)
+    return {word: word_terms(word) for word in words if len(word) <= _LONGEST_REMEMBERED}
+
+
+def remember(known: dict[str, tuple[str, ...]]) -> None:
+    if len(_memo) + len(known) > _MOST_REMEMBERED:
+        _memo.clear()
+    _memo.update(known)
 
 
 def terms(text: str) -> list[str]:

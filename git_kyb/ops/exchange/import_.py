@@ -13,6 +13,7 @@ from git_kyb.exchange.format_table import FORMATS, Format
 from git_kyb.exchange.incoming import Incoming, entries_of
 from git_kyb.exchange.links import with_both_directions
 from git_kyb.exchange.source import Source
+from git_kyb.index.workers import head_start
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.ops.decorator import operation
@@ -92,9 +93,10 @@ def import_entries(
         return put_all(draft, with_both_directions([*map(origins.settled, items)]), overwrite, result)
 
     overrides = Overrides(allow_secret)
-    receipt = write(
-        memory, scope, IMPORT, plan, reason=reason_for(place), overrides=overrides, dry_run=dry_run
-    )
+    with head_start([] if dry_run else [entry for _, entry in entries_of(items)]):
+        receipt = write(
+            memory, scope, IMPORT, plan, reason=reason_for(place), overrides=overrides, dry_run=dry_run
+        )
     explain_secrets(receipt.planned.skipped, path)
     if receipt.planned.created or receipt.planned.updated:
         source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
