@@ -4,8 +4,8 @@ One Aho-Corasick pass finds the places where a secret could start; only there is
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import ahocorasick
@@ -23,6 +23,7 @@ _BASIC = (*TOKENS, *PAIRS)
 RULES = (*_BASIC, *MORE_TOKENS, *COMMANDS, *SETTINGS)
 
 _LONGEST_LEAD = 32
+_SHORT = 24
 
 
 class Finding(NamedTuple):
@@ -43,8 +44,7 @@ def find_secrets(text: str, *, basic: bool = False) -> list[Finding]:
 
     With `basic`, only those that every version refuses: for a text that an older one may have accepted.
     """
-    spans = list(_confirmed_spans(text))
-    if not spans:
+    if not (spans := _spans(text)):
         return []
     found = _joined(span for span in spans if span.row < len(_BASIC))
     if not basic:
@@ -60,8 +60,7 @@ def _overlaps(span: _Span, ordered: list[_Span]) -> bool:
 
 def redact(text: str) -> str:
     """`text` with "[secret]" in place of each secret."""
-    spans = list(_confirmed_spans(text))
-    if not spans:
+    if not (spans := _spans(text)):
         return text
     kept = []
     position = 0
@@ -69,6 +68,16 @@ def redact(text: str) -> str:
         kept.append(text[position : span.start])
         position = span.end
     return "[secret]".join([*kept, text[position:]])
+
+
+def _spans(text: str) -> Sequence[_Span]:
+    return _spans_of_short(text) if len(text) <= _SHORT else list(_confirmed_spans(text))
+
+
+# The names of fields, and values such as `kind: note`, come again with every entry.
+@lru_cache(64)
+def _spans_of_short(text: str) -> Sequence[_Span]:
+    return tuple(_confirmed_spans(text))
 
 
 @cache

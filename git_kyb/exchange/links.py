@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from urllib.parse import unquote
 
 from git_kyb.entry.fields import Value
@@ -37,14 +38,30 @@ class Links:
     """Knows which key each name of a source stands for."""
 
     def __init__(self, items: Iterable[Incoming]) -> None:
-        self._paths: dict[str, str] = {}
-        self._names: dict[str, list[tuple[int, str, str]]] = defaultdict(list)
-        for item, entry in entries_of(items):
-            path = _plain(item.foreign.path if item.foreign else item.place)
-            names = [*item.foreign.names] if item.foreign else [entry.key, entry.title]
-            self._paths[path] = entry.key
+        # Read at the first link, since many sources have none.
+        self._items = items
+
+    @cached_property
+    def _records(self) -> list[tuple[str, Sequence[str], str]]:
+        """The path, names and key of each record."""
+        return [
+            (_plain(item.foreign.path), item.foreign.names, entry.key)
+            if item.foreign
+            else (_plain(item.place), [entry.key, entry.title], entry.key)
+            for item, entry in entries_of(self._items)
+        ]
+
+    @cached_property
+    def _paths(self) -> dict[str, str]:
+        return {path: key for path, _, key in self._records}
+
+    @cached_property
+    def _names(self) -> dict[str, list[tuple[int, str, str]]]:
+        found = defaultdict(list)
+        for path, names, key in self._records:
             for rank, name in enumerate(names):
-                self._names[_plain(name)].append((rank, path, entry.key))
+                found[_plain(name)].append((rank, path, key))
+        return found
 
     def resolved(self, item: Incoming) -> Incoming:
         """The item with keys in its body's links and in its relations."""

@@ -133,7 +133,7 @@ class Source:
                 os.listdir(path)
             if not os.path.isfile(path):
                 raise InvalidInput("it is not a regular file", "put a file in its place, or remove it")
-            with open(path, "rb") as file:
+            with open(path, "rb", buffering=HEAD) as file:
                 # Asking for the most at once would set that much memory aside for every small file.
                 data = file.read(HEAD)
                 data += file.read(MAX_NOTE_BYTES + 1 - HEAD) if len(data) == HEAD else b""

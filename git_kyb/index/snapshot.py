@@ -120,7 +120,7 @@ class Snapshot:
 
     def holders_ever(self, name: str, values: Sequence[str]) -> list[int]:
         query = f"SELECT doc FROM facets WHERE name = {literal(name)} AND value IN (?)"
-        return [doc for (doc,) in self._database.rows_for(query, values)]
+        return [doc for (doc,) in self._database.rows_for(query, values)] if self.index.size else []
 
     def standing(self, doc: int | None) -> str | None:
         return "disputed" if doc in self.disputes else self.written_standing(doc)
@@ -174,6 +174,8 @@ class Snapshot:
 
     def history(self, key: str, limit: int = -1) -> list[Version]:
         """A key's versions, newest first."""
+        if not self.index.size:
+            return []
         query = f"{_VERSIONS.format('')} WHERE key = ? AND {self.condition} ORDER BY rank DESC LIMIT ?"
         return [Version(*row) for row in self._database.execute(query, key, limit)]
 

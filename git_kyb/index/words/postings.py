@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict, deque
 from collections.abc import Mapping
 from functools import partial
+from itertools import chain
 
 from git_kyb.index.database import Database, IndexDamaged
 
@@ -16,6 +17,7 @@ COUNT_BITS = 8
 MAX_COUNT = 2**COUNT_BITS - 1
 # New documents join the block of their own range, so a write never copies a long list.
 _DOCS_A_BLOCK = 1024
+_ROWS_A_STATEMENT = 100
 _MOST_PENDING_BYTES = 16_000_000
 
 
@@ -59,11 +61,17 @@ class PostingsWriter:
 
     def save(self) -> None:
         pending = self._pending
-        self._database.execute_many(
-            "INSERT INTO postings VALUES (?, ?, ?, ?) ON CONFLICT (term, block) DO UPDATE"
-            " SET data = CAST(data || excluded.data AS BLOB), checksum = crc32(excluded.data, checksum)",
-            ((term, self._block, zlib.crc32(pending[term]), pending[term]) for term in sorted(pending)),
-        )
+        terms = sorted(pending)
+        # Many rows a statement, since running one costs more than a row does.
+        for start in range(0, len(terms), _ROWS_A_STATEMENT):
+            some = terms[start : start + _ROWS_A_STATEMENT]
+            data = list(map(pending.__getitem__, some))
+            self._database.execute(
+                f"INSERT INTO postings VALUES {', '.join([f'(?, {self._block:d}, ?, ?)'] * len(some))}"
+                " ON CONFLICT (term, block) DO UPDATE"
+                " SET data = CAST(data || excluded.data AS BLOB), checksum = crc32(excluded.data, checksum)",
+                *chain.from_iterable(zip(some, map(zlib.crc32, data), data, strict=True)),
+            )
         pending.clear()
         self._size = 0
 
