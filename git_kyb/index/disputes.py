@@ -225,9 +225,11 @@ def _lost_successors(state: _State, successors: Mapping[str, str]) -> Iterator[D
 
 def _retracted_statements(state: _State) -> Iterator[Dispute]:
     """Written on one side, while the other retracted the same statement under another key."""
-    tombstones, stating = state.tombstones(), defaultdict(list)
+    tombstones = state.tombstones()
+    stating: dict[str, list[str]] = defaultdict(list)
     for key, statement in state.holders(STATEMENT_FACET, {one.statement_hash for one in tombstones.values()}):
-        stating[statement] += [] if key in tombstones else [key]
+        if key not in tombstones:
+            stating[statement].append(key)
     for retracted, tombstone in tombstones.items():
         statement = tombstone.statement_hash
         twins = stating[statement]
