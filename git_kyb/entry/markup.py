@@ -6,7 +6,8 @@ bounded reach, so that the time stays linear.
 
 import re
 
-_MARKS = "`*_~[<\\"
+_MARKS = ("`", "*", " _", "\n_", "(_", "~~", "[", "<http", "\\")
+_LINE_MARKS = frozenset("`~#-=*_|:>+0123456789")
 _BLOCK = (
     r"\n[ \t]{0,12}(?:(?P<fence>`{3,9}|~{3,9})[^\n`]{0,80}(?P<code>\n(?s:.*?))(?:\n[ \t]{0,12}(?P=fence)|\Z)"
     r"|#{1,6} (?P<heading>[^\n]*)"
@@ -27,6 +28,9 @@ _INLINE = (
 
 def without_markup(text: str) -> str:
     """The text without the marks of headings, lists, links, emphasis and code. Code stays as it is."""
+    # Most texts are plain, and then no pattern is even compiled.
+    if _LINE_MARKS.isdisjoint(line.lstrip()[:1] for line in text.split("\n")):
+        return _inline(text)
     text, pieces, position = f"\n{text}", [], 0
     for block in re.finditer(_BLOCK, text):
         pieces += [_inline(text[position : block.start()]), "\n", _of_block(block)]
@@ -41,7 +45,7 @@ def _of_block(block: re.Match[str]) -> str:
 
 
 def _inline(text: str) -> str:
-    if not any(mark in text for mark in _MARKS):
+    if not (text.startswith("_") or any(mark in text for mark in _MARKS)):
         return text
     return re.sub(rf"(?=[`*_~\[!<\\])(?:{_INLINE})", _of_inline, text)
 

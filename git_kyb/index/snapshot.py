@@ -132,7 +132,7 @@ class Snapshot:
 
     def last_reviewed(self, key: str) -> Version | None:
         """The version that `--trusted` serves: the last, or the one before a run of unreviewed edits."""
-        settled = (version for version in self.history(key) if self.standing(version.doc) != "unreviewed")
+        settled = (version for version in self.lineage(key) if self.standing(version.doc) != "unreviewed")
         version = next(settled, None)
         return version if version and self.standing(version.doc) in REVIEWED else None
 
@@ -178,6 +178,16 @@ class Snapshot:
             return []
         query = f"{_VERSIONS.format('')} WHERE key = ? AND {self.condition} ORDER BY rank DESC LIMIT ?"
         return [Version(*row) for row in self._database.execute(query, key, limit)]
+
+    def lineage(self, key: str) -> list[Version]:
+        """A key's versions, newest first, without those that an undo has taken back."""
+        kept, undone = [], list[str]()
+        for version in self.history(key):
+            if not version.id.startswith(tuple(undone)):
+                kept.append(version)
+                # The reason of an undo ends with the version that it reverses.
+                undone += (version.reason or "").split()[-1:] if version.op == "undo" else []
+        return kept
 
     def version(self, key: str) -> Version | None:
         return next(iter(self.history(key, 1)), None)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from git_kyb.code.checkout import Checkout
 from git_kyb.entry.fields import CURRENT, NOT_CURRENT
+from git_kyb.entry.keys import links_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound
@@ -112,6 +113,10 @@ class Corpus:
             docs = [doc for doc in snapshot.holders(facet, values) if doc not in self.shadowed[scope]]
             yield from (Located(scope, snapshot, version) for version in snapshot.versions(docs).values())
 
+    def broken_links(self, text: str) -> list[str]:
+        """The keys that a text links to, and that no entry has."""
+        return [key for key in links_in(text) if self.find(key) is None]
+
     def scopes_holding(self, key: str) -> list[str]:
         return [scope for scope, snapshot in self.snapshots.items() if snapshot.holders("key", [key])]
 
@@ -151,7 +156,9 @@ class Corpus:
             raise NotFound(
                 f"there was no entry {key} at that moment", f"`git kyb log {key}` shows when there was"
             )
-        if self.find(address, deleted=True):
+        if gone := self.find(address, deleted=True):
+            if gone.version.op == "move" and (there := self.find(key)):
+                raise NotFound(f"the entry {gone.address} was moved", f"see {there.address}")
             raise NotFound(f"the entry {key} was deleted", f"`git kyb log {key}` shows its versions")
         raise NotFound(f"there is no entry {address.strip().lower()}", self._hint_for(key))
 

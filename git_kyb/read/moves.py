@@ -1,4 +1,4 @@
-"""Following an entry back through the scopes that it was moved between."""
+"""Following an entry through the scopes that it was moved between."""
 
 from itertools import dropwhile
 
@@ -21,11 +21,22 @@ def life_of(corpus: Corpus, start: Located) -> list[Located]:
         version, *history = history
         life.append(Located(scope, snapshot, version))
         is_arrival = version.doc is not None and (not history or history[0].doc is None)
-        if is_arrival and version.op in RELOCATING and (departure := _departure(corpus, life[-1], left)):
+        if is_arrival and version.op in RELOCATING and (departure := _other_half(corpus, life[-1], left)):
             scope, snapshot, gone = departure
             left.add(gone.id)
             history = _from(snapshot.history(gone.key), gone)[1:]
     return life
+
+
+def moved_on(corpus: Corpus, start: Located) -> Located:
+    """The last version of an entry that has left the scope of `start`, wherever it went; else `start`."""
+    came: set[str] = set()
+    while start.version.doc is None and start.version.op in RELOCATING:
+        if (arrival := _other_half(corpus, start, came)) is None:
+            break
+        came.add(arrival.version.id)
+        start = arrival._replace(version=arrival.snapshot.history(start.version.key, 1)[0])
+    return start
 
 
 def place_at(today: Corpus, start: Located, moment: Moment) -> Located | None:
@@ -44,15 +55,15 @@ def _from(history: list[Version], first: Version) -> list[Version]:
     return list(dropwhile(lambda version: version.id != first.id, history))
 
 
-def _departure(corpus: Corpus, arrival: Located, known: set[str]) -> Located | None:
-    """The deletion in another scope that belongs to the same move."""
-    came = arrival.version
+def _other_half(corpus: Corpus, half: Located, known: set[str]) -> Located | None:
+    """The version in another scope that belongs to the same move: the deletion, or the arrival."""
+    own = half.version
     twins = (
         Located(scope, snapshot, version)
         for scope, snapshot in corpus.snapshots.items()
-        if scope != arrival.scope
-        for version in snapshot.history(came.key)
-        if version.doc is None and version.op == came.op and version.id not in known
-        if abs(version.time - came.time) < SECONDS_APART
+        if scope != half.scope
+        for version in snapshot.history(own.key)
+        if (version.doc is None) != (own.doc is None) and version.op == own.op and version.id not in known
+        if abs(version.time - own.time) < SECONDS_APART
     )
-    return min(twins, key=lambda twin: abs(twin.version.time - came.time), default=None)
+    return min(twins, key=lambda twin: abs(twin.version.time - own.time), default=None)

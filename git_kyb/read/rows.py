@@ -22,7 +22,7 @@ from git_kyb.read.labels import WarningLabel, warning_labels
 
 _KEYS_NAMED = 10
 # Without a query, a snippet is the start of the text, so no more than this is freed of Markdown.
-_OPENING = 1000
+_OPENING = 600
 # These say where an entry belongs. They make a snippet only for an entry that has no prose.
 _NO_REASONS = ("anchors", "commits", "tags", "captured")
 

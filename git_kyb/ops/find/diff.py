@@ -13,7 +13,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import Moment, find_moment
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
-from git_kyb.read.moves import life_of, place_at
+from git_kyb.read.moves import life_of, moved_on, place_at
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
@@ -43,14 +43,14 @@ def diff(
 ) -> Difference:
     """Show how an entry changed between two moments, each a version, a time or a code revision.
 
-    An entry that was moved is followed into its earlier scope. With --as-of, a later moment is ignored.
+    An entry that was moved is followed from scope to scope. With --as-of, a later moment is ignored.
 
     Example:
         git kyb diff retry-limit
         git kyb diff retry-limit v1.2 v1.3
     """
     today = Corpus(memory)
-    located = today.locate(key, deleted=True)
+    located = moved_on(today, today.locate(key, deleted=True))
     scope, _, last = located
     end = find_moment(memory, as_of)
     begin, until = (_unless_after(end, memory, text) for text in (old, new))

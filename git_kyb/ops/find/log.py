@@ -14,7 +14,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
-from git_kyb.read.moves import life_of, place_at
+from git_kyb.read.moves import life_of, moved_on, place_at
 from git_kyb.read.rows import check_limit
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -54,7 +54,7 @@ def log(
     ] = None,
     op: Annotated[str | None, Arg("Only this operation, such as retract.")] = None,
     scope: Annotated[str | None, Arg("Only the changes to this scope.")] = None,
-    follow: Annotated[bool, Arg("With KEY: that entry alone, through the scopes that it came from.")] = False,
+    follow: Annotated[bool, Arg("With KEY: that entry alone, through every scope that it was in.")] = False,
     as_of: AsOf = None,
 ) -> Log:
     """Show each change to the memory, or to one entry, newest first: who made it, when and why.
@@ -111,9 +111,10 @@ def log(
 
 
 def _locate(corpus: Corpus, address: str, follow: bool) -> Located:
-    if follow and corpus.moment.time is not None:
+    if follow:
         today = Corpus(corpus.memory)
-        if (now := today.find(address)) and (then := place_at(today, now, corpus.moment)):
+        last = moved_on(today, today.locate(address, deleted=True))
+        if then := place_at(today, last, corpus.moment):
             return then
     return corpus.locate(address, deleted=True)
 

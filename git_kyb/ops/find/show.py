@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from git_kyb.entry.fields import CODE_SEEN
-from git_kyb.entry.keys import links_in
 from git_kyb.entry.model import Entry
 from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
@@ -111,7 +110,7 @@ def show(
         corpus.shadows(located.scope, entry.key),
         corpus.pending.branch(located.scope, entry),
         corpus.pending.holds_until(located.scope, entry),
-        broken_links=[other for other in links_in(entry.body) if corpus.find(other) is None],
+        broken_links=corpus.broken_links(entry.body),
         extra_shown=[name for name in entry.extra if not name.startswith(CODE_SEEN)],
     )
     shown.warning_labels = warning_labels(

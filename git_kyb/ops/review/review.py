@@ -108,7 +108,7 @@ def is_shared_by_ack(scope: str, snapshot: Snapshot, entry: Entry) -> bool:
 
 def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
     """Return the reviewed wording with the notes and doubts added since, or None if no edit waits."""
-    life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.history(entry.key))
+    life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.lineage(entry.key))
     earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
     if earlier is None or entry.dispute:
         return None

@@ -62,10 +62,13 @@ def test_a_moved_entry_keeps_its_versions_and_their_tags(repo, memory, at):
         ("edit", "private", []),
         ("add", "private", ["v1.0-rc.1", "v1.0"]),
     ]
-    for moment in ("v1.0", first):
-        assert "-Two.\n+Five." in kyb.diff(memory, "repo/limit", moment).diff
+    assert kyb.log(memory, "private/limit", follow=True).versions == versions
+    for address, moment in (("repo/limit", "v1.0"), ("repo/limit", first), ("private/limit", "v1.0")):
+        assert "-Two.\n+Five." in kyb.diff(memory, address, moment).diff
+    assert "see repo/limit" in repo.kyb("show", "private/limit", status=3).stderr
     assert "-Two.\n+Three." in kyb.diff(memory, "repo/limit", new=versions[2].version).diff
     assert kyb.diff(memory, "repo/limit", new=versions[1].version).fields == []
+    assert kyb.diff(memory, "repo/limit", new=versions[0].version, as_of="v1.0").new_version == first
     assert kyb.show(memory, "repo/limit", as_of="v1.0").entry.body == "Two."
     assert [stop.tag for stop in kyb.moments(memory).moments if stop.tag] == ["v1.0-rc.1", "v1.0"]
     guest = Memory(memory.repository, guest="ann")

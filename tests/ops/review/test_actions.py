@@ -1,9 +1,11 @@
 """What is offered is what is allowed, a dismissal says what it does, and words keep their author."""
 
+from functools import partial
+
 import pytest
 
 import git_kyb as kyb
-from tests.ops.trust import agent, entry
+from tests.ops.trust import agent, entry, listed
 
 ATTEMPTS = {
     "edit": lambda memory, key: kyb.edit(memory, key, body="Other words."),
@@ -58,3 +60,25 @@ def test_an_agents_words_stay_its_own_through_an_undo_and_a_comment(repo, memory
     assert (shown.agent, shown.version, kyb.review(memory).entries[0].agent) == ("bot", undone.version, "bot")
     kyb.undo(memory, undone.version)
     assert kyb.show(memory, "guess").agent is None
+
+
+@pytest.mark.parametrize("verdict", [kyb.ack, partial(kyb.dismiss, retract=True)])
+def test_a_verdict_that_was_undone_has_reviewed_nothing(repo, memory, verdict):
+    kyb.add(memory, "Limit", body="Two.")
+    kyb.edit(agent(repo), "limit", body="Five.")
+    kyb.add(agent(repo), "Guess")
+    kyb.undo(memory, verdict(memory, ["limit", "guess"]).version)
+    assert (listed(memory, trusted=True), entry(memory, "limit", trusted=True).body) == (["limit"], "Two.")
+    assert {row.key: row.dismissal for row in kyb.review(memory).entries} == {
+        "limit": "edit",
+        "guess": "retract",
+    }
+    kyb.dismiss(memory, all=True)
+    assert (entry(memory, "limit").body, entry(memory, "guess").standing) == ("Two.", "retracted")
+
+
+def test_an_agent_that_undoes_its_edit_leaves_the_ack_before_it_in_force(repo, memory):
+    kyb.add(agent(repo), "Limit", body="Two.")
+    kyb.ack(memory, ["limit"])
+    kyb.undo(agent(repo), kyb.edit(agent(repo), "limit", body="Five.").version)
+    assert entry(memory, "limit", trusted=True).body == "Two."
