@@ -73,3 +73,13 @@ def test_a_rebuilt_index_of_words_finds_all_its_vectors_again(repo, memory, mode
     for path in index_files(repo, "words.sqlite*"):
         path.unlink()
     assert git_kyb.search(repo.memory, QUESTION).mode == "hybrid"
+
+
+def test_a_read_only_index_gives_the_same_answer_and_stays_as_it_was(repo, memory, model, notes):
+    write(memory, notes)
+    before = {path: path.read_bytes() for path in index_files(repo, "*")}
+    with memory.in_use(read_only_index=True):
+        answers = [scored(memory, QUESTION, limit=50) for _ in range(2)]
+    assert {path: path.read_bytes() for path in index_files(repo, "*")} == before
+    assert answers == [scored(repo.memory, QUESTION, limit=50)] * 2
+    assert index_files(repo, "vectors*")
