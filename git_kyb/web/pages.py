@@ -10,6 +10,7 @@ from starlette.routing import Route
 
 from git_kyb import __version__
 from git_kyb.entry.validation import check_size
+from git_kyb.read.corpus import Corpus
 from git_kyb.registry.json_arguments import checked_arguments
 from git_kyb.registry.parameters import Arg, Parameter
 from git_kyb.web.access import Access
@@ -20,6 +21,9 @@ _FOLDER = Path(__file__).parent / "console"
 # `mimetypes` is not used, since on some systems it calls a script plain text.
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _TEXT = Parameter("text", "text", Arg("Markdown."), positional=True, required=True)
+_CHECK_LINKS = Parameter(
+    "check_links", "flag", Arg("Name the broken links."), positional=False, required=False
+)
 
 
 def file_routes() -> list[Route]:
@@ -47,9 +51,15 @@ def console_routes(access: Access) -> list[Route]:
         )
 
     async def markdown(request: Request) -> Response:
-        text = checked_arguments([_TEXT], await json_body(request))["text"]
-        check_size(len(text))
-        return await to_thread.run_sync(lambda: json_response({"nodes": tree_of(text)}))
+        given = checked_arguments([_TEXT, _CHECK_LINKS], await json_body(request))
+        check_size(len(text := given["text"]))
+
+        def answer() -> Response:
+            memory = access.memory(request.state.caller) if given.get("check_links") else None
+            broken = Corpus(memory).broken_links(text) if memory else []
+            return json_response({"nodes": tree_of(text), "broken_links": broken})
+
+        return await to_thread.run_sync(answer)
 
     return [Route("/session", session), Route("/markdown", markdown, methods=["POST"])]
 

@@ -92,3 +92,10 @@ def test_the_log_names_each_written_key_and_no_token(capfd, guests):
         ["a-agent", "GET", "-", "404"],
         ["a-agent", "POST", "/api/add", "200", "wrote", "repo/one"],
     ]
+
+
+def test_a_preview_does_not_tell_a_guest_of_a_private_key(memory, guests):
+    git_kyb.add(memory, "Shared")
+    git_kyb.add(memory, "Hidden", scope="private")
+    asked = '{"text": "[[shared]] [[hidden]] [[none]]", "check_links": true}'
+    assert sorted(guests["read"].send("POST", "/markdown", asked).json["broken_links"]) == ["hidden", "none"]

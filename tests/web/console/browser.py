@@ -6,6 +6,10 @@ from contextlib import closing, contextmanager
 from playwright.sync_api import sync_playwright
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+# Far from the zone of most servers, and for much of the time on another day.
+ZONE = "Pacific/Auckland"
 _FLAGS = [
     "--disable-gpu",
     "--disable-quic",

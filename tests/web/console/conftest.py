@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.support import Repo
 from tests.web.console import sample
-from tests.web.console.browser import CHROMIUM, chromium, settled
+from tests.web.console.browser import CHROMIUM, DESKTOP, ZONE, chromium, settled
 
 _PATIENCE_MS = 60_000
 expect.set_options(timeout=_PATIENCE_MS)
@@ -38,6 +38,11 @@ class Console:
         settled(self.page)
         return self.page
 
+    def wait(self, seconds=11):
+        """Let the page's clock run on, so that it looks for news. The clock must have been installed."""
+        settled(self.page)
+        self.page.clock.fast_forward(seconds * 1000)
+
     def was_refused(self, status):
         """The browser itself logs each answer that is not a success."""
         self.page.evaluate("0")
@@ -55,9 +60,15 @@ def browser():
 
 
 @pytest.fixture
-def console(browser, serve):
+def device():
+    """A test of another device overrides this."""
+    return DESKTOP
+
+
+@pytest.fixture
+def console(browser, serve, device):
     """It takes `serve` so that the page is closed before its server is."""
-    with browser.new_context(viewport={"width": 1280, "height": 800}, locale="en-US") as context:
+    with browser.new_context(**device, locale="en-US", timezone_id=ZONE) as context:
         context.set_default_timeout(_PATIENCE_MS)
         console = Console(context.new_page())
         yield console

@@ -9,6 +9,25 @@ import git_kyb
 from tests.support import Repo
 
 DAY = 86_400
+# Every view, with something in it.
+PLACES = (
+    "search",
+    "search?q=shop/retry",
+    "search?as_of=v1.1&all=1",
+    "code?path=shop/retry.py",
+    "review",
+    "review/repo/webhook-retries",
+    "board",
+    "incidents",
+    "graph",
+    "activity",
+    "sync",
+    "entry/retry-limit",
+    "entry/checkout-502",
+    "entry/drop-flag",
+    "history/retry-limit",
+    "edit/new-api",
+)
 RETRIES = """\
 A third try doubles the load on the payment provider just when it is slowest. See [[checkout-502]].
 

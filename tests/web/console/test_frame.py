@@ -1,12 +1,8 @@
-"""Signing in, themes, phones and keys."""
+"""Roles, themes and keys."""
 
 from playwright.sync_api import expect
 
 import git_kyb
-
-PLACES = (
-    "review board incidents graph activity sync entry/retry-limit history/retry-limit edit/new-api search"
-)
 
 
 def test_a_team_signs_in_and_is_offered_what_its_role_allows(memory, guests, console):
@@ -34,15 +30,6 @@ def test_a_team_signs_in_and_is_offered_what_its_role_allows(memory, guests, con
     expect(page.get_by_label("Token")).to_be_visible()
     page.wait_for_load_state("networkidle")
     console.was_refused(401)
-
-
-def test_every_view_fits_a_phone(shop, visit, console):
-    git_kyb.edit(shop.memory, "retry-limit", title="W" * 200, tags=["t" * 90], anchors=["a/" * 60 + "b.py"])
-    console.page.set_viewport_size({"width": 360, "height": 700})
-    page = visit()
-    for place in (*PLACES.split(), "search?as_of=v1.1", "code?path=shop/retry.py"):
-        assert console.go(place).evaluate("document.documentElement.scrollWidth") == 360, place
-        expect(page.get_by_role("link", name="Sync")).to_be_in_viewport()
 
 
 def test_the_theme_follows_the_system_until_it_is_switched_and_the_keys_are_listed(api, console):

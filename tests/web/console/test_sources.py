@@ -14,7 +14,7 @@ def commits(repo):
     pool = repo.commit(
         f"Limit the pool to four sockets\n\nThe gateway drops a fifth socket. {MARKUP}",
         {"pool.py": "SOCKETS = 4\n"},
-        env={"GIT_AUTHOR_NAME": "Pool Author", "GIT_AUTHOR_DATE": "2019-03-04T12:00:00Z"},
+        env={"GIT_AUTHOR_NAME": "Pool Author", "GIT_AUTHOR_DATE": "2019-03-04T02:00:00Z"},
     )
     repo.commit(f"{CACHE}\n\nRendering an invoice takes a second.", {"cache.py": "CACHED = True\n"})
     repo.git("revert", "--no-edit", "HEAD")

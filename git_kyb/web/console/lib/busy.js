@@ -1,7 +1,7 @@
 // Whether the user is in the middle of something that a redraw would break off.
 
 const PAUSE_MS = 2000;
-const OPEN = ["dialog[open]", ":popover-open", "select:open", "header input:not([type=range]):focus"];
+const OPEN = ["dialog[open]", ":popover-open", "select:open"];
 let lastTouch = 0;
 let isComposing = false;
 let isDragging = false;

@@ -25,8 +25,8 @@ const hasDialog = () => Boolean(document.querySelector("dialog[open]"));
 function handled(event) {
   const { key, target } = event;
   if (event.isComposing) return false;
-  if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.form) {
-    target.form.requestSubmit();
+  if (key === "Enter" && (event.ctrlKey || event.metaKey) && target.closest("form")) {
+    target.closest("form").requestSubmit();
     return true;
   }
   if (hasDialog() || event.metaKey || (event.ctrlKey && !event.altKey)) return false;
@@ -64,6 +64,6 @@ function moveFocus(step) {
 }
 
 function firstInView(items) {
-  const top = document.querySelector("header").getBoundingClientRect().bottom;
+  const top = parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
   return items.find((item) => isInField() || item.getBoundingClientRect().top >= top) ?? items.at(-1);
 }

@@ -16,6 +16,13 @@ export function can(command) {
   return session.operations.includes(command) && !currentRoute().params.as_of;
 }
 
+/** Whether to offer an action on an entry that was read with its `allowed_actions`. */
+export const may = (entry, action, command = action) =>
+  can(command) && entry.allowed_actions.includes(action);
+
+/** Scopes are shown as they are typed, since a group's name is the user's own. */
+export const scopeChoices = () => session.scopes.map((scope) => [scope, scope]);
+
 export function kindNamed(name) {
   return (
     session.schema.kinds.find((kind) => kind.name === name) ?? { name, statuses: [], needs: {}, fields: [] }

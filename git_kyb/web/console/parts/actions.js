@@ -3,42 +3,41 @@
 import { write } from "../lib/api.js";
 import { fill, form, h } from "../lib/dom.js";
 import { addressOf, href, redraw } from "../lib/route.js";
-import { can, kindNamed } from "../lib/session.js";
-import { keepTyped, keptInput } from "../lib/typed.js";
+import { kindNamed, may } from "../lib/session.js";
+import { keepTyped, keptInput, typed } from "../lib/typed.js";
 import { label } from "../lib/words.js";
 import { button, oneAtATime } from "./controls.js";
 import { problem } from "./messages.js";
 import { announce, askAbout, attempt, attemptVerdict, perform } from "./writes.js";
 
+const DISMISSALS = { edit: "Dismiss the edit", retract: "Dismiss and retract" };
+
 const seen = (entry) => ({ key: addressOf(entry), expect: entry.version });
 const seenKeys = (entry) => ({ keys: [`${addressOf(entry)}@${entry.version}`] });
-const isCurrent = (entry) => !["superseded", "retracted"].includes(entry.standing);
 
 /** `queued` is the entry's row in the review queue, if it waits there. */
 export function verdictButtons(entry, queued = null) {
-  if (entry.sides.length || !isCurrent(entry) || !can("ack")) return [];
-  const judge = (command, done, more) => () =>
-    attemptVerdict(entry, () => perform(command, { ...seenKeys(entry), ...more }, `${done} ${entry.key}`));
-  const { shares, diff, second_look: reason } = queued ?? {};
-  const isReviewed = ["active", "verified"].includes(entry.standing);
-  const sharing = shares ? " and share" : "";
-  const dismissal =
-    entry.standing !== "unreviewed" ? "Dismiss and retract" : diff ? "Dismiss the edit" : "Dismiss";
-  const retract = () =>
-    attemptVerdict(entry, () => perform("retract", { ...seen(entry), reason }, `Retracted ${entry.key}`));
+  if (!may(entry, "ack")) return [];
+  const { shares, dismissal, second_look: reason } = queued ?? {};
+  const verdict = (command, done, given) => () =>
+    attemptVerdict(entry, () => perform(command, given, `${done} ${entry.key}`));
   // Nothing private is shared by a button that does not say so.
-  const ack = (done, more) => judge("ack", done, { keep_private: !shares, ...more });
+  const ack = (done, more) => verdict("ack", done, { ...seenKeys(entry), keep_private: !shares, ...more });
+  const dismiss = (more) => verdict("dismiss", "Dismissed", { ...seenKeys(entry), ...more });
+  const sharing = shares ? " and share" : "";
+  const verifying = { key: "v", title: "You have checked it, not just read it" };
   return [
     queued &&
-      button(`${isReviewed ? "Keep" : "Accept"}${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
-    entry.standing !== "verified" &&
-      button(`Verify${sharing}`, ack("Verified", { verified: true }), {
-        key: "v",
-        title: "You have checked it, not just read it",
-      }),
+      button(`${dismissal ? "Accept" : "Keep"}${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
+    may(entry, "verify", "ack") && button(`Verify${sharing}`, ack("Verified", { verified: true }), verifying),
     shares && button("Accept, keep private", ack("Accepted", { keep_private: true }), { key: "p" }),
-    queued && !isReviewed && button(dismissal, judge("dismiss", "Dismissed"), { key: "d" }),
-    isReviewed && reason && button("Retract", retract, { key: "d" }),
+    dismissal && button(DISMISSALS[dismissal], dismiss(), { key: "d" }),
+    dismissal === "edit" &&
+      entry.standing !== "unreviewed" &&
+      button(DISMISSALS.retract, dismiss({ retract: true })),
+    !dismissal &&
+      reason &&
+      button("Retract", verdict("retract", "Retracted", { ...seen(entry), reason }), { key: "d" }),
   ];
 }
 
@@ -51,10 +50,9 @@ export function changeButtons(entry) {
     submit: (reason, named) => perform("dispute", { ...named, reason }, `Disputed ${entry.key}`),
   };
   return [
-    entry.standing !== "retracted" &&
-      can("edit") &&
+    may(entry, entry.sides.length ? "resolve" : "edit") &&
       button("Edit", href("edit", addressOf(entry)), { key: "e" }),
-    isCurrent(entry) && can("dispute") && button("Dispute", () => askAbout(entry, disputing), { key: "x" }),
+    may(entry, "dispute") && button("Dispute", () => askAbout(entry, disputing), { key: "x" }),
   ];
 }
 
@@ -63,6 +61,7 @@ export function withdrawalButtons(entry) {
     title: "Supersede this entry",
     about: "It leaves the answers, and points to the entry that takes its place.",
     field: "The key of that entry",
+    suggests: "keys",
     verb: "Supersede",
     submit: (key) => perform("supersede", { old: addressOf(entry), new: key }, `Superseded ${entry.key}`),
   };
@@ -75,8 +74,8 @@ export function withdrawalButtons(entry) {
     submit: (reason, named) => perform("retract", { ...named, reason }, `Retracted ${entry.key}`),
   };
   return [
-    isCurrent(entry) && can("supersede") && button("Supersede", () => askAbout(entry, superseding)),
-    entry.standing !== "retracted" && can("retract") && button("Retract", () => askAbout(entry, retracting)),
+    may(entry, "supersede") && button("Supersede", () => askAbout(entry, superseding)),
+    may(entry, "retract") && button("Retract", () => askAbout(entry, retracting)),
   ];
 }
 
@@ -102,7 +101,7 @@ export function markAs(row, status) {
 
 export function statusButton(row) {
   const others = kindNamed(row.kind).statuses.filter((status) => status !== row.status);
-  if (!others.length || !isCurrent(row) || !can("mark")) return null;
+  if (!others.length || !may(row, "mark")) return null;
   const choose = (status) => () => {
     menu.hidePopover();
     return markAs(row, status);
@@ -129,7 +128,7 @@ export function statusButton(row) {
 }
 
 export function commentForm(row) {
-  if (row.standing === "retracted" || !can("comment")) return null;
+  if (!may(row, "comment")) return null;
   const id = `comment-${addressOf(row)}`;
   const input = keptInput(id, {
     id,
@@ -146,7 +145,7 @@ export function commentForm(row) {
       return fill(trouble, problem(error));
     }
     // What was typed while it was being sent is the start of the next comment.
-    input.value = input.value.replace(text, "");
+    input.value = (typed(id) ?? "").replace(text, "");
     keepTyped(id, input.value);
     return redraw();
   };

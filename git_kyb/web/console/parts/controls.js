@@ -4,6 +4,8 @@ import { h } from "../lib/dom.js";
 import { ago, moment } from "../lib/words.js";
 import { icon } from "./icons.js";
 
+const TYPING_MS = 80;
+
 /** `action` is a link's target, or a function. While that is at work, another press does nothing. */
 export function button(text, action, { key, tone, ...more } = {}) {
   const attributes = { class: tone, "data-key": key, "data-does": key && text, ...more };
@@ -27,6 +29,14 @@ export function oneAtATime(work) {
     } finally {
       isBusy = false;
     }
+  };
+}
+
+export function afterTyping(action) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(action, TYPING_MS);
   };
 }
 

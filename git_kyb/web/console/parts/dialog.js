@@ -4,6 +4,7 @@ import { fill, form, h } from "../lib/dom.js";
 import { keepTyped, keptInput } from "../lib/typed.js";
 import { button, oneAtATime } from "./controls.js";
 import { problem } from "./messages.js";
+import { suggestionsFor } from "./suggestions.js";
 
 export function openDialog(title, ...content) {
   const dialog = h(
@@ -21,7 +22,17 @@ export function openDialog(title, ...content) {
  * Asks for one text, or without `field` for a yes. If `submit` fails, `explain` shows the cause. The text is
  * kept under `name` until it is sent, so it is there again when the dialog is next opened.
  */
-export function ask({ title, about, field, name, verb, tone = "primary", submit, explain = problem }) {
+export function ask({
+  title,
+  about,
+  field,
+  name,
+  suggests,
+  verb,
+  tone = "primary",
+  submit,
+  explain = problem,
+}) {
   const input = field && keptInput(name, { required: true, autofocus: true });
   const trouble = h("div");
   const send = oneAtATime(async () => {
@@ -40,6 +51,7 @@ export function ask({ title, about, field, name, verb, tone = "primary", submit,
       send,
       about && h("p.muted", about),
       field && h("label.field", field, input),
+      suggests && suggestionsFor(input, suggests),
       trouble,
       h(
         "div.actions.end",

@@ -1,15 +1,16 @@
 // The controls of the editor, each bound to the draft.
 
 import { fill, h, select } from "../lib/dom.js";
-import { kindNamed, session } from "../lib/session.js";
+import { focusKeptThrough } from "../lib/place.js";
+import { kindNamed, scopeChoices, session } from "../lib/session.js";
 import { capital } from "../lib/words.js";
 import { button } from "./controls.js";
 import { named } from "./filters.js";
-import { markdown } from "./markdown.js";
+import { previewOf } from "./markdown.js";
 import { problem } from "./messages.js";
 import { clashesOf, control, fieldsOf, labelled } from "./schema_fields.js";
 
-const FIRST = ["tags", "anchors"];
+const FIRST = ["due", "tags", "anchors"];
 const SELDOM = ["refs", "basis", "when", "valid_from", "valid_until"];
 
 export function editorFields(draft) {
@@ -21,9 +22,9 @@ export function editorFields(draft) {
   const drawKind = () => fill(ofKind, kindFields(draft));
   const oninput = ({ target }) => {
     draft.set(target.name, target.value);
-    if (target.name !== "kind") return;
+    if (!["kind", "status"].includes(target.name)) return;
     if (!kindNamed(texts.kind).statuses.includes(texts.status)) draft.set("status", "");
-    drawKind();
+    focusKeptThrough(ofKind, drawKind);
   };
   drawKind();
   const maxlength = session.schema.limits.title_characters;
@@ -48,22 +49,28 @@ export function editorFields(draft) {
       "div.stack",
       labelled("Kind", choice("kind", named(session.schema.kinds.map((kind) => kind.name)))),
       ofKind,
-      !draft.entry && labelled("Scope", choice("scope", [["", "The default"], ...named(session.scopes)])),
-      !draft.entry && labelled("Key", line("key", { placeholder: "Made from the title" })),
+      !draft.entry && labelled("Scope", choice("scope", [["", "The default"], ...scopeChoices()])),
+      !draft.entry &&
+        labelled("Key", line("key", { autocapitalize: "off", placeholder: "Made from the title" })),
     ),
   );
 }
 
 function kindFields({ texts, entry }) {
   const kind = kindNamed(texts.kind);
-  const all = fieldsOf(kind.name).map((field) =>
-    field.name === "status" ? { ...field, choices: kind.statuses } : field,
-  );
-  const own = [...(kind.statuses.length ? ["status"] : []), ...kind.fields.map(({ name }) => name)];
+  const needed = kind.needs[texts.status];
+  const all = fieldsOf(kind.name).map((field) => ({
+    ...field,
+    ...(field.name === "status" && { choices: kind.statuses }),
+    required: field.name === needed && texts.status !== entry?.status,
+  }));
+  const state = [kind.statuses.length > 0 && "status", needed].filter(Boolean);
+  const own = kind.fields.map(({ name }) => name);
   const clashing = clashesOf(entry).filter((name) => !["title", "kind", "body"].includes(name));
   const shown = new Set([
+    ...state,
     ...FIRST,
-    ...own.slice(0, 4),
+    ...own.slice(0, 3),
     ...clashing,
     ...[...own, ...SELDOM].filter((name) => texts[name]),
   ]);
@@ -85,7 +92,7 @@ function bodyField(draft) {
   const toggle = button("Preview", async () => {
     const isOn = preview.hidden;
     if (isOn)
-      fill(preview, (await markdown(input.value).catch(problem)) || h("p.muted", "There is no text yet."));
+      fill(preview, (await previewOf(input.value).catch(problem)) || h("p.muted", "There is no text yet."));
     [preview.hidden, input.hidden, toggle.ariaPressed] = [!isOn, isOn, String(isOn)];
   });
   const outline = button(

@@ -2,7 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { addressOf, currentRoute, href } from "../lib/route.js";
-import { can } from "../lib/session.js";
+import { may } from "../lib/session.js";
 import { capital, label, moment, shortId, writer } from "../lib/words.js";
 import { keepSide } from "./actions.js";
 import { button, facts, timeAgo } from "./controls.js";
@@ -115,7 +115,7 @@ function clashSide(entry, side) {
       h("span.muted", writer(side), ", ", timeAgo(side.time), side.ours && ", in this clone"),
     ),
     h("div", values),
-    can("resolve") &&
+    may(entry, "resolve") &&
       button(`Keep side ${side.number}`, () => keepSide(entry, side), { key: String(side.number) }),
   );
 }

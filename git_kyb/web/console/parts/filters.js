@@ -3,16 +3,8 @@
 import { h, select } from "../lib/dom.js";
 import { setParams } from "../lib/route.js";
 import { label } from "../lib/words.js";
-
-const TYPING_MS = 80;
-
-export function afterTyping(action) {
-  let timer;
-  return () => {
-    clearTimeout(timer);
-    timer = setTimeout(action, TYPING_MS);
-  };
-}
+import { afterTyping } from "./controls.js";
+import { suggestionsFor } from "./suggestions.js";
 
 export const named = (names) => names.map((name) => [name, label(name)]);
 
@@ -35,7 +27,8 @@ export class Filters {
   text(name, text) {
     const oninput = this.#setter(name, afterTyping(this.changed));
     const attributes = { id: `filter-${name}`, "aria-label": text, placeholder: text, autocomplete: "off" };
-    return h("input", { ...attributes, value: this.params[name], oninput });
+    const input = h("input", { ...attributes, autocapitalize: "off", value: this.params[name], oninput });
+    return [input, name === "tag" && suggestionsFor(input, "tags")];
   }
 
   flag(name, text) {

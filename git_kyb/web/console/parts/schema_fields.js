@@ -4,6 +4,9 @@ import { h, select } from "../lib/dom.js";
 import { kindNamed, session } from "../lib/session.js";
 import { capital, label } from "../lib/words.js";
 import { named } from "./filters.js";
+import { suggestionsFor } from "./suggestions.js";
+
+const SUGGESTED = { tags: "tags", parent: "keys" };
 
 export const fieldsOf = (kind) => [...session.schema.fields, ...kindNamed(kind).fields];
 
@@ -19,19 +22,22 @@ export function valueFrom(field, text) {
   return field.shape === "set" ? text.split("\n").filter((line) => line.trim()) : text;
 }
 
-export function control({ name, shape, choices = [], help }, text = "") {
-  const attributes = { name, id: `field-${name}`, autocomplete: "off" };
+export function control({ name, shape, choices = [], help, required }, text = "") {
+  const attributes = { name, id: `field-${name}`, autocomplete: "off", required };
+  if (shape === "set") attributes.autocapitalize = "off";
   const isLong = shape === "text" || (shape === "set" && name !== "tags");
   const input = choices.length
     ? select(attributes, [["", "–"], ...named(choices)], text)
     : isLong
       ? h("textarea", { ...attributes, rows: 2 }, text)
       : h("input", { ...attributes, value: text });
-  return labelled(
+  const field = labelled(
     label(name),
     input,
     capital(help) + (shape !== "set" ? "" : isLong ? "; one a line" : ", with commas between"),
   );
+  if (name in SUGGESTED) field.append(suggestionsFor(input, SUGGESTED[name], { many: shape === "set" }));
+  return field;
 }
 
 export function labelled(text, input, help) {

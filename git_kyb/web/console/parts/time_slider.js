@@ -1,6 +1,6 @@
 // The time slider. Its stops are the memory's writes and the code's tags, and the last one is now.
 
-import { fill, form, h } from "../lib/dom.js";
+import { fill, form, h, select } from "../lib/dom.js";
 import { go, hrefWith, setParams } from "../lib/route.js";
 import { moment } from "../lib/words.js";
 import { button, iconButton } from "./controls.js";
@@ -17,6 +17,7 @@ export class TimeSlider {
   #said;
   #range = h("input", { type: "range", min: 0, "aria-label": "Time", oninput: () => this.#slide() });
   #tags = h("div.tag-marks");
+  #tagMenu = h("div.tag-menu");
   #banner = h("div", { role: "status" });
   #field = h("input", {
     "aria-label": "As of",
@@ -39,6 +40,7 @@ export class TimeSlider {
         h("div.track", this.#range, this.#tags),
         step("right", "Step forward in time", "]", 1),
         form("form.as-of", () => this.#jump(), icon("clock"), this.#field),
+        this.#tagMenu,
       ),
       this.#banner,
     );
@@ -62,7 +64,8 @@ export class TimeSlider {
     const isOnAStop = !asOf || named >= 0 || this.#stops[before]?.time === time?.at;
     this.#offset = isOnAStop ? 0 : before < 0 ? -1 : 1;
     // A moment that is half typed outlives a redraw.
-    const isTyping = document.activeElement === this.#field && this.#field.value !== this.#field.dataset.shown;
+    const isTyping =
+      document.activeElement === this.#field && this.#field.value !== this.#field.dataset.shown;
     if (!isTyping) this.#describe(asOf);
     const choose = (stop) => this.#go(stop.as_of);
     fill(
@@ -70,6 +73,10 @@ export class TimeSlider {
       this.#stops.map((stop, place) => stop.tag && tagMark(stop, place / last, stop.as_of === asOf, choose)),
     );
     this.#thinLabels();
+    fill(
+      this.#tagMenu,
+      tagMenu(this.#stops, asOf, (chosen) => this.#go(chosen)),
+    );
   }
 
   #describe(asOf) {
@@ -137,6 +144,14 @@ function tagMark(stop, share, isChosen, choose) {
     onclick: () => choose(stop),
   };
   return h("button", attributes, h("span", stop.tag.split("/").at(-1)));
+}
+
+// On a phone there is room for few of the names under the slider.
+function tagMenu(stops, asOf, choose) {
+  const tags = stops.filter((stop) => stop.tag).map((stop) => [stop.as_of, stop.tag]);
+  const attributes = { "aria-label": "Go to a release", onchange: ({ target }) => choose(target.value) };
+  const chosen = tags.find(([own]) => own === asOf)?.[0];
+  return tags.length > 0 && select(attributes, [["", "Tags"], ...tags.reverse()], chosen);
 }
 
 function banner(asOf, at, leave) {

@@ -3,7 +3,7 @@
 import { isBusy } from "../lib/busy.js";
 import { h } from "../lib/dom.js";
 import { addressOf, entryHref, href, hrefWith } from "../lib/route.js";
-import { can } from "../lib/session.js";
+import { can, may } from "../lib/session.js";
 import { counted, label, moment } from "../lib/words.js";
 import { markAs, statusButton } from "../parts/actions.js";
 import { badge, button, heading } from "../parts/controls.js";
@@ -119,7 +119,7 @@ function card(task) {
     const [word, tone] = URGENCY[task.urgencies[name]] ?? [];
     return task[name] && badge(`${word ? `${word}: ${name}` : label(name)} ${moment(task[name])}`, tone);
   };
-  const isMovable = can("mark") && task.allowed_actions.includes("mark");
+  const isMovable = may(task, "mark");
   const dragging = isMovable && {
     draggable: "true",
     ondragstart: (event) => {

@@ -7,6 +7,7 @@ import { button, heading } from "../parts/controls.js";
 import { empty, problem } from "../parts/messages.js";
 import { entryRow } from "../parts/rows.js";
 import { sourceList } from "../parts/sources.js";
+import { suggestionsFor } from "../parts/suggestions.js";
 
 const FEW = 8;
 const MORE = 50;
@@ -42,12 +43,23 @@ function question(path, isFirst) {
     "data-autofocus": isFirst,
   });
   const ask = () => go(href("code", "", { path: input.value.trim() }));
-  return form("form.code-question", ask, input, h("button.button", "Explain"));
+  return form(
+    "form.code-question",
+    ask,
+    input,
+    suggestionsFor(input, "paths"),
+    h("button.button", "Explain"),
+  );
 }
 
 async function answer({ path, commit, n }, reader) {
   const limit = Number(n) || FEW;
-  const { entries, total, sources, sources_total } = await reader.read("why", { path, commit, limit, in_words: true });
+  const { entries, total, sources, sources_total } = await reader.read("why", {
+    path,
+    commit,
+    limit,
+    in_words: true,
+  });
   if (!entries.length && !sources.length) return empty("Nothing is recorded about this code");
   const counts = [
     total > 0 && counted(total, "entry", "entries"),

@@ -14,7 +14,7 @@ import { anchorLines } from "../parts/anchors.js";
 import { changeNote } from "../parts/changes.js";
 import { badge, button } from "../parts/controls.js";
 import { entryHead, entryText } from "../parts/entry_text.js";
-import { entryLink } from "../parts/rows.js";
+import { entryLink, precedentList } from "../parts/rows.js";
 
 const VERSIONS_SHOWN = 4;
 const RELATIONS = {
@@ -27,12 +27,12 @@ const RELATIONS = {
 };
 
 export async function entry({ address }, reader) {
-  const shown = await reader.read("show", { key: address });
+  const shown = await reader.read("show", { key: address, actions: true });
   const key = addressOf(shown);
   const [text, related, log, queue] = await Promise.all([
     entryText(shown),
     reader.read("related", { key }),
-    reader.read("log", { key, limit: VERSIONS_SHOWN }),
+    reader.read("log", { key, limit: VERSIONS_SHOWN, follow: true }),
     reader.read("review", { scope: shown.scope, where: `key=${shown.key}` }),
   ]);
   // Whether a dismissal takes back an edit or the whole entry is for the queue to show.
@@ -46,6 +46,7 @@ export async function entry({ address }, reader) {
       entryHead(shown, h("h1", shown.title)),
       h("div.actions", verdicts, statusButton(shown), changeButtons(shown), withdrawalButtons(shown)),
       text,
+      precedentList(related.similar),
       comments(shown),
     ),
     h("aside.context", code(shown), relatives(key, related), versions(key, log.versions)),

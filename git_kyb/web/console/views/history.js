@@ -69,8 +69,8 @@ function versionRow(change, chosen, isMoved) {
     });
   return h(
     "tr",
-    h("td", radio("a", "From")),
-    h("td", radio("b", "To")),
+    h("td", h("label", radio("a", "From"))),
+    h("td", h("label", radio("b", "To"))),
     h(
       "td",
       h(

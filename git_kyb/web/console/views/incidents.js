@@ -80,7 +80,7 @@ function course(incident, now) {
           "p.meta",
           severity && badge(label(severity), LEVEL_TONES[severity]),
           badges(incident),
-          service && h("span.kind", service),
+          service && h("strong", service),
           h("span", `${day(began)}, ${lasting(incident, now)}`),
         ),
       ),

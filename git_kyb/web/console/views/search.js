@@ -1,13 +1,14 @@
 // Search entries, commits and documents as you type. With no query it lists entries, the last changed first.
 
 import { h } from "../lib/dom.js";
-import { href, setParams } from "../lib/route.js";
-import { session } from "../lib/session.js";
+import { go, href, setParams } from "../lib/route.js";
+import { scopeChoices, session } from "../lib/session.js";
 import { counted } from "../lib/words.js";
-import { button } from "../parts/controls.js";
-import { afterTyping, Filters, named, where } from "../parts/filters.js";
+import { afterTyping, button } from "../parts/controls.js";
+import { Filters, named, where } from "../parts/filters.js";
 import { icon } from "../parts/icons.js";
 import { callout, empty } from "../parts/messages.js";
+import { pathMeant, pathOffer } from "../parts/path_offer.js";
 import { Region } from "../parts/region.js";
 import { entryRow } from "../parts/rows.js";
 import { sourceList } from "../parts/sources.js";
@@ -27,26 +28,31 @@ const MODES = {
 export async function search({ params }, reader, status) {
   // The status has no sources where the server would search none. Search works without a status too.
   const sourcesSoon = status.then(({ sources }) => Boolean(sources)).catch(() => false);
-  const results = new Region(reader, async (route) =>
-    found(route.params, reader, results.refresh, await sourcesSoon),
+  const results = new Region(reader, async ({ params }) =>
+    Promise.all([pathOffer(params.q ?? ""), found(params, reader, results.refresh, await sourcesSoon)]),
   );
   const [time, hasSources] = await Promise.all([reader.read("moments"), sourcesSoon, results.refresh()]);
-  const invitation = hasSources ? "Search the memory, commits and docs" : "Search the memory";
   const searchSoon = afterTyping(results.refresh);
   const input = h("input", {
     id: "query",
     type: "search",
     value: params.q,
-    placeholder: invitation,
-    "aria-label": invitation,
+    placeholder: "Ask a question, or type a path",
+    "aria-label": hasSources ? "Search the memory, commits and docs" : "Search the memory",
     autocomplete: "off",
+    autocapitalize: "off",
     maxlength: session.schema.limits.query_characters,
     "data-key": "/",
     "data-does": "Search",
-    "data-autofocus": matchMedia("(pointer: fine)").matches,
+    "data-autofocus": !matchMedia("(pointer: coarse)").matches,
     oninput: () => {
       setParams({ q: input.value, n: null });
       searchSoon();
+    },
+    onkeydown: async ({ key, isComposing }) => {
+      if (key !== "Enter" || isComposing) return;
+      const path = await pathMeant(input.value);
+      if (path && input.isConnected) go(href("code", "", { path }));
     },
   });
   const node = h(
@@ -79,7 +85,7 @@ function filterBar(filters, { moments, at }, hasSources) {
     hasSources && filters.choice("in", "Look in", "Everywhere", Object.entries(PLACES)),
     filters.choice("kind", "Kind", "Any kind", named(kinds.map((kind) => kind.name))),
     filters.choice("standing", "Standing", "Any standing", named(standings)),
-    session.scopes.length > 1 && filters.choice("scope", "Scope", "Any scope", named(session.scopes)),
+    session.scopes.length > 1 && filters.choice("scope", "Scope", "Any scope", scopeChoices()),
     filters.choice("changed", "Changed", "Any time", since),
     filters.text("tag", "Tag"),
     filters.flag("trusted", "Reviewed only"),
@@ -97,7 +103,7 @@ async function found(params, reader, refresh, hasSources) {
   const given = { kind, scope, tag, changed, trusted, all, limit, where: where({ standing }) };
   const answer = isSearch
     ? await reader.read("search", { ...given, query: q, history, prefix: true, in: place })
-    : await reader.read("list", given);
+    : await reader.read("list", { ...given, closed: true });
   const { hits, entries = hits, sources = [], total = Infinity } = answer;
   if (!entries.length && !sources.length) return nothing(params, isSearch, answer, hasSources);
   const more = () => {
