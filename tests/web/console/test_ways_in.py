@@ -17,7 +17,7 @@ def test_a_path_in_the_search_box_leads_to_what_why_knows(visit, console):
     console.go("search").keyboard.type("shop/retry.py:1\n")
     expect(page.locator(".source").first).to_contain_text("wrote these lines of shop/retry.py")
     page.get_by_label("Path").fill("retr")
-    expect(page.locator("datalist option")).to_have_attribute("value", "shop/retry.py")
+    expect(page.locator("datalist [value='shop/retry.py']:only-child")).to_be_attached()
 
 
 def test_answers_from_history_are_not_called_an_empty_memory(repo, api, console):
@@ -53,7 +53,7 @@ def test_the_editor_suggests_tags_marks_broken_links_and_reads_times_in_the_brow
     expect(page.get_by_label("Due")).to_be_in_viewport()
     page.get_by_label("Due").fill("2031-01-15 09:00")
     page.get_by_label("Tags").fill("deploy, pay")
-    expect(page.locator("#field-tags ~ datalist option")).to_have_attribute("value", "deploy, payments")
+    expect(page.locator("#field-tags ~ datalist [value='deploy, payments']:only-child")).to_be_attached()
     page.get_by_label("Body").fill("See [[retry-limit]] and [[nowhere]].")
     page.get_by_role("button", name="Preview").click()
     expect(page.locator(".preview .broken")).to_have_text(["nowhere"])
