@@ -1,4 +1,4 @@
-"""Finding the files that ship with the program: hook scripts, agent descriptions and completion scripts."""
+"""Finding the files that ship with the program: hooks, agent descriptions, completion and the manual."""
 
 import os
 
@@ -8,6 +8,7 @@ _FOLDERS = {
     "agents": ("agents/data", "install/agents"),
     "completion": ("cli/completion_scripts", "install/completion"),
     "hooks": ("hooks", "hooks"),
+    "manual": ("manual", "man"),
 }
 
 

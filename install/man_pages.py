@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from git_kyb import errors
+from git_kyb.cli.command_lists import OWN_HEADING
 from git_kyb.cli.main import cli
 from git_kyb.registry.parameters import parameters
 from git_kyb.registry.table import OPERATIONS
@@ -101,7 +102,7 @@ def page(context: click.Context, summary: str, own_sections: Iterable[str]) -> s
 def overview(summaries: dict[str, str]) -> Iterator[str]:
     groups: dict[str, list[tuple[str, str]]] = {}
     for name, summary in summaries.items():
-        group = OPERATIONS[name].heading if name in OPERATIONS else "Other"
+        group = OPERATIONS[name].heading if name in OPERATIONS else OWN_HEADING
         groups.setdefault(group, []).append(
             (f"{bold('git-kyb-' + name.replace(' ', '-'))}(1)", f"{summary}.")
         )
@@ -109,7 +110,7 @@ def overview(summaries: dict[str, str]) -> Iterator[str]:
     for group, rows in groups.items():
         yield from (f'.SS "{group}"', *definitions(rows))
     yield from section("EXIT STATUS", definitions((bold(str(code)), why) for code, why in EXIT_CODES.items()))
-    topics = "Entries, search, time, settings and other topics have pages in the `man/` folder of the source."
+    topics = "`git kyb help tutorial` opens the tutorial, and `git kyb help --guides` lists the other guides."
     yield from section("SEE ALSO", [f"{bold('git')}(1)", ".PP", prose(topics)])
 
 

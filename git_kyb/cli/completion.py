@@ -175,9 +175,14 @@ def _candidates(root: click.Command, words: Sequence[str]) -> str:
 
     *before, last = words or [""]
     typed = "".join(split_arg_string(last))
-    if before[:1] == ["help"]:
-        before = before[1:]
+    is_help = before[:1] == ["help"] and not typed.startswith("-")
+    before = [word for word in before[1:] if not word.startswith("-")] if is_help else before
     items = ShellComplete(root, {}, "git kyb", "").get_completions(before, typed)
+    if is_help and not before:
+        from git_kyb.cli.manual import page_names, title_of
+
+        guides = (name for name in page_names() if name not in {item.value for item in items})
+        items += [CompletionItem(name, help=title_of(name)) for name in guides if name.startswith(typed)]
     if any(item.type == "file" for item in items):
         return "files\n"
     option = "".join(typed.partition("=")[:2]) if typed.startswith("--") and "=" in typed else ""

@@ -1,11 +1,10 @@
 """The `git kyb` command group."""
 
-from itertools import groupby
-
 import click
 
 from git_kyb import __version__
 from git_kyb.cli.build import build_command, build_family
+from git_kyb.cli.command_lists import EVERYDAY, OWN_COMMANDS, write_list
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.cli.session import Host, OwnProcess, Session, asks_for_json
 from git_kyb.entry.text import closest, quoted
@@ -16,18 +15,14 @@ _HELP = """A team's memory, kept in its own git repository.
 
 \b
 Example:
-    git kyb init
+    git kyb search "why do retries stop after two tries"
     git kyb add "Retries stop after two tries" -m "A third doubles the load."
-    git kyb search "how often do we retry"
 """
-_EPILOG = "`git kyb COMMAND -h` explains a command; `git kyb --help` opens the manual."
-# The commands that have no row in the operation table, with their summaries.
-_OWN_COMMANDS = {
-    "serve": "Open the web console, or serve a team",
-    "mcp": "Serve the memory to a coding agent",
-    "completion": "Print the completion script for a shell",
-    "help": "Explain a command",
-}
+_EPILOG = """\b
+git kyb help tutorial   walks through a team's first week
+git kyb help --all      lists every command, and `help --guides` the manual
+git kyb COMMAND -h      explains a command
+"""
 # Commands that users of other tools type, and the command to suggest for each.
 _SYNONYMS = {
     **dict.fromkeys(("rm", "remove", "delete", "forget"), "retract"),
@@ -43,7 +38,7 @@ _SYNONYMS = {
 
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(dict.fromkeys(name.split()[0] for name in (*OPERATIONS, *_OWN_COMMANDS)))
+        return list(dict.fromkeys(name.split()[0] for name in (*OPERATIONS, *OWN_COMMANDS)))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name == "completion":
@@ -59,7 +54,9 @@ class Commands(click.Group):
 
             return serve
         if cmd_name == "help":
-            return _help
+            from git_kyb.cli.commands.help import help_command
+
+            return help_command
         if family := [row for row in OPERATIONS.values() if row.name.startswith(f"{cmd_name} ")]:
             return build_family(cmd_name, family)
         return build_command(OPERATIONS[cmd_name]) if cmd_name in OPERATIONS else None
@@ -75,17 +72,16 @@ class Commands(click.Group):
                 if typed in _SYNONYMS
                 else (closest(typed, known, 0.8) or closest(typed, known))[:2]
             )
-            hint = f"did you mean {' or '.join(similar)}?" if similar else "`git kyb -h` lists the commands"
+            hint = (
+                f"did you mean {' or '.join(similar)}?"
+                if similar
+                else "`git kyb help --all` lists the commands"
+            )
             raise InvalidInput(f"{quoted(args[0])} is not a git kyb command", hint, code="usage")
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        rows = [(row.heading, row.name, row.summary) for row in OPERATIONS.values()]
-        rows += [("Other", name, summary) for name, summary in _OWN_COMMANDS.items()]
-        width = max(len(name) for _, name, _ in rows)
-        for group, members in groupby(rows, key=lambda row: row[0]):
-            with formatter.section(group):
-                formatter.write_dl([(name.ljust(width), summary) for _, name, summary in members])
+        write_list(formatter, EVERYDAY)
 
 
 @click.group(
@@ -116,8 +112,10 @@ def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> A
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
         hint = f"`{context.command_path if context else 'git kyb'} -h` shows how to use it"
-        if isinstance(error, click.NoSuchOption) and not error.possibilities:
-            hint += "; put -- before a text that starts with a dash"
+        if isinstance(error, click.NoSuchOption):
+            # Among so many options, click's own bar would let nearly any name find a likeness.
+            error.possibilities = closest(error.option_name, error.possibilities or (), 0.75)
+            hint += "" if error.possibilities else "; put -- before a text that starts with a dash"
         session.fail(InvalidInput(error.format_message(), hint, code="usage"))
     except click.Abort:
         raise KeyboardInterrupt from None
@@ -126,21 +124,3 @@ def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> A
     finally:
         own.end_bar()
     return session.answer
-
-
-@click.command("help", short_help=_OWN_COMMANDS["help"])
-@click.argument("words", nargs=-1, metavar="[COMMAND]")
-@click.pass_context
-def _help(ctx: click.Context, words: tuple[str, ...]) -> None:
-    """Explain a command.
-
-    \b
-    Example:
-        git kyb help search
-    """
-    context = ctx.find_root()
-    for word in words:
-        family = context.command
-        found = family.resolve_command(context, [word])[1] if isinstance(family, click.Group) else None
-        context = click.Context(found, context, word) if found else context
-    click.echo(context.get_help())

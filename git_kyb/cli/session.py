@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any, Protocol
@@ -81,6 +81,7 @@ class Session:
         self.answer = Answer()
         self.needs_repository = True
         self.writes = False
+        self._pager: str | None = None
 
     @cached_property
     def memory(self) -> "Memory":
@@ -117,9 +118,20 @@ class Session:
         if self.as_json:
             text = _json_line(to_json(result))
         else:
+            if hints := getattr(result, "hints", None):
+                from git_kyb.cli.advice import hints_to_show
+
+                hints[:] = list(hints_to_show(self.memory, hints))
             style = Style(self.terminal, bool(self.colour))
             text = style.finish("".join(f"{line}\n" for line in render(result, style)))
         self.leave(result, text, self._pager if paged and not self.as_json else None)
+
+    def page(self, text: str) -> None:
+        """Answer with a long text that has nothing to do with the memory."""
+        self.needs_repository = False
+        with suppress(KybError):
+            self.memory  # noqa: B018 (it finds the pager)
+        self.answer = Answer(text, pager=self._pager)
 
     def leave(self, result: "Result", text: str, pager: str | None = None) -> None:
         notices = "".join(_labelled("note", notice) for notice in result.notices)

@@ -16,6 +16,18 @@ class ExactText(str):
     """Text whose bytes a caller must be able to recover, so that JSON keeps its surrogate escapes."""
 
 
+class Advice(str):
+    """A hint that teaches something, so that a person needs it only the first few times."""
+
+    name = ""
+
+    @classmethod
+    def named(cls, name: str, text: str) -> "Advice":
+        advice = cls(text)
+        advice.name = name
+        return advice
+
+
 @dataclass(kw_only=True)
 class Result:
     notices: list[str] = field(default_factory=list)

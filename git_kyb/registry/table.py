@@ -80,7 +80,7 @@ def _family(folder: str, heading: str, *rows: Operation) -> dict[str, Operation]
 OPERATIONS = {
     **_family(
         "remember",
-        "Remember",
+        "Write and correct entries",
         Operation("add", "Record a new entry", writes=True, served="team", warm=True),
         Operation("edit", "Change an entry", writes=True, served="team", warm=True),
         Operation("comment", "Add a timed line to an entry", writes=True, served="team", warm=True),
@@ -97,7 +97,7 @@ OPERATIONS = {
     ),
     **_family(
         "find",
-        "Find",
+        "Find and read entries",
         Operation("search", "Find entries by words and by meaning", served="team", warm=True, reminds=True),
         Operation(
             "list",
@@ -120,7 +120,7 @@ OPERATIONS = {
     ),
     **_family(
         "work",
-        "Track work",
+        "Track decisions, incidents and tasks",
         Operation("decide", "Record a decision", writes=True, served="team", warm=True),
         Operation("incident", "Open an incident", writes=True, served="team", warm=True),
         Operation("task", "Record work to be done", writes=True, served="team", warm=True),
@@ -134,7 +134,7 @@ OPERATIONS = {
     ),
     **_family(
         "review",
-        "Review",
+        "Check what agents and hooks wrote",
         Operation("review", "Go through what waits for a person", served="team"),
         Operation("ack", "Vouch for entries", writes=True, for_agents=False, served="team"),
         Operation("dismiss", "Turn down unreviewed entries", writes=True, for_agents=False, served="team"),
@@ -149,7 +149,7 @@ OPERATIONS = {
     ),
     **_family(
         "agents",
-        "Agents",
+        "Work with coding agents",
         Operation("agent install", "Set a coding agent up to use the memory", writes=True),
         Operation("agent uninstall", "Take that set-up out again", writes=True),
         Operation("brief", "Print what an agent should know before it starts", served="team", warm=True),
@@ -161,7 +161,7 @@ OPERATIONS = {
     ),
     **_family(
         "share",
-        "Share",
+        "Share with others",
         Operation("sync", "Fetch, merge and push the memory", writes=True, served="owner"),
         Operation("resolve", "Settle a clash that a merge left", writes=True, served="team"),
         Operation("move", "Take an entry to another scope", writes=True, served="owner"),
@@ -174,7 +174,7 @@ OPERATIONS = {
     ),
     **_family(
         "exchange",
-        "Exchange files",
+        "Import and export",
         Operation(
             "import",
             "Bring notes in from files or other tools",
@@ -187,7 +187,7 @@ OPERATIONS = {
     ),
     **_family(
         "setup",
-        "Set up",
+        "Set up and repair",
         Operation("init", "Set up the memory of this repository", writes=True),
         Operation("uninstall", "Take the hooks and settings out", writes=True),
         Operation("status", "Show the state of the memory", served="team"),
@@ -209,7 +209,7 @@ OPERATIONS = {
     ),
     **_family(
         "plumbing",
-        "Plumbing",
+        "Use it from scripts",
         Operation("ls-entries", "Print the keys", served="team"),
         Operation("cat-entry", "Print an entry's file", served="team"),
         Operation("write-entries", "Write JSON lines in one commit", writes=True, served="team", copies=True),

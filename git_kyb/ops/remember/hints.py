@@ -16,7 +16,7 @@ from git_kyb.memory.scopes import GROUP
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.read.precedents import Precedent, precedents
-from git_kyb.registry.results import to_json
+from git_kyb.registry.results import Advice, to_json
 from git_kyb.write.close_entries import close_entries, missing_anchors
 
 ALIKE_KEYS = 0.85
@@ -59,7 +59,7 @@ def publication_hints(memory: Memory, scope: str) -> list[str]:
 
 
 def undo_hint(version: str) -> str:
-    return f"`git kyb undo {version[:8]}` reverses this"
+    return Advice.named("undo", f"`git kyb undo {version[:8]}` reverses this")
 
 
 def earlier_incidents(memory: Memory, scope: str, incident: Entry) -> list[Precedent]:
@@ -81,9 +81,10 @@ def _about_the_branch(before: Entry | None, after: Entry) -> Iterator[str]:
     known = before.items(WRITTEN_ON) if before else []
     for text in after.items(WRITTEN_ON):
         if text != ANY_BRANCH and text not in known:
-            yield (
+            yield Advice.named(
+                "pending",
                 f"on other branches this is pending until {text.partition(' ')[0]} is merged;"
-                f" if it holds regardless, run `git kyb edit {after.key} --any-branch`"
+                f" if it holds regardless, run `git kyb edit {after.key} --any-branch`",
             )
 
 

@@ -1,0 +1,50 @@
+"""Hints that teach something are shown the first few times, and can be switched on or off as in git."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from git_kyb.git.config import BOOLEANS
+from git_kyb.memory.memory import Memory
+from git_kyb.registry.results import Advice
+from git_kyb.store.bare_store import data_folder
+
+SETTING = "kyb.advice"
+_TIMES_SHOWN = 3
+
+
+def hints_to_show(memory: Memory, hints: Sequence[str]) -> Iterator[str]:
+    for hint in hints:
+        if not isinstance(hint, Advice):
+            yield hint
+        elif (is_wanted := _chosen(memory, hint.name)) is not None:
+            yield from [hint] if is_wanted else []
+        # An agent must not use up what is meant for the person.
+        elif not memory.agent and (count := _count_showing(hint.name)) <= _TIMES_SHOWN:
+            yield hint
+            if count == _TIMES_SHOWN:
+                yield f"that hint now stops; `git config --global {SETTING}.{hint.name} true` keeps it"
+
+
+def _chosen(memory: Memory, name: str) -> bool | None:
+    if BOOLEANS.get(os.environ.get("GIT_ADVICE", "1").lower()) is False:
+        return False
+    # The write has been made, so a value that is neither true nor false is passed over and not an error.
+    values = (memory.repository.config.get(setting) for setting in (f"{SETTING}.{name}", SETTING))
+    return next(
+        (BOOLEANS[one.lower()] for one in values if one is not None and one.lower() in BOOLEANS), None
+    )
+
+
+def _count_showing(name: str) -> int:
+    """Count one more showing for this user, as one more byte of a file. Gives the number of this one."""
+    path, count = os.path.join(data_folder(), "advice", name), 0
+    with suppress(OSError):
+        count = os.path.getsize(path)
+    if count < _TIMES_SHOWN:
+        with suppress(OSError):
+            os.makedirs(data_folder(), mode=0o700, exist_ok=True)
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            with open(path, "ab") as file:
+                file.write(b".")
+    return count + 1
