@@ -114,8 +114,9 @@ def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> A
         hint = f"`{context.command_path if context else 'git kyb'} -h` shows how to use it"
         if isinstance(error, click.NoSuchOption):
             # Among so many options, click's own bar would let nearly any name find a likeness.
-            error.possibilities = closest(error.option_name, error.possibilities or (), 0.75)
-            hint += "" if error.possibilities else "; put -- before a text that starts with a dash"
+            similar = closest(error.option_name, error.possibilities or (), 0.75)
+            error = click.NoSuchOption(error.option_name, possibilities=similar)
+            hint += "" if similar else "; put -- before a text that starts with a dash"
         session.fail(InvalidInput(error.format_message(), hint, code="usage"))
     except click.Abort:
         raise KeyboardInterrupt from None

@@ -14,7 +14,7 @@ from git_kyb.registry.results import Result, error_json, to_json
 # Clients cut or refuse a result of over 25,000 tokens.
 MOST_BYTES = 70_000
 _KEPT_EMPTY = ("hits", "entries", "versions", "hints", "body")
-_FOR_SCREENS = ("marks", "title_marks")
+_FOR_SCREENS = ("marks", "title_marks", "warning_labels", "bears")
 _COMMAND = re.compile(r"`git kyb ([a-z-]+)([^`]*)`|git kyb ([a-z-]+)(.*)")
 _FLAG = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
 

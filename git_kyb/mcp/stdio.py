@@ -79,11 +79,11 @@ class _Connection:
             case {"result": _} | {"error": _}:
                 pass
             case _:
-                number = message.get("id") if isinstance(message, dict) else None
+                named = message.get("id") if isinstance(message, dict) else None
                 refusal = RequestError(
                     INVALID_REQUEST, "Invalid request: send a JSON-RPC 2.0 object with a method"
                 )
-                self._refuse(number if isinstance(number, str | int) else None, refusal)
+                self._refuse(named if isinstance(named, str | int) else None, refusal)
 
     def finish_calls(self) -> None:
         """A script that pipes its requests in still wants the answers."""

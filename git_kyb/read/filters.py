@@ -172,11 +172,6 @@ class Selection:
         return facet_value(value.strip())
 
 
-def with_withdrawals(filters: Filters) -> Filters:
-    """The filters of a reader who may ask what has changed: to be retracted, superseded or closed is that."""
-    return {**filters, "all": True} if filters.get("changed") and not filters.get("trusted") else filters
-
-
 def _matching(snapshot: Snapshot, name: str, values: Sequence[str], docs: DocSet) -> DocSet:
     found = snapshot.with_facet(name, values)
     return found | (docs - snapshot.with_facet(name)) if "" in values else found

@@ -56,7 +56,7 @@ def to_json(value: Any) -> Any:
     if isinstance(value, list | tuple) or not is_dataclass(value):
         return [to_json(item) for item in value]
     data: dict[str, Any] = {}
-    for name in _field_names(type(value)):
+    for name in _field_names(value.__class__):
         item = getattr(value, name)
         if isinstance(item, Entry):
             data.update(to_record(item, complete=True))

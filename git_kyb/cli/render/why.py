@@ -83,14 +83,13 @@ def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
 
 def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:
     from git_kyb.ops.find.why_markdown import rationale_line
-    from git_kyb.read.code_rows import how_it_bears
 
     for number, row in enumerate(rows):
         yield from [""] if number else []
         yield from with_snippet(row, style)
         if reason := rationale_line(row):
             yield f"    {reason}"
-        yield style(f"    {how_it_bears(row)}", "faint")
+        yield style(f"    {row.bears}", "faint")
 
 
 def _how(source: Reason) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Unpack
 
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.read.filters import Filters, Selection, with_withdrawals
+from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Row, check_limit, newest_first, row_of, say_what_was_withdrawn
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -29,14 +29,13 @@ def list_entries(
     """List the entries that pass the filters, the last changed first.
 
     With --kind, closed work is left out, unless --closed, --all or --where status=STATUS asks for it.
-    With --changed, what was retracted, superseded or closed in that range is listed too.
+    Give --all beside --changed to see what was retracted or superseded in that range too.
 
     Example:
         git kyb list --kind lesson --tag deploy
-        git kyb list --changed v1.2..v1.3
+        git kyb list --changed v1.2..v1.3 --all
     """
     check_limit(limit)
-    filters = with_withdrawals(filters)
     selection = Selection(memory, filters)
     if selection.names("kind") and not (closed or selection.names("status") or filters.get("all")):
         selection.keep_open()

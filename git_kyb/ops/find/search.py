@@ -13,7 +13,7 @@ from git_kyb.index.search.ranking import Mode, Ranked, rank
 from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
-from git_kyb.read.filters import Filters, Selection, with_withdrawals
+from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Row, check_limit, load, row_of, say_what_was_withdrawn
 from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
 from git_kyb.read.source_search import FoundSources, SourceHit, search_sources
@@ -72,7 +72,7 @@ def search(
     """
     _check_query(query)
     check_limit(limit)
-    selection = Selection(memory, with_withdrawals(filters), history=history)
+    selection = Selection(memory, filters, history=history)
     places = places_to_look(memory, look_in, filters)
     if MEMORY not in places:
         selection.keep(lambda snapshot: snapshot.docs - snapshot.docs)

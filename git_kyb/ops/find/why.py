@@ -65,9 +65,6 @@ def why(
     limit: Annotated[
         int | None, Arg("List at most this many entries, and as many sources.", "-n --limit", "N")
     ] = None,
-    in_words: Annotated[
-        bool, Arg("With --json: also say in words how each entry bears on the code.")
-    ] = False,
     look_in: LookIn = (),
     **filters: Unpack[Filters],
 ) -> Why:
@@ -123,7 +120,7 @@ def why(
         for row in rows:
             is_guessed = row.match in ("file", "folder") and row.standing == "unreviewed"
             row.loose = is_guessed or row.match in ("history", "inside")
-    for row in rows if in_words else ():
+    for row in rows:
         row.bears = how_it_bears(row)
     answer = Why(asked[0], rows, total, selection.corpus.tips, None, sources, sources_total)
     if question.change and (markdown or check):

@@ -15,7 +15,7 @@ def test_rows_and_show_carry_the_labels_of_the_terminal_and_diffs_hide_the_recor
     body = "See [[nowhere]] and [[size]]."
     kyb.add(memory, "Size", body=body, anchors=["pool.py"], fields={"valid_until": "2020-01", "own": "x"})
     repo.commit(files={"pool.py": "SIZE = 2\n"})
-    shown, [row] = kyb.show(memory, "size"), kyb.why(memory, "pool.py", all=True, in_words=True).entries
+    shown, [row] = kyb.show(memory, "size"), kyb.why(memory, "pool.py", all=True).entries
     assert texts(shown) == texts(row) == ["no longer valid", "code changed in pool.py"]
     assert f"({', '.join(texts(row))}, " in repo.kyb("list", "--all").stdout
     assert row.bears in repo.kyb("why", "pool.py", "--all").stdout and row.bears.startswith("about pool.py")
@@ -85,14 +85,17 @@ def test_a_range_has_what_was_withdrawn_or_edited_again_and_a_period_counts_what
     kyb.retract(memory, "wrong", reason="It is no rule.")
     at("2025-03-10T12:00:00Z")
     kyb.undo(memory, edit.version)
-    assert listed(memory, changed="2025-01-31..") == ["again", "wrong"]
-    assert "wrong" in found(memory, "rule", changed="2025-01-31..")
-    assert listed(memory, changed="..2025-01-31", as_of="2025-02-28") == ["again", "calm", "wrong"]
+    assert listed(memory, changed="2025-01-31..") == ["again"]
+    assert listed(memory, changed="2025-01-31..", all=True) == ["again", "wrong"]
+    assert "wrong" in found(memory, "rule", changed="2025-01-31..", all=True)
+    assert listed(memory, changed="..2025-01-31", as_of="2025-02-28", all=True) == ["again", "calm", "wrong"]
     then = {row.key: texts(row) for row in kyb.list_entries(memory, changed="..2025-01-31").entries}
     assert then == {"again": ["changed since"], "wrong": ["retracted since"], "calm": []}
     for as_of, counts in (("2025-03-31", [3, 2, 1]), ("2025-02-20", [0, 3, 2])):
         periods = kyb.activity(memory, by="month", limit=3, as_of=as_of).periods
-        totals = [kyb.list_entries(memory, changed=one.changed, as_of=one.as_of).total for one in periods]
+        totals = [
+            kyb.list_entries(memory, changed=one.changed, as_of=one.as_of, all=True).total for one in periods
+        ]
         assert totals == [one.entries for one in periods] == counts
 
 

@@ -58,7 +58,6 @@ async function answer({ path, commit, n }, reader) {
     path,
     commit,
     limit,
-    in_words: true,
   });
   if (!entries.length && !sources.length) return empty("Nothing is recorded about this code");
   const counts = [

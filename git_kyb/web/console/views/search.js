@@ -101,6 +101,8 @@ async function found(params, reader, refresh, hasSources) {
   if (!isSearch && place && place !== "memory") return empty(`Type to search the ${place}`);
   const limit = Number(params.n) || (isSearch && hasSources && !place ? SHARED_PAGE : PAGE);
   const given = { kind, scope, tag, changed, trusted, all, limit, where: where({ standing }) };
+  // Whoever asks what has changed most needs to see what was retracted or superseded.
+  if (changed && !trusted) given.all = true;
   const answer = isSearch
     ? await reader.read("search", { ...given, query: q, history, prefix: true, in: place })
     : await reader.read("list", { ...given, closed: true });
