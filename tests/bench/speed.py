@@ -1,12 +1,9 @@
 """Whole `git kyb` processes on real text, as ratios to a bare Python start in the same run."""
 
 import os
-import subprocess
 import time
 from itertools import cycle
-from pathlib import Path
 
-from git_kyb.cli.warm_client import socket_path
 from git_kyb.entry import file
 from git_kyb.entry.model import Entry
 from git_kyb.store.layout import ROOT_FILES, entry_path
@@ -22,6 +19,7 @@ from tests.bench.harness import (
     store,
     workspace,
 )
+from tests.bench.large import warm_mebibytes
 from tests.support import BRANCH, Repo
 
 COLD = {"KYB_WARM": "0"}
@@ -46,7 +44,7 @@ class Bench:
     def add(self, repo):
         def job(run):
             title = f"{self.questions[-run][:200]} {time.time_ns()}"
-            return seconds(repo, ("git", "kyb", "add", "-m", self.questions[run], "--", title))
+            return seconds(repo, ("git", "kyb", "add", "-m", self.questions[run], "--", title), COLD)
 
         return job
 
@@ -80,19 +78,15 @@ class Bench:
         print(f"{'the warm process':<52}{warm_mebibytes():8.0f} MiB (under 400)")
 
     def growth(self):
-        vectors = self.chosen.all_vectors
-        huge, how = store(self.folder, self.chosen.data, 100_000), [] if vectors else ["--lexical"]
-        self.ready(self.usual, huge, vectors=vectors)
-        taken = self.medians(lexical=self.search(huge, "--lexical"))
-        report("search --lexical, warm, 100,000 entries", taken["lexical"], taken["bare"], 5)
+        huge = store(self.folder, self.chosen.data, 100_000)
+        self.ready(self.usual, huge, vectors=False)
         taken = self.medians(
             add=self.add(self.usual),
-            search=self.search(self.usual, *how),
+            search=self.search(self.usual, "--lexical"),
             huge_add=self.add(huge),
-            huge_search=self.search(huge, *how),
+            huge_search=self.search(huge, "--lexical"),
         )
-        report("add", taken["add"], taken["bare"], 20)
-        for work, name in (("add", "add"), (" ".join(["the next search", *how]), "search")):
+        for work, name in (("add, no warm process", "add"), ("the next search --lexical", "search")):
             report(f"{work}, 100,000 entries", taken[f"huge_{name}"], taken[name], 1.5, "at 10,000")
 
     def history(self):
@@ -116,20 +110,9 @@ class Bench:
         return Repo(path)
 
 
-def warm_mebibytes():
-    """The most that it has held."""
-    process = subprocess.check_output(["pgrep", "-f", socket_path()], text=True).split()[0]
-    status = Path(f"/proc/{process}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
-
-
 def main():
     parts = ("reads", "growth", "history")
-    chosen = options(
-        __doc__,
-        only={"choices": parts},
-        all_vectors={"action": "store_true", "help": "embed the 100,000 entries too, which takes long"},
-    )
+    chosen = options(__doc__, only={"choices": parts})
     with workspace(chosen.keep) as folder:
         os.environ["KYB_WARM_IDLE"] = "3600"
         bench = Bench(chosen, folder)

@@ -299,7 +299,9 @@ def test_git_is_started_once_for_a_warm_read_and_never_without_the_field(ann, mo
     monkeypatch.setattr(subprocess, "run", lambda call, **how: started.append(call) or run(call, **how))
 
     def calls():
-        git_kyb.list_entries(ann.memory)
+        # The place of the repository is remembered from the second time.
+        for _ in range(2):
+            git_kyb.list_entries(ann.memory)
         started.clear()
         git_kyb.list_entries(ann.memory)
         return len(started)
