@@ -9,7 +9,18 @@
 Only the names in `__all__` are public.
 """
 
+import sys
+
 __version__ = "0.1.0"
+
+if sys.platform == "win32":
+
+    class _UnsupportedPlatform(SystemExit, RuntimeError):
+        """Prints as one sentence with no traceback, yet a program can catch it as any other error."""
+
+    raise _UnsupportedPlatform(
+        "git kyb does not run on Windows itself. Use WSL: run `wsl --install`, and install git kyb there."
+    )
 
 # Every command starts here, so nothing is imported until it is used: not even `typing`.
 TYPE_CHECKING = False
