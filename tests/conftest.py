@@ -12,6 +12,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from git_kyb.agents.detection import KNOWN_AGENTS
+from git_kyb.index.meaning import libraries
 from git_kyb.index.meaning.model_files import cache_folder
 from tests.support import Repo
 
@@ -85,6 +86,8 @@ def memory(repo):
 @pytest.fixture(scope="session")
 def model_cache(tmp_path_factory):
     """The folder that holds the real default model."""
+    if not libraries.are_installed():
+        pytest.skip("fastembed is not installed")
     scratch = Repo.create(tmp_path_factory.mktemp("download"))
     state = scratch.json("index", env={"KYB_MODEL_CACHE": MODEL_CACHE, "GIT_CONFIG_GLOBAL": os.devnull})
     assert state["model_problem"] is None

@@ -76,7 +76,8 @@ def search_sources(
             from git_kyb.index.meaning.model import load_model
 
             model = load_model(choice)
-    except ModelUnavailable:
+    except ModelUnavailable as error:
+        memory.notice(f"searched by words alone: {error}")
         choice = None
     scored, mode = rank_sources(part, query, 3 * limit, model, spent, more_terms)
     if mode == "partial" and memory.has_helper and not is_past:

@@ -1,7 +1,7 @@
 """The hnswlib file, which proposes candidates in a large store.
 
-The file may lag behind: whatever it does not hold is scanned, so a lag only costs speed. Without
-hnswlib there is no file, and everything is scanned.
+The file may lag behind: whatever it does not hold is scanned, so a lag only costs speed. hnswlib is
+optional, since it needs a compiler. Without it there is no file, and everything is scanned.
 """
 
 import glob
@@ -109,6 +109,11 @@ def update_graph(
     progress("Linking vectors", len(new), len(new))
     _save(vectors, hnsw)
     return True
+
+
+def lacks_library(entries: int) -> bool:
+    """Whether a store of this size would have a graph, if only hnswlib were installed."""
+    return entries >= MIN_ENTRIES and not _library()
 
 
 def _file_name(vectors: Vectors) -> str | None:

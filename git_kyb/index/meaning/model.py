@@ -1,6 +1,5 @@
 """The embedding model, loaded once in a process."""
 
-import os
 import threading
 import warnings
 from collections.abc import Iterable
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from git_kyb.index.meaning.model_files import ModelChoice, ModelFiles
+from git_kyb.index.meaning.model_files import ModelChoice, ModelFiles, load_libraries
 
 _CHUNK_CHARACTERS = 1200
 MAX_CHUNKS = 64
@@ -77,6 +76,7 @@ def load_model(choice: ModelChoice) -> Model:
     files = choice.files()
     with _loading:
         if files.identity not in _loaded:
+            load_libraries()
             choice.check_contents()
             try:
                 model = Model(files)
@@ -107,7 +107,6 @@ def fastembed_description(name: str) -> dict[str, Any] | None:
 
 
 def open_embedding(files: ModelFiles, threads: int | None = None) -> Any:
-    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     import onnxruntime
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType

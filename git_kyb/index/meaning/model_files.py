@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
 from git_kyb.git.repository import Repository
+from git_kyb.index.meaning import libraries
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MANIFEST = "kyb-manifest.json"
@@ -19,6 +20,10 @@ _OFF = ("", "none", "off", "false")
 
 class ModelUnavailable(Exception):
     """Search must do without meaning; the message says why and what to do."""
+
+
+class LibrariesBroken(ModelUnavailable):
+    """The libraries that run the model are installed, but do not load."""
 
 
 class ModelFiles(NamedTuple):
@@ -41,6 +46,8 @@ class ModelChoice(NamedTuple):
         return not self.is_local and not os.path.isdir(self.folder)
 
     def files(self) -> ModelFiles:
+        if not libraries.are_installed():
+            raise ModelUnavailable(libraries.NOT_INSTALLED)
         try:
             sizes = self._own_files() if self.is_local else self._downloaded_files()
         except (OSError, ValueError, AttributeError):
@@ -63,13 +70,17 @@ class ModelChoice(NamedTuple):
 
     def damaged(self, cause: str) -> ModelUnavailable:
         cure = (
-            "mend the folder or change kyb.model" if self.is_local else "`git kyb index` downloads it again"
+            "replace its files or change kyb.model" if self.is_local else "`git kyb index` downloads it again"
         )
         return ModelUnavailable(f"the model {self.name} is damaged ({cause}); {cure}")
 
     def _downloaded_files(self) -> dict[str, object]:
         if self.awaits_download:
-            raise ModelUnavailable(f"the model {self.name} is not downloaded yet; `git kyb index` gets it")
+            # It is not downloaded while the libraries fail, so then they are the cause.
+            raise ModelUnavailable(
+                last_load_failure()
+                or f"the model {self.name} is not downloaded yet; `git kyb index` downloads it"
+            )
         with open(os.path.join(self.folder, MANIFEST), encoding="utf-8") as file:
             sizes: dict[str, object] = json.load(file)
         for name, size in sizes.items():
@@ -98,6 +109,15 @@ def checksum(path: str) -> str:
 def cache_folder() -> str:
     base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return os.environ.get("KYB_MODEL_CACHE") or os.path.join(base, "git-kyb", "models")
+
+
+def load_libraries() -> None:
+    if failure := libraries.try_to_load(cache_folder()):
+        raise (LibrariesBroken if libraries.are_installed() else ModelUnavailable)(failure)
+
+
+def last_load_failure() -> str | None:
+    return libraries.last_failure(cache_folder())
 
 
 def chosen_model(repository: Repository) -> ModelChoice | None:

@@ -1,5 +1,6 @@
 """`doctor`: checking a memory. A new check is a function and a row of `_CHECKS`."""
 
+import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,7 +16,14 @@ from git_kyb.entry.validation import validated
 from git_kyb.errors import KybError
 from git_kyb.index import journal
 from git_kyb.index.database import IndexDamaged
-from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
+from git_kyb.index.meaning.libraries import are_installed
+from git_kyb.index.meaning.model_files import (
+    LibrariesBroken,
+    ModelUnavailable,
+    chosen_model,
+    last_load_failure,
+    load_libraries,
+)
 from git_kyb.index.misplaced_files import MisplacedFiles
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory, require_person
@@ -79,14 +87,12 @@ class CheckedStore:
 def doctor(
     memory: Memory,
     *,
-    fix: Annotated[
-        bool, Arg("Mend what needs no judgement: lost writes, misplaced and missing files.")
-    ] = False,
+    fix: Annotated[bool, Arg("Bring back lost writes, and put misplaced or missing files in place.")] = False,
     accept_loss: Annotated[
-        bool, Arg("Give up the writes that the branch lost; a backup keeps them.")
+        bool, Arg("Do without the writes that the memory branch lost; a backup keeps them.")
     ] = False,
 ) -> Diagnosis:
-    """Check the files on the branch, their fields, links and dates, the index and the model.
+    """Check the entries, the search index, the model and the hooks for problems.
 
     The exit code is 1 while a problem remains. A damaged index is rebuilt on the spot.
 
@@ -95,7 +101,8 @@ def doctor(
     """
     if accept_loss:
         require_person(memory, "give up lost writes")
-    diagnosis = Diagnosis(0, list(_model_problems(memory)))
+    diagnosis, largest = Diagnosis(0, []), 0
+    has_model = _check_model(memory, diagnosis.problems)
     for scope in memory.stores:
         diagnosis.problems += _lost_writes(memory, scope, fix, accept_loss)
     for scope in Corpus(memory).snapshots:
@@ -104,10 +111,11 @@ def doctor(
         problems = [problem for check in _CHECKS for problem in check(checked)]
         diagnosis.entries += len(checked.paths)
         diagnosis.problems += problems
+        largest = max(largest, len(checked.paths))
         if fix:
-            _mend(
-                memory, scope, [problem for problem in problems if problem.code in ("misplaced", "no_format")]
-            )
+            _put_in_place(memory, scope, [one for one in problems if one.code in ("misplaced", "no_format")])
+    if has_model:
+        _suggest_hnswlib(memory, largest)
     diagnosis.problems += (Problem("promoted", *found) for found in outdated_copies(Corpus(memory)))
     diagnosis.problems += (Problem(*found) for found in hook_faults(memory, fix))
     for commit, cause in read_skips(memory.repository):
@@ -120,7 +128,7 @@ def doctor(
 
 
 def _lost_writes(memory: Memory, scope: str, fix: bool, accept_loss: bool) -> Iterator[Problem]:
-    """Unlike `_CHECKS`, this runs before the index is opened, since mending it changes what they see."""
+    """Unlike `_CHECKS`, this runs before the index is opened, since fixing it changes what they see."""
     store = memory.stores[scope]
     store.tip()
     if not store.position.loss.writes:
@@ -141,7 +149,7 @@ def _lost_writes(memory: Memory, scope: str, fix: bool, accept_loss: bool) -> It
     yield problem
 
 
-def _mend(memory: Memory, scope: str, problems: list[Problem]) -> None:
+def _put_in_place(memory: Memory, scope: str, problems: list[Problem]) -> None:
     def plan(draft: Draft) -> None:
         for key in filter(None, (layout.key_at(problem.place) for problem in problems)):
             draft.put_in_place(key)
@@ -176,10 +184,12 @@ def _misplaced_files(checked: CheckedStore) -> Iterator[Problem]:
     for path in checked.files:
         key = layout.key_at(path)
         if key is None and path.startswith(f"{layout.ENTRIES_FOLDER}/") and "/." not in path:
-            yield Problem("not_an_entry", path, "this is no entry, and is ignored", "give it the ending .md")
+            yield Problem(
+                "not_an_entry", path, "this file is not an entry, and is ignored", "rename it to end in .md"
+            )
         elif key and path != checked.paths[key]:
             message = f"it is hidden by {checked.paths[key]}, which has the same key"
-            yield Problem("shadowed", path, message, "rename or delete it in a checkout of the branch")
+            yield Problem("shadowed", path, message, "rename or delete it in a checkout of the memory branch")
         elif key and path != layout.entry_path(key):
             yield Problem(
                 "misplaced",
@@ -212,7 +222,7 @@ def _bad_links(checked: CheckedStore) -> Iterator[Problem]:
 def _future_dates(checked: CheckedStore) -> Iterator[Problem]:
     for change in journal.commits_after(checked.snapshot.index, int(time.time()) + _CLOCK_TOLERANCE):
         message = f"this version of {', '.join(change.keys[:3]) or 'the memory'} is dated {iso(change.time)}"
-        hint = f"check the clock of {change.author}; until that time, only --as-of by date misses it"
+        hint = f"check the clock of {change.author}; until then, --as-of a date leaves this version out"
         yield Problem("future_date", change.id[:8], message, hint)
 
 
@@ -222,21 +232,40 @@ def _checked_out(checked: CheckedStore) -> Iterator[Problem]:
         yield Problem("checked_out", worktree, message, "switch that worktree to another branch")
 
 
-def _model_problems(memory: Memory) -> Iterator[Problem]:
+def _check_model(memory: Memory, problems: list[Problem]) -> bool:
+    """Whether search by meaning works. What was never installed or downloaded is a note, not a problem."""
     choice = chosen_model(memory.repository)
     if choice is None:
-        return
+        return False
     try:
+        if last_load_failure():
+            load_libraries()
         choice.files()
         from git_kyb.index.meaning.model import load_model
 
         load_model(choice)
     except ModelUnavailable as error:
-        if choice.awaits_download:
+        message, _, hint = str(error).rpartition("; ")
+        if isinstance(error, LibrariesBroken):
+            problems.append(Problem("model", sys.prefix, message, hint))
+        elif choice.awaits_download or not are_installed():
             memory.notice(f"search goes by words alone: {error}")
         else:
-            message, _, hint = str(error).rpartition("; ")
-            yield Problem("model", choice.folder, message, hint)
+            problems.append(Problem("model", choice.folder, message, hint))
+        return False
+    return True
+
+
+def _suggest_hnswlib(memory: Memory, entries: int) -> None:
+    from git_kyb.index.meaning.hnsw import lacks_library
+
+    if lacks_library(entries):
+        from git_kyb.ops.setup.installer import command_to_add
+
+        memory.notice(
+            f"with {entries:,} entries, search by meaning would be faster with the optional library hnswlib. "
+            f"It needs a C++ compiler. To add it, run `{command_to_add('hnswlib')}`, then `git kyb index`"
+        )
 
 
 _CHECKS: tuple[Callable[[CheckedStore], Iterator[Problem]], ...] = (

@@ -9,7 +9,13 @@ from git_kyb.errors import KybError
 from git_kyb.git.locks import locked
 from git_kyb.index.cores import cores
 from git_kyb.index.index import discard_words, index_folder
-from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable, chosen_model
+from git_kyb.index.meaning.model_files import (
+    ModelChoice,
+    ModelUnavailable,
+    chosen_model,
+    last_load_failure,
+    load_libraries,
+)
 from git_kyb.index.meaning.vectors import Vectors, discard_vectors
 from git_kyb.index.progress import KeepGoing
 from git_kyb.index.snapshot import Snapshot
@@ -102,7 +108,7 @@ def index_state(memory: Memory, problem: str | None = None) -> IndexState:
     embedded = 0
     try:
         if choice:
-            identity = choice.files().identity
+            identity, problem = choice.files().identity, problem or last_load_failure()
             for snapshot, docs in zip(snapshots, entries, strict=True):
                 with closing(Vectors(snapshot.index, identity)) as vectors:
                     embedded += len(docs & vectors.embedded())
@@ -147,6 +153,7 @@ def _obtain(memory: Memory, choice: ModelChoice) -> "Model":
     from git_kyb.index.meaning.model import load_model
     from git_kyb.index.meaning.model_download import download
 
+    load_libraries()
     try:
         return load_model(choice)
     except ModelUnavailable:

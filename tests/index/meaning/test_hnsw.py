@@ -15,6 +15,7 @@ QUESTION = "sending big attachments fails"
 
 @pytest.fixture
 def large(filled, model, monkeypatch):
+    pytest.importorskip("hnswlib")
     for module in (hnsw, fusion):
         monkeypatch.setattr(module, "MIN_ENTRIES", 30)
     monkeypatch.setattr(fusion, "_DEPTH", 20)
@@ -72,3 +73,14 @@ def test_without_hnswlib_every_entry_is_scanned(large, repo, monkeypatch):
     assert git_kyb.update_index(large, rebuild=True).vectors == 54
     assert (git_kyb.search(large, QUESTION).exact, index_files(repo, "*.hnsw")) == (True, [])
     assert scored(large, QUESTION, limit=3) == expected
+
+
+def test_doctor_suggests_hnswlib_only_to_a_large_store_that_lacks_it(large, monkeypatch):
+    assert git_kyb.doctor(large).notices == []
+    monkeypatch.setitem(sys.modules, "hnswlib", None)
+    diagnosis = git_kyb.doctor(large)
+    [note] = diagnosis.notices
+    assert "with 54 entries" in note and "-m pip install hnswlib`" in note
+    assert not diagnosis.has_problems
+    monkeypatch.setattr(hnsw, "MIN_ENTRIES", 55)
+    assert git_kyb.doctor(large).notices == []
