@@ -1,4 +1,4 @@
-# What install/quickstart and install/test share. They set `checkout` and source this file.
+# What the scripts in this folder share. They set `checkout` and source this file.
 # shellcheck shell=sh
 
 # Otherwise hnswlib is built for this very processor, and a cached build crashes on another.
@@ -14,6 +14,10 @@ step() {
 fail() {
     printf 'error: %s\nhint: %s\n' "$1" "$2" >&2
     exit 1
+}
+
+note() {
+    printf 'note: %s\n' "$1" >&2
 }
 
 have() {
@@ -35,6 +39,11 @@ is_recent_python() {
     "$1" -c 'import sys; sys.exit(sys.version_info < (3, 11))' >/dev/null 2>&1
 }
 
+# The versions for which pyproject.toml asks for fastembed.
+is_python_with_model() {
+    "$1" -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' >/dev/null 2>&1
+}
+
 # Sets `python`.
 find_python() {
     fix="install it (Debian, Ubuntu: apt-get install python3; macOS: brew install python), or name it in PYTHON"
@@ -43,41 +52,73 @@ find_python() {
         is_recent_python "$python" || fail "PYTHON ($python) is not Python 3.11 or later" "$fix"
         return
     fi
-    for python in python3 python3.14 python3.13 python3.12 python3.11 python; do
-        is_recent_python "$python" && return
+    for suits in is_python_with_model is_recent_python; do
+        for python in python3 python3.14 python3.13 python3.12 python3.11 python3.15 python; do
+            "$suits" "$python" && return
+        done
     done
     fail "Python 3.11 or later is not on the PATH" "$fix"
-}
-
-# hnswlib comes as source only.
-require_build_tools() {
-    compiler=${CXX:-c++}
-    have "${compiler%% *}" || { [ -z "${CXX:-}" ] && have g++; } ||
-        fail "there is no C++ compiler, which hnswlib needs" \
-            "Debian, Ubuntu: apt-get install g++; Fedora: dnf install gcc-c++; macOS: xcode-select --install"
-    "$1" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null ||
-        fail "Python's headers are missing, which hnswlib needs" \
-            "Debian, Ubuntu: apt-get install python3-dev; Fedora: dnf install python3-devel"
 }
 
 # make_venv VENV: unless a working one is there. Sets `venv`.
 make_venv() {
     venv=$1
     require_git
-    if ! "$venv/bin/python" -m pip --version >/dev/null 2>&1; then
-        find_python
-        "$python" -c 'import ensurepip, venv' 2>/dev/null ||
-            fail "$python cannot make a virtual environment" "Debian, Ubuntu: apt-get install python3-venv"
-        require_build_tools "$python"
-        "$python" -m venv --clear "$venv" || fail "cannot make $venv" "see the message above"
-    elif ! "$venv/bin/python" -c 'import hnswlib' 2>/dev/null; then
-        require_build_tools "$venv/bin/python"
-    fi
+    "$venv/bin/python" -m pip --version >/dev/null 2>&1 && return
+    find_python
+    "$python" -c 'import sys; sys.exit(sys.platform == "win32")' ||
+        fail "git kyb does not run on Windows itself" "use WSL: run 'wsl --install', and install git kyb there"
+    "$python" -c 'import ensurepip, venv' 2>/dev/null ||
+        fail "$python cannot make a virtual environment" "Debian, Ubuntu: apt-get install python3-venv"
+    "$python" -m venv --clear "$venv" || fail "cannot make $venv" "see the message above"
+}
+
+requirements() {
+    "$venv/bin/python" "${checkout:?}/install/requirements.py" "$@"
 }
 
 # install_into_venv PIP-ARGUMENTS...
 install_into_venv() {
-    step "Installing into $venv (the first time takes a minute or two)"
-    "$venv/bin/python" -m pip install --quiet "$@" ||
-        fail "pip could not install git kyb" "mend what it reports above, then run this again"
+    "$venv/bin/python" -m pip install --quiet --prefer-binary "$@" ||
+        fail "pip could not install git kyb" "fix what it reports above, then run this again"
+}
+
+# Prints why hnswlib cannot be built here, if that can be told without trying.
+missing_build_tool() {
+    compiler=${CXX:-c++}
+    if ! have "${compiler%% *}" && ! { [ -z "${CXX:-}" ] && have g++; }; then
+        echo "there is no C++ compiler"
+    elif ! "$venv/bin/python" -c 'import os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' \
+        2>/dev/null; then
+        echo "Python's header files are missing"
+    fi
+}
+
+# start_hnswlib_build REQUIREMENT: in the background, since it takes a minute.
+start_hnswlib_build() {
+    hnswlib_job='' hnswlib_problem='' hnswlib_wheels=$venv/hnswlib-build
+    "$venv/bin/python" -c 'import hnswlib' 2>/dev/null && return
+    hnswlib_problem=$(missing_build_tool)
+    [ -z "$hnswlib_problem" ] || return 0
+    # With a pip of its own, since the other may be upgraded meanwhile.
+    {
+        "$venv/bin/python" -m venv --clear "$hnswlib_wheels" &&
+            "$hnswlib_wheels/bin/python" -m pip wheel --no-deps --wheel-dir "$hnswlib_wheels" "$1"
+    } >"$hnswlib_wheels.log" 2>&1 &
+    hnswlib_job=$!
+}
+
+# Waits for that build and installs it. Doing without hnswlib is no error.
+finish_hnswlib_build() {
+    if [ -n "$hnswlib_job" ]; then
+        if wait "$hnswlib_job" &&
+            "$venv/bin/python" -m pip install --no-deps "$hnswlib_wheels"/*.whl >>"$hnswlib_wheels.log" 2>&1; then
+            rm -f "$hnswlib_wheels.log"
+        else
+            hnswlib_problem="its build failed (see $hnswlib_wheels.log)"
+        fi
+        rm -rf "$hnswlib_wheels"
+    fi
+    [ -z "$hnswlib_problem" ] ||
+        note "hnswlib was left out, because $hnswlib_problem. It only speeds up searches of very large memories."
 }

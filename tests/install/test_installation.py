@@ -44,11 +44,11 @@ def requirement(request, source, tmp_path):
     return next((tmp_path / "dist").glob("*.whl"))
 
 
-def venv_with_dependencies(folder):
+def venv_with_dependencies(folder, without=()):
     venv.create(folder, symlinks=True)
     packages = next(folder.glob("lib/*/site-packages"))
     for package in Path(sysconfig.get_path("purelib")).iterdir():
-        if "git_kyb" not in package.name and package.name != "__pycache__":
+        if not any(word in package.name for word in ("git_kyb", "__pycache__", *without)):
             (packages / package.name).symlink_to(package)
     return folder
 
@@ -75,6 +75,8 @@ def assert_works(repo, prefix, monkeypatch):
     )
     assert repo.json("agent", "install", "claude")["changed"]
     assert (prefix / "share/man/man1/git-kyb-search.1").is_file()
+    assert "pipx" in repo.kyb("help", "install").stdout
+    assert list(prefix.rglob("git_kyb/manual/man1")) == []
     assert console_files(next(prefix.rglob("git_kyb/web/console"))) == console_files(
         CHECKOUT / "git_kyb/web/console"
     )
@@ -106,6 +108,9 @@ def test_pipx_installs_it(repo, requirement, home, tmp_path, monkeypatch):
     settings = {"PIPX_SHARED_LIBS": str(shared), "PIPX_DEFAULT_BACKEND": "pip"}
     repo.run(sys.executable, "-m", "pipx", "install", requirement, env=settings)
     assert_works(repo, home / ".local", monkeypatch)
+    python = (home / ".local/bin/git-kyb").resolve().with_name("python")
+    advice = "from git_kyb.ops.setup.installer import command_to_add; print(command_to_add('hnswlib'))"
+    assert repo.run(python, "-c", advice).stdout == "pipx inject git-kyb hnswlib\n"
 
 
 def test_quickstart_needs_no_identity_nor_model_and_can_be_repeated(repo, source, home, model, monkeypatch):
@@ -129,3 +134,14 @@ def test_quickstart_needs_no_identity_nor_model_and_can_be_repeated(repo, source
     assert repo.tip() is None
     assert_works(repo, prefix, monkeypatch)
     assert_has_completion(prefix)
+
+
+def test_quickstart_needs_no_compiler_nor_the_libraries_of_the_model(repo, source, home, monkeypatch):
+    venv_with_dependencies(
+        home / ".local/share/git-kyb/venv", without=("hnswlib", "fastembed", "onnxruntime")
+    )
+    monkeypatch.setenv("PATH", path_with())
+    done = repo.run(source.path / "install/quickstart", env={"CXX": "no-such-compiler"})
+    assert done.stderr.count("hnswlib") == 1 and "there is no C++ compiler" in done.stderr
+    assert "pip could not install fastembed" in done.stderr
+    assert "stop after five" in done.stdout and "== Installed" in done.stdout
