@@ -104,7 +104,7 @@ class MemoryTool(BetaAbstractMemoryTool):
         lines = render(entry).removesuffix("\n").split("\n")
         if span[0] > len(lines):
             raise ToolError(f"{path} has only {counted(len(lines), 'line')}.")
-        caution = "" if entry.standing in REVIEWED else "; no person vouches for it, so check it"
+        caution = "" if entry.standing in REVIEWED else "; no person has approved it, so check it"
         caution = _remarks(selection, found) + caution
         shown, room = (
             [f"Here's the content of {path} ({entry.standing}{caution}) with line numbers:"],

@@ -70,7 +70,10 @@ def way_for_a_person(variables: list[str]) -> str:
     """Why the caller counts as an agent, and what a person who was taken for one can do."""
     if variables == [_DOUBTFUL]:
         return (
-            f"{_DOUBTFUL} is set, which marks an agent where the input is no terminal;"
+            f"{_DOUBTFUL} is set and the input is not a terminal, so you were taken for an agent;"
             f" if you are a person, put `env -u {_DOUBTFUL}` before the command"
         )
-    return f"an agent is known by {', '.join(variables)}; a person needs a terminal where that is not set"
+    return (
+        f"you were taken for an agent because of {', '.join(variables)}; if you are a person,"
+        " use a terminal where that is not set"
+    )

@@ -79,7 +79,7 @@ class Files:
         steps = os.path.relpath(path, self.top).lower().split("/")
         if not self.is_users and {"..", ".git"} & set(steps):
             raise InvalidInput(
-                f"{name} leads out of the work tree", "make it a file of this project, or use --user"
+                f"{name} is outside the work tree", "make it a file of this project, or use --user"
             )
         if path not in self._opened:
             self._opened[path] = File(name, path, _read(name, path), self.notes_on(path))
@@ -161,5 +161,7 @@ def _read(name: str, path: str) -> bytes | None:
         return None
     except OSError as error:
         raise KybError(
-            f"cannot read {name}: {error.strerror}", "mend that and try again", code="io"
+            f"cannot read {name}: {error.strerror}",
+            "check the file permissions and the free disk space, then try again",
+            code="io",
         ) from None

@@ -26,11 +26,11 @@ class Installation:
         adapter, files = self._adapter, self._files
         for server in self._places.servers:
             if not settings.put_server(file := self._open(server.file, _SERVER), server):
-                self._notice(f"{file.name} has a server kyb of your own, which stays as it is")
+                self._notice(f"{file.name} already has an MCP server named kyb, which was left as it is")
         unwanted = [*([] if each_turn else ["turn"]), *([] if with_recall else RECALL_EVENTS)]
         self._put_hooks([event for event in adapter.hooks.events if event not in unwanted])
         if not texts.put_skill(file := self._open(_skill_path(self._places), _SKILL)):
-            self._notice(f"{file.name} is a skill of your own, which stays as it is")
+            self._notice(f"{file.name} is a skill that git kyb did not write, so it was left as it is")
         if not (names := self._instruction_names(adapter)):
             return
         overrides = [name for name in self._places.overrides if (files.open(name).text or "").strip()]
@@ -69,7 +69,8 @@ class Installation:
                 self._open(server.file, _SERVER), server
             ):
                 self._notice(
-                    f"{files.open(server.file).name} has a server kyb of your own, which stays as it is"
+                    f"{files.open(server.file).name} already has an MCP server named kyb,"
+                    " which was left as it is"
                 )
 
     def _put_hooks(self, wanted: list[str]) -> None:
@@ -77,7 +78,7 @@ class Installation:
         if adapter.hooks.plugin:
             commands = {event: settings.hook_command(adapter, event, is_users=is_users) for event in wanted}
             if not plugin.put_plugin(file := self._open(self._places.hooks, _HOOKS), adapter, commands):
-                self._notice(f"{file.name} is a plugin of your own, which stays as it is")
+                self._notice(f"{file.name} is a plugin that git kyb did not write, so it was left as it is")
             return
         for event in adapter.hooks.events:
             file = self._open(self._places.hooks, _HOOKS)

@@ -54,7 +54,7 @@ class JsonText:
 
     def mistyped(self, path: Path, wanted: str) -> InvalidInput:
         what = f'"{".".join(map(str, path))}"' if path else "the content"
-        return InvalidInput(f"{self.file}: {what} is not {wanted}", "mend the file, then run this again")
+        return InvalidInput(f"{self.file}: {what} is not {wanted}", "fix the file, then run this again")
 
     def raw(self, path: Path) -> str:
         item = self._find(path)
@@ -101,7 +101,7 @@ class JsonText:
                 else "too large"
             )
             raise InvalidInput(
-                f"{self.file} is not valid JSON ({cause})", "mend the file, then run this again"
+                f"{self.file} is not valid JSON ({cause})", "fix the file, then run this again"
             ) from None
 
     def _find(self, path: Path) -> _Item:

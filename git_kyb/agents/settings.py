@@ -94,7 +94,7 @@ def put_server(file: File, server: Server) -> bool:
         _toml(file.name, text)
     except InvalidInput:
         raise InvalidInput(
-            f"{file.name}: {server.key} is written so that no table can be added to it",
+            f"{file.name}: {server.key} is written in a form that git kyb cannot add to",
             f"add {_NAME} = {_toml_value(entry)} to it, then run this again",
         ) from None
     if not (file.text or "").strip("\ufeff"):
@@ -190,7 +190,7 @@ def _toml(name: str, text: str) -> dict[str, Any]:
         return tomllib.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
         raise InvalidInput(
-            f"{name} is not valid TOML: {error}", "mend the file, then run this again"
+            f"{name} is not valid TOML: {error}", "fix the file, then run this again"
         ) from None
 
 

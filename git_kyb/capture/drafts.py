@@ -39,7 +39,7 @@ def read_messages(
         cause = _unreadable(commit.message)
         entries = [] if cause else list(_entries(commit, guesses(commit), eager))
         if entries and (secrets := find_secrets(commit.message)):
-            cause = f"its message holds what looks like a secret ({secrets[0].kind})"
+            cause = f"its message contains what looks like a secret ({secrets[0].kind})"
         elif entries and not commit.parents and all(one.text("captured") != "trailer" for one in entries):
             cause = "it has no parent to be compared with"
         if cause:

@@ -125,24 +125,28 @@ class HookPlaces:
             return HookState(hook, False, "not installed; run `git kyb init`")
         if config.get(f"{config_name(hook)}.command") and self.has_config_hooks:
             if config.flag(f"{config_name(hook)}.enabled", True):
-                return HookState(hook, True, "a config hook")
+                return HookState(hook, True, "set in git config")
             return HookState(hook, False, f"switched off by {config_name(hook)}.enabled")
         if slot and is_shim(slot):
             if os.access(slot, os.X_OK) and os.access(path, os.X_OK):
-                return HookState(hook, True, "a hook file" if slot == path else "run by pre-commit")
+                return HookState(hook, True, "in the hooks folder" if slot == path else "run by pre-commit")
             return HookState(hook, False, "not executable; run `git kyb init`")
         owner, files, lines = self._owner(hook)
         calls_us = re.compile(rf"^[^#\n]*kyb/{SCRIPT}.* {hook}\b", re.MULTILINE)
         if call := next(filter(None, (calls_us.search(read_text(file)) for file in files)), None):
             if owner != "lefthook" and _is_too_late(hook, call.string[: call.start()]):
-                return HookState(hook, False, f"move its line to the top of {files[0]}")
+                return HookState(hook, False, f"move the git kyb line to the top of {files[0]}")
             if os.access(path, os.X_OK):
                 return HookState(hook, True, f"run by {owner}")
             return HookState(hook, False, f"{path} is missing or not executable")
         if slot is None:
-            return HookState(hook, False, f"it belongs to {owner}", files[0], lines)
+            return HookState(hook, False, f"{owner} does not call git kyb yet", files[0], lines)
         if config.get(f"{config_name(hook)}.command"):
-            return HookState(hook, False, "this git is too old for config hooks; run `git kyb init` with it")
+            return HookState(
+                hook,
+                False,
+                "this git is too old to run hooks set in git config; run `git kyb init` again with this git",
+            )
         cause = "replaced by another hook" if os.path.lexists(slot) else "missing"
         return HookState(hook, False, f"{cause}; run `git kyb init`")
 

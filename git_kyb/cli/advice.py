@@ -23,7 +23,10 @@ def hints_to_show(memory: Memory, hints: Sequence[str]) -> Iterator[str]:
         elif not memory.agent and (count := _count_showing(hint.name)) <= _TIMES_SHOWN:
             yield hint
             if count == _TIMES_SHOWN:
-                yield f"that hint now stops; `git config --global {SETTING}.{hint.name} true` keeps it"
+                yield (
+                    "that hint will not be shown again; to keep it,"
+                    f" run `git config --global {SETTING}.{hint.name} true`"
+                )
 
 
 def _chosen(memory: Memory, name: str) -> bool | None:

@@ -8,8 +8,8 @@ from git_kyb.registry.table import OPERATIONS
 
 # The commands that have no row in the operation table, with their summaries.
 OWN_COMMANDS = {
-    "serve": "Open the web console, or serve a team",
-    "mcp": "Serve the memory to a coding agent",
+    "serve": "Open the memory in a web browser, or host it for a team",
+    "mcp": "Run the MCP server that coding agents connect to",
     "completion": "Print the completion script for a shell",
     "help": "Explain a command, or open a page of the manual",
 }

@@ -48,7 +48,7 @@ def add(
     options = {**arguments.get("fields", {}), **arguments}
     given = {name: as_value(value) or "" for name, value in options.items() if name in in_form}
     start = blank_form(row, given, arguments.get("body"))
-    retry = "mend it, then run the command again with --from and that path in place of -e"
+    retry = "fix it, then run the command again with --from and that path in place of -e"
     with edited(session.memory, row.name, start, retry) as content:
         return submit(content)
 
@@ -66,7 +66,7 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
             memory, content=as_typed(decode(read_input(source, is_entry=True), "the file")), **arguments
         )
     now = read_file(memory, arguments["key"]).entries[0]
-    retry = f"mend it, then run `git kyb edit {now.key} --from` with that path"
+    retry = f"fix it, then run `git kyb edit {now.key} --from` with that path"
     with edited(memory, now.key, now.content or "", retry) as content:
         text = as_typed(decode(content, "the file"), now.content or "")
         return call(memory, content=text, **{"expect": now.version, **arguments})
@@ -84,6 +84,6 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
     from git_kyb.cli.editor import edited
     from git_kyb.ops.share.resolve import with_markers
 
-    retry = f"mend it, then run `git kyb resolve {now.entry.key} --from` with that path"
+    retry = f"fix it, then run `git kyb resolve {now.entry.key} --from` with that path"
     with edited(memory, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
         return call(memory, content=content, **{"expect": now.version, **arguments})

@@ -11,7 +11,7 @@ from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.registry.table import OPERATIONS
 
-_HELP = """A team's memory, kept in its own git repository.
+_HELP = """A team's memory: decisions, lessons and other entries, kept on a branch of your repository.
 
 \b
 Example:

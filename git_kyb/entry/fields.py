@@ -72,7 +72,7 @@ class Field(NamedTuple):
         if not isinstance(value, str):
             wanted = "a list of texts" if self.shape == "set" else "one text"
             raise InvalidInput(
-                f"{self.name} must be {wanted}", "put quotes around a value that holds brackets or a colon"
+                f"{self.name} must be {wanted}", "put quotes around a value that contains brackets or a colon"
             )
         text = paragraphs(value).lstrip() if self.shape == "text" else one_line(value)
         tidy = choice_spelling if self.choices else self.tidy
@@ -125,7 +125,7 @@ COMMON_FIELDS = {
     for field in (
         Field("title", "the statement, in one line"),
         Field("kind", "what sort of entry this is", tidy=str.lower),
-        Field("standing", "how far it can be believed", choices=STANDINGS),
+        Field("standing", "how far it can be trusted", choices=STANDINGS),
         Field("status", "the work state of an incident, task or question", tidy=choice_spelling),
         Field("tags", "words to filter by", "set", tidy=_tag, commas=True),
         Field("refs", "URLs, tickets and other sources", "set", searched="words"),
@@ -146,16 +146,20 @@ COMMON_FIELDS = {
             choices=("trailer", "guess", "revert", "proposal"),
         ),
         Field(WRITTEN_ON, "the branch whose work it describes, or: any branch", "set"),
-        Field("valid_from", "when it began to hold in the world", check=checked_time),
-        Field("valid_until", "when it last held in the world", check=checked_time),
+        Field("valid_from", "when it began to apply", check=checked_time),
+        Field("valid_until", "when it last applied", check=checked_time),
         key_field("supersedes", "the entries that it replaces", "set"),
         key_field("superseded_by", "the entry that replaces it"),
-        key_field("kept_despite", "retracted entries that say the same, which a person has overruled", "set"),
-        Field("reason", "why it has its standing", "text"),
-        Field("statement_hash", "what a tombstone keeps in place of its body"),
+        key_field(
+            "kept_despite",
+            "retracted entries that say the same; a person chose to keep this one anyway",
+            "set",
+        ),
+        Field("reason", "why it is disputed, stale, superseded or retracted", "text"),
+        Field("statement_hash", "a hash of the retracted statement, so that it is not added again"),
         Field("not_secrets", "fingerprints of texts that only look like secrets", "set"),
-        Field("pin", "where it is always shown", "any"),
-        Field("comments", "timed lines", "set", searched="words"),
-        Field("conflicts", "the candidates of each field on which a merge clashed", "any", searched="words"),
+        Field("pin", "the briefs in which it is always shown", "any"),
+        Field("comments", "dated comments", "set", searched="words"),
+        Field("conflicts", "both sides' values for each field that has a conflict", "any", searched="words"),
     )
 }

@@ -98,7 +98,7 @@ def load_yaml(text: str) -> dict[str, Value]:
         leftover = any(isinstance(event, yaml.NodeEvent) for event in events)
     except (yaml.YAMLError, ValueError) as error:
         place = _place(getattr(error, "problem_mark", None))
-        problem = getattr(error, "problem", None) or "it holds a character that YAML forbids"
+        problem = getattr(error, "problem", None) or "it contains a character that YAML forbids"
         raise _broken(f"is not valid YAML{place}: {problem}") from None
     if leftover or not isinstance(fields, dict):
         raise _broken("is not a list of `name: value` lines")
@@ -145,5 +145,5 @@ def check_depth(depth: int) -> None:
 
 def _broken(problem: str) -> InvalidInput:
     return InvalidInput(
-        f"the frontmatter {problem}", "write one `name: value` a line, and quote values that hold a colon"
+        f"the frontmatter {problem}", "write one `name: value` a line, and quote values that contain a colon"
     )

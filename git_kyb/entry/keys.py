@@ -26,7 +26,7 @@ def parse_key(text: str) -> str:
     # recognised.
     if (key != text or not is_key(key)) and (kind := secret_kind(text)):
         raise Refused(
-            f"the key holds what looks like a secret ({kind})",
+            f"the key contains what looks like a secret ({kind})",
             "choose another key, of a-z, 0-9 and inner dashes",
             code="secret",
         )

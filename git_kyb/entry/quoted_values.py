@@ -32,5 +32,5 @@ def unquoted(value: object, name: str) -> object:
         # Through JSON, so that only what JSON can hold comes out.
         return json.loads(json.dumps(ast.literal_eval(text)))
     raise InvalidInput(
-        f"{name} holds broken JSON", "send it as an array or an object, not inside a string", code="usage"
+        f"{name} contains broken JSON", "send it as an array or an object, not inside a string", code="usage"
     )

@@ -60,7 +60,7 @@ def decode(data: bytes, what: str) -> str:
 def require_text(text: str, what: str) -> None:
     """Refuse text that holds NUL, or bytes that are not UTF-8, which Python keeps as lone surrogates."""
     if "\0" in text:
-        raise InvalidInput(f"{what} holds a NUL byte, so it is not text", "save it as UTF-8 text")
+        raise InvalidInput(f"{what} contains a NUL byte, so it is not text", "save it as UTF-8 text")
     try:
         text.encode()
     except UnicodeEncodeError:

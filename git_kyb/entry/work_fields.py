@@ -55,7 +55,7 @@ QUESTION = _CLOSING
 DECISION = (
     Field("rationale", "why this was chosen", "text", searched="meaning"),
     Field("rejected", "the alternatives that were turned down", "set", searched="meaning"),
-    Field("confidence", "how sure the deciders are", choices=LEVELS[:3]),
+    Field("confidence", "how sure the decision is", choices=LEVELS[:3]),
 )
 INCIDENT = (
     Field("service", "what broke", searched="words"),

@@ -36,13 +36,13 @@ def detect(source: Source, format_name: str | None) -> tuple[Format, Source]:
     if len({part.path for _, part in found}) > 1:
         parts = " and ".join(f"{row.name} in {part.path}" for row, part in found)
         raise InvalidInput(
-            f"{source.path} holds {parts}", "import one at a time, by its path or with --format"
+            f"{source.path} contains {parts}", "import one at a time, by its path or with --format"
         )
     if not (found or source.pages):
         hint = (
             "run: bd export | git kyb import -" if source.has(".beads") else "name a JSONL or CSV file itself"
         )
-        raise InvalidInput(f"{source.path} holds no Markdown files, nor any other tool's notes", hint)
+        raise InvalidInput(f"{source.path} has no Markdown files, nor any other tool's notes", hint)
     format, part = found[0] if found else (_NOTES_AND_RECORDS, source)
     inner = os.path.relpath(part.path, source.path)
     if others := sum(inner != "." and not name.startswith(f"{inner}/") for name in source.pages):

@@ -75,7 +75,7 @@ def aside_notices(entries: Iterable[Entry]) -> list[str]:
     ours = {ASIDE + name for kind in KINDS for name in fields_of(kind)}
     counts = Counter(name for entry in entries for name in entry.fields if name in ours)
     listed = ", ".join(f"{name} ({count:,})" for name, count in counts.most_common())
-    return [f"values that do not fit our field of that name are kept as {listed}"] if counts else []
+    return [f"values that do not fit the git kyb field of that name are kept as {listed}"] if counts else []
 
 
 def standing_for(status: str) -> Fields:

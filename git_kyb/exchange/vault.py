@@ -51,7 +51,7 @@ def pages_without_templates(source: Source) -> list[str]:
         if not (f"{folded(name)}/".startswith(starts) or folded(name).removesuffix(".md") in places)
     ]
     if left_out := len(source.pages) - len(kept):
-        source.notices.append(f"left out {counted(left_out, 'template')} that Obsidian's settings name")
+        source.notices.append(f"left out {counted(left_out, 'template')} listed in Obsidian's settings")
     return kept
 
 

@@ -53,7 +53,7 @@ def _acquire(descriptor: int, path: str, deadline: float) -> None:
         except BlockingIOError:
             if time.monotonic() >= deadline:
                 raise KybError(
-                    f"another git kyb process holds {path}", "wait for it, or end it", code="busy"
+                    f"another git kyb process has locked {path}", "wait for it, or end it", code="busy"
                 ) from None
         time.sleep(pause)
         pause = min(pause * 1.5, 0.03)

@@ -28,7 +28,8 @@ def read_refs(repository: Repository, *patterns: str) -> dict[str, str]:
         name = listing.complaint.partition("ignoring broken ref ")[2].split()[0]
         raise KybError(
             f"the ref {name} is broken",
-            f"its last value ends logs/{name} in the git folder; write that id to the ref's file",
+            f"its last value is on the last line of logs/{name} in the git folder;"
+            " write that id to the ref's file",
             code="git",
         )
     return dict(line.split(" ") for line in listing.text.splitlines())

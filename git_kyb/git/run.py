@@ -115,6 +115,6 @@ def failure(result: GitResult) -> KybError:
         f"git failed: {result.complaint or ending}",
         "check that the disk has room, and try again"
         if result.lacks_room
-        else "mend what git reports and try again; `git fsck` checks the repository",
+        else "fix what git reports and try again; `git fsck` checks the repository",
         code="git",
     )

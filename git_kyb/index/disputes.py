@@ -194,7 +194,7 @@ def _spelled(cycle: list[str]) -> str:
 def _supersession_cycles(state: _State, successors: Mapping[str, str]) -> Iterator[Dispute]:
     for cycle in _cycles(successors):
         if all(entry.text("standing") == "superseded" for entry in state.entries(cycle).values()):
-            cause = f"it is in a cycle of supersession ({_spelled(cycle)})"
+            cause = f"it is in a cycle of superseded entries ({_spelled(cycle)})"
             yield from (Dispute(key, cause, _REINSTATED) for key in cycle)
 
 

@@ -28,7 +28,7 @@ _FILTERS = {
     "tags": "",
     "scope": "",
     "where": 'Field values, as in {"status":"open"}',
-    "trusted": "Only what a person reviewed",
+    "trusted": "Only what a person approved",
     "all": "Also retracted, superseded and expired",
     "as_of": _AS_OF,
     "limit": "",
@@ -155,8 +155,8 @@ _TOOLS = (
     ),
     Tool(
         "recall",
-        "The few entries that bear on a plan, an error or some files, and why; most often nothing. It names"
-        " a decision that rejected what the text proposes.",
+        "The few entries relevant to a plan, an error or some files, and why; most often nothing."
+        " It names a decision that rejected what the text proposes.",
         {
             "text": "What you are about to do, or a failed command's output",
             "files": "PATH or PATH:LINES",
@@ -165,15 +165,15 @@ _TOOLS = (
     ),
     Tool(
         "brief",
-        "What to know before you start: pinned entries, open incidents, deadlines, what bears on this"
-        " branch, and the latest entries. Skip it if the conversation has one.",
+        "What to know before you start: pinned entries, open incidents, deadlines,"
+        " what is relevant to this branch, and the latest entries. Skip it if the conversation has one.",
         {"full": "Every body, or an error if over budget", "budget": "Tokens"},
         is_prose=True,
     ),
     Tool(
         "add",
-        "Record what the user asks you to remember. Search first. One statement an entry; no secrets. It is"
-        " unreviewed until a person vouches for it.",
+        "Record what the user asks you to remember. Search first. One statement an entry; no secrets."
+        " It is unreviewed until a person approves it.",
         {
             "title": "The statement itself, in one line",
             "body": "Markdown: why, and the evidence. [[key]] links an entry",
@@ -187,7 +187,7 @@ _TOOLS = (
             "rejected": "decision: alternatives turned down",
             **dict.fromkeys(("service", "severity"), "incident"),
             **dict.fromkeys(("priority", "assignee", "due"), "task"),
-            "any_branch": "It holds even if this branch is never merged",
+            "any_branch": "It applies even if this branch is never merged",
             "fields": "Any other field, such as refs or valid_until",
         },
     ),
@@ -210,7 +210,7 @@ _TOOLS = (
         "Set the status of an incident, task or question.",
         {"key": "", "status": _statuses(), "text": "The resolution or the blocker; needed to close or block"},
     ),
-    Tool("comment", "Add a timed line to an entry: progress, or a finding.", _plain("key text")),
+    Tool("comment", "Add a dated comment to an entry: progress, or a finding.", _plain("key text")),
     Tool(
         "dispute",
         "Flag an entry that seems wrong or out of date. It stays in view until a person settles it.",
@@ -234,7 +234,7 @@ _COMPACT: dict[str, tuple[str, Mapping[str, str]]] = {
     "show": ("Read one entry whole.", _plain("key")),
     "list": ("List entries, newest first.", {**_plain("kinds tags"), "where": "Field values"}),
     "why": ("What explains a piece of code.", {"path": "PATH or PATH:LINE", "diff": "Or revisions"}),
-    "recall": ("Only what bears on a plan, an error or files; often nothing.", _plain("text files")),
+    "recall": ("Only what is relevant to a plan, an error or files; often nothing.", _plain("text files")),
     "brief": ("What to know before you start.", {}),
     "add": (
         "Record what the user asks you to remember. Search first. No secrets.",

@@ -9,7 +9,7 @@ _TOLD = "disputes-told"
 def dispute_notice(address: str, cause: str) -> str:
     return (
         f"{address} is disputed: {cause}; `git kyb resolve {address}` keeps it,"
-        f" `git kyb retract {address} --reason TEXT` withdraws it"
+        f" `git kyb retract {address} --reason TEXT` rejects it"
     )
 
 

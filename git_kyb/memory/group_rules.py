@@ -59,7 +59,7 @@ def _organisation(text: str) -> str:
 
     org = identity_of(without_credentials(text)).removesuffix("/*")
     if not org.strip("./") or "@" in org:
-        raise InvalidInput("that is no organisation", "write it as acme, or as github.com/acme")
+        raise InvalidInput("that is not an organisation", "write it as acme, or as github.com/acme")
     return org
 
 
@@ -116,7 +116,7 @@ def _stack(text: str) -> str:
 # The rules, by the name of their setting under kyb.group.NAME.
 RULES = {
     "remoteOrg": Rule(_has_remote_in, _organisation, "it has a remote in {}", "it has no remote in {}"),
-    "pathPrefix": Rule(_lies_under, _folder, "it lies under {}", "it does not lie under {}"),
+    "pathPrefix": Rule(_lies_under, _folder, "it is under {}", "it is not under {}"),
     "stack": Rule(_has_stack, _stack, "its stack is {}", "its stack is not {}"),
 }
 

@@ -122,7 +122,7 @@ class Memory:
         if scope not in self.scopes:
             raise InvalidInput(
                 f"{quoted(scope)} is not a scope here"
-                + ("" if name else f", though {DEFAULT_SCOPE} names it"),
+                + ("" if name else f", although the setting {DEFAULT_SCOPE} names it"),
                 self._scopes_hint(scope),
             )
         return scope

@@ -37,7 +37,9 @@ def with_sound_index(memory: Memory, work: Callable[[], Outcome]) -> Outcome:
         except OSError as error:
             place = f" ({error.filename})" if error.filename else ""
             raise KybError(
-                f"{error.strerror or error}{place}", "mend that and try again", code="io"
+                f"{error.strerror or error}{place}",
+                "check the file permissions and the free disk space, then try again",
+                code="io",
             ) from error
 
 

@@ -99,7 +99,9 @@ def known_groups(project: Repository) -> list[Group]:
         # One store under two scopes would shadow itself, and a move between them would delete the entry.
         twin = scope_kept_at(project, group.url, (own for own in groups if own.applies))
         if group.applies and twin:
-            group = group._replace(applies=False, why=f"its entries are here already, as the scope {twin}")
+            group = group._replace(
+                applies=False, why=f"its entries are already available as the scope {twin}"
+            )
         groups.append(group)
     return groups
 
@@ -134,5 +136,5 @@ def _group(project: Repository, name: str, section: str) -> Group:
         applies, why = judge(project, rules)
     else:
         applies = config.flag(f"{section}member")
-        why = "this repository joined it" if applies else "this repository is an exception"
+        why = "this repository joined it" if applies else "this repository has left it"
     return Group(name, section, config.get(f"{section}url") or "", rules, applies, why)

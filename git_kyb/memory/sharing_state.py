@@ -11,7 +11,7 @@ from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store import binding
 from git_kyb.store.divergence import explain, unsent_writes
 
-NO_PROGRAM = "it cannot find git-kyb; run `git kyb init`"
+NO_PROGRAM = "git-kyb cannot be found; run `git kyb init`"
 
 
 @dataclass
@@ -69,7 +69,10 @@ def sharing_state(memory: Memory) -> Sharing:
     )
     if memory.guest:
         # The failure may be about a personal store.
-        failed = sharing.last_failure and "automatic work failed; the owner of this clone can see why"
+        failed = (
+            sharing.last_failure
+            and "a background sync or capture failed; the owner of this clone can see why"
+        )
         return replace(sharing, url=None, last_failure=failed, binding_problem=None)
     return sharing
 
@@ -80,8 +83,13 @@ def hook_states(memory: Memory, *, is_bound: bool) -> list[Hook]:
     hooks = [Hook(*places.state(name)) for name in HOOKS]
     hindrances = {
         NO_PROGRAM: installed_program(memory.repository) is None,
-        "the binding is broken, so nothing is captured or shared; pre-push still guards": not is_bound,
-        "jj runs no hooks; `git kyb sync` catches up on its commits": is_driven_by_jj(memory.repository),
+        (
+            "the set-up does not match this clone, so nothing is captured or shared;"
+            " pre-push still checks what you push"
+        ): not is_bound,
+        "jj does not run git hooks; `git kyb sync` catches up on its commits": is_driven_by_jj(
+            memory.repository
+        ),
     }
     hindrance = next((cause for cause, holds in hindrances.items() if holds), None)
     for hook in hooks:

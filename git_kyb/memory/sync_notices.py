@@ -23,7 +23,7 @@ def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
         return
     if not position.is_published:
         if not remote.is_in_plain_fetch and remote.last_fetched() is None:
-            yield f"this clone has never fetched the memory from {remote.label}; `git kyb sync` does"
+            yield f"this clone has never fetched the memory from {remote.label}; run `git kyb sync`"
         return
     facts = []
     if unsent := unsent_writes(store):
@@ -59,18 +59,18 @@ def explain_loss(store: Store) -> tuple[str, str]:
     writes = counted(store.position.loss.writes, "write")
     return (
         f"{store.branch} was deleted or moved outside git kyb, and lost {writes} made here",
-        "`git kyb doctor --fix` brings back what was lost, `git kyb doctor --accept-loss` gives it up",
+        "`git kyb doctor --fix` brings back what was lost, `git kyb doctor --accept-loss` accepts the loss",
     )
 
 
 def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[str]:
     for key in clashes:
         yield (
-            f"{key} was changed on both sides and is disputed; `git kyb show {key}` has both,"
-            f" `git kyb resolve {key}` settles it"
+            f"{key} was changed on both sides, so it is disputed until you resolve the conflict;"
+            f" `git kyb show {key}` shows both sides, `git kyb resolve {key}` lets you choose"
         )
     for key in overruled:
         yield (
             f"{key} was retracted on one side, which overrules an edit on the other;"
-            f" `git kyb log {key}` keeps that edit"
+            f" `git kyb log {key}` still shows that edit"
         )

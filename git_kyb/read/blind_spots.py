@@ -19,7 +19,9 @@ def memory_blind_spots(corpus: Corpus) -> Iterator[str]:
     position, remote = store.position, store.remote
     if remote is None:
         if not position.tip and remote_names(repository):
-            yield "none of the remotes is known to hold the memory; `git config kyb.remote NAME` names it"
+            yield (
+                "git kyb does not know which remote has the memory; set it with `git config kyb.remote NAME`"
+            )
         elif not position.tip and repository.shallow_commits():
             yield "this shallow clone has no memory, and no remote to ask; add one and run `git kyb sync`"
     elif position.obstacle:
@@ -29,7 +31,7 @@ def memory_blind_spots(corpus: Corpus) -> Iterator[str]:
     elif position.unsent.commits and position.unmerged.writes:
         yield "some fetched writes to the memory are not merged yet; `git kyb sync` merges them"
     if snapshot.index.missing_tip:
-        yield "this partial clone has not downloaded all of the memory; `git kyb sync` does"
+        yield "this partial clone has not downloaded all of the memory; run `git kyb sync`"
     if broken := len(snapshot.docs - snapshot.with_standing(STANDINGS)):
         yield f"{counted(broken, 'file')} of the memory cannot be read; see `git kyb doctor`"
 
@@ -47,6 +49,6 @@ def _never_fetched(memory: Memory, remote: Remote) -> Iterator[str]:
     except KybError:
         found = None
     if found:
-        yield "this clone has never fetched the memory; `git kyb sync` does"
+        yield "this clone has never fetched the memory; run `git kyb sync`"
     elif found is None and not os.path.exists(memory.repository.state_path(FETCH_STAMP)):
         yield "the memory was never fetched, and the remote did not say if it has one; run `git kyb sync`"

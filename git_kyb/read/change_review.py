@@ -79,7 +79,7 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
     has_memory = bool(corpus.tips[REPO])
     if change.is_cut:
         unseen.append(
-            "this shallow clone does not reach back to where the change starts; `git fetch --unshallow` does"
+            "this shallow clone does not reach back to where the change starts; run `git fetch --unshallow`"
         )
         return ChangeReview([], [], [], unseen, has_memory, passes=False)
 

@@ -88,7 +88,7 @@ class Corpus:
                 for caveat in caveats(store, self.memory.index(scope).is_shallow):
                     yield caveat if scope == REPO else f"{scope}: {caveat}"
             elif store.remote:
-                yield f"{scope} has never been fetched; `git kyb sync` does that"
+                yield f"{scope} has never been fetched; run `git kyb sync`"
 
     @cached_property
     def shadowed(self) -> dict[str, DocSet]:
@@ -180,6 +180,6 @@ class Corpus:
 def broken_entry(key: str, problem: str) -> KybError:
     return KybError(
         f"the file of {key} cannot be read: {problem}",
-        f"mend it with `git kyb edit {key}`, or write it anew with `git kyb add --replace --key {key}`",
+        f"fix it with `git kyb edit {key}`, or write it anew with `git kyb add --replace --key {key}`",
         code="broken",
     )

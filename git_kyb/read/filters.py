@@ -25,14 +25,18 @@ _USUAL_VALUES = {
 AsOf: TypeAlias = Annotated[
     str | None,
     Arg(
-        "Answer as the memory stood at a time, a version of it, or a revision of the code.", metavar="MOMENT"
+        "Use the memory as it was at a date or time, a version from `git kyb log`,"
+        " or a code revision such as v1.2.",
+        metavar="MOMENT",
     ),
 ]
 
 
 class Narrowing(TypedDict, total=False):
-    kinds: Annotated[Sequence[str], Arg("Only this kind. Repeat for any of several.", "--kind", "KIND")]
-    tags: Annotated[Sequence[str], Arg("Only entries with this tag. Repeat to need several.", "--tag", "TAG")]
+    kinds: Annotated[Sequence[str], Arg("Only this kind. Repeat to allow several.", "--kind", "KIND")]
+    tags: Annotated[
+        Sequence[str], Arg("Only entries with this tag. Repeat to require several.", "--tag", "TAG")
+    ]
     scope: Annotated[str | None, Arg("Only the entries of this scope.")]
     where: Annotated[
         Mapping[str, str | Sequence[str]], Arg("Only where a field has this value; an empty one means unset.")
@@ -43,12 +47,16 @@ class Narrowing(TypedDict, total=False):
 
 
 class Filters(Narrowing, total=False):
-    trusted: Annotated[bool, Arg("Only what a person wrote or reviewed, as it was last reviewed.")]
+    trusted: Annotated[bool, Arg("Only what a person wrote or approved, without later unreviewed edits.")]
     all: Annotated[bool, Arg("Include retracted, superseded and no longer valid entries.")]
     as_of: AsOf
     valid_at: Annotated[
         str | None,
-        Arg("Only what holds in the world at this time; by default that of --as-of.", metavar="TIME"),
+        Arg(
+            "Only entries that apply at this time, going by valid_from and valid_until;"
+            " by default the time of --as-of.",
+            metavar="TIME",
+        ),
     ]
 
 

@@ -32,7 +32,7 @@ def places_to_look(memory: Memory, look_in: Sequence[str], filters: Filters) -> 
             )
     wanted = [place for place in PLACES if place in named or not named]
     is_narrowed = any(value for name, value in filters.items() if name not in _SHARED_FILTERS)
-    obstacle = why_no_sources(memory) or ("only entries can pass these filters" if is_narrowed else None)
+    obstacle = why_no_sources(memory) or ("these filters apply only to entries" if is_narrowed else None)
     if obstacle is None or wanted == [MEMORY]:
         return wanted
     if named:

@@ -81,67 +81,105 @@ OPERATIONS = {
     **_family(
         "remember",
         "Write and correct entries",
-        Operation("add", "Record a new entry", writes=True, served="team", warm=True),
-        Operation("edit", "Change an entry", writes=True, served="team", warm=True),
-        Operation("comment", "Add a timed line to an entry", writes=True, served="team", warm=True),
-        Operation("retract", "Withdraw an entry that is wrong", writes=True, served="team", warm=True),
+        Operation(
+            "add", "Record a fact, a lesson or a note as a new entry", writes=True, served="team", warm=True
+        ),
+        Operation("edit", "Change the text or fields of an entry", writes=True, served="team", warm=True),
+        Operation("comment", "Add a dated comment to an entry", writes=True, served="team", warm=True),
+        Operation(
+            "retract",
+            "Mark an entry as wrong, and hide it from results",
+            writes=True,
+            served="team",
+            warm=True,
+        ),
         Operation(
             "capture",
-            "Take entries from commit messages",
+            "Make entries from commit messages",
             function="capture_commits",
             writes=True,
             paths_from_top=True,
         ),
-        Operation("supersede", "Replace one entry by another", writes=True, served="team", warm=True),
-        Operation("undo", "Reverse an operation", writes=True, served="team", restores=True),
+        Operation(
+            "supersede", "Mark an entry as replaced by a newer one", writes=True, served="team", warm=True
+        ),
+        Operation(
+            "undo",
+            "Reverse a change to the memory made by mistake",
+            writes=True,
+            served="team",
+            restores=True,
+        ),
     ),
     **_family(
         "find",
         "Find and read entries",
-        Operation("search", "Find entries by words and by meaning", served="team", warm=True, reminds=True),
+        Operation(
+            "search", "Search entries, commit messages and docs", served="team", warm=True, reminds=True
+        ),
         Operation(
             "list",
-            "List entries, newest first",
+            "List the recorded entries, newest first",
             function="list_entries",
             served="team",
             warm=True,
             reminds=True,
         ),
-        Operation("show", "Show one entry", served="team", warm=True, reminds=True),
-        Operation("why", "Show what is known about a file, line or change", served="team", warm=True),
-        Operation("related", "Trace an entry's links and successors", served="team", warm=True),
+        Operation("show", "Show one entry in full", served="team", warm=True, reminds=True),
+        Operation("why", "Show the entries and commits that explain some code", served="team", warm=True),
+        Operation("related", "Show an entry's links, subtasks and replacements", served="team", warm=True),
         Operation("similar", "List the entries that say nearly the same", served="team", warm=True),
         Operation("log", "Show who changed what, when and why", served="team", warm=True),
         Operation("diff", "Compare two versions of an entry", served="team", warm=True),
-        Operation("graph", "Show how entries are tied together", served="team"),
+        Operation("graph", "Show how entries are linked", served="team"),
         Operation("activity", "Count the changes by people and by agents", served="team"),
-        Operation("moments", "List the tags and writes to go back to", served="team"),
+        Operation("moments", "List the tags and versions that --as-of can go back to", served="team"),
         Operation("suggest", "Complete a tag, a key or a path", served="team"),
     ),
     **_family(
         "work",
         "Track decisions, incidents and tasks",
-        Operation("decide", "Record a decision", writes=True, served="team", warm=True),
+        Operation(
+            "decide",
+            "Record a decision, its reasons and the rejected options",
+            writes=True,
+            served="team",
+            warm=True,
+        ),
         Operation("incident", "Open an incident", writes=True, served="team", warm=True),
         Operation("task", "Record work to be done", writes=True, served="team", warm=True),
         Operation(
             "mark", "Set the status of an incident, task or question", writes=True, served="team", warm=True
         ),
-        Operation("deadlines", "List the tasks that are late or near", served="team", warm=True),
-        Operation("followups", "List the unticked follow-ups", served="team", warm=True),
+        Operation("deadlines", "List the tasks that are late or due soon", served="team", warm=True),
+        Operation("followups", "List the unticked checklist items of all entries", served="team", warm=True),
         Operation("board", "Show the tasks by status", served="team"),
         Operation("incidents", "Show the timeline of each incident", served="team"),
     ),
     **_family(
         "review",
         "Check what agents and hooks wrote",
-        Operation("review", "Go through what waits for a person", served="team"),
-        Operation("ack", "Vouch for entries", writes=True, for_agents=False, served="team"),
-        Operation("dismiss", "Turn down unreviewed entries", writes=True, for_agents=False, served="team"),
-        Operation("dispute", "Flag an entry as doubtful", writes=True, served="team", warm=True),
+        Operation("review", "Approve or reject new and doubtful entries", served="team"),
+        Operation(
+            "ack", "Approve entries that are waiting for review", writes=True, for_agents=False, served="team"
+        ),
+        Operation(
+            "dismiss",
+            "Reject entries or edits that are waiting for review",
+            writes=True,
+            for_agents=False,
+            served="team",
+        ),
+        Operation(
+            "dispute",
+            "Flag an entry as doubtful, but keep it in results",
+            writes=True,
+            served="team",
+            warm=True,
+        ),
         Operation(
             "consolidate",
-            "Merge duplicates and mark what is stale",
+            "Merge duplicates and flag entries whose code is gone",
             writes=True,
             served="owner",
             keeps_verified=True,
@@ -150,47 +188,59 @@ OPERATIONS = {
     **_family(
         "agents",
         "Work with coding agents",
-        Operation("agent install", "Set a coding agent up to use the memory", writes=True),
-        Operation("agent uninstall", "Take that set-up out again", writes=True),
+        Operation("agent install", "Connect a coding agent, such as Claude Code, to the memory", writes=True),
+        Operation("agent uninstall", "Disconnect a coding agent from the memory", writes=True),
         Operation("brief", "Print what an agent should know before it starts", served="team", warm=True),
-        Operation("recall", "Give what bears on a prompt, file or failure", served="team", warm=True),
+        Operation(
+            "recall", "Show only what is relevant to a prompt, file or error", served="team", warm=True
+        ),
         Operation(
             "pin", "Put an entry at the top of every brief", writes=True, for_agents=False, served="team"
         ),
-        Operation("unpin", "Take an entry's pin away", writes=True, for_agents=False, served="team"),
+        Operation(
+            "unpin",
+            "Stop putting an entry at the top of every brief",
+            writes=True,
+            for_agents=False,
+            served="team",
+        ),
     ),
     **_family(
         "share",
         "Share with others",
-        Operation("sync", "Fetch, merge and push the memory", writes=True, served="owner"),
-        Operation("resolve", "Settle a clash that a merge left", writes=True, served="team"),
-        Operation("move", "Take an entry to another scope", writes=True, served="owner"),
-        Operation("scrub", "Erase an unpublished entry", writes=True, for_agents=False),
-        Operation("group add", "Join a memory that repositories share", writes=True, for_agents=False),
+        Operation("sync", "Get your teammates' entries and send yours", writes=True, served="owner"),
+        Operation("resolve", "Resolve a conflict between two edits of an entry", writes=True, served="team"),
+        Operation(
+            "move", "Change who sees an entry, by moving it to another scope", writes=True, served="owner"
+        ),
+        Operation("scrub", "Erase an unpushed entry and its history for good", writes=True, for_agents=False),
+        Operation(
+            "group add", "Join a memory that several repositories share", writes=True, for_agents=False
+        ),
         Operation("group remove", "Leave a group", writes=True, for_agents=False),
         Operation("group list", "List the groups, and why each applies", served="owner"),
-        Operation("freeze", "Make a scope refuse writes", writes=True, for_agents=False),
-        Operation("unfreeze", "Let a scope take writes again", writes=True, for_agents=False),
+        Operation("freeze", "Make a scope read-only", writes=True, for_agents=False),
+        Operation("unfreeze", "Make a frozen scope writable again", writes=True, for_agents=False),
     ),
     **_family(
         "exchange",
         "Import and export",
         Operation(
             "import",
-            "Bring notes in from files or other tools",
+            "Import notes from files or other tools",
             function="import_entries",
             writes=True,
             copies=True,
         ),
-        Operation("export", "Write entries out", function="export_entries", writes=True),
-        Operation("promote", "Keep an entry in a tracked Markdown file", writes=True, for_agents=False),
+        Operation("export", "Export entries to a file or folder", function="export_entries", writes=True),
+        Operation("promote", "Copy an entry into a tracked Markdown file", writes=True, for_agents=False),
     ),
     **_family(
         "setup",
         "Set up and repair",
-        Operation("init", "Set up the memory of this repository", writes=True),
-        Operation("uninstall", "Take the hooks and settings out", writes=True),
-        Operation("status", "Show the state of the memory", served="team"),
+        Operation("init", "Set up git kyb in this clone: its branch, hooks and search", writes=True),
+        Operation("uninstall", "Remove the hooks and settings, and keep the memory", writes=True),
+        Operation("status", "Show what is recorded, and whether sharing and hooks work", served="team"),
         Operation(
             "index", "Bring the search index up to date", function="update_index", writes=True, served="owner"
         ),
@@ -202,17 +252,23 @@ OPERATIONS = {
             writes=True,
             for_agents=False,
         ),
-        Operation("serve token list", "List who holds a token", function="list_tokens"),
+        Operation("serve token list", "List who has a token", function="list_tokens"),
         Operation(
-            "serve token revoke", "Take a token back", function="revoke_token", writes=True, for_agents=False
+            "serve token revoke", "Revoke a token", function="revoke_token", writes=True, for_agents=False
         ),
     ),
     **_family(
         "plumbing",
         "Use it from scripts",
-        Operation("ls-entries", "Print the keys", served="team"),
+        Operation("ls-entries", "Print the keys of entries, one a line", served="team"),
         Operation("cat-entry", "Print an entry's file", served="team"),
-        Operation("write-entries", "Write JSON lines in one commit", writes=True, served="team", copies=True),
+        Operation(
+            "write-entries",
+            "Write entries from JSON lines, in one commit",
+            writes=True,
+            served="team",
+            copies=True,
+        ),
         Operation("schema", "Print the fields, kinds and limits", served="team"),
     ),
 }

@@ -56,7 +56,7 @@ def make_vectors(
             return True
         discard_vectors(index.folder, keep=vectors.stem)
         missing = sorted(docs - vectors.embedded(), key=lambda doc: -(index.times[doc] or sys.maxsize))
-        label = "Making vectors of commits and documents"
+        label = "Indexing commits and documents by meaning"
         for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
             progress(label, start, len(missing))
             part = missing[start : start + _EMBEDDED_AT_ONCE]

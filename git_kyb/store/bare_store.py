@@ -84,7 +84,7 @@ class Satellite(Repository):
         """A git error reworded to name this store; the usual hint would point to the project's repository."""
         import shlex
 
-        anew = ", and `git kyb sync` fetches it anew" if self.url else ""
+        anew = ", and `git kyb sync` fetches it again" if self.url else ""
         return KybError(
             f"in the store of {self.scope}, {error.message}",
             f"`git --git-dir {shlex.quote(self.git_dir)} fsck` checks it;"

@@ -30,7 +30,9 @@ class Unbound(Refused):
     code = "binding"
 
     def __init__(
-        self, cause: str, hint: str = "if this is where the memory belongs, run `git kyb init`"
+        self,
+        cause: str,
+        hint: str = "if this clone and its remote are the right ones for the memory, run `git kyb init`",
     ) -> None:
         super().__init__(cause, hint)
 
@@ -73,7 +75,7 @@ def read_own(store: Store) -> Binding:
         raise Unbound("`git kyb init` has not been run in this clone", "run `git kyb init`")
     binding = _read(store.repository.state_path(MARKER))
     if binding.id != store.repository.config.get(SETTING):
-        raise Unbound(f"the marker does not match the setting {SETTING}")
+        raise Unbound(f"the hooks' set-up record does not match the setting {SETTING}")
     if binding.folder != os.path.realpath(store.repository.common_dir):
         raise Unbound(f"this repository was copied or moved from {binding.folder}")
     return binding
@@ -107,14 +109,15 @@ def _read(path: str) -> Binding:
         found = os.lstat(path)
         if os.path.islink(folder := os.path.dirname(path)):
             raise Unbound(
-                "the marker's folder is a symlink", f"remove the link {folder}, then run `git kyb init`"
+                "the folder of the hooks' set-up record is a symlink",
+                f"remove the link {folder}, then run `git kyb init`",
             )
         if stat.S_ISLNK(found.st_mode):
-            raise Unbound("the marker is a symlink")
+            raise Unbound("the hooks' set-up record is a symlink")
         if found.st_size > _LARGEST_MARKER:
-            raise Unbound("the marker is too large")
+            raise Unbound("the hooks' set-up record is too large")
         if not stat.S_ISREG(found.st_mode):
-            raise Unbound("the marker is not a file", f"remove {path}, then run `git kyb init`")
+            raise Unbound("the hooks' set-up record is not a file", f"remove {path}, then run `git kyb init`")
         with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW), "rb") as file:
             fields = json.loads(file.read(_LARGEST_MARKER))
         binding = Binding(*(fields[name] for name in Binding._fields))
@@ -123,7 +126,7 @@ def _read(path: str) -> Binding:
         ):
             raise ValueError
     except FileNotFoundError:
-        raise Unbound("the marker is missing") from None
+        raise Unbound("the hooks' set-up record is missing") from None
     except (OSError, ValueError, TypeError, KeyError, RecursionError):
-        raise Unbound("the marker is malformed") from None
+        raise Unbound("the hooks' set-up record is malformed") from None
     return binding

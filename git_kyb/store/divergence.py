@@ -15,7 +15,7 @@ from git_kyb.store.written import Loss, find_loss
 Obstacle: TypeAlias = Literal["rewritten", "deleted", "shallow", "format"]
 
 _MOST_LOGGED = 1000
-_CHOICE = "`{restore}` sends ours back, `{adopt}` takes theirs"
+_CHOICE = "`{restore}` restores it from this clone, `{adopt}` accepts the remote as it is now"
 _OBSTACLES: dict[Obstacle, tuple[str, str]] = {
     "rewritten": ("{branch} on {remote} was rewound or rewritten", f"ask who did it and why; {_CHOICE}"),
     "deleted": ("{branch} is gone from {remote}", f"ask who deleted it and why; {_CHOICE}"),

@@ -49,7 +49,7 @@ def read(repository: Repository) -> list[Token]:
         cause = error.strerror if isinstance(error, OSError) else "it is damaged"
         raise KybError(
             f"cannot read the tokens in {path}: {cause}",
-            "mend that file, or delete it and add the tokens again",
+            "fix that file, or delete it and add the tokens again",
             code="tokens",
         ) from None
 

@@ -137,7 +137,7 @@ class Store:
         if signed:
             raise KybError(
                 f"the commit could not be signed: {made.complaint}",
-                "commit.gpgSign is on; mend signing until `git commit` works, then try again",
+                "commit.gpgSign is on; fix signing until `git commit` works, then try again",
                 code="signing",
             )
         raise failure(made)

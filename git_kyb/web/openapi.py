@@ -33,7 +33,7 @@ _ERRORS = {
     "401": "No token, or an unknown one",
     "403": "Refused by a rule, or from a foreign Host or Origin",
     "404": "No such entry or version",
-    "409": "The memory is not in the state that the request assumed",
+    "409": "The memory has changed, or conflicts with the request",
     "413": "Over a limit",
     "default": "Failed",
 }

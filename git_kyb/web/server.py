@@ -95,7 +95,7 @@ def _listener(host: str, port: int | None, may_move: bool) -> socket.socket:
         found = socket.getaddrinfo(host, wanted, type=socket.SOCK_STREAM, proto=socket.IPPROTO_TCP)
     except (OSError, ValueError):
         raise InvalidInput(
-            f"{quoted(host)} is no address of this machine", "0.0.0.0 stands for all of them"
+            f"{quoted(host)} is not an address of this machine", "0.0.0.0 stands for all of them"
         ) from None
     family, kind, protocol, _, address = min(found, key=lambda one: one[0] != socket.AF_INET)
     # With the protocol named, asyncio turns Nagle's delay off, which would add 40 ms to each answer.

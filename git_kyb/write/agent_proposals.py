@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_kyb.agents.proposals import FENCE_LABEL, TITLE, Proposed
+from git_kyb.agents.proposals import FENCE_LABEL_END, TITLE, Proposed
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.keys import digest, with_suffix
 from git_kyb.entry.model import Entry, texts_in
@@ -89,8 +89,8 @@ def keep_proposals(
 def _keep(draft: Draft, known: Selection, entry: Entry | KybError, kept: list[Entry]) -> Entry:
     if isinstance(entry, KybError):
         raise entry
-    if any(mark in entry.body for mark in (TITLE, FENCE_LABEL)):
-        raise Conflict("it was recalled from the brief", "", code="recalled")
+    if any(mark in entry.body for mark in (TITLE, FENCE_LABEL_END)):
+        raise Conflict("it only repeats the brief", "", code="recalled")
     # Under a key that is taken, it would hide the team's entry.
     snapshots = known.corpus.snapshots.values()
     if any(one.version(entry.key) for one in snapshots) or any(one.key == entry.key for one in kept):
@@ -135,7 +135,7 @@ def _require_news(entry: Entry, other: Entry) -> None:
     )
     quotes_body = _length(body) >= _WORDS_OF_A_QUOTATION and adds_nothing
     if quotes_body or ((quotes_title or is_a_line) and (not body.strip() or body in held)):
-        raise Conflict(f"it was recalled from {other.key}{_fate(other)}", "", code="recalled")
+        raise Conflict(f"it only quotes {other.key}{_fate(other)}", "", code="recalled")
 
 
 def _run(texts: Iterable[str]) -> str:

@@ -119,8 +119,8 @@ class CommitApplier:
             tally.version = tally.version or version
             named = ", ".join(told[:_MOST_NAMED]) + (", and more" if told[_MOST_NAMED:] else "")
             self._memory.notice(
-                f"dropped {counted(len(told), 'unshared trailer')}: {named};"
-                f" `git kyb undo {version[:8]}` brings the text back, privately"
+                f"dropped {counted(len(told), 'unshared entry', 'unshared entries')} captured from commit"
+                f" trailers: {named}; `git kyb undo {version[:8]}` brings the text back, privately"
             )
 
     def _is_for_everyone(self, capture: Capture) -> bool:

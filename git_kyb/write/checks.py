@@ -54,7 +54,7 @@ def check_expected(draft: Draft, key: str, expect: str, *, after_key: bool = Fal
     if now and (then is None or then.doc != now.doc):
         again = f"{draft.op} {key}@{now.id[:12]}" if after_key else f"write again with --expect {now.id[:12]}"
         raise Conflict(
-            f"{key} is not as it was in {expect.strip()[:8]}: its current version is {now.id},"
+            f"{key} has changed since {expect.strip()[:8]}: its current version is {now.id},"
             f" by {now.author} at {iso(now.time)}",
             f"read it with `git kyb show {key}`, then {again}",
             details={"version": now.id},

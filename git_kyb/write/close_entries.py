@@ -81,7 +81,7 @@ def _rejecting(memory: Memory, part: Part, entry: Entry) -> Iterator[tuple[Entry
             # One word in a body is too often there by chance.
             met = words & (whole if len(words) > 1 else title)
             if met - agreed - _words(other.title) and len(met) >= _MOST_OF_AN_ALTERNATIVE * len(words):
-                yield other, f"it names {quoted(name)}, which was rejected by {other.key}"
+                yield other, f"it mentions {quoted(name)}, which was rejected by {other.key}"
 
 
 def _binding(memory: Memory, part: Part, entry: Entry) -> Iterator[tuple[Entry, str]]:

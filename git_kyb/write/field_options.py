@@ -11,7 +11,7 @@ from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.registry.parameters import Arg, listed
 
-AllowSecret: TypeAlias = Annotated[bool, Arg("Write it although it looks like a secret: it is none.")]
+AllowSecret: TypeAlias = Annotated[bool, Arg("Write text that looks like a secret but is not one.")]
 _NOT_FIELDS = {
     "key": "a key cannot be set as a field; use --key on `add`",
     "body": "give the body with -m or -F",
@@ -22,9 +22,19 @@ class CommonOptions(TypedDict, total=False):
     body: Annotated[str | None, Arg("The body, in Markdown.", "-m --message", "BODY")]
     tags: Annotated[Sequence[str], Arg("Add a tag.", "--tag", "TAG")]
     untag: Annotated[Sequence[str], Arg("Remove a tag.", metavar="TAG")]
-    anchors: Annotated[Sequence[str], Arg("Add the code it is about.", "--anchor", "PATH[:SYMBOL]")]
+    anchors: Annotated[
+        Sequence[str],
+        Arg(
+            "Name the file or symbol that it is about,"
+            " so that `git kyb why` and agents find it from there. Repeat for more.",
+            "--anchor",
+            "PATH[:SYMBOL]",
+        ),
+    ]
     commits: Annotated[Sequence[str], Arg("Link a commit of the code.", "--commit", "REV")]
-    any_branch: Annotated[bool, Arg("It holds whether or not this branch is merged, so it is never pending.")]
+    any_branch: Annotated[
+        bool, Arg("It applies whether or not this branch is merged, so never label it as pending.")
+    ]
     fields: Annotated[Mapping[str, str | Sequence[str]], Arg("Set any field. Repeat it for a list.", "--set")]
     unset: Annotated[Sequence[str], Arg("Remove a field.", metavar="FIELD")]
 

@@ -34,4 +34,7 @@ def keep_privately(memory: Memory, scope: str, op: str, held: Mapping[str, Seque
     except KybError as error:
         places = dict.fromkeys(held, f"only the backup under refs/kyb/backup has them, since {error.message}")
     for key, place in places.items():
-        memory.notice(f"your unsent writes to {key} touch what was purged, and were held back; {place}")
+        memory.notice(
+            f"your unsent writes to {key} involve text that was erased from the remote,"
+            f" and were held back; {place}"
+        )

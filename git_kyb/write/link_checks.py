@@ -25,7 +25,7 @@ def link_faults(corpus: Corpus, scope: str, entries: Mapping[str, Entry]) -> Ite
         if (entry.links or entry.standing == "superseded") and (version := snapshot.version(key)):
             located = Located(scope, snapshot, version)
             for cause, cure in (*breaks_after(corpus, located), *breaks_before(corpus, located)):
-                yield Fault("broken_chain", key, cause, f"`{cure}` mends it")
+                yield Fault("broken_chain", key, cause, f"`{cure}` fixes it")
             if entry.standing not in NOT_CURRENT:
                 yield from _links(corpus, located, entry)
     yield from _cycles(entries)
@@ -69,5 +69,5 @@ def _cycles(entries: Mapping[str, Entry]) -> Iterator[Fault]:
             if key in path:
                 ring = " -> ".join([*path[path.index(key) :], key])
                 revival = " --set standing=active" if name == "superseded_by" else ""
-                hint = f"cut it, as in: git kyb edit {key} --unset {name}{revival}"
+                hint = f"break the cycle, as in: git kyb edit {key} --unset {name}{revival}"
                 yield Fault("cycle", key, f"there is a cycle of {what}: {ring}", hint)

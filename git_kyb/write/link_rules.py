@@ -8,7 +8,7 @@ from git_kyb.write.draft_view import DraftView
 from git_kyb.write.entry_change import EntryChange
 
 # The fields that lead from an entry to one other, and must never lead back.
-CHAINS = {"superseded_by": "supersession", "parent": "parent tasks"}
+CHAINS = {"superseded_by": "superseded entries", "parent": "parent tasks"}
 
 
 def no_cycles(change: EntryChange) -> Entry:

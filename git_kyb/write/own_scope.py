@@ -41,7 +41,7 @@ def scoped(
             return item
         error = Refused(
             f"the record belongs to the scope {quoted(item.scope)}, and would be written to {scope}",
-            f"write such records apart, with --scope; `--scope {scope}` puts them there on purpose",
+            f"write such records separately, with --scope; `--scope {scope}` puts them there on purpose",
             code="scope",
         )
         return item._replace(entry=error)

@@ -19,7 +19,10 @@ _LOWER = {
     "disputed": NOT_CURRENT,
     "superseded": ("retracted",),
 }
-_RAISE, _HIDE = "raise a standing", "hide or withdraw an entry that a person has reviewed"
+_RAISE, _HIDE = (
+    "approve an entry or make it more trusted",
+    "hide or retract an entry that a person wrote or approved",
+)
 
 
 def review_covers_what_was_seen(change: EntryChange) -> Entry:
@@ -75,13 +78,13 @@ def _forbidden(change: EntryChange) -> Iterator[str]:
     if new == "unreviewed" and old in REVIEWED and is_reworded:
         new = old
     if before and old in REVIEWED and not is_reworded and change.changes(WRITTEN_ON):
-        yield "change which branch a reviewed entry holds on"
+        yield "change which branch a reviewed entry applies to"
     if change.changes("pin"):
         yield "pin or unpin an entry"
     if before and before.is_retracted and after.is_retracted and change.changes("statement_hash"):
-        yield "change what a tombstone refuses"
+        yield "change which statement a retraction blocks"
     if before and before.conflicts and not after.conflicts and not after.is_retracted:
-        yield "settle a clash"
+        yield "resolve a conflict"
     dispute = draft.disputes.get(after.key)
     if change.added("kept_despite") or (dispute and change.changes(*dispute.mend.keys() - {"standing"})):
         yield "settle a dispute"
@@ -93,13 +96,13 @@ def _forbidden(change: EntryChange) -> Iterator[str]:
         and change.changes("reason")
         and not _adds_a_doubt(before, after)
     ):
-        yield "change the reason for a standing"
+        yield "change the reason why an entry is disputed, stale, superseded or retracted"
     if was_reviewed(draft.snapshot, after.key):
         drops_comments = before and not {*before.items("comments")} <= {*after.items("comments")}
         if new not in (old, "disputed") or change.changes("superseded_by", "valid_from", "valid_until"):
             yield _HIDE
         if drops_comments:
-            yield "remove a comment from an entry that a person has reviewed"
+            yield "remove a comment from an entry that a person wrote or approved"
     if change.changes("title", "body"):
         yield from _across_scopes(change)
 
@@ -116,7 +119,7 @@ def _across_scopes(change: EntryChange) -> Iterator[str]:
             draft.corpus.shadows(draft.scope, after.key).items() if draft.scope in snapshots else ()
         ):
             if standing == "retracted":
-                yield "revive an entry"
+                yield "bring back a retracted entry"
             elif was_reviewed(snapshots[scope], after.key):
                 yield _HIDE
     for scope in PERSONAL:

@@ -40,19 +40,20 @@ def retracted_error(tombstone: Entry, key: str | None = None) -> Refused:
     )
     return Refused(
         f"{what} retracted: {tombstone.text('reason')}",
-        "if it holds after all, a person can bring it back with `git kyb add --revive`",
+        "if it is right after all, a person can bring it back with `git kyb add --revive`",
         code="tombstone",
     )
 
 
 def refuse_secret(memory: Memory, overrides: Overrides, field: str, finding: Finding, line: int = 0) -> None:
     if overrides.secrets:
-        require_person(memory, "declare that a text is no secret")
+        require_person(memory, "declare that a text is not a secret")
         return
     place = f"{f'line {line} of ' if line else ''}the field {quoted(field)}"
     raise Refused(
-        f"{place} holds what looks like a secret ({finding.kind}), so it was not written",
-        "put a placeholder such as <token> in its place; if it is no secret, a person can add --allow-secret",
+        f"{place} contains what looks like a secret ({finding.kind}), so it was not written",
+        "put a placeholder such as <token> in its place; if it is not a secret,"
+        " a person can add --allow-secret",
         code="secret",
     )
 
@@ -65,7 +66,7 @@ def _kept(change: EntryChange) -> Entry:
     kept = after.changed({name: value for name, value in mend.items() if not change.changes(name)})
     if not mend and (cause := flaw(kept)):
         raise InvalidInput(
-            f"{after.key} cannot stay as it is: {cause}",
+            f"{after.key} is not valid as it is: {cause}",
             f"give the right value: git kyb resolve {after.key} --set FIELD=VALUE",
         )
     return kept
@@ -110,7 +111,7 @@ def _tombstones_stay(change: EntryChange) -> Entry:
     if tombstone:
         if not change.overrides.revive:
             raise retracted_error(tombstone, after.key)
-        require_person(change.memory, "revive an entry")
+        require_person(change.memory, "bring back a retracted entry")
     return after
 
 
@@ -165,8 +166,8 @@ def _clashes_stay(change: EntryChange) -> Entry:
         return after
     if any(after.value(name) != before.value(name) for name in ("conflicts", *before.conflicts)):
         raise Conflict(
-            f"{before.key} has a clash in: {', '.join(before.conflicts)}",
-            f"settle it first with `git kyb resolve {before.key}`",
+            f"{before.key} has a conflict in: {', '.join(before.conflicts)}",
+            f"resolve it first with `git kyb resolve {before.key}`",
             code="disputed",
         )
     return after
@@ -177,7 +178,7 @@ def _no_secrets(change: EntryChange) -> Entry:
     before, after = change.before, change.after
     declared = before.items("not_secrets") if before else []
     if not set(after.items("not_secrets")) <= set(declared):
-        require_person(change.memory, "declare that a text is no secret")
+        require_person(change.memory, "declare that a text is not a secret")
     found = list(secrets_in(after))
     known = {finding.fingerprint for _, finding in secrets_in(before)} if before and found else set()
     new = [(name, finding) for name, finding in found if finding.fingerprint not in known]
@@ -198,8 +199,8 @@ def _in_stored_text(change: EntryChange, found: list[tuple[str, Finding]]) -> li
     for name, finding in found:
         if (name, finding) not in basic:
             change.memory.notice(
-                f"the field {quoted(name)} of {redact(change.after.key)} holds what looks like a secret"
-                f" ({finding.kind}); if it is one, revoke it and see `git kyb scrub`"
+                f"the field {quoted(name)} of {redact(change.after.key)} contains what looks like a"
+                f" secret ({finding.kind}); if it is one, revoke it and see `git kyb scrub`"
             )
     return [one for one in found if one in basic]
 

@@ -65,7 +65,10 @@ def run_round(memory: Memory, scope: str, options: SyncOptions) -> Outcome:
             memory.notice(f"after this sync: {notice}" if options.dry_run else notice)
         if options.dry_run:
             for key in outcome.held:
-                memory.notice(f"your unsent writes to {key} touch what was purged, and would be held back")
+                memory.notice(
+                    f"your unsent writes to {key} involve text that was erased from the remote,"
+                    " and would be held back"
+                )
         else:
             options.keep_held(outcome.held)
     if not options.dry_run:
@@ -81,9 +84,9 @@ def required_remote(store: Store) -> Remote:
         return store.remote
     names = remote_names(store.repository)
     cause = (
-        f"kyb.remote names {store.remote.name}, which is no remote"
+        f"kyb.remote names {store.remote.name}, which is not a remote"
         if store.remote
-        else "there is no remote to share with"
+        else "there is not a remote to share with"
     )
     hint = (
         f"choose one of {', '.join(names)}"

@@ -153,7 +153,10 @@ def write(
                 after_write(memory, scope)
             return Receipt(planned, version)
         time.sleep(random.uniform(0, 0.005 * attempt))
-    raise Conflict(f"{store.branch} keeps moving, so nothing was written", "try again in a moment")
+    raise Conflict(
+        f"{store.branch} keeps being changed by other processes, so nothing was written",
+        "try again in a moment",
+    )
 
 
 def _land(

@@ -132,7 +132,7 @@ def test_a_moved_or_copied_folder_says_that_its_hooks_are_idle(team, change):
     moved = Clone(change(team.founder(hooks=True).path, team.folder / "moved"))
     moved.commit(TRAILER)
     team.settle()
-    assert "none will run: the binding is broken" in moved.kyb("status").stdout
+    assert "none will run: the set-up does not match" in moved.kyb("status").stdout
     assert problems(moved, fix=True) == [("binding", False)]
     moved.init()
     moved.commit()
@@ -155,8 +155,8 @@ def test_sync_catches_up_on_the_commits_of_jj(team):
     (ann.path / ".jj").mkdir()
     without_hooks = ("-c", "core.hooksPath=/dev/null", "-c", "hook.kyb-post-commit.enabled=false")
     ann.git(*without_hooks, "commit", "--allow-empty", "-m", TRAILER)
-    assert "none will run: jj runs no hooks" in ann.kyb("status").stdout
-    assert "jj runs no hooks" in " ".join(git_kyb.doctor(ann.memory).notices)
+    assert "none will run: jj does not run git hooks" in ann.kyb("status").stdout
+    assert "jj does not run git hooks" in " ".join(git_kyb.doctor(ann.memory).notices)
     ann.sync(dry_run=True)
     assert titles(ann) == ["About first"]
     assert "caught up on 1 new commit" in " ".join(ann.sync().notices)

@@ -217,7 +217,7 @@ def test_the_line_for_a_script_leaves_it_its_input_and_its_say(team, shims, home
     ann.add("second")
     for above in ("exit 0", "git lfs pre-push", "while read -r row; do :; done"):
         ann.script("githooks/pre-push", f"{above}\n{line}")
-        assert "move its line to the top" in ann.sharing().hooks[-1].detail
+        assert "move the git kyb line to the top" in ann.sharing().hooks[-1].detail
     ann.script("githooks/pre-push", f"set -eu\n{line}\n{NOTING}\nwait\n[ -e allowed ]")
     ann.push_code(status=1)
     team.settle()
@@ -259,7 +259,7 @@ def test_config_hooks_need_no_file_and_never_run_twice(team, use, shims):
     assert "switched off" in ann.sharing().hooks[-1].detail
     (Path(shutil.which("git"))).unlink()
     ann.git("config", "--unset", "core.hooksPath")
-    assert "too old for config hooks" in ann.sharing().hooks[0].detail
+    assert "too old to run hooks" in ann.sharing().hooks[0].detail
 
 
 def test_status_tells_which_hooks_will_not_run_and_init_mends_them(team, shims, home):
@@ -290,7 +290,7 @@ def test_without_the_program_git_goes_on_in_silence(team, either_git, home, monk
     monkeypatch.setenv("PATH", os.pathsep.join(one for one in folders if not Path(one, "git-kyb").exists()))
     if loss == "deleted":
         program.unlink()
-        assert "cannot find git-kyb" in ann.sharing().hooks[0].detail
+        assert "git-kyb cannot be found" in ann.sharing().hooks[0].detail
     elif loss == "state folder":
         shutil.rmtree(ann.path / ".git/kyb")
     for command in ("checkout -q -b topic", "commit -q --allow-empty -m Plain", "push -q --all"):

@@ -22,6 +22,12 @@ def test_the_first_list_is_short_and_the_second_has_everything(repo):
     assert listed(repo.kyb("help", "--all").stdout) == [*OPERATIONS, *OWN_COMMANDS]
 
 
+@pytest.mark.parametrize("name", ["retract", "dismiss", "dispute", "supersede", "scrub", "undo"])
+def test_a_command_that_takes_an_entry_back_says_when_to_choose_another(name):
+    advice = OPERATIONS[name].load().__doc__.partition("Choose this")[2]
+    assert {"retract", "supersede"} & set(re.findall(r"`(\w+)`", advice)) - {name}
+
+
 def test_a_guide_opens_anywhere_and_a_command_of_the_same_name_points_to_it(tmp_path):
     outside = Repo(tmp_path)
     assert outside.kyb("help", "Settings.md").stdout.startswith("# Settings")

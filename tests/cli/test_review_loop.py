@@ -40,10 +40,10 @@ def test_one_key_press_settles_each_entry(repo, memory, queue):
     reviewer = Reviewer(repo)
     first = reviewer.press("a")
     assert "[1/4]" in first and "through bot" in first and "All of a." in first
-    assert "Acknowledged a" in reviewer.press("V")
+    assert "Approved a" in reviewer.press("V")
     reviewer.press("d")
     reviewer.press("s")
-    assert "1 acknowledged, 1 verified, 1 dismissed; 1 still waiting." in reviewer.end()
+    assert "1 approved, 1 verified, 1 dismissed; 1 still waiting." in reviewer.end()
     assert reviewer.child.exitstatus == 0
     assert [entry(memory, key).standing for key in "abcd"] == [
         "active",
@@ -68,10 +68,10 @@ def test_a_slip_is_undone_and_stray_keys_do_nothing(repo, memory, queue):
     reviewer.press("d\r")
     assert "[2/4]" in reviewer.press("\x1b[A")
     # An escape sequence ends with a pause.
-    assert reviewer.child.expect([pexpect.TIMEOUT, "Acknowledged"], timeout=1) == 0
+    assert reviewer.child.expect([pexpect.TIMEOUT, "Approved"], timeout=1) == 0
     reviewer.child.send("?u")
     assert "Undid the dismiss of a" in reviewer.press("q")
-    assert "Nothing settled; 4 still waiting." in reviewer.end()
+    assert "Nothing changed; 4 still waiting." in reviewer.end()
     assert waiting(memory) == list("abcd")
 
 
@@ -81,7 +81,7 @@ def test_a_verdict_covers_only_the_text_on_the_screen(repo, memory, queue):
     kyb.edit(agent(repo), "a", body="Changed meanwhile.")
     reviewer.child.send("a")
     again = reviewer.press("\x04")
-    assert "error: a is not as it was" in again and "Changed meanwhile." in again
+    assert "error: a has changed since" in again and "Changed meanwhile." in again
     reviewer.end()
     assert waiting(memory) == list("abcd")
 
@@ -101,6 +101,8 @@ def test_a_clash_is_settled_by_the_number_of_a_side(team):
     ann.edit("first", body="From Ann.")
     bob.edit("first", body="From Bob.")
     exchange(ann, bob)
+    listing = Reviewer(ann, "--list").end()
+    assert "`git kyb resolve KEY`" in listing and "git kyb ack" not in listing
     reviewer = Reviewer(ann)
     shown = reviewer.press("2")
     assert "[a]" not in shown and "[2] keep side 2" in shown
@@ -128,7 +130,7 @@ def test_one_key_keeps_retracts_or_edits_an_entry_whose_code_changed(repo, memor
     assert "[a] keep" in shown and "[d] retract" in shown
     reviewer.press("d")
     reviewer.press("e")
-    assert "1 acknowledged, 1 retracted, 1 edited; 0 still waiting." in reviewer.end()
+    assert "1 approved, 1 retracted, 1 edited; 0 still waiting." in reviewer.end()
     assert [entry(memory, key).standing for key in "abc"] == ["active", "retracted", "active"]
     assert entry(memory, "b").text("reason") == "limits.py:cap has changed"
     assert entry(memory, "c").body == "c is 1024."

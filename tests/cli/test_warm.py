@@ -140,6 +140,6 @@ def test_it_makes_missing_vectors_in_the_background(repo, model):
     write(repo.memory, {f"k{n}": (f"Note {n}", "") for n in range(120)})
     found = repo.json("search", "proxy")
     assert (found["mode"], keys(found["hits"])[0]) == ("partial", "uploads")
-    assert "they are being made" in found["notices"][0]
+    assert "that is under way" in found["notices"][0]
     eventually(lambda: git_kyb.status(repo.memory).vectors == 124)
     assert warm_json("search", "proxy")["mode"] == "hybrid"

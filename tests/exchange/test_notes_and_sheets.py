@@ -26,7 +26,7 @@ def test_a_vaults_templates_are_left_out(file, settings, tmp_path):
         notices = []
         entries, errors = read(str(folder), notices=notices)
         assert (list(entries), errors) == (["forms-of-address"], {})
-        assert notices == ["left out 1 template that Obsidian's settings name"]
+        assert notices == ["left out 1 template listed in Obsidian's settings"]
     assert list(read(str(vault / "Meta/Forms/Day.md"))[0]) == ["day"]
 
 

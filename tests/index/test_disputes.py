@@ -8,7 +8,7 @@ from tests.index.sample import commit_tree
 from tests.support import BRANCH
 
 KEYS = "abcdefgh"
-KINDS = {"cycle of supersession", "cycle of parent", "superseded by", "says the same", "after a merge"}
+KINDS = {"cycle of superseded entries", "cycle of parent", "superseded by", "says the same", "after a merge"}
 
 
 def some_entry(random):

@@ -82,7 +82,7 @@ def test_the_nearer_entry_wins_and_shows_what_it_shadows(project):
     assert addresses(project, scope=GROUP) == [f"{GROUP}/same"]
     retracted = git_kyb.retract(project.memory, "same", reason="Wrong.")
     assert (retracted.scope, addresses(project)) == ("private", ["repo/same"])
-    assert "reads now show repo/same" in retracted.hints[0]
+    assert "now refers to repo/same" in retracted.hints[0]
     assert project.edit("same", body="Changed.").scope == "repo"
 
 

@@ -208,7 +208,7 @@ def test_the_rule_that_a_pending_entry_replaces_holds_until_the_merge(ann):
     old = ("four", "superseded", None, BRANCH)
     assert answer() == answer(trusted=True) == [old, ("eight", "active", BRANCH, None)]
     brief = git_kyb.brief(ann.memory)
-    assert f"holds until {BRANCH} is merged): Partitions hold at least 4 files" in brief.text
+    assert f"applies until {BRANCH} is merged): Partitions hold at least 4 files" in brief.text
     assert brief.left_out == 0
     assert '"four"' not in (exported := ann.kyb("export", "--format", "jsonl").stdout).replace('["four"]', "")
     assert '"eight"' in exported

@@ -58,7 +58,7 @@ def test_meaning_finds_what_shares_no_word(model, project):
 def test_a_weak_answer_says_so_and_keeps_its_hits(model, project):
     far, near = (git_kyb.search(project.memory, query) for query in ("sourdough bread recipe", "pool size"))
     assert (far.weak, bool(far.sources), near.weak) == (True, True, False)
-    assert "Nothing is close" in project.kyb("search", "kubernetes ingress pool", "--lexical").stdout
+    assert "Nothing matches this well" in project.kyb("search", "kubernetes ingress pool", "--lexical").stdout
 
 
 def test_entries_come_first_with_scores_of_their_own(project):

@@ -50,7 +50,7 @@ def test_a_rejected_alternative_is_named(memory):
     rejected = {"rejected": ["Redis: one more service to run", "Flat files, because they do not lock"]}
     kyb.add(memory, "Cache in SQLite", key="a", kind="decision", fields=rejected)
     assert hints(memory, "Keep sessions in Redis") == [
-        "it names 'Redis', which was rejected by a: Cache in SQLite"
+        "it mentions 'Redis', which was rejected by a: Cache in SQLite"
     ]
     assert "'Flat files'" in hints(memory, "Simplify storage", body="Write a flat file for each page.")[0]
     assert hints(memory, "Log files rotate daily", body="One more service to run does it.") == []

@@ -88,7 +88,7 @@ def test_an_agent_cannot_allow_a_secret(repo, memory, monkeypatch):
     fingerprints = git_kyb.show(memory, "pool").entry.items("not_secrets")
     monkeypatch.setenv("KYB_AGENT", "bot")
     for options in ({"allow_secret": True}, {"fields": {"not_secrets": fingerprints}}):
-        with pytest.raises(Refused, match="no secret"):
+        with pytest.raises(Refused, match="not a secret"):
             git_kyb.add(repo.memory, "T", body=FAKE_TOKEN, **options)
     assert git_kyb.ls_entries(memory).keys == ["pool"]
 

@@ -3,13 +3,15 @@
 import click
 
 
-@click.command("mcp", short_help="Serve the memory to a coding agent")
-@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+@click.command("mcp", short_help="Run the MCP server that coding agents connect to")
+@click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
 @click.option(
     "--compact",
     is_flag=True,
     envvar="KYB_COMPACT",
-    help="Offer fewer tools and give short answers, to spare the agent's context. So does KYB_COMPACT=1.",
+    help=(
+        "Offer fewer tools and give short answers, to spare the agent's context. KYB_COMPACT=1 does the same."
+    ),
 )
 def mcp(read_only: bool, compact: bool) -> None:
     """Serve the memory as MCP tools on standard input and output, until the client leaves.

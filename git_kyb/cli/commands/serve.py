@@ -18,13 +18,20 @@ from git_kyb.registry.table import OPERATIONS
 @click.group(
     "serve",
     invoke_without_command=True,
-    short_help="Open the web console, or serve a team",
+    short_help="Open the memory in a web browser, or host it for a team",
     subcommand_metavar="[token ...]",
 )
 @click.option(
-    "--port", type=click.IntRange(0, 65535), metavar="N", help="Listen here (8592); 0 takes any free port."
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="The port to listen on (default 8592); 0 takes any free port.",
 )
-@click.option("--host", metavar="ADDRESS", help="Serve a team on this address, with named tokens.")
+@click.option(
+    "--host",
+    metavar="ADDRESS",
+    help="Listen on this address for a team; each user needs a token from `serve token add`.",
+)
 @click.option(
     "--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="Also answer to this host name."
 )
@@ -76,7 +83,7 @@ def serve(
         if as_json:
             write(1, json.dumps({"url": server.url, "token": server.token, "notices": []}) + "\n")
             return
-        whom = "The console is at" if server.token else "Those who hold a token are served at"
+        whom = "The console is at" if server.token else "Anyone with a token can connect at"
         write(1, f"{whom} {link}\n{'It is read-only. ' if read_only else ''}Ctrl-C stops it.\n")
         if server.token and not no_open:
             _open_browser(link)

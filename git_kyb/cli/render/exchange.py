@@ -28,7 +28,7 @@ def promoted(result: Promoted, style: Style) -> Iterator[str]:
     if not result.changed:
         yield f"Unchanged: {key} ({result.scope}) is in {path}."
     elif result.action == "removed":
-        yield f"Took {key} out of {path}. Nothing was committed."
+        yield f"Removed {key} from {path}. Nothing was committed."
     else:
         done = "Promoted" if result.action == "added" else "Updated"
         yield f"{done} {key} ({result.scope}) in {path}. Nothing was committed."

@@ -57,7 +57,7 @@ _VERBS = {"link": "links to", "parent": "is part of", "superseded_by": "is super
 
 def hits(result: SearchResult, style: Style) -> Iterator[str]:
     if result.weak:
-        yield from (style("Nothing is close to this. The nearest matches are:", "warning"), "")
+        yield from (style("Nothing matches this well. The nearest matches are:", "warning"), "")
     for number, hit in enumerate(result.hits):
         if number:
             yield ""
@@ -143,7 +143,7 @@ def log(result: Log, style: Style) -> Iterator[str]:
         what = f"{record.op} {keys}".rstrip()
         yield f"{style(record.version[:SHORT], 'key')} {what}  {style('(' + ', '.join(about) + ')', 'faint')}"
         if record.tags:
-            yield f"{' ' * SHORT} {style('in force at ' + ', '.join(record.tags), 'faint')}"
+            yield f"{' ' * SHORT} {style('current at ' + ', '.join(record.tags), 'faint')}"
         if len(record.keys) > 3:
             more = len(record.keys) - _KEYS_LOGGED
             named = ", ".join(record.keys[:_KEYS_LOGGED]) + (f" and {more:,} more" if more > 0 else "")

@@ -82,7 +82,7 @@ PRESENTERS = {
     "cat-entry": Presenter(
         raw=lambda result: result.entries[0].content,
         drive=_cat_entry,
-        options=[flag("--batch", help="Answer the keys on standard input.")],
+        options=[flag("--batch", help="Read the keys from standard input.")],
     ),
     "write-entries": Presenter(imported),
     "schema": Presenter(schema, paged=True),

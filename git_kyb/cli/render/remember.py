@@ -60,7 +60,13 @@ PRESENTERS = {
         captured,
         paged=True,
         drive=_capture,
-        options=[flag("--proposals", "piped", help="Take an agent's proposals from standard input instead.")],
+        options=[
+            flag(
+                "--proposals",
+                "piped",
+                help="Read the entries that an agent proposes from standard input, instead of commits.",
+            )
+        ],
     ),
     "supersede": WRITE,
     "undo": Presenter(undone),

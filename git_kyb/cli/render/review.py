@@ -32,24 +32,30 @@ def queue(result: Queue, style: Style) -> Iterator[str]:
     for row in result.entries:
         yield from (*awaiting(row, style), "")
     if not result.entries:
-        yield "Nothing waits for review."
+        yield "Nothing is waiting for review."
         return
     shown = f"{len(result.entries):,} of " if result.total > len(result.entries) else ""
+    # An entry with a conflict can be neither approved nor dismissed.
+    others = [row for row in result.entries if row.dismissal or row.standing != "disputed"]
     drops = {
         "`git kyb retract KEY --reason TEXT`" if row.standing in REVIEWED else "`git kyb dismiss KEY`"
-        for row in result.entries
+        for row in others
     }
-    yield style(
-        f"{shown}{counted(result.total, 'entry', 'entries')};"
-        f" `git kyb ack KEY` keeps one, {' or '.join(sorted(drops))} drops it",
-        "faint",
-    )
+    told = [f"{shown}{counted(result.total, 'entry', 'entries')}"]
+    if others:
+        told.append(f"`git kyb ack KEY` approves one, {' or '.join(sorted(drops))} rejects it")
+    if len(others) < len(result.entries):
+        told.append("`git kyb resolve KEY` resolves a conflict")
+    yield style("; ".join(told), "faint")
 
 
 def awaiting(row: Awaiting, style: Style) -> Iterator[str]:
     heading, *text = with_snippet(row, style)
     by = f"{row.version[:SHORT]} by {row.agent or row.author.partition(' <')[0]}"
-    yield from (f"{heading}  {style(by + (', shared by ack' if row.shares else ''), 'faint')}", *text)
+    yield from (
+        f"{heading}  {style(by + ('; approving shares it with the team' if row.shares else ''), 'faint')}",
+        *text,
+    )
     yield from indented(
         [style(f"{row.standing}: {line}", "warning") for line in (row.reason or "").splitlines()]
     )
@@ -60,7 +66,7 @@ def awaiting(row: Awaiting, style: Style) -> Iterator[str]:
 def reviewed(result: Reviewed, style: Style) -> Iterator[str]:
     yield from verdicts(result, style)
     if not result.entries:
-        yield "Nothing unreviewed passes the filters."
+        yield "No unreviewed entry matches the filters."
     yield from hint_lines(result.hints, style)
 
 
@@ -69,7 +75,7 @@ def consolidated(result: Consolidated, style: Style) -> Iterator[str]:
         yield style("Done:" if result.applied else "Plan:", "title")
         yield from indented([_proposed(step, style) for step in result.steps])
     if result.suggestions:
-        yield style("For a person to judge:", "title")
+        yield style("For you to decide:", "title")
     for one in result.suggestions:
         yield from indented(_proposed(one, style).split("\n"))
         yield from indented([style(one.command, "faint")] if one.command else [], 2)
@@ -101,7 +107,7 @@ PRESENTERS = {
         queue,
         paged=True,
         drive=_review,
-        options=[flag("--list", "as_list", help="Only list them, on a terminal too.")],
+        options=[flag("--list", "as_list", help="Only list the entries; do not ask about each one.")],
     ),
     "ack": Presenter(reviewed),
     "dismiss": Presenter(reviewed),

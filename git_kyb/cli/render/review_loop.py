@@ -66,7 +66,7 @@ class ReviewLoop:
                 break
             position = following
         counts = Counter(done.outcome for done in self._done if done.outcome)
-        told = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) or "Nothing settled"
+        told = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) or "Nothing changed"
         return f"\n{told}; {review(self._memory, limit=1).total:,} still waiting.\n"
 
     def _visit(self, listed: Awaiting, position: int, total: int) -> int | None:
@@ -119,13 +119,13 @@ class ReviewLoop:
             return
         sharing = " and share" if row.shares else ""
         is_reviewed = row.standing in REVIEWED
-        keeping = "keep" if is_reviewed else "ack"
-        yield "a", _Action(f"{keeping}{sharing}", partial(ack, memory, seen), "acknowledged")
+        keeping = "keep" if is_reviewed else "approve"
+        yield "a", _Action(f"{keeping}{sharing}", partial(ack, memory, seen), "approved")
         yield "v", _Action(f"verify{sharing}", partial(ack, memory, seen, verified=True), "verified")
         if row.shares:
             yield (
                 "p",
-                _Action("ack, keep private", partial(ack, memory, seen, keep_private=True), "acknowledged"),
+                _Action("approve, keep private", partial(ack, memory, seen, keep_private=True), "approved"),
             )
         if is_reviewed and row.second_look:
             withdraw = partial(retract, memory, address, reason=row.second_look, expect=row.version)

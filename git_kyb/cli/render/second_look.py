@@ -14,6 +14,6 @@ if TYPE_CHECKING:
 
 def second_look(row: Awaiting, style: Style) -> Iterator[str]:
     if row.second_look:
-        yield style(f"second look: {row.second_look}", "warning")
+        yield style(f"check again: {row.second_look}", "warning")
     for diff in row.code_diffs.values():
         yield from diff_lines(diff, style)

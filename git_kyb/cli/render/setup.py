@@ -33,7 +33,7 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
         if result.created
         else f"The memory on {branch} has {entry_count(result.entries)}{others}."
     )
-    yield f"Search goes {_search(result, brief=bool(result.notices))}."
+    yield f"Search works {_search(result, brief=bool(result.notices))}."
     if has_sources := bool(result.sources and (result.sources.commits or result.sources.sections)):
         yield f"Searchable already: {_sources(result)}."
     sharing = result.sharing
@@ -41,11 +41,11 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
         yield f"Nothing is shared yet; `git kyb sync --publish` sends the memory to {sharing.remote}."
     elif sharing.remote and all(hook.runs for hook in sharing.hooks):
         through = "" if sharing.remote == sharing.code_remote else f" through {sharing.remote}"
-        yield f"Each `git push` to {sharing.code_remote} now shares it{through}."
+        yield f"Each `git push` to {sharing.code_remote} now shares the memory too{through}."
     yield from lines_to_add(sharing, style)
     for folder in result.adr_folders:
         command = f"git kyb import {shlex.quote(folder)}"
-        yield f"There are decision records in {folder}; `{command}` brings them in."
+        yield f"There are decision records in {folder}; `{command}` imports them."
     yield from forecast(result.history)
     if has_sources:
         yield 'Try: git kyb search "a question about this project", or git kyb why FILE:LINE'
@@ -54,15 +54,15 @@ def initialised(result: Initialised, style: Style) -> Iterator[str]:
 
 
 def index_state(result: IndexState, style: Style) -> Iterator[str]:
-    yield f"Indexed {entry_count(result.entries)}. Search goes {_search(result, brief=True)}."
+    yield f"Indexed {entry_count(result.entries)}. Search works {_search(result, brief=True)}."
     if result.sources:
         yield f"Also searchable: {_sources(result)}."
 
 
 def _recall(state: RecallState) -> str:
     most = ", ".join(f"{one.key} ({one.times:,})" for one in state.most_given)
-    return f"spoke {state.spoke:,} of {counted(state.asked, 'time')}" + (
-        f"; most given: {most}" if most else ""
+    return f"found something relevant {state.spoke:,} of {counted(state.asked, 'time')}" + (
+        f"; most often: {most}" if most else ""
     )
 
 
@@ -98,7 +98,9 @@ def table(rows: Sequence[tuple[str, str]], style: Style) -> Iterator[str]:
 
 def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
     for problem in result.problems:
-        label = style("fixed", "good") if problem.fixed else style(problem.code, "bad")
+        # The code `binding` is released JSON; `status` calls the same thing the set-up.
+        name = "set-up" if problem.code == "binding" else problem.code
+        label = style("fixed", "good") if problem.fixed else style(name, "bad")
         yield f"{label}: {problem.place}: {problem.message}"
         if not problem.fixed:
             yield style(f"    {problem.hint}", "faint")
@@ -108,9 +110,9 @@ def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
 
 def uninstalled(result: Uninstalled, style: Style) -> Iterator[str]:
     yield (
-        f"Took out the hooks, the settings and the index. The memory stays on {style(result.branch, 'key')}."
+        f"Removed the hooks, the settings and the index. The memory stays on {style(result.branch, 'key')}."
     )
-    yield from (f"Left for you, as it holds someone's own work: {path}" for path in result.left)
+    yield from (f"Not removed, since it contains someone's own work: {path}" for path in result.left)
 
 
 def token_added(result: NewToken, style: Style) -> Iterator[str]:
@@ -135,9 +137,8 @@ def token_revoked(result: Revoked, style: Style) -> Iterator[str]:
 def forecast(found: Forecast) -> Iterator[str]:
     if found.entries:
         yield (
-            f"The last {counted(found.commits, 'commit')} would yield"
-            f" {counted(found.entries, 'entry', 'entries')};"
-            " `git kyb capture --dry-run` lists them."
+            f"The last {counted(found.commits, 'commit')} would give"
+            f" {counted(found.entries, 'entry', 'entries')}; `git kyb capture --dry-run` lists them."
         )
     elif found.commits:
         yield f"Nothing new would be captured from the last {counted(found.commits, 'commit')}."
@@ -154,18 +155,16 @@ def _sources(state: IndexState) -> str:
         return f"{told}; the rest is being indexed ({sources.commits_read:,}{in_all} commits read)"
     total = sources.commits + sources.sections
     is_under_way = 0 < sources.vectors < total
-    return told + (f"; {sources.vectors * 100 // total}% have their vectors" if is_under_way else "")
+    return told + (f"; {sources.vectors * 100 // total}% indexed by meaning" if is_under_way else "")
 
 
 def _search(state: IndexState, *, brief: bool = False) -> str:
     if state.model is None:
-        return "by words alone, as kyb.model says"
+        return "by words alone, since the setting kyb.model turns the model off"
     if state.model_problem:
         return "by words alone" + ("" if brief else f": {state.model_problem}")
     waiting = state.entries - state.vectors
-    backlog = (
-        f"; {entry_count(waiting)} still without vectors (`git kyb index` makes them)" if waiting else ""
-    )
+    backlog = f"; {entry_count(waiting)} not yet indexed by meaning (run `git kyb index`)" if waiting else ""
     return f"by words and by meaning ({state.model}){backlog}"
 
 

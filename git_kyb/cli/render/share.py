@@ -31,7 +31,7 @@ def synced(result: Synced, style: Style) -> Iterator[str]:
         told = style(failed, "bad") if failed else _exchange(one, result.dry_run)
         yield told if is_alone else style(one.scope.ljust(width), "key") + told
         if one.backup:
-            yield f"The memory as it was is kept at {style(one.backup, 'key')}."
+            yield f"A backup of the memory is kept at {style(one.backup, 'key')}."
 
 
 def erased(result: Erased, style: Style) -> Iterator[str]:
@@ -57,13 +57,16 @@ def joined(result: Joined, style: Style) -> Iterator[str]:
 def left(result: Left, style: Style) -> Iterator[str]:
     scope = style(result.scope, "key")
     if result.exception:
-        yield f"This repository is an exception to {scope}; `git kyb group add {result.name}` ends that."
+        yield (
+            f"This repository has left {scope}, although the group's rules match it;"
+            f" `git kyb group add {result.name}` joins again."
+        )
     else:
         yield f"Left {scope}."
 
 
 def frozen(result: Frozen, style: Style) -> Iterator[str]:
-    state = "is frozen: it refuses writes" if result.frozen else "takes writes"
+    state = "is frozen: it refuses writes" if result.frozen else "accepts writes"
     yield f"{'' if result.changed else 'Unchanged: '}{style(result.scope, 'key')} {state}."
 
 
@@ -73,9 +76,12 @@ def _exchange(one: StoreSynced, dry_run: bool) -> str:
     if one.adopted:
         moved += f", {counted(len(one.removed), 'entry', 'entries')} removed here"
     if dry_run:
-        return f"Dry run with {where}: {moved}{', as its first publication' if one.published else ''}."
+        return (
+            f"Dry run with {where}:"
+            f" {moved}{'; this would publish the memory there for the first time' if one.published else ''}."
+        )
     if one.adopted:
-        return f"Adopted the state of {where}: {moved}."
+        return f"Switched to the history of {where}: {moved}."
     if one.published:
         return f"Published the memory to {where}."
     return f"Synced with {where}: {moved}." if one.received or one.sent else f"Up to date with {where}."

@@ -18,14 +18,15 @@ def sharing_rows(sharing: Sharing, style: Style) -> Iterator[tuple[str, str]]:
     yield "Remote", _remote(sharing, style)
     for problem in filter(None, (sharing.obstacle, sharing.last_failure)):
         yield from (("", style(line, "bad")) for line in problem.split("\n"))
-    yield "Binding", style(sharing.binding_problem, "warning") if sharing.binding_problem else "sound"
+    done = f"done for this clone{' and its remote' if sharing.remote else ''}"
+    yield "Set-up", style(sharing.binding_problem, "warning") if sharing.binding_problem else done
     by_state = sorted(sharing.hooks, key=lambda hook: (hook.runs, hook.detail))
     for number, ((runs, detail), group) in enumerate(
         groupby(by_state, lambda hook: (hook.runs, hook.detail))
     ):
         names = [hook.name for hook in group]
         if len(names) == len(sharing.hooks):
-            state = "all will run" if runs else "none will run"
+            state = "installed and active" if runs else "none will run"
         else:
             state = f"{', '.join(names)} will {'run' if runs else 'not run'}"
         yield (
@@ -72,7 +73,7 @@ def scope_sharing(state: ScopeState, style: Style) -> Iterator[str]:
     elif state.url and state.tip and not state.published:
         yield f"not published; `git kyb sync --publish --scope {state.scope}` does that"
     elif state.last_fetched:
-        yield from [f"{counted(state.unsent, 'write')} unsent"] if state.unsent else []
+        yield from [f"{counted(state.unsent, 'write')} not yet sent"] if state.unsent else []
         yield f"fetched {style.ago(state.last_fetched)}"
 
 
@@ -82,7 +83,7 @@ def _remote(sharing: Sharing, style: Style) -> str:
     facts = [f"{sharing.remote} ({sharing.url})" if sharing.url else sharing.remote]
     if not sharing.published:
         return f"{facts[0]}, not published; `git kyb sync --publish` shares the memory there"
-    facts += [f"{counted(sharing.unsent, 'write')} unsent"] if sharing.unsent else []
+    facts += [f"{counted(sharing.unsent, 'write')} not yet sent"] if sharing.unsent else []
     facts += [f"{counted(sharing.unmerged, 'write')} not yet merged"] if sharing.unmerged else []
     facts += [f"fetched {style.ago(sharing.last_fetched)}"] if sharing.last_fetched else []
     return ", ".join(facts)

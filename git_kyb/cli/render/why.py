@@ -68,14 +68,18 @@ def why(result: Why, style: Style) -> Iterator[str]:
 def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
     from git_kyb.ops.find.why_markdown import ALL_CLEAR, EFFECTS, NO_MEMORY, trailer_wanted
 
-    yield from (f"Could not look: {cause}" for cause in review.unseen)
+    yield from (f"Could not check: {cause}" for cause in review.unseen)
     for one in review.may_break:
         yield f"{one.key}  ({one.kind}, {'reviewed' if one.reviewed else 'needs a review'})"
         yield f"    {one_line(one.title)}"
         yield from [f"    because: {one.reason}"] if one.reason else []
         yield style(f"    the change {EFFECTS[one.effect].format(one.anchor)}", "faint")
     if trailer := trailer_wanted(review.may_break):
-        yield from ("", "Edit or retract what no longer holds. For the rest, end a commit message with:")
+        yield from (
+            "",
+            "Edit or retract the entries that no longer apply. To confirm the rest,"
+            " end a commit message with:",
+        )
         yield f"    {trailer}"
     if not (review.may_break or review.unseen):
         yield ALL_CLEAR if review.has_memory else NO_MEMORY

@@ -67,7 +67,7 @@ def deadlines(result: Deadlines, style: Style) -> Iterator[str]:
     if result.more:
         yield style("… and more", "faint")
     if not result.entries:
-        yield "Nothing is late or near."
+        yield "Nothing is late or due soon."
 
 
 def followups(result: OpenFollowUps, style: Style) -> Iterator[str]:

@@ -32,7 +32,7 @@ _DONE = {
     "dispute": "Disputed",
     "supersede": "Superseded",
 }
-_JUDGED = {"ack": "Acknowledged", "dismiss": "Dismissed"}
+_JUDGED = {"ack": "Approved", "dismiss": "Dismissed"}
 FROM_FILE = click.Option(
     ["--from", "source"], type=click.Path(), metavar="FILE", help="Take the whole entry from a file."
 )

@@ -55,7 +55,7 @@ def read(source: Source) -> Iterator[Incoming]:
     yield from source.read_each(source.pages, note)
     if personal:
         source.notices.append(
-            f"left out {counted(len(personal), 'note')} about the user; --scope private takes them in"
+            f"left out {counted(len(personal), 'note')} about the user; --scope private imports them"
         )
 
 

@@ -53,7 +53,9 @@ def locate(source: Source) -> Source | None:
 
 def read(source: Source) -> Iterator[Incoming]:
     """Read the present files of a canon that came without its repository."""
-    source.notices.append("the canon has no git history here, so closed work and past versions are missing")
+    source.notices.append(
+        "this KYB repository has no git history here, so closed work and past versions are missing"
+    )
     names = [name for name in source.names if _key_at(name)]
     return source.read_each(names, lambda name, text: _item(name, text, source))
 
@@ -63,7 +65,7 @@ def history(source: Source) -> History | None:
     if not (repository and (tip := repository.commit_id("HEAD"))):
         return None
     if repository.shallow_commits():
-        source.notices.append("the canon is a shallow clone, so its oldest history is missing")
+        source.notices.append("this KYB repository is a shallow clone, so its oldest history is missing")
     commits = walk(repository, tip)
     blobs = _blobs(repository, commits)
     authors = _authors_in_trailers(repository, tip)

@@ -33,7 +33,10 @@ _REQUIRED = {"incident": {"service": "unknown", "severity": "medium"}}
 def write(entries: Sequence[Outgoing], notices: list[str]) -> dict[str, str]:
     kept = [one for one in entries if not one.entry.is_retracted]
     if left_out := len(entries) - len(kept):
-        notices.append(f"left out {counted(left_out, 'tombstone')}, which KYB would show as knowledge")
+        notices.append(
+            f"left out {counted(left_out, 'retracted entry', 'retracted entries')},"
+            " which KYB would show as current"
+        )
     keys = _keys([one.entry for one in kept])
     return {
         f"{_FOLDERS.get(one.entry.kind, 'knowledge')}/{keys[one.entry.key]}.md": _page(one, keys)

@@ -259,7 +259,7 @@ def _fields(names: list[str], row: list[str], separator: str) -> Fields:
     if any(cell.strip() for cell in row[len(names) :]):
         raise InvalidInput(
             f"the row has more cells than the header's {len(names)}",
-            f"name every column, and put quotes around a cell that holds {quoted(separator)}",
+            f"name every column, and put quotes around a cell that contains {quoted(separator)}",
         )
     fields: Fields = {}
     for name, written in zip(names, row, strict=False):

@@ -107,7 +107,7 @@ class Vectors:
 
         with ThreadPoolExecutor(threads) as pool:
             for start in range(0, len(missing), _SAVED_AT_ONCE):
-                progress("Making vectors", start, len(missing))
+                progress("Indexing by meaning", start, len(missing))
                 batch = missing[start : start + _SAVED_AT_ONCE]
                 read = self.index.meaning_texts(batch)
                 batch = [doc for doc in batch if doc in read]
@@ -118,7 +118,7 @@ class Vectors:
                 self._save([doc for doc in batch if hashes[doc] in known], made)
                 if len(made) < len(texts):
                     return False
-        progress("Making vectors", len(missing), len(missing))
+        progress("Indexing by meaning", len(missing), len(missing))
         return True
 
     def read(self, docs: Sequence[int]) -> list[bytes]:

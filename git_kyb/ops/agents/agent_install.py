@@ -25,7 +25,9 @@ from git_kyb.store.bare_store import data_folder
 Name: TypeAlias = Annotated[
     str, Arg("claude, codex, cursor, gemini, copilot, opencode or generic.", metavar="AGENT")
 ]
-User: TypeAlias = Annotated[bool, Arg("In your own settings, for every repository, not in this project's.")]
+User: TypeAlias = Annotated[
+    bool, Arg("Use your own settings, which apply to every repository, instead of this project's.")
+]
 DryRun: TypeAlias = Annotated[bool, Arg("List what would change; write nothing.")]
 _LEDGER = "agents.json"
 
@@ -56,11 +58,9 @@ def agent_install(
     *,
     user: User = False,
     with_brief: Annotated[
-        bool, Arg("Keep the brief itself in the instruction file; repeat this to renew it.")
+        bool, Arg("Copy the brief into the agent's instruction file; run this again to refresh it.")
     ] = False,
-    each_turn: Annotated[
-        bool, Arg("Also give the short brief of the profile turn with every prompt.")
-    ] = False,
+    each_turn: Annotated[bool, Arg("Also add a short brief (the profile `turn`) to every prompt.")] = False,
     no_recall: Annotated[
         bool, Arg("Leave out the hooks that recall entries for each prompt, file and failed command.")
     ] = False,
@@ -68,9 +68,9 @@ def agent_install(
 ) -> AgentSetUp:
     """Give a coding agent the MCP server, a skill, hooks and a block in its instruction file.
 
-    The agent then starts each conversation with the brief, is told what bears on each prompt, file and
-    failed command, and leaves what it learned for review. All else in its files stays as it is. Repeat
-    the command to upgrade an older set-up.
+    The agent then starts each conversation with a summary of the memory (`git kyb brief`), is told what
+    is relevant to each prompt, file and failed command, and proposes what it learned for your review.
+    Everything else in its files stays as it is. Repeat the command to upgrade an older set-up.
 
     Example:
         git kyb agent install claude

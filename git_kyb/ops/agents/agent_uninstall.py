@@ -9,7 +9,7 @@ from git_kyb.ops.decorator import operation
 
 @operation
 def agent_uninstall(memory: Memory, name: Name, *, user: User = False, dry_run: DryRun = False) -> AgentSetUp:
-    """Take out what `agent install` put in, and leave each file as it was. The memory stays.
+    """Remove what `agent install` added, and leave each file as it was before. The memory stays.
 
     Example:
         git kyb agent uninstall claude

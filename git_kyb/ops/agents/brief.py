@@ -87,23 +87,28 @@ def brief(
         bool, Arg("Give every entry with its body, or refuse if that is over the budget.")
     ] = False,
     budget: Annotated[
-        int | None, Arg("At most this many tokens, of four bytes each.", metavar="TOKENS")
+        int | None, Arg("At most this many tokens, counted as four bytes each.", metavar="TOKENS")
     ] = None,
     profile: Annotated[
-        str, Arg("session-start (the default), compact or turn.", metavar="P")
+        str,
+        Arg(
+            "When the brief is used: session-start (the default),"
+            " compact (after the conversation is compacted) or turn (with every prompt).",
+            metavar="P",
+        ),
     ] = "session-start",
-    trusted: Annotated[bool, Arg("Only what a person wrote or reviewed.")] = False,
+    trusted: Annotated[bool, Arg("Only what a person wrote or approved.")] = False,
     as_of: AsOf = None,
     is_for_others: bool = False,
     with_notices: bool = False,
     reword: Callable[[str], str] = str,
     **narrowing: Unpack[Narrowing],
 ) -> Brief:
-    """Print what an agent should know before it starts, as Markdown within a budget.
+    """Print what an agent should know before it starts, as Markdown within a budget of tokens.
 
-    Pinned entries come first, then open incidents, deadlines, what bears on the files changed on this
-    branch, and an index of the rest. All but the pins stay within 800 tokens, unless the budget is raised
-    above 2,000. No entry is ever cut; the last line counts those left out.
+    Pinned entries come first, then open incidents, deadlines, entries about the files changed on this
+    branch, and an index of the rest. Apart from pinned entries it takes at most 800 tokens, unless the
+    budget is raised above 2,000. No entry is cut short; the last line counts those left out.
 
     Example:
         git kyb brief

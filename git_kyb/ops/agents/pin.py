@@ -44,14 +44,20 @@ def pin(
     memory: Memory,
     key: Key,
     *,
-    mode: Annotated[str, Arg("full gives the body too (the default); index the title alone.")] = FULL,
+    mode: Annotated[
+        str, Arg("`full` shows the title and body (the default); `index` only the title.")
+    ] = FULL,
     profiles: Annotated[
         Sequence[str],
-        Arg("session-start, compact or turn; by default the first two. Repeat for more.", "--profile", "P"),
+        Arg(
+            "Which briefs: session-start, compact or turn; by default the first two. Repeat for more.",
+            "--profile",
+            "P",
+        ),
     ] = (),
     private: Private = False,
 ) -> Pinned:
-    """Put an entry at the top of every brief, for the whole team or for you alone.
+    """Put an entry at the top of every brief that agents get, for the whole team or for you alone.
 
     Example:
         git kyb pin never-force-push
@@ -63,7 +69,7 @@ def pin(
     if not located.is_current:
         raise Conflict(
             f"{located.version.key} is {located.standing}",
-            f"pin what holds today; `git kyb show {located.version.key}` says more",
+            f"pin an entry that still applies; `git kyb show {located.version.key}` says more",
         )
     return set_pins(
         memory,

@@ -65,17 +65,19 @@ def recall(
     ] = (),
     failed: Annotated[bool, Arg("The text is the output of a command that failed.")] = False,
     conversation: Annotated[
-        str | None, Arg("Give nothing that this conversation has had.", metavar="ID")
+        str | None, Arg("Leave out what this conversation has already been given.", metavar="ID")
     ] = None,
     budget: Annotated[
-        int | None, Arg("At most this many tokens, of four bytes each (300).", metavar="TOKENS")
+        int | None,
+        Arg("At most this many tokens, counted as four bytes each (default 300).", metavar="TOKENS"),
     ] = None,
     quick: Annotated[bool, Arg("Never wait for the model or for an index to be built.")] = False,
 ) -> Recalled:
-    """Give the few entries that bear on a prompt, a file or a failed command, and why; most often nothing.
+    """Show the few entries that are relevant to a prompt, a file or a failed command, and say why.
 
-    Agents' hooks run this unasked. Unlike `search`, it does not give what is merely the nearest. It gives
-    at most three items, reviewed entries first. The text is never stored.
+    Agents' hooks run this automatically. Unlike `search`, it prints nothing unless something is clearly
+    relevant, which is the usual case. It gives at most three items, reviewed entries first. The text is
+    never stored.
 
     Example:
         git kyb recall "just use shell=True to launch the editor"

@@ -28,7 +28,7 @@ class Told(NamedTuple):
 def told_entry(finding: Finding, remarks: Sequence[str] = ()) -> Told:
     entry = finding.found.entry
     is_plain = entry.standing in (*REVIEWED, "superseded")
-    standing = entry.standing if is_plain else f"{entry.standing}, not vouched for"
+    standing = entry.standing if is_plain else f"{entry.standing}, not approved"
     labels = ", ".join(filter(None, [entry.kind, entry.text("status"), standing, *remarks]))
     prose = [finding.line, entry.text("resolution"), entry.text("rationale"), _HEADINGS.sub("", entry.body)]
     detail = " ".join(dict.fromkeys(one_line(part[: 4 * _LONGEST_DETAIL]) for part in prose if part.strip()))
@@ -36,7 +36,7 @@ def told_entry(finding: Finding, remarks: Sequence[str] = ()) -> Told:
 
 
 def told_source(source: Source, because: str) -> Told:
-    labels = ", ".join(filter(None, [source.type, source.time[:10], source.status, "not vouched for"]))
+    labels = ", ".join(filter(None, [source.type, source.time[:10], source.status, "not reviewed"]))
     return _told(f"{source.open} ({labels})", source.title, because, source.snippet)
 
 

@@ -23,7 +23,7 @@ def unpin(
     profiles: Annotated[Sequence[str], Arg("Only in this profile. Repeat for more.", "--profile", "P")] = (),
     private: Private = False,
 ) -> Pinned:
-    """Take an entry's pin away. With --private, the team's pin stays for everyone else.
+    """Remove an entry's pin. With --private, the team's pin stays for everyone else.
 
     Example:
         git kyb unpin never-force-push --profile compact

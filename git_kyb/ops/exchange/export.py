@@ -47,10 +47,10 @@ def export_entries(
     personal: Annotated[bool, Arg("Include your private and global entries.")] = False,
     **filters: Unpack[Filters],
 ) -> Exported:
-    """Write out the entries that pass the filters, in the order of their keys.
+    """Export the entries that match the filters, in the order of their keys.
 
     Private and global entries are left out, unless --scope or --personal asks for them. With --all,
-    importing JSON lines elsewhere gives the same entries, tombstones included.
+    importing the JSON lines elsewhere gives the same entries, retracted ones included.
 
     Example:
         git kyb export --all -o memory.jsonl

@@ -40,21 +40,21 @@ def import_entries(
         str | None, Arg(f"One of {', '.join(FORMATS)}; by default it is detected.", metavar="FORMAT")
     ] = None,
     dry_run: Annotated[bool, Arg("Say what would happen, and write nothing.")] = False,
-    replace: Annotated[bool, Arg("Take the source's text even where an entry was changed here.")] = False,
+    replace: Annotated[bool, Arg("Use the imported text even where an entry was changed here.")] = False,
     encoding: Annotated[
-        str | None, Arg("Of files that are not Unicode, such as cp1251.", metavar="NAME")
+        str | None, Arg("The encoding of files that are not Unicode, such as cp1251.", metavar="NAME")
     ] = None,
     date_order: Annotated[str | None, Arg("How to read 01/02/2026: dmy or mdy.", metavar="ORDER")] = None,
     scope: Scope = None,
     allow_secret: AllowSecret = False,
     mask_secrets: Annotated[bool, Arg("Write [secret] in place of what looks like one.")] = False,
 ) -> Imported:
-    """Bring in the notes of another tool, a folder of Markdown, JSON lines or a spreadsheet.
+    """Import the notes of another tool, a folder of Markdown, JSON lines or a spreadsheet.
 
-    It reads KYB with its history, ADRs, strauss-kb, Claude Code's memory, beads, basic-memory and
-    Obsidian. It is safe to repeat: a changed source updates the entries that it brought, but
-    overwrites no edit made here and revives nothing that was retracted or deleted. What cannot be
-    written is reported with its place and cause, the rest goes in, and the exit code is 1.
+    It reads ADRs, Obsidian, Claude Code's memory, beads, basic-memory, strauss-kb, and KYB with its
+    history. It is safe to repeat: changed notes update the entries that were made from them, but no edit
+    made here is overwritten, and nothing retracted or deleted comes back. What cannot be imported is
+    reported with its place and cause, the rest is imported, and the exit code is 1.
 
     Example:
         git kyb import docs/adr --dry-run
@@ -63,7 +63,7 @@ def import_entries(
     is_personal = memory.scope(scope) in PERSONAL
     path = os.fspath(path)
     if not path or "\0" in path:
-        raise InvalidInput("the path is empty or holds a NUL byte", "name a file or a folder")
+        raise InvalidInput("the path is empty or contains a NUL byte", "name a file or a folder")
     found, source = detect(
         Source(
             path,
@@ -103,7 +103,7 @@ def import_entries(
     for notice in _shortened(source.notices):
         memory.notice(notice)
     if not (items or (history and history.steps)):
-        memory.notice(f"{source.label} holds no entries in the format {found.name}")
+        memory.notice(f"{source.label} has no entries in the format {found.name}")
     return finish_import(memory, receipt)
 
 
@@ -113,9 +113,9 @@ def _read(memory: Memory, format: Format, source: Source) -> list[Incoming]:
     items: list[Incoming] = []
     for item in format.read(source):
         if len(items) % 100 == 0:
-            memory.progress("Reading the source", len(items), source.size)
+            memory.progress("Reading the files", len(items), source.size)
         items.append(item._replace(place=lead + item.place))
-    memory.progress("Reading the source", source.size, source.size)
+    memory.progress("Reading the files", source.size, source.size)
     return items
 
 

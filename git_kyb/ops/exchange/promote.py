@@ -60,7 +60,7 @@ def promote(
     to: Annotated[
         str | None, Arg(f"The file; by default the one that has it, else {DEFAULT_FILE}.", metavar="FILE")
     ] = None,
-    remove: Annotated[bool, Arg("Take its section out again; this needs no reason.")] = False,
+    remove: Annotated[bool, Arg("Remove the entry from the file; this needs no --reason.")] = False,
 ) -> Promoted:
     """Copy an entry into a Markdown file of the work tree, for readers without git kyb.
 
@@ -137,7 +137,7 @@ def _files_holding(project: Repository, key_pattern: str) -> list[str]:
 
 def _section(memory: Memory, address: str, named: str | None, reason: str | None) -> tuple[Located, str]:
     if not (reason and reason.strip()):
-        raise InvalidInput("a promotion needs a reason", "say why with --reason TEXT", code="usage")
+        raise InvalidInput("promote needs a reason", "say why with --reason TEXT", code="usage")
     require_text(reason, "the reason")
     corpus = Corpus(memory)
     located = corpus.locate(address)
@@ -158,14 +158,14 @@ def _check_fit(entry: Entry, reason: str) -> None:
     if entry.standing in NOT_CURRENT:
         raise Refused(
             f"{entry.key} is {entry.standing}",
-            f"if a file still has it, `git kyb promote {entry.key} --remove` takes it out",
+            f"if a file still has it, `git kyb promote {entry.key} --remove` removes it",
             code="tombstone" if entry.is_retracted else None,
         )
     if entry.conflicts:
-        raise Conflict(f"{entry.key} has a clash", f"settle it first with `git kyb resolve {entry.key}`")
+        raise Conflict(f"{entry.key} has a conflict", f"resolve it first with `git kyb resolve {entry.key}`")
     for place, finding in (*secrets_in(entry), *(("reason", one) for one in find_secrets(reason))):
         raise Refused(
-            f"the {place} holds what looks like a secret ({finding.kind}), so nothing was written",
+            f"the {place} contains what looks like a secret ({finding.kind}), so nothing was written",
             "put a placeholder such as <token> in its place",
             code="secret",
         )
@@ -193,7 +193,7 @@ def _chosen_path(project: Repository, key: str, typed: str | None) -> str:
     require_text(typed, "the file's name")
     path = project.path_in_work_tree(os.path.realpath(os.path.join(top, project.prefix, typed)))
     if path is None or ".git" in path.lower().split("/"):
-        raise InvalidInput(f"{quoted(typed)} leads out of the work tree", "name a file that git can track")
+        raise InvalidInput(f"{quoted(typed)} is outside the work tree", "name a file that git can track")
     if not path.lower().endswith(_ENDINGS):
         raise InvalidInput(f"{quoted(path)} is not a Markdown file", "name one that ends in .md")
     ignored = project.git("check-ignore", "-z", "--stdin", stdin=os.fsencode(f"./{path}\0"), check=False)

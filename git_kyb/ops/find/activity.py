@@ -62,7 +62,7 @@ def activity(
     memory: Memory,
     *,
     by: Annotated[str, Arg("Count by day, week (the default) or month.", metavar="PERIOD")] = "week",
-    limit: Annotated[int, Arg("Go back this many periods (26).", "-n --limit", "N")] = 26,
+    limit: Annotated[int, Arg("Go back this many periods (default 26).", "-n --limit", "N")] = 26,
     as_of: AsOf = None,
 ) -> Activity:
     """Count the entries that people and agents changed in each period, and say who changed most.

@@ -43,7 +43,8 @@ def diff(
 ) -> Difference:
     """Show how an entry changed between two moments, each a version, a time or a code revision.
 
-    An entry that was moved is followed from scope to scope. With --as-of, a later moment is ignored.
+    An entry that was moved is followed from scope to scope. With --as-of, changes after that moment are
+    ignored.
 
     Example:
         git kyb diff retry-limit

@@ -45,13 +45,15 @@ class Graph(Result):
 @operation
 def graph(
     memory: Memory,
-    key: Annotated[str | None, Arg("Only what lies around this entry.", metavar="KEY")] = None,
+    key: Annotated[
+        str | None, Arg("Only the entries linked to this one, directly or through others.", metavar="KEY")
+    ] = None,
     *,
-    depth: Annotated[int, Arg("Go this many steps from the entry (2).", metavar="N")] = 2,
-    limit: Annotated[int, Arg("Take at most this many entries (100).", "-n --limit", "N")] = 100,
+    depth: Annotated[int, Arg("Go this many steps from the entry (default 2).", metavar="N")] = 2,
+    limit: Annotated[int, Arg("Take at most this many entries (default 100).", "-n --limit", "N")] = 100,
     as_of: AsOf = None,
 ) -> Graph:
-    """Show how entries are tied together by links, supersession and subtasks, the largest cluster first.
+    """Show which entries link to, replace or are subtasks of which, the largest cluster first.
 
     Example:
         git kyb graph

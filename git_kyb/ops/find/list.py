@@ -26,10 +26,10 @@ def list_entries(
     closed: Annotated[bool, Arg("With --kind: include closed work.")] = False,
     **filters: Unpack[Filters],
 ) -> Listing:
-    """List the entries that pass the filters, the last changed first.
+    """List the entries that match the filters, the most recently changed first.
 
     With --kind, closed work is left out, unless --closed, --all or --where status=STATUS asks for it.
-    Give --all beside --changed to see what was retracted or superseded in that range too.
+    Give --all with --changed to see what was retracted or superseded in that range too.
 
     Example:
         git kyb list --kind lesson --tag deploy

@@ -36,7 +36,7 @@ class Moments(Result):
 
 @operation
 def moments(memory: Memory, *, as_of: AsOf = None) -> Moments:
-    """List what is worth giving to --as-of: the tags of the code, and up to 100 writes, evenly picked.
+    """List values to give to --as-of: the code's tags, and up to 100 evenly spaced versions of the memory.
 
     Example:
         git kyb moments

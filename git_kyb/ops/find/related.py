@@ -42,9 +42,9 @@ class Related(Result):
 
 @operation
 def related(memory: Memory, key: Key, *, as_of: AsOf = None) -> Related:
-    """Trace an entry's chain of supersession, its parent and subtasks, its links and backlinks.
+    """Show what an entry replaced and what replaced it, its parent and subtasks, and links to and from it.
 
-    For an incident, the earlier ones like it are named too.
+    For an incident, earlier incidents like it are listed too.
 
     Example:
         git kyb related deploy-weekly

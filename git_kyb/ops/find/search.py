@@ -51,7 +51,12 @@ def search(
     query: Annotated[str, Arg("Words, an identifier or a question.", metavar="QUERY...")],
     *,
     limit: Annotated[
-        int, Arg("Give at most this many entries, and as many sources (10).", "-n --limit", "N")
+        int,
+        Arg(
+            "Give at most this many entries, and as many commits and documents (default 10).",
+            "-n --limit",
+            "N",
+        ),
     ] = 10,
     lexical: Annotated[bool, Arg("Match by words alone.")] = False,
     history: Annotated[bool, Arg("Search every version, not just the last of each entry.")] = False,
@@ -88,8 +93,10 @@ def search(
     if ranking.why_lexical:
         memory.notice(f"searched by words alone: {ranking.why_lexical}")
     if ranking.waiting:
-        cure = "they are being made" if memory.has_helper else "`git kyb index` makes them"
-        memory.notice(f"{counted(ranking.waiting, 'entry has', 'entries have')} no vectors yet; {cure}")
+        cure = "that is under way" if memory.has_helper else "run `git kyb index`"
+        memory.notice(
+            f"{counted(ranking.waiting, 'entry is', 'entries are')} not yet indexed by meaning; {cure}"
+        )
     best = [(scopes[ranked.part], ranked.version) for ranked in ranking.best]
     found = list(load(selection, best))
     say_what_was_withdrawn(memory, found)

@@ -65,7 +65,7 @@ def show(
     key: Key,
     *,
     as_of: AsOf = None,
-    trusted: Annotated[bool, Arg("Show it as a person last reviewed it.")] = False,
+    trusted: Annotated[bool, Arg("Show the last version that a person wrote or approved.")] = False,
     actions: Annotated[bool, Arg("Also say what you may do with it, such as ack or retract.")] = False,
 ) -> Shown:
     """Show an entry with all of its fields, as it is or as it was.
@@ -153,7 +153,7 @@ def _replacement(corpus: Corpus, located: Located) -> str | None:
     broken: list[str] = []
     last = [located, *follow(corpus, located, broken)][-1]
     for cause in broken:
-        corpus.memory.notice(f"the chain is broken: {cause}")
+        corpus.memory.notice(f"the links between superseded entries are broken: {cause}")
     return last.version.key if last.is_current else None
 
 

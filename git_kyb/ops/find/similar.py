@@ -47,7 +47,7 @@ def similar(
     memory: Memory,
     key: Key,
     *,
-    quick: Annotated[bool, Arg("Go by words alone unless the model is loaded already.")] = False,
+    quick: Annotated[bool, Arg("Compare by words alone unless the model is loaded already.")] = False,
 ) -> Similar:
     """List the entries that say nearly the same as one, retracted statements included.
 

@@ -34,13 +34,13 @@ def suggest(
     what: Annotated[str, Arg("What to complete: tags, keys or paths.", metavar="WHAT")],
     text: Annotated[str, Arg("What has been typed so far.", metavar="TEXT")] = "",
     *,
-    limit: Annotated[int, Arg("Give at most this many (10).", "-n --limit", "N")] = 10,
+    limit: Annotated[int, Arg("Give at most this many (default 10).", "-n --limit", "N")] = 10,
     as_of: AsOf = None,
 ) -> Suggestions:
-    """List the tags, keys or paths that hold some text: first those that start with it, then the most used.
+    """List the tags, keys or paths that contain some text: those that start with it, then the most used.
 
-    Paths start at the top of the repository. They are the anchors of entries, and the files and folders of
-    HEAD. A team's server names the latter only with --sources.
+    Paths start at the top of the repository. They are the anchors of entries, and the files and folders
+    of HEAD. A team's server lists those files and folders only if it was started with --sources.
 
     Example:
         git kyb suggest paths pool

@@ -60,22 +60,28 @@ def why(
     ] = None,
     markdown: Annotated[bool, Arg("For a pull request: as Markdown, without private entries.")] = False,
     check: Annotated[
-        bool, Arg("With --diff: exit 1 if it alters the code of a constraint or decision unreviewed.")
+        bool,
+        Arg(
+            "With --diff: exit 1 if it changes the code of a constraint or decision that no Kyb-Reviewed"
+            " trailer names."
+        ),
     ] = False,
     limit: Annotated[
-        int | None, Arg("List at most this many entries, and as many sources.", "-n --limit", "N")
+        int | None,
+        Arg("List at most this many entries, and as many commits and documents.", "-n --limit", "N"),
     ] = None,
     look_in: LookIn = (),
     **filters: Unpack[Filters],
 ) -> Why:
     """Show why a piece of code is as it is: the entries about it, and the commits that explain it.
 
-    The most specific come first. Renames, moves, formatting and the commits in .git-blame-ignore-revs
-    are looked through. The commits need no set-up.
+    The most specific come first. Renames and moves are followed; formatting changes and the commits in
+    .git-blame-ignore-revs are skipped. The commits need no set-up; an entry is tied to code by --anchor
+    when you write it.
 
-    With --diff, --markdown says what the change adds to the memory and what it may break. --check passes
-    once a `Kyb-Reviewed: KEY` trailer in the range names each of the latter, and fails if this clone
-    lacks the memory or the history that it takes to tell.
+    With --diff, --markdown says what the change adds to the memory and which entries it may break.
+    --check passes once a `Kyb-Reviewed: KEY` trailer in the range names each entry that it may break. It
+    fails if this clone lacks the memory or the history needed to check.
 
     Example:
         git kyb why src/pool.py:42

@@ -19,7 +19,7 @@ EFFECTS = {
     "touched": "edits {}",
 }
 NO_MEMORY = "This repository has no memory yet, so there is nothing to check the change against."
-ALL_CLEAR = "This change alters the code of no constraint or decision."
+ALL_CLEAR = "This change does not alter code that a constraint or decision is about."
 
 
 def rationale_line(row: Bearing) -> str:
@@ -35,7 +35,7 @@ def rows_as_markdown(rows: Sequence[Bearing], total: int, unseen: Sequence[str])
         if text := " ".join(filter(None, (row.snippet, rationale_line(row)))):
             lines[-1] += f": {inert(redact(text), 2 * _LONGEST_REASON)}"
     lines += _rest(total - len(rows))
-    return _page(lines if rows or unseen else [*lines, "Nothing bears on this."])
+    return _page(lines if rows or unseen else [*lines, "Nothing is recorded about this."])
 
 
 def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
@@ -49,7 +49,9 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
     elif not review.unseen:
         lines += [ALL_CLEAR if review.has_memory else NO_MEMORY, ""]
     if trailer := trailer_wanted(may_break[:most_broken]):
-        advice = "Edit or retract what no longer holds. For the rest, end a commit message with"
+        advice = (
+            "Edit or retract the entries that no longer apply. To confirm the rest, end a commit message with"
+        )
         lines += [f"{advice} {as_code(trailer, len(trailer))}", ""]
     if adds:
         lines += ["#### What it adds to the memory", "", *map(_added, adds[:most_added])]
@@ -70,7 +72,7 @@ def trailer_wanted(shown: Sequence[Affected]) -> str:
 
 def _warning(unseen: Sequence[str]) -> Iterator[str]:
     if unseen:
-        yield "> **git kyb could not look at everything, so this is no all-clear:**"
+        yield "> **git kyb could not check everything, so this report may be incomplete:**"
         yield from (f"> - {cause}" for cause in unseen)
         yield ""
 

@@ -24,7 +24,7 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
         raise Refused(
             f"this push would {loss} the team's memory ({store.branch}) on {where}",
             "push your code branches by name, and share the memory with `git kyb sync`;"
-            " to purge it on purpose, a person can push that branch alone with --no-verify",
+            " to do that on purpose, a person can push that branch alone with --no-verify",
             code="rewind",
         )
     if _undoes_rewrite(remote, updates):
@@ -54,7 +54,9 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
         *(update.old for update in carried if update.old and store.repository.commit_id(update.old)),
     ]
     for update in carried:
-        refuse_secrets(store.repository, update.new or "", known, "if it is no secret, push with --no-verify")
+        refuse_secrets(
+            store.repository, update.new or "", known, "if it is not a secret, push with --no-verify"
+        )
 
 
 def _loss(remote: Remote, updates: list[Update], push: int) -> str | None:

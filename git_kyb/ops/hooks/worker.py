@@ -32,7 +32,7 @@ def drain(memory: Memory) -> None:
         while True:
             events = queue.take_events(memory.repository)
             if events:
-                with _reporting(memory, "taking in fetched memory"):
+                with _reporting(memory, "merging the fetched memory"):
                     with_sound_index(memory, lambda: _catch_up(memory))
                 _capture(memory, [line for event in events for line in event.lines])
             if not queue.finish_events(memory.repository):

@@ -38,10 +38,10 @@ def cat_entry(
     as_of: AsOf = None,
     batch: Sequence[str] | None = None,
 ) -> EntryFiles:
-    """Print an entry's file as git holds it.
+    """Print an entry's file as it is stored in git.
 
-    With --batch, read keys from standard input and answer each with `KEY VERSION SIZE`, a line
-    break, the file and a line break; or with `KEY missing`.
+    With --batch, read keys from standard input and answer each with `KEY VERSION SIZE`, a line break, the
+    file and a line break; or with `KEY missing`.
 
     Example:
         git kyb cat-entry retry-limit

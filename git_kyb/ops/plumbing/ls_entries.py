@@ -17,7 +17,7 @@ class Keys(Result):
 
 @operation
 def ls_entries(memory: Memory, **filters: Unpack[Filters]) -> Keys:
-    """Print the key of each entry that passes the filters, one a line, sorted.
+    """Print the key of each entry that matches the filters, one a line, sorted.
 
     Example:
         git kyb ls-entries --tag deploy | git kyb cat-entry --batch

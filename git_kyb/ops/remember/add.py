@@ -39,14 +39,18 @@ def add(
     allow_secret: AllowSecret = False,
     **options: Unpack[FieldOptions],
 ) -> Written:
-    """Record something worth remembering.
+    """Record something worth remembering as a new entry.
 
-    Writing the same entry again changes nothing. Other content under a key that is taken is a
-    conflict, unless --replace is given. An incident or task with a closed one's title gets a numbered key.
+    Give --anchor to name the code that it is about: `git kyb why` and coding agents then find it from
+    that code.
+
+    Writing the same entry again changes nothing. If its key is taken by a different entry, the command
+    fails unless --replace is given. An incident or task with the title of a closed one gets a numbered
+    key.
 
     Example:
-        git kyb add "Retries stop after two tries" -m "A third doubles the load." --tag http
-        git kyb add "How to rotate the keys" --key key-rotation --kind flow -F steps.md
+        git kyb add "Retries stop after two tries" -m "A third doubles the load." --anchor src/http.py:retry
+        git kyb add "How to rotate the keys" --key key-rotation --kind flow --tag ops -F steps.md
     """
     if key is None:
         key = key_from_title(title) if replace else _key_for(memory, title, options)

@@ -83,15 +83,16 @@ def capture_commits(
         Sequence[str], Arg("The commits, as for `git log`; by default all of HEAD.", metavar="REVISIONS...")
     ] = (),
     *,
-    dry_run: Annotated[bool, Arg("List what it would take; write nothing.")] = False,
-    eager: Annotated[bool, Arg("Guess on weaker signs, which takes about twice as many.")] = False,
+    dry_run: Annotated[bool, Arg("List what would be captured; write nothing.")] = False,
+    eager: Annotated[bool, Arg("Also capture less certain cases: about twice as many entries.")] = False,
     proposals: str | None = None,
 ) -> Captured:
     """Turn the explanations in commit messages into entries. The hooks do this for new commits.
 
-    A trailer such as `Kyb: TEXT` or `Kyb-Decision: TEXT` is always taken, and is shared once its
-    commit is on the remote's default branch. Other messages are taken if they seem to hold a lasting
-    decision, constraint or lesson with its reason, and stay private until you ack them.
+    A trailer such as `Kyb: TEXT` or `Kyb-Decision: TEXT` is always captured, and is shared once its
+    commit is on the remote's default branch. Other messages are captured if they seem to state a lasting
+    decision, constraint or lesson with its reason, and stay private until you approve them in `git kyb
+    review`.
 
     With --proposals, standard input is an agent's reply with a fenced `knowledge-proposals` block, or
     that block's JSON array of kind, title, body and when. Up to ten become private entries for review.
@@ -243,13 +244,13 @@ def why_trailers_wait(memory: Memory) -> str | None:
     """Say what keeps trailers from being shared when their commits land, for `status`."""
     repository = memory.repository
     if not repository.config.flag("kyb.capture", True):
-        return "the hooks take none, since kyb.capture is false; `git kyb capture` does"
+        return "the hooks capture nothing, since kyb.capture is false; run `git kyb capture` yourself"
     if not (waiting := waiting_trailers(memory)):
         return None
     if not (remote := _code_remote(memory)):
-        cause = "no remote is known to hold the code; add one, then run `git kyb init`"
+        cause = "git kyb does not know which remote has the code; add one, then run `git kyb init`"
     elif is_frozen(repository, REPO):
-        cause = f"the scope {REPO} is frozen; `git kyb unfreeze {REPO}` opens it"
+        cause = f"the scope {REPO} is frozen; `git kyb unfreeze {REPO}` allows writes again"
     elif not _tips(memory).landed:
         cause = (
             f"this clone has not seen the default branch of {remote};"

@@ -19,7 +19,9 @@ def catch_up_on_commits(memory: Memory) -> None:
     try:
         capture_new_commits(own, [], binding_check(own))
     except KybError as error:
-        memory.notice(f"jj runs no hooks, and catching up on its commits failed: {error_text(error)}")
+        memory.notice(
+            f"jj does not run git hooks, and catching up on its commits failed: {error_text(error)}"
+        )
         return
     for notice in own.notices:
         memory.notice(notice)
@@ -29,4 +31,4 @@ def catch_up_on_commits(memory: Memory) -> None:
         revisions = "".join([*(f"{tip}\n" for tip in after.all), *(f"^{tip}\n" for tip in before.all)])
         found = repository.git("rev-list", "--count", "--ignore-missing", "--stdin", stdin=revisions.encode())
         news = counted(int(found.text), "new commit") if int(found.text) else "the branches that moved"
-        memory.notice(f"jj runs no hooks, so this sync caught up on {news}")
+        memory.notice(f"jj does not run git hooks, so this sync caught up on {news}")

@@ -25,7 +25,7 @@ def comment(
     *,
     allow_secret: AllowSecret = False,
 ) -> Written:
-    """Add a timed line to an entry. Two people can do so at once, and both lines stay.
+    """Add a dated comment to an entry. Two people can comment at once, and both comments are kept.
 
     Example:
         git kyb comment checkout-502 "Pool size halved; watching the error rate."

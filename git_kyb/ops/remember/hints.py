@@ -28,7 +28,7 @@ def hints_for(memory: Memory, scope: str, before: Entry | None, after: Entry) ->
         corpus = Corpus(memory)
         hints += _mistyped_fields(before, after)
         if (shown := corpus.locate(after.key)).scope != scope and after.standing in NOT_CURRENT:
-            hints += [f"reads now show {shown.address}, which has the same key"] if shown.is_current else []
+            hints += [f"this key now refers to {shown.address}"] if shown.is_current else []
         if before is None and not is_formality(after):
             hints += _alike_keys(corpus, scope, after.key)
         if not (after.is_retracted or is_formality(after)) and (
@@ -73,7 +73,10 @@ def _mistyped_fields(before: Entry | None, after: Entry) -> Iterator[str]:
     for name in after.extra:
         is_new = before is None or name not in before.fields
         if is_new and (similar := closest(name.lower(), fields_of(after.kind), 0.75)):
-            yield f"{quoted(name)} was kept as a field of your own; did you mean {similar[0]}?"
+            yield (
+                f"{quoted(name)} is not a known field, and was kept as a custom one;"
+                f" did you mean {similar[0]}?"
+            )
 
 
 def _about_the_branch(before: Entry | None, after: Entry) -> Iterator[str]:
@@ -84,7 +87,7 @@ def _about_the_branch(before: Entry | None, after: Entry) -> Iterator[str]:
             yield Advice.named(
                 "pending",
                 f"on other branches this is pending until {text.partition(' ')[0]} is merged;"
-                f" if it holds regardless, run `git kyb edit {after.key} --any-branch`",
+                f" if it applies regardless, run `git kyb edit {after.key} --any-branch`",
             )
 
 
@@ -95,9 +98,9 @@ def _about_links(corpus: Corpus, before: Entry | None, after: Entry) -> Iterator
         if found is None:
             yield f"it links to {key}, which does not exist"
         elif is_earlier and found.is_current:
-            yield f"{key} still stands; `git kyb supersede {key} {after.key}` replaces it"
+            yield f"{key} still applies; `git kyb supersede {key} {after.key}` replaces it"
         elif is_later and after.standing != "superseded":
-            yield f"it still stands; `git kyb supersede {after.key} {key}` replaces it"
+            yield f"it still applies; `git kyb supersede {after.key} {key}` replaces it"
         elif found.standing in NOT_CURRENT and not is_earlier:
             yield f"it links to {key}, which is {found.standing}"
 
@@ -108,12 +111,12 @@ def _about_standing(corpus: Corpus, before: Entry | None, after: Entry) -> Itera
     if after.is_retracted:
         twins = corpus.having(STATEMENT_FACET, [after.statement_hash])
         if standing := [one.version.key for one in twins if one.is_current]:
-            yield f"the same is still said by {', '.join(standing[:3])}"
+            yield f"the same statement is still in {', '.join(standing[:3])}"
     elif before.wording != after.wording and before.standing != after.standing:
         if after.standing == "unreviewed" and before.standing in REVIEWED:
-            yield "this edit waits for review; until then --trusted serves the earlier text"
+            yield "this edit waits for review; until then --trusted shows the earlier text"
         elif (before.standing, after.standing) == ("verified", "active"):
-            yield f"the new text is not verified; `git kyb ack {after.key} --verified` says that it is"
+            yield f"the new text is not verified; `git kyb ack {after.key} --verified` marks it as verified"
     elif before.wording != after.wording and after.standing not in REVIEWED:
         if after.standing == "superseded":
             yield "it is superseded, so searches and lists leave it out"
@@ -132,7 +135,10 @@ def _left_open(corpus: Corpus, closed: Entry) -> Iterator[str]:
 def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:
     for other, snapshot in corpus.snapshots.items():
         if other != scope and any(doc in snapshot.current_docs for doc in snapshot.holders("key", [key])):
-            yield f"{other}/{key} has the same key; reads show {corpus.locate(key).address}"
+            yield (
+                f"{other}/{key} has the same key; without a scope,"
+                f" the key refers to {corpus.locate(key).address}"
+            )
     alike = [other for other in corpus.keys_like(key, ALIKE_KEYS) if other != key][:3]
     fates = ((other, corpus.locate(other, deleted=True).standing or "deleted") for other in alike)
     if named := [other if fate == "active" else f"{other} ({fate})" for other, fate in fates]:

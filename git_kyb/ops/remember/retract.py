@@ -23,7 +23,10 @@ def retract(
     expect: Expect = None,
     allow_secret: AllowSecret = False,
 ) -> Written:
-    """Withdraw an entry. A tombstone with the reason takes its place; its past stays in the history.
+    """Mark an entry as wrong. Results leave it out, and `show` gives your reason in place of its text.
+
+    Choose this when the entry is wrong and nothing replaces it. If a newer entry does, use `supersede`;
+    if you are not sure, `dispute`. The old text stays in the history, so for a secret use `scrub`.
 
     Example:
         git kyb retract retry-limit --reason "The client no longer retries."

@@ -18,12 +18,15 @@ from git_kyb.write.transaction import Draft
 @operation
 def supersede(
     memory: Memory,
-    old: Annotated[str, Arg("The entry that no longer holds.", metavar="OLD")],
+    old: Annotated[str, Arg("The entry that no longer applies.", metavar="OLD")],
     new: Annotated[str, Arg("The entry that takes its place.", metavar="NEW")],
     *,
     reason: Annotated[str | None, Arg("Why, for the log.", metavar="TEXT")] = None,
 ) -> Written:
-    """Replace one entry by another. The old one leaves the answers, and points to the new one.
+    """Mark an entry as replaced by a newer one. Results leave the old one out, and it points to the new one.
+
+    Choose this when things have changed and you have already recorded the new entry. If nothing replaces
+    the old one, use `retract`; for a small correction, `edit`.
 
     Example:
         git kyb supersede deploy-weekly deploy-daily --reason "The pipeline takes 5 minutes now."
@@ -48,7 +51,8 @@ def supersede(
             )
         if earlier.standing in REVIEWED and later.standing not in (*REVIEWED, "superseded"):
             memory.notice(
-                f"{later.key} is {later.standing}, so --trusted serves neither until it is acknowledged"
+                f"{later.key} is {later.standing},"
+                " so --trusted shows neither entry until a person approves it"
             )
         return link_succession(draft, earlier, later)
 

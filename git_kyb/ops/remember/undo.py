@@ -47,10 +47,14 @@ class _Sides(NamedTuple):
 def undo(
     memory: Memory,
     version: Annotated[
-        str, Arg("The operation, as its output or `git kyb log` names it.", metavar="VERSION")
+        str, Arg("The id of the change, as its command or `git kyb log` printed it.", metavar="VERSION")
     ],
 ) -> Undone:
-    """Reverse an operation by a new commit. It is refused where that would drop a later edit.
+    """Reverse one change to the memory with a new commit, as `git revert` does.
+
+    Choose this when the command itself was a mistake, such as an edit, retraction or import that you did
+    not mean. If an entry has turned out to be wrong, use `retract`, which tells readers why. An undo that
+    would lose a later edit is refused.
 
     Example:
         git kyb undo 3f2a9c1e
@@ -62,7 +66,7 @@ def undo(
         else None
     )
     if not (moment and moment.scope and change):
-        raise NotFound(f"{quoted(version)} is no version of this memory", "`git kyb log` lists them")
+        raise NotFound(f"{quoted(version)} is not a version of this memory", "`git kyb log` lists them")
     steps = [(moment.scope, change.id, change.keys), *_other_half(memory, moment.scope, change)]
     if len(steps) > 1:
         require_person(memory, "take an entry back to another scope")
@@ -117,7 +121,7 @@ def _reversal(memory: Memory, scope: str, commit: str, keys: list[str]) -> dict[
         if old is None and first and first.doc is not None:
             raise Conflict(
                 f"the file of {key} could not be read before {commit[:8]}, so it is not put back",
-                f"`git kyb diff {key}` shows what it held",
+                f"`git kyb diff {key}` shows what it contained",
             )
         return _Sides(old, after.entry(last) if after else None, last.doc if last else None)
 

@@ -18,14 +18,18 @@ def ack(
     memory: Memory,
     keys: Keys = (),
     *,
-    verified: Annotated[bool, Arg("You have checked it against the world, not just read it.")] = False,
+    verified: Annotated[
+        bool, Arg("Mark it as verified: you have checked that it is true, not just read it.")
+    ] = False,
     all: Every = False,
-    keep_private: Annotated[bool, Arg("Do not share what was captured or proposed.")] = False,
+    keep_private: Annotated[bool, Arg("Approve captured and proposed entries without sharing them.")] = False,
     **filters: Unpack[Narrowing],
 ) -> Reviewed:
-    """Vouch for entries, so that --trusted serves them. A capture or a proposal is shared too.
+    """Approve entries, so that they count as reviewed and --trusted includes them.
 
-    An ack also says that the entry holds for its code as that is now, which ends the label "code changed".
+    A private entry that was captured from a commit or proposed by an agent is also shared with the team,
+    unless you give --keep-private. Approving also confirms that the entry still applies to its code as
+    that is now, which removes the label "code changed".
 
     Example:
         git kyb ack retry-limit@3f2a9c1e --verified

@@ -111,13 +111,14 @@ class PlannedEntries:
 def consolidate(
     memory: Memory,
     *,
-    apply: Annotated[bool, Arg("Carry out the plan, in one commit a scope.")] = False,
+    apply: Annotated[bool, Arg("Carry out the plan, in one commit for each scope.")] = False,
     scope: Annotated[str | None, Arg("Only the entries of this scope.")] = None,
 ) -> Consolidated:
-    """Plan to merge exact duplicates, rewrite moved anchors, and mark stale what has lost all its code.
+    """Plan to merge exact duplicates, update moved anchors, and mark entries stale if their code is gone.
 
-    Near-duplicates and what three repositories of a group each hold are listed for a
-    person. `git kyb undo` reverses --apply, and what was undone is not proposed again.
+    Nothing changes without --apply. Near-duplicates, and entries that three repositories of a group each
+    have, are listed for you to decide. `git kyb undo` reverses --apply, and what was undone is not
+    proposed again.
 
     Example:
         git kyb consolidate
@@ -149,7 +150,9 @@ def _carry_out(memory: Memory, scope: str, findings: list[Finding], result: Cons
         done, left = [], []
         for proposed, changes in findings:
             if any(draft.get(before.key, broken_as_none=True) != before for before, _ in changes):
-                memory.notice(f"{proposed.keys[0]} is not as the plan had it, and is left for the next run")
+                memory.notice(
+                    f"{proposed.keys[0]} has changed since the plan was made, and is left for the next run"
+                )
                 continue
             try:
                 _check(draft, [after for _, after in changes])
@@ -173,7 +176,7 @@ def _check(draft: Draft, entries: list[Entry]) -> None:
     """Raise if an entry would be refused or lose its review, so that a step is taken whole or not at all."""
     for entry in entries:
         if draft.checked(entry).standing != entry.standing:
-            raise Refused(f"{entry.key} would lose its review", "ask a person to do it")
+            raise Refused(f"{entry.key} would lose its approval", "ask a person to do it")
 
 
 def _duplicates(planned: PlannedEntries) -> Iterator[Finding]:
@@ -312,7 +315,7 @@ def _near_duplicates(planned: PlannedEntries) -> Iterator[Finding]:
 def _widely_held(planned: PlannedEntries) -> Iterator[Finding]:
     for key, scope, others in lifts(planned.corpus.memory):
         if planned.entries[REPO][key].standing not in ("superseded", "stale"):
-            reason = f"{len(others) + 1} repositories of {scope} hold it: this one, {', '.join(others)}"
+            reason = f"{len(others) + 1} repositories of {scope} have it: this one, {', '.join(others)}"
             yield Finding(Proposed("lift", REPO, [key], reason, f"git kyb move {REPO}/{key} --scope {scope}"))
 
 

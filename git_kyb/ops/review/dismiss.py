@@ -19,14 +19,20 @@ def dismiss(
     memory: Memory,
     keys: Keys = (),
     *,
-    reason: Annotated[str | None, Arg("Why, for whoever proposes it again.", metavar="TEXT")] = None,
-    retract: Annotated[bool, Arg("Retract the entry even where only an edit of it waits.")] = False,
+    reason: Annotated[str | None, Arg("Why; shown to whoever tries to add it again.", metavar="TEXT")] = None,
+    retract: Annotated[
+        bool, Arg("Retract the whole entry, even if only an edit of it is unreviewed.")
+    ] = False,
     all: Every = False,
     **filters: Unpack[Narrowing],
 ) -> Reviewed:
-    """Turn down what waits for review. An edit gives way to the reviewed text; all else is retracted.
+    """Reject entries or edits that are waiting for review.
 
-    A retracted statement is not captured or accepted again.
+    Choose this for what an agent or a hook wrote and you do not want to keep. For an entry that a person
+    wrote or approved, use `retract`.
+
+    Dismissing an edit brings back the last approved text. Anything else is retracted, so the same
+    statement is not captured or accepted again.
 
     Example:
         git kyb dismiss flaky-test-3f2a9c1e --reason "Not worth keeping."
@@ -46,7 +52,7 @@ def dismiss(
         why = (reason or "").strip() or entry.text("reason") or "dismissed in review"
         earlier = None if retract else as_last_reviewed(draft.snapshot, entry)
         if earlier and earlier.standing not in REVIEWED:
-            memory.notice(f"the edit of {entry.key} is taken back, and the entry stays {earlier.standing}")
+            memory.notice(f"the edit of {entry.key} is dismissed, and the entry stays {earlier.standing}")
         return earlier or entry.tombstone(why)
 
     return judge(memory, "dismiss", keys, turned_down, reason=reason)

@@ -21,17 +21,20 @@ def dispute(
     memory: Memory,
     key: Key,
     *,
-    reason: Annotated[str, Arg("What speaks against it.", metavar="TEXT")],
+    reason: Annotated[str, Arg("Why you doubt it.", metavar="TEXT")],
     expect: Expect = None,
     allow_secret: AllowSecret = False,
 ) -> Written:
-    """Flag an entry as doubtful. It stays in view, with the reason, until a person settles it.
+    """Flag an entry as doubtful. It stays in results, with your reason, until a person decides in `review`.
+
+    Choose this when you suspect that the entry is wrong but are not sure. If you are sure, use `retract`,
+    or `supersede` if a newer entry replaces it.
 
     Example:
         git kyb dispute retry-limit --reason "The client config says five."
     """
     if not reason.strip():
-        raise InvalidInput("a dispute needs a reason", "say what speaks against it with --reason")
+        raise InvalidInput("a dispute needs a reason", "say why you doubt it with --reason")
 
     def disputed(draft: Draft, key: str) -> Entry:
         entry = standing_entry(draft, key)

@@ -54,13 +54,13 @@ class Queue(Result):
 def review(
     memory: Memory,
     *,
-    limit: Annotated[int | None, Arg("Take at most this many.", "-n --limit", "N")] = None,
+    limit: Annotated[int | None, Arg("Show at most this many.", "-n --limit", "N")] = None,
     **filters: Unpack[Filters],
 ) -> Queue:
-    """Go through what waits for a person: the unreviewed, the disputed and the stale.
+    """Go through the entries that need a person's decision: unreviewed, disputed and stale ones.
 
-    An entry whose code has changed or is gone waits too, beside that code's diff, and so does one whose
-    branch was abandoned. On a terminal, one key press settles each entry. Otherwise they are listed.
+    An entry whose code has changed or is gone is listed too, with that code's diff, and so is one whose
+    branch was abandoned. On a terminal, you decide each with one key press. Otherwise they are listed.
 
     Example:
         git kyb review --kind decision

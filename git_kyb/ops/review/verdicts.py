@@ -24,9 +24,9 @@ from git_kyb.write.transaction import Draft, write
 Judgement: TypeAlias = Callable[[Draft, Entry], Entry]
 Keys: TypeAlias = Annotated[
     Sequence[str],
-    Arg("The entries; with @VERSION, only if it is still as it was then.", metavar="KEY[@VERSION]..."),
+    Arg("The entries; with @VERSION, only if unchanged since that version.", metavar="KEY[@VERSION]..."),
 ]
-Every: TypeAlias = Annotated[bool, Arg("Every unreviewed entry that passes the filters.")]
+Every: TypeAlias = Annotated[bool, Arg("Every unreviewed entry that matches the filters.")]
 
 
 @dataclass
@@ -55,7 +55,9 @@ def chosen_entries(
 ) -> Sequence[str]:
     if bool(keys) == every or (keys and any(filters.values())):
         raise InvalidInput(
-            "give either keys, or --all with any filters", "`git kyb review` lists what waits", code="usage"
+            "give either keys, or --all with any filters",
+            "`git kyb review` lists what is waiting",
+            code="usage",
         )
     if not every:
         return keys
@@ -78,7 +80,9 @@ def chosen_entries(
 def require_no_clash(entry: Entry) -> None:
     if entry.conflicts:
         raise Conflict(
-            f"{entry.key} has a clash", f"`git kyb resolve {entry.key}` settles it", code="disputed"
+            f"{entry.key} has a conflict",
+            f"resolve it first with `git kyb resolve {entry.key}`",
+            code="disputed",
         )
 
 

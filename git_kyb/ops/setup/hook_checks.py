@@ -22,7 +22,7 @@ def hook_faults(memory: Memory, fix: bool) -> Iterator[tuple[str, str, str, str,
         binding.verify(memory.stores[REPO])
     except binding.Unbound as error:
         # `--fix` does not bind: only a person knows whether the memory belongs here.
-        yield "binding", "hooks", f"they capture and share nothing: {error.message}", error.hint, False
+        yield "binding", "hooks", f"nothing is captured or shared: {error.message}", error.hint, False
         return
     had_program = hook_install.installed_program(repository)
     if fix:
@@ -30,7 +30,13 @@ def hook_faults(memory: Memory, fix: bool) -> Iterator[tuple[str, str, str, str,
             hook_install.upgrade(repository)
     if not had_program:
         is_fixed = bool(hook_install.installed_program(repository))
-        yield "hooks", "hooks", "they cannot find git-kyb", "`git kyb doctor --fix` names this one", is_fixed
+        yield (
+            "hooks",
+            "hooks",
+            "the hooks cannot find git-kyb",
+            "`git kyb doctor --fix` points them to this installation",
+            is_fixed,
+        )
     idle: dict[str, list[str]] = {}
     for hook in hook_states(memory, is_bound=True):
         if not hook.runs and hook.detail != NO_PROGRAM:

@@ -56,13 +56,13 @@ class IndexState(Result):
 def update_index(
     memory: Memory,
     *,
-    rebuild: Annotated[bool, Arg("Throw the index away first, vectors included.")] = False,
+    rebuild: Annotated[bool, Arg("Delete the index first, and build all of it again.")] = False,
 ) -> IndexState:
-    """Bring the words, vectors and notes up to date, downloading the model if need be.
+    """Bring the search index and the git notes up to date, downloading the model if need be.
 
-    Searches catch up by themselves. This saves them the wait after an import, a first fetch or a
-    change of kyb.model. It returns when the commits and documents are indexed too, which takes some
-    minutes for a long history. If it is interrupted, the next run goes on from there.
+    Searches catch up by themselves. This saves them the wait after an import, a first fetch or a change
+    of kyb.model. It returns when the commits and documents are indexed too, which takes some minutes for
+    a long history. If it is interrupted, the next run goes on from there.
 
     Example:
         git kyb index
@@ -96,7 +96,7 @@ def index_entries(memory: Memory) -> IndexState:
         if choice:
             _make_vectors(memory, _obtain(memory, choice), lambda: True, slack=0, threads=cores())
     except ModelUnavailable as error:
-        memory.notice(f"search will go by words alone: {error}")
+        memory.notice(f"search will work by words alone: {error}")
         return index_state(memory, str(error))
     return index_state(memory)
 

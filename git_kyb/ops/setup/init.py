@@ -55,12 +55,14 @@ def init(
         str | None, Arg("Keep your global memory in this repository, for all your machines.", metavar="URL")
     ] = None,
     no_hooks: Annotated[bool, Arg("Install no hooks; share with `git kyb sync` alone.")] = False,
-    no_model: Annotated[bool, Arg("Do not download the model or make vectors now.")] = False,
+    no_model: Annotated[
+        bool, Arg("Do not download the model for search by meaning, or index by meaning, now.")
+    ] = False,
 ) -> Initialised:
-    """Fetch or start the memory, install the hooks, download the model (21 MiB) and build the index.
+    """Set up this clone: fetch or start the memory branch, install the hooks and build the search index.
 
-    It is safe to repeat, and publishes nothing. The work tree, git's index and HEAD are not
-    touched, and hooks that are there go on running.
+    It also downloads the model for search by meaning (21 MiB). It is safe to repeat, and publishes
+    nothing. The work tree, git's index and HEAD are not touched, and existing hooks go on running.
 
     Example:
         git kyb init
@@ -123,7 +125,7 @@ def _remote_named(memory: Memory, settings: OwnSettings, text: str) -> str:
         return text
     if text.startswith("-") or not (":" in text or os.path.isdir(text)):
         known = f"one of {', '.join(names)}, or " if names else ""
-        raise InvalidInput(f"{quoted(without_credentials(text))} is no remote", f"give {known}a URL")
+        raise InvalidInput(f"{quoted(without_credentials(text))} is not a remote", f"give {known}a URL")
     url = os.path.abspath(text) if os.path.isdir(text) else without_credentials(text)
     if url != text and not os.path.isdir(text):
         memory.notice("the credential in that URL was not stored; let a git credential helper supply it")

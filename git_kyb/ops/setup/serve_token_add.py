@@ -12,7 +12,7 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import server_tokens
 
-Name: TypeAlias = Annotated[str, Arg("Who holds it. Their commits carry this name.", metavar="NAME")]
+Name: TypeAlias = Annotated[str, Arg("Who will use it. Their commits carry this name.", metavar="NAME")]
 ROLES = ("read", "agent", "person")
 # What git keeps unchanged in an author's name and address.
 _NAME = re.compile(r"[^\W_](?:[\w.+-]{0,62}[^\W_])?")
@@ -34,8 +34,8 @@ def add_token(
 ) -> NewToken:
     """Make a token for `git kyb serve --host`. It is shown once; only its hash is kept, outside git.
 
-    With the role `read` nothing can be written. What an `agent` writes waits for review. A `person`
-    can review too.
+    The role `read` cannot write. What the role `agent` writes waits for review. The role `person` can
+    also review.
 
     Example:
         git kyb serve token add ci-bot --role agent

@@ -22,7 +22,7 @@ class Holders(Result):
 
 @operation
 def list_tokens(memory: Memory) -> Holders:
-    """List who holds a token for `git kyb serve --host`, and in which role.
+    """List who has a token for `git kyb serve --host`, and in which role.
 
     Example:
         git kyb serve token list

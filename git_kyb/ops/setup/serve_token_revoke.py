@@ -19,7 +19,7 @@ class Revoked(Result):
 
 @operation
 def revoke_token(memory: Memory, name: Name) -> Revoked:
-    """Take a token back. A running server refuses it from the next request on.
+    """Revoke a token. A running server refuses it from the next request on.
 
     Example:
         git kyb serve token revoke ci-bot

@@ -32,7 +32,7 @@ class Status(IndexState):
 
 @operation
 def status(memory: Memory) -> Status:
-    """Show how many entries each scope has, how search finds them, and whether they are shared.
+    """Show how many entries there are, how search works here, and whether sharing and the hooks work.
 
     Example:
         git kyb status

@@ -42,7 +42,7 @@ class Uninstalled(Result):
 
 @operation
 def uninstall(memory: Memory) -> Uninstalled:
-    """Take out the hooks, the settings and the index that `init` put in. The memory stays.
+    """Remove the hooks, the settings and the index that `init` added. The memory stays.
 
     Example:
         git kyb uninstall

@@ -22,10 +22,10 @@ class Frozen(Result):
 
 @operation
 def freeze(memory: Memory, scope: Scope) -> Frozen:
-    """Refuse writes to a scope. It is still read and synced.
+    """Make a scope read-only. It is still read and synced.
 
-    This is a setting of yours, not of the team. For global and for a group with rules it holds in
-    all of your repositories; otherwise in this clone.
+    This is your own setting, not the team's. For global and for a group with rules it applies in all of
+    your repositories; otherwise in this clone.
 
     Example:
         git kyb freeze group:platform

@@ -51,10 +51,11 @@ def group_add(
     stack: Annotated[Sequence[str], Arg("Every repository of this stack: python, go, node…")] = (),
     frozen: Annotated[bool, Arg("Read it only; refuse writes.")] = False,
 ) -> Joined:
-    """Join a group, and fetch what it knows. An empty git repository will do for a new one.
+    """Join a group, a memory that several repositories share, and fetch its entries.
 
-    With no rule, this repository joins. Rules are kept in your own git config, and make every
-    repository that matches a member: it must match each kind of rule, with any of its values.
+    An empty git repository will do for a new group. With no rule, only this repository joins. The rules
+    (--remote-org, --path-prefix, --stack) are kept in your own git config, and make every repository that
+    matches a member: it must match each kind of rule, with any of its values.
 
     Example:
         git kyb group add platform git@example.com:acme/memory.git
@@ -121,7 +122,7 @@ def _check_place(memory: Memory, name: str, url: str, known: Group | None, *, is
     # Rules may well be set from inside the repository that holds the group's memory.
     if holder and not (holder == REPO and is_for_many):
         raise Conflict(
-            f"that repository holds the scope {holder} already",
+            f"that repository is already used for the scope {holder}",
             f"join it by that name: git kyb group add {holder.removeprefix(GROUP)}"
             if holder.startswith(GROUP)
             else "give the group a repository of its own; an empty one will do",

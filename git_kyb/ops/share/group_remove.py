@@ -34,11 +34,12 @@ def group_remove(
     memory: Memory,
     name: GroupName,
     *,
-    everywhere: Annotated[bool, Arg("Drop its rules too, for every repository.")] = False,
+    everywhere: Annotated[bool, Arg("Remove the group and its rules for all of your repositories.")] = False,
 ) -> Left:
-    """Take this repository out of a group. If the group has rules, it becomes an exception to them.
+    """Take this repository out of a group, even if the group's rules match it.
 
-    No entry is deleted, and writes that were not sent wait for the next member's sync.
+    No entry is deleted. Writes that were not yet sent go out with the next sync in another repository of
+    the group.
 
     Example:
         git kyb group remove platform
@@ -59,7 +60,10 @@ def group_remove(
     else:
         set_frozen(memory, group.scope, False)
     if store.tip() and (unsent := unsent_writes(store)):
-        memory.notice(f"{counted(unsent, 'write')} to {group.scope} not yet sent; a member's sync sends them")
+        memory.notice(
+            f"{counted(unsent, 'write')} to {group.scope} not yet sent;"
+            " `git kyb sync` in another repository of the group sends them"
+        )
     if (project.config.get(DEFAULT_SCOPE) or "").strip().lower() == group.scope:
         memory.notice(f"{DEFAULT_SCOPE} still names it; run `git config {DEFAULT_SCOPE} {REPO}`")
     return Left(group.name, group.scope, project.config.values != before, is_exception)

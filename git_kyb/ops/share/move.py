@@ -27,9 +27,10 @@ def move(
     replace: Overwrite = False,
     revive: Revive = False,
 ) -> Written:
-    """Share an entry more widely, or less. Its past versions stay where they were written.
+    """Change who sees an entry by moving it to another scope. Its past versions stay in the old scope.
 
-    It is written there before it is deleted here, so an interrupted move can simply be repeated.
+    It is written to the new scope before it is deleted from the old, so an interrupted move can simply be
+    repeated.
 
     Example:
         git kyb move retry-limit --scope repo
@@ -42,7 +43,7 @@ def move(
         there = there or corpus.locate(key)
         return Written(name, target, there.version.id, False, "move", there.standing or "", [])
     if target != PRIVATE:
-        require_person(memory, "widen the scope of an entry, or move it to any scope but private")
+        require_person(memory, "move an entry to any scope but private")
     elif was_reviewed(source.snapshot, name):
         require_person(memory, "hide a reviewed entry")
     entry = source.entry()
@@ -79,6 +80,8 @@ def _source(
         # A repeat must not go on to another entry of that key, which the first move has brought into view.
         for left in (one.version for one in places[: places.index(source)]):
             if left.doc is None and left.op == "move" and left.time >= there.version.time:
-                corpus.memory.notice(f"{source.address} stays; to move that as well, name it so")
+                corpus.memory.notice(
+                    f"{source.address} stays; to move that as well, give its key with the scope"
+                )
                 return None
     return source

@@ -38,17 +38,20 @@ def resolve(
     content: bytes | None = None,
     **options: Unpack[FieldOptions],
 ) -> Written:
-    """Settle an entry that two people changed at once: keep a side, or give the values yourself.
+    """Resolve a conflict in an entry that two people changed at once: keep a side, or give the values.
 
-    With no option, both sides open in git's editor. The side that is not kept stays in the history.
-    An entry that is disputed without sides, as in a cycle of supersession, is kept as the one that holds.
+    With no option, both sides open in git's editor. The side that is not kept stays in the history. If a
+    merge left an entry disputed without two sides, as when two entries supersede each other, the entry
+    that you name is the one kept.
 
     Example:
         git kyb resolve retry-limit --theirs
         git kyb resolve retry-limit -m "Three tries, but two for uploads."
     """
     if (side is not None) + ours + theirs > 1:
-        raise InvalidInput("--side, --ours and --theirs exclude each other", "give one of them", code="usage")
+        raise InvalidInput(
+            "--side, --ours and --theirs cannot be used together", "give one of them", code="usage"
+        )
     if content is not None and _MARKER.search(content):
         raise InvalidInput(
             "the text still has conflict markers", "keep what is right and delete the marker lines"
@@ -66,7 +69,7 @@ def resolve(
             given_entry = before if content is None else file.parse(key, content)
             return with_options(given_entry.changed({"title": title or given_entry.title}), options)
         if not before.conflicts:
-            memory.notice(f"{key} has no clash to resolve")
+            memory.notice(f"{key} has no conflict to resolve")
             return before
         values: dict[str, Value | None] = dict.fromkeys(before.conflicts)
         if side is not None or ours or theirs:
@@ -84,7 +87,7 @@ def resolve(
         unsettled += [name for name in before.conflicts if entry.value(name) is None and name not in unset]
         if content is None and unsettled:
             raise InvalidInput(
-                f"{key} still clashes in: {', '.join(unsettled)}",
+                f"{key} still has a conflict in: {', '.join(unsettled)}",
                 f"`git kyb show {key}` numbers the sides; keep one with --side N, or give the value yourself",
             )
         return _with_one_successor(draft, before, entry) if "superseded_by" in before.conflicts else entry

@@ -41,10 +41,11 @@ class Erased(Result):
 
 @operation
 def scrub(memory: Memory, key: Key) -> Erased:
-    """Erase an entry from every commit that is not yet published, and from the index, reflog and disk.
+    """Erase an entry from every commit that is not yet pushed, and from the index, reflog and disk.
 
-    This cannot be undone. To withdraw what is merely wrong, use `git kyb retract`. For what is
-    published already, it prints the steps to take.
+    Choose this only for text that must not stay in the history, such as a secret; it cannot be undone.
+    For an entry that is merely wrong, use `retract`. For versions that are already pushed, it prints the
+    steps to take.
 
     Example:
         git kyb scrub staging-login
@@ -71,7 +72,7 @@ def scrub(memory: Memory, key: Key) -> Erased:
             if other.version.doc is None and other.version.op in ops:
                 _scrub_former_home(memory, other)
             else:
-                memory.notice(f"{other.address} stays; to erase that as well, name it so")
+                memory.notice(f"{other.address} stays; to erase that as well, give its key with the scope")
     return result
 
 
@@ -97,7 +98,7 @@ def _scrub_former_home(memory: Memory, found: Located) -> None:
     memory.notice(
         f"it was published from {found.scope} before it moved; `git kyb scrub {found.address}` has the steps"
         if is_published
-        else f"its past in {found.scope}, from where it had moved, was erased too"
+        else f"its earlier versions in {found.scope}, where it was before it moved, were erased too"
     )
 
 
@@ -122,7 +123,10 @@ def _scrub(memory: Memory, found: Located) -> Erased:
             )
         new, erased = without_key(store, old, published, key)
         if not store.advance(old, new, "scrub"):
-            raise Conflict(f"{store.branch} moved meanwhile, so nothing was erased", "run the command again")
+            raise Conflict(
+                f"{store.branch} was changed by another process, so nothing was erased",
+                "run the command again",
+            )
         lost = scrub_lost(store, loss, new, key, held)
         _erase(memory, scope, key, Traces(store, key, [new, *published]), old, *lost)
     return Erased(key, scope, new, erased, steps)
@@ -141,7 +145,7 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
         draft.unlink()
     for name in traces.backups:
         if not is_written_ref(name):
-            memory.notice(f"the backup {name} held it too, and was deleted")
+            memory.notice(f"the backup {name} contained it too, and was deleted")
     if holders := traces.erase(*abandoned):
         memory.notice(
             f"a copy remains in {', '.join(holders)};"

@@ -80,22 +80,27 @@ def sync(
     *,
     publish: Annotated[bool, Arg("Send the memory to a remote that has none yet.")] = False,
     restore: Annotated[
-        bool, Arg("After the remote branch was rewritten or deleted: send ours back.")
+        bool, Arg("If the remote's memory branch was rewritten or deleted: restore it from this clone.")
     ] = False,
-    adopt: Annotated[bool, Arg("After it was rewritten: take theirs, and replay our unsent writes.")] = False,
-    scope: Annotated[str | None, Arg("Only this one: repo, global or group:NAME.")] = None,
+    adopt: Annotated[
+        bool, Arg("If it was rewritten: accept the remote's history, and redo your unsent writes on top.")
+    ] = False,
+    scope: Annotated[str | None, Arg("Only this scope: repo, global or group:NAME.")] = None,
     dry_run: Annotated[bool, Arg("Say what would happen; move no ref and send nothing.")] = False,
     to: Annotated[str | None, Arg("Push to this branch instead.", metavar="[REMOTE/]BRANCH")] = None,
     source: Annotated[str | None, Arg("Also merge this branch or commit.", "--from", "REF")] = None,
-    allow_secret: Annotated[bool, Arg("Send hand-made commits although they look like secrets.")] = False,
+    allow_secret: Annotated[
+        bool, Arg("Send commits made by hand even if they seem to contain secrets.")
+    ] = False,
 ) -> Synced:
     """Fetch what teammates wrote, merge it, and push what you wrote.
 
-    A clash never stops it: both sides are kept, and the entry reads as disputed until
-    `git kyb resolve`. After `git kyb init`, every `git push` of code does this for you.
+    A conflict never stops it: both sides are kept, and the entry is marked as disputed until you run `git
+    kyb resolve`. After `git kyb init` and a first `git kyb sync --publish`, every `git push` of code
+    syncs for you.
 
     It covers every scope that has a remote, and one that fails does not stop the others. --restore,
-    --adopt, --to, --from and --allow-secret concern one scope: repo, or the one that --scope names.
+    --adopt, --to, --from and --allow-secret apply to one scope: repo, or the one that --scope names.
 
     Example:
         git kyb sync --publish
@@ -108,7 +113,7 @@ def sync(
     }
     chosen = [mode for mode, is_chosen in modes.items() if is_chosen]
     if len(chosen) > 1 or (to and (source or restore)):
-        raise InvalidInput("those options exclude each other", "see `git kyb sync -h`", code="usage")
+        raise InvalidInput("those options cannot be used together", "see `git kyb sync -h`", code="usage")
     # An unset shell variable must not turn `--to "$BRANCH"` into a push to the memory's own branch.
     if "" in (to, source):
         raise InvalidInput("--to or --from was given an empty name", "name a branch", code="usage")
@@ -174,7 +179,9 @@ def _sync_store(
 
 def _failed(memory: Memory, scope: str, error: KybError | OSError) -> StoreSynced:
     if isinstance(error, OSError):
-        error = KybError(str(error), "mend that and try again", code="io")
+        error = KybError(
+            str(error), "check the file permissions and the free disk space, then try again", code="io"
+        )
     store = memory.scopes[scope]
     failure = SyncFailure(error.code, redact(error.message), redact(error.hint), error.exit_code)
     memory.notice(f"{scope}: {failure.message}\n{failure.hint}")
@@ -189,7 +196,7 @@ def _commit_of(remote: Remote, text: str) -> str:
         found = None
     if commit := found or remote.repository.commit_id(text):
         return commit
-    raise NotFound(f"{quoted(text)} is no branch on {remote.name} and no commit here", "check the name")
+    raise NotFound(f"{quoted(text)} is neither a branch on {remote.name} nor a commit here", "check the name")
 
 
 def _bind_first_remote(store: Store) -> None:

@@ -9,7 +9,7 @@ from git_kyb.ops.share.freeze import Frozen, Scope, set_frozen
 
 @operation
 def unfreeze(memory: Memory, scope: Scope) -> Frozen:
-    """Let a frozen scope take writes again.
+    """Make a frozen scope writable again.
 
     Example:
         git kyb unfreeze group:platform

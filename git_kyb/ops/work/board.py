@@ -15,7 +15,7 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.write.allowed_actions import allowed_actions
 
-Limit: TypeAlias = Annotated[int, Arg("Show at most this many (50).", "-n --limit", "N")]
+Limit: TypeAlias = Annotated[int, Arg("Show at most this many (default 50).", "-n --limit", "N")]
 
 
 @dataclass
@@ -55,7 +55,7 @@ class Board(Result):
 def board(memory: Memory, *, limit: Limit = 50, **filters: Unpack[Filters]) -> Board:
     """Show the tasks by status: open ones by date and then by priority, closed ones newest first.
 
-    -n counts for each status.
+    -n limits each status separately.
 
     Example:
         git kyb board --where assignee=backend

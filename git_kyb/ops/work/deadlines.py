@@ -49,9 +49,9 @@ def deadlines(
     limit: Annotated[int | None, Arg("List at most this many.", "-n --limit", "N")] = None,
     **filters: Unpack[Filters],
 ) -> Deadlines:
-    """List the open tasks that are late or near their date, soonest first.
+    """List the open tasks that are late or due soon, soonest first.
 
-    Near means within the task's remind_days: 7 unless it says otherwise, or 14 for a hard date.
+    Soon means within the task's remind_days: by default 7, or 14 for a date that cannot slip (--hard).
 
     Example:
         git kyb deadlines --within 30 --tag release

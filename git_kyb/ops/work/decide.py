@@ -26,13 +26,17 @@ def decide(
     memory: Memory,
     title: Annotated[str | None, Arg("What was chosen, in one line.", metavar="TITLE")] = None,
     *,
-    none: Annotated[bool, Arg("Record that a commit (HEAD, or --commit) had nothing to decide.")] = False,
+    none: Annotated[bool, Arg("Record that a commit (HEAD, or --commit) involved no decision.")] = False,
     **options: Unpack[DecisionOptions],
 ) -> Written:
-    """Record a decision with its reasons. Search finds it by what it rejected too.
+    """Record a decision with its reasons. A search for a rejected alternative finds it too.
+
+    Give --anchor to name the code that it is about: `git kyb why` and coding agents then find it from
+    that code.
 
     Example:
         git kyb decide "Queue jobs in Postgres" --rationale "One system to run." --rejected Kafka
+        git kyb decide "Pool at most 20 connections" --rationale "The server's limit." --anchor src/pool.py
         git kyb decide --none
     """
     if not none:

@@ -31,7 +31,7 @@ def mark(
     text: Annotated[
         str | None, Arg("The resolution, or what blocks it; otherwise a comment.", "-m --message", "TEXT")
     ] = None,
-    at: Annotated[str | None, Arg("When it came to be so; by default now.", metavar="TIME")] = None,
+    at: Annotated[str | None, Arg("When the status changed; by default now.", metavar="TIME")] = None,
     expect: Expect = None,
     allow_secret: AllowSecret = False,
 ) -> Written:
@@ -52,7 +52,9 @@ def mark(
             hint = f"use one of: {', '.join(known)}" if known else f"only these kinds have one: {having}"
             raise InvalidInput(f"{quoted(status)} is not a status of the kind {entry.kind}", hint)
         if at and not new.stamps:
-            raise InvalidInput(f"no time is noted for the status {new.name}", "leave out --at", code="usage")
+            raise InvalidInput(
+                f"the status {new.name} does not record a time", "leave out --at", code="usage"
+            )
         changes: dict[str, Value | None] = {"status": new.name}
         if at:
             changes[new.stamps] = at

@@ -20,4 +20,4 @@ def by_errors(selection: Selection, lines: Sequence[ErrorLine]) -> Iterator[Find
             text = "\n".join([entry.body, *(text for _, text in searched_fields(entry, "words", "meaning"))])
             held = quotation(line, entry.title, text)
             if held and (held.telling_words >= BEYOND_DOUBT or not is_guess(entry)):
-                yield Finding(found, "error", f'holds the same error: "{held.text}"', held.telling_words)
+                yield Finding(found, "error", f'has the same error: "{held.text}"', held.telling_words)

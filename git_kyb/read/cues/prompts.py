@@ -102,7 +102,7 @@ def _by_meaning(
             found = found_in(selection, near.part, near.doc)
             meaning = max(near.cosine, cosine(model, passage, found.entry.title))
             shared = in_common(subject_words(passage) or all_words(passage), found.entry)
-            because = "close in meaning" + (f", and shares {', '.join(shared)}" if shared else "")
+            because = "close in meaning" + (f", and also mentions {', '.join(shared)}" if shared else "")
             yield Finding(found, "answer", because, meaning - needed)
 
 
@@ -143,7 +143,7 @@ def _by_words(
             found = found_in(selection, part, doc)
             if shared := in_common(subject_words(passage) or all_words(passage), found.entry):
                 evidence = share + _TITLE_WEIGHT * words.share_of(found.entry.title)
-                yield Finding(found, "answer", f"shares {', '.join(shared)}", evidence - least)
+                yield Finding(found, "answer", f"also mentions {', '.join(shared)}", evidence - least)
 
 
 def _least(scale: _Scale, scores: Sequence[float]) -> float:

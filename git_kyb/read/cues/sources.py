@@ -105,9 +105,7 @@ def _holding(part: SourcePart, errors: Sequence[ErrorLine]) -> Iterator[_Match]:
         for doc, document in part.searchable.documents(docs).items():
             held = quotation(line, document.title, document.text)
             if held and held.telling_words >= BEYOND_DOUBT and not document.is_outdated:
-                yield _Match(
-                    held.telling_words, doc, document, "error", f'holds the same error: "{held.text}"'
-                )
+                yield _Match(held.telling_words, doc, document, "error", f'has the same error: "{held.text}"')
 
 
 def _answering(part: SourcePart, passage: str, model: "Model | None") -> Iterator[_Match]:
@@ -126,4 +124,4 @@ def _answering(part: SourcePart, passage: str, model: "Model | None") -> Iterato
         openings = (document.title, text[:_EMBEDDED_CHARACTERS])
         if model is None or any(cosine(model, passage, one) >= _LEAST_COSINE for one in openings):
             named = ", ".join(list(dict.fromkeys(shared))[:WORDS_NAMED])
-            yield _Match(share, doc, document, "answer", f"shares {named}")
+            yield _Match(share, doc, document, "answer", f"also mentions {named}")

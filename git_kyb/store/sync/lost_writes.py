@@ -23,7 +23,7 @@ def bring_back(store: Store) -> list[Replayed]:
         tip = steps[-1].tip
     if tip and loss.writes:
         if not store.advance(position.local, tip, "doctor", position.fetched):
-            raise Conflict(f"{store.branch} moved meanwhile", "run the command again")
+            raise Conflict(f"{store.branch} was changed by another process", "run the command again")
         if any(step.held for step in steps):
             give_up(store)
         _forget(store, loss)

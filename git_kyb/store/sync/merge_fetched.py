@@ -82,7 +82,10 @@ def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda:
     for _ in range(_ATTEMPTS):
         if (intake := despite_gc(store.repository, attempt)) is not None:
             return intake
-    raise Conflict(f"{store.branch} keeps moving, so nothing was merged", "try again in a moment")
+    raise Conflict(
+        f"{store.branch} keeps being changed by other processes, so nothing was merged",
+        "try again in a moment",
+    )
 
 
 def combine(store: Store, ours: str | None, theirs: str) -> tuple[str, Intake]:

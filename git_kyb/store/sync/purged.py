@@ -99,7 +99,7 @@ def refuse_abandoned(store: Store, theirs: str, tip: str | None, where: str) -> 
     for commit in repository.read_state(_ABANDONED).split():
         if repository.is_ancestor(commit, theirs) and not (tip and repository.is_ancestor(commit, tip)):
             raise Conflict(
-                f"{where} still has the history that was purged from the memory, so it was not merged",
+                f"{where} still has the history that was erased from the memory, so it was not merged",
                 f"delete that branch; after `{repository.sync_command('adopt')}`, its author can resend it",
                 code="rewritten",
             )

@@ -147,7 +147,7 @@ class Round:
                 self.outcome.received += count_writes(self._repository, fetched, old) if fetched else 0
                 self._tip = self._tip or store.commit_empty()
                 if not options.dry_run and not store.advance(local, self._tip, "adopt"):
-                    raise Conflict(f"{store.branch} moved meanwhile", "run the command again")
+                    raise Conflict(f"{store.branch} was changed by another process", "run the command again")
                 self._record_adoption(old, self._tip, held)
                 if synced and fetched and not options.dry_run:
                     note_abandoned(store, synced, fetched)
@@ -230,7 +230,7 @@ class Round:
     def _check_for_secrets(self, tip: str, known: list[str | None]) -> None:
         if not self._options.allow_secret:
             way_round = (
-                f"if it is no secret, a person can run `{self._repository.sync_command('allow-secret')}`"
+                f"if it is not a secret, a person can run `{self._repository.sync_command('allow-secret')}`"
             )
             refuse_secrets(self._repository, tip, [commit for commit in known if commit], way_round)
 
@@ -248,7 +248,8 @@ def _unpublished(remote: Remote, usual: Remote) -> Refused:
     detour = "" if remote == usual else f" --to {remote.name}/{remote.branch}"
     return Refused(
         f"{remote.label} has no memory yet, so nothing was sent",
-        f"a person can publish it with `{remote.repository.sync_command('publish')}{detour}`;"
+        "to share it for the first time, a person can run"
+        f" `{remote.repository.sync_command('publish')}{detour}`;"
         f" whoever can read {remote.label} can then read all of it",
         code="unpublished",
     )

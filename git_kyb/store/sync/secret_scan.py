@@ -70,7 +70,7 @@ def _secrets_in_file(path: str, content: bytes, *, basic: bool = False) -> Itera
 
 def _refusal(place: str, finding: Finding, hint: str) -> Refused:
     return Refused(
-        f"nothing was sent: {redact(place)} holds what looks like a secret ({finding.kind})",
+        f"nothing was sent: {redact(place)} contains what looks like a secret ({finding.kind})",
         hint,
         code="secret",
     )

@@ -113,7 +113,7 @@ class Transport:
         lost_race = any(words in done.errors for words in _LOST_RACE)
         error = KybError(
             f"{remote.label} did not take {remote.branch}:\n{done.complaint}",
-            "your writes are safe here; if a rule of the host is in the way, exempt this branch,"
+            "your writes are safe here; if a rule on the server blocks the push, exempt this branch,"
             f" choose another kyb.branch, or use `{self._repository.sync_command('to BRANCH')}`",
             code="rejected",
         )

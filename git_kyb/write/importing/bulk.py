@@ -81,7 +81,7 @@ def finish_import(memory: Memory, receipt: Receipt[Imported]) -> Imported:
     result, version = receipt
     result.version, result.changed = version, version is not None
     if version and result.created + result.updated > _MANY_FOR_THE_MODEL:
-        memory.notice("these can be found by words now; `git kyb index` makes their vectors")
+        memory.notice("these can be found by words now; `git kyb index` makes them searchable by meaning")
     return result
 
 

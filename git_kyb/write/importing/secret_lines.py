@@ -12,7 +12,7 @@ from git_kyb.write.importing.bulk import Skipped
 _MOST_LINES = 10
 _HINT = (
     "put a placeholder such as <token> in its place, or add --mask-secrets to import the text around it;"
-    " if it is no secret, a person can add --allow-secret"
+    " if it is not a secret, a person can add --allow-secret"
 )
 
 

@@ -95,7 +95,7 @@ def test_a_guess_needs_more_and_comes_last(known):
     assert recalled(known, files=["src/editor.py"]) == ["shell", "pager"]
     answer = git_kyb.recall(known, files=["src/editor.py:2"])
     assert keys(answer.entries) == ["shell", "pager", "guess"]
-    assert "unreviewed, not vouched for" in answer.text
+    assert "unreviewed, not approved" in answer.text
 
 
 def test_a_source_needs_more_and_a_hurried_call_indexes_none(known, repo):
@@ -159,10 +159,13 @@ def test_a_hurried_call_builds_no_large_index(known, repo):
 
 
 def test_a_person_sees_why_and_how_often_but_no_prompt_is_kept(known, repo):
-    assert "Because: shares editor, shell" in repo.kyb("recall", SHELL, "--conversation", "zanzibar").stdout
+    assert (
+        "Because: also mentions editor, shell"
+        in repo.kyb("recall", SHELL, "--conversation", "zanzibar").stdout
+    )
     silent = repo.kyb("recall", "zanzibar", "--conversation", "zanzibar")
     assert silent.stdout + silent.stderr == ""
-    assert "spoke 1 of 2 times; most given: shell (1)" in repo.kyb("status").stdout
+    assert "found something relevant 1 of 2 times; most often: shell (1)" in repo.kyb("status").stdout
     for folder, _, names in os.walk(repo.path / ".git"):
         for name in names:
             with open(os.path.join(folder, name), "rb") as file:

@@ -92,7 +92,7 @@ def test_an_export_overwrites_a_file_only_by_force(memory, tmp_path):
 def test_a_path_that_cannot_be_used_is_a_clear_error(memory, tmp_path):
     with pytest.raises(git_kyb.NotFound, match="no file"):
         git_kyb.import_entries(memory, str(tmp_path / "none"))
-    with pytest.raises(git_kyb.InvalidInput, match="holds no Markdown"):
+    with pytest.raises(git_kyb.InvalidInput, match="has no Markdown"):
         git_kyb.import_entries(memory, str(tmp_path))
     with pytest.raises(git_kyb.KybError, match="cannot write"):
         git_kyb.export_entries(memory, output=str(tmp_path / "none/out"))

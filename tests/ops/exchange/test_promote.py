@@ -119,7 +119,7 @@ def test_a_refusal_leaves_every_file_untouched(repo, promote, tmp_path):
         ({"to": "latin.md"}, "not UTF-8"),
         ({"to": "folder.md"}, "not a file"),
         ({"to": "main.py"}, "not a Markdown file"),
-        *(({"to": path}, "out of the work tree") for path in ("out.md", "../up.md", ".git/x.md")),
+        *(({"to": path}, "outside the work tree") for path in ("out.md", "../up.md", ".git/x.md")),
     ]:
         assert words in refusal("invalid", promote, **options).message
     refusal("usage", promote, reason=" ")

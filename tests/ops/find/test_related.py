@@ -83,7 +83,9 @@ def test_a_chain_that_ends_in_a_tombstone_says_so_and_can_be_led_on(memory):
     kyb.retract(memory, "b", reason="No.")
     shown = kyb.show(memory, "a")
     assert shown.replaced_by is None
-    assert shown.notices == ["the chain is broken: the chain ends in b, which is retracted"]
+    assert shown.notices == [
+        "the links between superseded entries are broken: the chain ends in b, which is retracted"
+    ]
     kyb.supersede(memory, "a", "c")
     assert (kyb.related(memory, "a").current, problems(memory)) == ("c", [])
 
@@ -101,7 +103,7 @@ def test_cycles_that_only_a_merge_makes_are_reported(team):
     traced = kyb.related(bob.memory, "a")
     assert traced.current is None and "cycle" in traced.broken[0]
     assert [one.message for one in kyb.doctor(bob.memory).problems] == [
-        "there is a cycle of supersession: a -> b -> a",
+        "there is a cycle of superseded entries: a -> b -> a",
         "there is a cycle of parent tasks: x -> y -> x",
     ]
 

@@ -101,7 +101,7 @@ def test_a_review_trailer_is_not_captured(code):
 def test_reformatting_passes_and_removing_does_not(code):
     text = pool(3)["src/pool.py"]
     code.commit("Reformat", {"src/pool.py": text.replace("return 2", "return  2")})
-    assert "alters the code of no constraint" in review(code, "HEAD^!").markdown
+    assert "does not alter code that a constraint" in review(code, "HEAD^!").markdown
     code.commit("Remove", {"src/pool.py": text.partition("def release")[0]})
     assert [(one.key, one.effect) for one in review(code, "HEAD^!").review.may_break] == [
         ("give-back", "gone")
@@ -183,8 +183,8 @@ def test_text_does_nothing_on_a_forge(code, text):
 
 def could_not_look(repo, revisions, cause):
     page = repo.kyb("why", "--diff", revisions, "--markdown").stdout
-    assert "could not look" in page and cause in page
-    assert "no constraint" not in page and "no memory yet" not in page
+    assert "could not check" in page and cause in page
+    assert "does not alter" not in page and "no memory yet" not in page
     assert cause in repo.kyb("why", "--diff", revisions, "--check", status=1).stdout
 
 
@@ -195,7 +195,7 @@ def test_a_memory_that_was_never_fetched_is_no_all_clear(code, tmp_path):
     clone.git("fetch", "-q", "--depth=2", "origin", "feature")
     clone.git("checkout", "-q", "--detach", "FETCH_HEAD")
     could_not_look(clone, "HEAD^!", "never fetched the memory")
-    assert "could not look" in git_kyb.why(clone.memory, "src/pool.py", markdown=True).markdown
+    assert "could not check" in git_kyb.why(clone.memory, "src/pool.py", markdown=True).markdown
     clone.git("remote", "set-url", "origin", str(tmp_path / "nowhere"))
     assert "did not say" in review(clone, "HEAD^!").review.unseen[0]
     clone.git("remote", "remove", "origin")

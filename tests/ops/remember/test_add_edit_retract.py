@@ -55,7 +55,7 @@ def test_a_tombstone_stands_until_it_is_revived(memory):
     ):
         with pytest.raises(Refused, match="was retracted: Wrong"):
             write()
-    with pytest.raises(Refused, match="revive"):
+    with pytest.raises(Refused, match="bring back a retracted"):
         git_kyb.add(git_kyb.Memory(memory.repository, "bot"), "Pool", revive=True)
     git_kyb.add(memory, "Pool", body="Twenty", revive=True)
     assert entry(memory) == ("pool", {"title": "Pool", "kind": "note", "standing": "active"}, "Twenty")

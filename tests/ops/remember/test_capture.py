@@ -163,7 +163,7 @@ def test_an_agent_captures_but_shares_nothing(team):
 def test_init_says_what_the_history_would_yield(code):
     code.commit(GUESSED)
     told = code.kyb("init", "--no-model", "--no-hooks").stdout
-    assert "2 commits would yield 1 entry" in told and "Kyb: " in told and held(code) == {}
+    assert "2 commits would give 1 entry" in told and "Kyb: " in told and held(code) == {}
 
 
 @pytest.mark.parametrize("options", [[], ["--object-format=sha256"]])

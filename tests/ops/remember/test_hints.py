@@ -44,4 +44,4 @@ def test_only_new_links_that_lead_nowhere_are_named(memory):
 
 def test_a_retraction_names_the_copies_that_still_stand(memory):
     kyb.write_entries(memory, [{"key": key, "title": "The same"} for key in "ab"] + [{"title": "Other"}])
-    assert kyb.retract(memory, "a", reason="No.").hints[0] == "the same is still said by b"
+    assert kyb.retract(memory, "a", reason="No.").hints[0] == "the same statement is still in b"

@@ -42,7 +42,7 @@ def test_changed_code_is_shown_beside_its_entry_until_an_ack(repo, memory, cappe
 def test_the_listing_shows_the_code_as_text(repo, capped):
     repo.commit("Raise the cap", {"limits.py": LIMITS.replace("128 * 1024", '"\x1b[2J"')})
     listing = repo.git("kyb", "review")
-    assert "second look: limits.py:cap has changed" in listing and "    -    return 128 * 1024" in listing
+    assert "check again: limits.py:cap has changed" in listing and "    -    return 128 * 1024" in listing
     assert "[2J" in listing and "\x1b" not in listing
     assert "git kyb retract KEY" in listing and "dismiss" not in listing
 

@@ -104,7 +104,7 @@ def test_search_is_partial_until_the_vectors_are_made(memory, model, monkeypatch
     monkeypatch.setattr(fusion, "EFFORT", 0)
     found = git_kyb.search(memory, "proxy")
     assert (found.mode, keys(found.hits)) == ("partial", ["uploads"])
-    assert found.notices == ["4 entries have no vectors yet; `git kyb index` makes them"]
+    assert found.notices == ["4 entries are not yet indexed by meaning; run `git kyb index`"]
     git_kyb.update_index(memory)
     found = git_kyb.search(memory, "proxy")
     assert (found.mode, len(found.hits), found.notices) == ("hybrid", 4, [])

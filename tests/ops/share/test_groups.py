@@ -45,11 +45,11 @@ def test_each_kind_of_rule_must_hold_and_the_list_says_which_does_not(machine):
     git_kyb.group_add(by_ssh.memory, "team", str(machine.shared.path), **rules)
     by_ssh.add("lesson", scope=GROUP)
     assert addresses(by_https) == [f"{GROUP}/lesson"]
-    why = f"it has a remote in acme and it lies under {machine.folder}/work and its stack is go"
+    why = f"it has a remote in acme and it is under {machine.folder}/work and its stack is go"
     assert verdict(by_https) == (True, why)
     for name, org, file, cause in [
         ("work/c", "acme-labs", "go.mod", "it has no remote in acme"),
-        ("workshop", "acme", "go.mod", "it does not lie under"),
+        ("workshop", "acme", "go.mod", "it is not under"),
         ("work/d", "acme", "docs/requirements.txt", "its stack is not python or go"),
     ]:
         applies, why = verdict(project(name, f"git@{FORGE}:{org}/x", file))
@@ -63,7 +63,7 @@ def test_a_repository_can_be_an_exception_either_way(machine):
     left = git_kyb.group_remove(inside.memory, "team")
     assert left.exception and "1 write" in left.notices[0]
     git_kyb.group_add(outside.memory, "team")
-    assert verdict(inside) == (False, "this repository is an exception")
+    assert verdict(inside) == (False, "this repository has left it")
     assert [len(addresses(one)) for one in (inside, other, outside)] == [0, 1, 1]
     git_kyb.group_remove(inside.memory, "team", everywhere=True)
     assert [len(git_kyb.group_list(one.memory).groups) for one in (inside, other, outside)] == [0, 0, 1]
@@ -167,7 +167,7 @@ def test_what_three_members_hold_is_proposed_for_the_group_once(three):
         git_kyb.task(project.memory, "Upgrade the build image this quarter")
         git_kyb.add(project.memory, "Nobody here likes the release script", scope="private")
     [lift] = lifts(api)
-    assert lift.reason == f"3 repositories of {GROUP} hold it: this one, billing, web"
+    assert lift.reason == f"3 repositories of {GROUP} have it: this one, billing, web"
     assert addresses(api, scope=GROUP) == []
     api.run(*shlex.split(lift.command))
     api.add("again", "A third try doubles the load.")

@@ -55,7 +55,7 @@ def test_review_shows_the_code_and_one_key_keeps_or_retracts(left_behind, memory
     page.keyboard.press("a")
     expect(page.locator(".callout")).to_contain_text("old.py:retry is gone")
     page.keyboard.press("d")
-    expect(page.locator(".empty")).to_contain_text("Nothing waits")
+    expect(page.locator(".empty")).to_contain_text("Nothing is waiting")
     assert git_kyb.show(memory, "cap").code_changed == []
     assert git_kyb.show(memory, "retry").entry.is_retracted
 

@@ -92,7 +92,7 @@ def test_searching_writing_reviewing_and_going_back(shop, serve, firefox):
 
     go("review/repo/retry-clock")
     press("a")
-    see(".toast", "Accepted retry-clock")
+    see(".toast", "Approved retry-clock")
     assert entry(shop, "retry-clock").standing == "active"
     for place in PLACES:
         go(place)

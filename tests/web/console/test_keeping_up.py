@@ -36,7 +36,7 @@ def test_sync_follows_a_sync_from_the_terminal(team, serve, console):
     ann, _ = team.pair()
     ann.add("second")
     page = console.open(serve(ann.memory), "sync")
-    expect(page.locator(".callout")).to_contain_text("1 write not sent yet")
+    expect(page.locator(".callout")).to_contain_text("1 write not yet sent")
     ann.sync()
     console.wait()
     expect(page.locator(".callout")).to_contain_text("Nothing to send")
@@ -50,7 +50,7 @@ def test_text_that_came_in_by_itself_is_not_accepted_by_the_next_key(shop, visit
     expect(page.locator(".prose")).to_have_text("Slipped in.")
     press(page, "a", said="changed while you were reading")
     assert entry(shop, "retry-clock").standing == "unreviewed"
-    press(page, "a", said="Accepted retry-clock")
+    press(page, "a", said="Approved retry-clock")
 
 
 def test_the_editor_stays_as_it_is_while_the_count_for_review_follows(shop, visit, console):

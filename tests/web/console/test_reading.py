@@ -71,7 +71,7 @@ def test_an_entry_shows_its_text_standing_code_backlinks_and_any_two_versions(sh
     expect(page.locator(".diff ins").first).to_contain_text(TWICE)
     console.go("entry/deploy-weekly").locator(".callout").get_by_role("link", name="deploy-daily").click()
     page.locator(".prose").get_by_role("link", name="friday-freeze").click()
-    expect(page.locator(".callout")).to_contain_text("No person has vouched")
+    expect(page.locator(".callout")).to_contain_text("No person has approved")
     expect(console.go("entry/retry-limt").locator(".empty")).to_contain_text("did you mean retry-limit?")
     console.was_refused(404)
 
@@ -87,12 +87,12 @@ def test_the_slider_moves_every_view_into_the_past_and_says_so(visit, console):
     expect(main.get_by_role("button")).to_have_count(0)
     then = {
         "Search": "3 entries",
-        "Review": "Nothing waits",
+        "Review": "Nothing is waiting",
         "Tasks": "There are no tasks",
         "Incidents": "There are no incidents",
-        "Graph": "Nothing is tied together",
+        "Graph": "Nothing is linked",
         "Activity": "3 changes",
-        "Sync": "This page alone shows the present",
+        "Sync": "This page always shows the present",
     }
     for view, text in then.items():
         page.get_by_role("navigation", name="Views").get_by_role("link", name=view).click()

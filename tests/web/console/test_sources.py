@@ -54,7 +54,7 @@ def test_an_empty_memory_answers_from_the_history(commits, api, console):
     expect(page.locator(".outdated .source-title")).to_have_text(CACHE)
     expect(page.locator(".outdated .badge")).to_have_text(f"Reverted by {commits['revert'][:8]}")
     page.get_by_role("searchbox").fill("kubernetes ingress helm chart second")
-    expect(page.locator(".callout")).to_contain_text("Nothing is close")
+    expect(page.locator(".callout")).to_contain_text("Nothing matches this well")
     expect(sources.first).to_be_visible()
 
 

@@ -41,7 +41,7 @@ def test_dates_are_those_of_the_browsers_zone(memory, api, console, at):
     at("2025-03-04T12:00:00Z")
     git_kyb.add(memory, "Written on the fifth in Auckland")
     page = console.open(api, "search?as_of=2025-03-04")
-    expect(page.locator(".empty")).to_contain_text("Nothing held")
+    expect(page.locator(".empty")).to_contain_text("There were no entries")
     expect(page.locator(".past-banner")).to_contain_text("Mar 4, 2025, 11:59")
     console.go("activity?by=day&as_of=2025-03-06")
     page.get_by_role("link", name="Day of Mar 5, 2025").click()
@@ -86,7 +86,7 @@ def test_each_dismissal_does_what_its_button_says_and_an_undo_keeps_the_author(r
     git_kyb.dispute(agent(repo), "limit", reason="Doubtful.")
     page = console.open(api, "review")
     page.get_by_role("button", name="Dismiss and retract").click()
-    expect(page.locator(".empty")).to_contain_text("Nothing waits")
+    expect(page.locator(".empty")).to_contain_text("Nothing is waiting")
     assert git_kyb.show(memory, "limit").entry.is_retracted
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".entry-head")).to_contain_text("bot for Tester")

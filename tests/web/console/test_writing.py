@@ -38,10 +38,10 @@ def test_the_queue_is_worked_from_the_keyboard(shop, visit):
     press(page, "v", said="Verified retry-clock")
     press(page, "d", said="Dismissed friday-freeze")
     expect(page.locator(".places .count")).to_have_text("2")
-    press(page, "a", said="Accepted webhook-retries")
+    press(page, "a", said="Approved webhook-retries")
     expect(page.locator(".callout")).to_contain_text("shop/retry.py:RetryPolicy has changed")
-    press(page, "a", said="Accepted retry-limit")
-    expect(page.locator("main")).to_contain_text("Nothing waits for review")
+    press(page, "a", said="Approved retry-limit")
+    expect(page.locator("main")).to_contain_text("Nothing is waiting for review")
     assert entry(shop, "friday-freeze").body == "Nobody is there to watch them."
     assert [entry(shop, key).standing for key in ("retry-clock", "webhook-retries")] == ["verified", "active"]
 
@@ -51,9 +51,9 @@ def test_a_capture_is_shared_only_by_the_button_that_says_so(repo, memory, api, 
     for key in ("kept", "shared"):
         git_kyb.add(hook, f"To be {key}", key=key, scope="private", fields={"captured": "guess"})
     page = console.open(api, "review/private/kept")
-    expect(page.get_by_role("button", name="Accept and share")).to_be_visible()
-    press(page, "p", said="Accepted kept")
-    press(page, "a", said="Accepted shared")
+    expect(page.get_by_role("button", name="Approve and share")).to_be_visible()
+    press(page, "p", said="Approved kept")
+    press(page, "a", said="Approved shared")
     console.go("entry/kept")
     press(page, "v", said="Verified kept")
     assert [git_kyb.show(memory, key).scope for key in ("kept", "shared")] == ["private", "repo"]
@@ -80,7 +80,7 @@ def test_a_clash_shows_its_sides_next_to_each_other_and_is_settled(team, serve, 
         clone.edit("second", body=f"Wait {word} seconds.")
     ann.sync()
     page = console.open(serve(bob.memory), "sync")
-    expect(page.locator(".callout")).to_contain_text("2 writes not sent yet")
+    expect(page.locator(".callout")).to_contain_text("2 writes not yet sent")
     press(page, "s", said="2 writes received")
     expect(page.locator(".callout")).to_contain_text("Nothing to send")
     sides = console.go("entry/first").locator(".side")

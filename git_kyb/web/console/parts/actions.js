@@ -28,9 +28,9 @@ export function verdictButtons(entry, queued = null) {
   const verifying = { key: "v", title: "You have checked it, not just read it" };
   return [
     queued &&
-      button(`${dismissal ? "Accept" : "Keep"}${sharing}`, ack("Accepted"), { key: "a", tone: "primary" }),
+      button(`${dismissal ? "Approve" : "Keep"}${sharing}`, ack("Approved"), { key: "a", tone: "primary" }),
     may(entry, "verify", "ack") && button(`Verify${sharing}`, ack("Verified", { verified: true }), verifying),
-    shares && button("Accept, keep private", ack("Accepted", { keep_private: true }), { key: "p" }),
+    shares && button("Approve, keep private", ack("Approved", { keep_private: true }), { key: "p" }),
     dismissal && button(DISMISSALS[dismissal], dismiss(), { key: "d" }),
     dismissal === "edit" &&
       entry.standing !== "unreviewed" &&
@@ -45,7 +45,7 @@ export function changeButtons(entry) {
   const disputing = {
     title: "Dispute this entry",
     about: "It stays in view, with your reason, until a person settles it.",
-    field: "What speaks against it?",
+    field: "Why do you doubt it?",
     verb: "Dispute",
     submit: (reason, named) => perform("dispute", { ...named, reason }, `Disputed ${entry.key}`),
   };
@@ -59,7 +59,7 @@ export function changeButtons(entry) {
 export function withdrawalButtons(entry) {
   const superseding = {
     title: "Supersede this entry",
-    about: "It leaves the answers, and points to the entry that takes its place.",
+    about: "Results leave it out, and it points to the entry that takes its place.",
     field: "The key of that entry",
     suggests: "keys",
     verb: "Supersede",

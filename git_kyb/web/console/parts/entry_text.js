@@ -73,16 +73,16 @@ function standingNote(entry) {
   const successor = entry.replaced_by ?? entry.superseded_by;
   const clashes = clashesOf(entry).join(", ");
   const text = {
-    unreviewed: "No person has vouched for this text yet.",
+    unreviewed: "No person has approved this text yet.",
     disputed: clashes
-      ? `It was changed in two places at once. The sides differ in: ${clashes}.`
+      ? `It was changed in two places at once. There is a conflict in: ${clashes}.`
       : "Someone doubts it. Check before you rely on it.",
     stale: entry.reason ?? "It may be out of date.",
     superseded: [
-      entry.holds_until ? `It holds until ${entry.holds_until} is merged. ` : "It no longer holds. ",
+      entry.holds_until ? `It applies until ${entry.holds_until} is merged. ` : "It no longer applies. ",
       successor && ["See ", h("a", { href: href("entry", successor) }, successor), "."],
     ],
-    retracted: entry.reason ?? "It was withdrawn.",
+    retracted: entry.reason ?? "It was retracted.",
   }[entry.standing];
   const shadows = Object.entries(entry.shadows).map(([scope, standing]) => [
     h("a", { href: href("entry", `${scope}/${entry.key}`) }, `${scope}/${entry.key}`),
@@ -126,7 +126,7 @@ function doubtedSides(entry, body) {
   return h(
     "div.sides",
     side("What it says", body || h("p", entry.title)),
-    side("What speaks against it", reasons),
+    side("Why it is doubted", reasons),
   );
 }
 

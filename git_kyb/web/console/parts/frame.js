@@ -80,7 +80,7 @@ function tools() {
   return h(
     "div.tools",
     iconButton("theme", "Switch between light and dark", switchTheme),
-    iconButton("keyboard", "Show the keys", showKeys, { key: "?" }),
+    iconButton("keyboard", "Show keyboard shortcuts", showKeys, { key: "?" }),
     session.guest && iconButton("leave", "Sign out", signOut),
   );
 }

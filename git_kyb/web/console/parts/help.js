@@ -27,7 +27,7 @@ export function showKeys() {
     ),
   );
   const dialog = openDialog(
-    "Keys",
+    "Keyboard shortcuts",
     h("ul.keys", rows),
     h(
       "div.actions.end",

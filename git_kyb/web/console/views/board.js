@@ -42,7 +42,7 @@ async function drawn({ assignee, tag, n, late }, reader, region) {
   ]);
   if (!lanes.some((lane) => lane.total)) {
     return assignee || tag
-      ? empty("No task passes these filters")
+      ? empty("No task matches these filters")
       : empty(
           "There are no tasks",
           h("p", sentence('`git kyb task "Renew the certificate" --due "next friday"` records one.')),

@@ -39,7 +39,7 @@ class Editor {
       () => this.#save(),
       heading(
         title,
-        entry?.sides.length > 0 && "This entry has a clash. What you save settles it.",
+        entry?.sides.length > 0 && "This entry has a conflict. What you save resolves it.",
         button("Discard", () => this.#discard(leave)),
         h("button.button.primary", "Save", h("kbd", { "aria-hidden": "true" }, "Ctrl Enter")),
       ),
@@ -79,7 +79,7 @@ class Editor {
       return problem({ message: error.message, hint: "give this entry another key" });
     const insist = () => this.#save({ allow_secret: true });
     const mayInsist = error.code === "secret" && !session.agent;
-    return problem(error, mayInsist && h("p", button("It is no secret: save it", insist)));
+    return problem(error, mayInsist && h("p", button("It is not a secret: save it", insist)));
   }
 
   async #conflict() {

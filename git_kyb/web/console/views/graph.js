@@ -20,7 +20,7 @@ export async function graph({ address, params }, reader) {
   const { entries, edges, total } = await reader.read("graph", { key: address, depth, limit });
   const rows = new Map(entries.map((row) => [row.key, row]));
   const steps = [1, 2, 3].map((own) => [counted(own, "step"), hrefWith({ depth: own }), own === depth]);
-  const how = "Write `[[key]]` in a body to link to an entry. Supersession and subtasks show here too.";
+  const how = "Write `[[key]]` in a body to link to an entry. Superseded entries and subtasks show here too.";
   const node = h(
     "div.page.wide",
     heading(
@@ -36,7 +36,7 @@ export async function graph({ address, params }, reader) {
             clustersOf([...rows.keys()], edges).map((places) => cluster(places, rows, edges)),
           ),
         ]
-      : empty("Nothing is tied together yet", h("p", sentence(how))),
+      : empty("Nothing is linked yet", h("p", sentence(how))),
     total > limit &&
       h("p.more", button(`Show more of the ${total.toLocaleString("en")}`, hrefWith({ n: limit * 3 }))),
   );

@@ -81,7 +81,7 @@ function versionRow(change, chosen, isMoved) {
         isMoved && [" ", badge(change.scope, "scope")],
       ),
       changeNote(change, { dated: true }),
-      change.tags.length > 0 && h("p.meta", "In force at", tagLinks(change.tags)),
+      change.tags.length > 0 && h("p.meta", "Current at", tagLinks(change.tags)),
     ),
   );
 }

@@ -28,7 +28,7 @@ export async function review({ address, params }, reader) {
   );
   if (!total) {
     const calm = empty(
-      "Nothing waits for review",
+      "Nothing is waiting for review",
       h("p", "What agents and hooks write comes here, as do disputes and entries whose code changed."),
     );
     return { title: "Review", node: h("div.page", top, calm) };
@@ -93,7 +93,7 @@ async function judged(row, reader) {
       ),
     ),
     h("div.actions", verdictButtons(shown, row), changeButtons(shown)),
-    row.second_look && callout("warn", "Does it still hold?", h("p", row.second_look)),
+    row.second_look && callout("warn", "Does it still apply?", h("p", row.second_look)),
     diff && h("section", h("h3", "Changed since it was last reviewed"), diffView(diff)),
     await entryText(shown),
     codeDiffs(row.code_diffs),

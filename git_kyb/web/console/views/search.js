@@ -119,7 +119,7 @@ async function found(params, reader, refresh, hasSources) {
     h(
       "div.stack",
       { role: "status" },
-      answer.weak && callout("warn", "Nothing is close to this", h("p", "These are the nearest matches.")),
+      answer.weak && callout("warn", "Nothing matches this well", h("p", "These are the nearest matches.")),
       h("p.summary", summary),
     ),
     h("ol.rows", entries.map(entryRow)),
@@ -142,7 +142,7 @@ function howFound({ hits, mode, sources, sources_mode }) {
 function nothing(params, isSearch, { tips }, hasSources) {
   if (NARROWING.some((name) => params[name])) {
     return empty(
-      "Nothing passes these filters",
+      "Nothing matches these filters",
       button("Clear the filters", href("search", "", { q: params.q, in: params.in })),
     );
   }
@@ -150,7 +150,7 @@ function nothing(params, isSearch, { tips }, hasSources) {
     return empty("Nothing matches here", button("Look everywhere", href("search", "", { q: params.q })));
   }
   if (isSearch) return empty("Nothing matches", h("p", "Try other words, or include what was withdrawn."));
-  if (params.as_of) return empty("Nothing held at that moment", h("p", "Move the slider to the right."));
+  if (params.as_of) return empty("There were no entries at that moment", h("p", "Move the slider to the right."));
   const hasPast = Object.values(tips).some(Boolean) && !params.all;
   return [
     welcome(hasSources),

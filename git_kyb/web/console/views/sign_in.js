@@ -29,7 +29,7 @@ export function signIn(wasRefused) {
         callout(
           "bad",
           "That token is not known here",
-          h("p", "It was revoked, or the server has been started anew."),
+          h("p", "It was revoked, or the server has been restarted."),
         ),
       h(
         "p.muted",

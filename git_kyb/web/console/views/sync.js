@@ -26,7 +26,7 @@ export async function sync({ params }, reader) {
     heading(
       "Sync",
       params.as_of
-        ? "This page alone shows the present: git keeps no past of it"
+        ? "This page always shows the present: sync has no history"
         : "Where the memory is shared",
       syncButton(status),
     ),
@@ -84,9 +84,9 @@ function otherScope({ scope, entries, url, published, unsent, last_fetched, froz
     `Scope ${scope}`,
     problem && callout("bad", "It cannot be synced", h("p", sentence(problem))),
     facts([
-      ["Holds", counted(entries, "entry", "entries") + (frozen ? ", frozen" : "")],
+      ["Contains", counted(entries, "entry", "entries") + (frozen ? ", frozen" : "")],
       ["Address", url && h("span.mono", url)],
-      published ? ["Unsent", counted(unsent, "write")] : ["Shared", "no"],
+      published ? ["Not yet sent", counted(unsent, "write")] : ["Shared", "no"],
       ["Last fetched", last_fetched && timeAgo(last_fetched)],
     ]),
   );
@@ -95,8 +95,8 @@ function otherScope({ scope, entries, url, published, unsent, last_fetched, froz
 function remote({ sharing, branch }) {
   const counts = sharing.published
     ? [
-        ["Unsent", counted(sharing.unsent, "write")],
-        ["Not merged", counted(sharing.unmerged, "write")],
+        ["Not yet sent", counted(sharing.unsent, "write")],
+        ["Not yet merged", counted(sharing.unmerged, "write")],
       ]
     : [];
   return panel(
