@@ -208,7 +208,7 @@ def _bad_values(checked: CheckedStore) -> Iterator[Problem]:
                 error.code, checked.paths[key], error.message, f"`git kyb edit {key}`: {error.hint}"
             )
         for name, finding in secrets_in(entry):
-            message = f"the field {name!r} holds what looks like a secret ({finding.kind})"
+            message = f"the field {name!r} contains what looks like a secret ({finding.kind})"
             yield Problem(
                 "secret", checked.paths[key], message, f"revoke it, then remove it with `git kyb edit {key}`"
             )
@@ -249,7 +249,7 @@ def _check_model(memory: Memory, problems: list[Problem]) -> bool:
         if isinstance(error, LibrariesBroken):
             problems.append(Problem("model", sys.prefix, message, hint))
         elif choice.awaits_download or not are_installed():
-            memory.notice(f"search goes by words alone: {error}")
+            memory.notice(f"search works by words alone: {error}")
         else:
             problems.append(Problem("model", choice.folder, message, hint))
         return False
