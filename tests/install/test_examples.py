@@ -1,9 +1,11 @@
 """The `console` blocks of the README and the topic pages, run against the product.
 
-A page's commands run in order, in sh, in one new repository, ten seconds apart by git's clock.
-With UPDATE_EXAMPLES=1, an output that differs is written into the page.
+A page's commands run in order, in sh, in one new repository, a second apart by git's clock.
+Ids change from run to run, but must repeat on the page where they do in the run. With UPDATE_EXAMPLES=1,
+a page that differs gets all its output from this run.
 """
 
+import itertools
 import os
 import re
 import time
@@ -17,7 +19,6 @@ BLOCK = re.compile(r"^```console\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # A command, with the lines that a backslash joins to it, and its output.
 EXAMPLE = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
 VARYING = {
-    r"\b[0-9a-f]{8,40}\b": "ID",
     r"\b\d+ \w+(?:, \d+ \w+)? ago\b|\bjust now\b": "AGO",
     r"\d{4}-\d\d-\d\dT[\d:]+(?:Z|[+-][\d:]+)": "TIME",
     r"(?<=, )\d{4}-\d\d-\d\d(?=\))": "DAY",
@@ -28,6 +29,8 @@ RUNNABLE = [page for page in PAGES if BLOCK.search(page.read_text()) and page.na
 
 
 def loosely(output):
+    ids = {}
+    output = re.sub(r"\b[0-9a-f]{8,40}\b", lambda id: f"ID{ids.setdefault(id[0][:8], len(ids))}", output)
     for pattern, stand_in in VARYING.items():
         output = re.sub(pattern, stand_in, output)
     return output
@@ -35,21 +38,23 @@ def loosely(output):
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_shows(page, repo, model, at):
-    clock = iter(range(int(time.time()) - 1800, int(time.time()), 10))
+    text = page.read_text()
+    clock = itertools.count(int(time.time()) - text.count("\n$ "))
     repo.git("config", "user.name", "you")
     repo.git("config", "user.email", "you@example.com")
 
     def run(example):
-        command, shown = example.groups()
+        command = example[1]
         at(next(clock))
         printed = repo.run("sh", "-c", f"exec 2>&1\n{command}", status=None).stdout
-        return example[0] if loosely(printed) == loosely(shown) else f"$ {command}\n{printed}"
+        return f"$ {command}\n{printed}"
 
-    text = page.read_text()
     actual = BLOCK.sub(lambda block: EXAMPLE.sub(run, block[0].removesuffix("```")) + "```", text)
-    if os.environ.get("UPDATE_EXAMPLES"):
+    if os.environ.get("UPDATE_EXAMPLES") and loosely(actual) != loosely(text):
         page.write_text(actual)
-    assert page.read_text() == actual, "if the new output is right, run this test with UPDATE_EXAMPLES=1"
+    assert loosely(page.read_text()) == loosely(actual), (
+        "if the new output is right, run this test with UPDATE_EXAMPLES=1"
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -10,14 +10,14 @@ from git_kyb.errors import InvalidInput
 
 
 @click.command("help", short_help=OWN_COMMANDS["help"])
-@click.argument("words", nargs=-1, metavar="[COMMAND | GUIDE]")
+@click.argument("words", nargs=-1, metavar="[COMMAND]")
 @click.option("-a", "--all", "lists_all", is_flag=True, help="List every command.")
 @click.option(
     "-g", "--guides", is_flag=True, help="List the guides, or open one that has the name of a command."
 )
 @click.pass_context
 def help_command(ctx: click.Context, words: tuple[str, ...], lists_all: bool, guides: bool) -> None:
-    """Explain a command, or open a guide: one of the pages of the manual.
+    """Explain a command, or give the name of a guide instead to open that page of the manual.
 
     \b
     Example:
