@@ -24,6 +24,8 @@ VARYING = {
     r"(?<=, )\d{4}-\d\d-\d\d(?=\))": "DAY",
     r"[ \t]+\n": "\n",
 }
+# Only these pages show the hints that a newcomer gets.
+FIRST_READ = ("README.md", "tutorial.md")
 # The benchmarks print other figures on every run.
 RUNNABLE = [page for page in PAGES if BLOCK.search(page.read_text()) and page.name != "performance.md"]
 
@@ -42,6 +44,8 @@ def test_the_examples_print_what_the_page_shows(page, repo, model, at):
     clock = itertools.count(int(time.time()) - text.count("\n$ "))
     repo.git("config", "user.name", "you")
     repo.git("config", "user.email", "you@example.com")
+    if page.name not in FIRST_READ:
+        repo.git("config", "--global", "kyb.advice", "false")
 
     def run(example):
         command = example[1]
@@ -58,9 +62,19 @@ def test_the_examples_print_what_the_page_shows(page, repo, model, at):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\(([^):#]+)[#)]", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    links = re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", page.read_text())
+    targets = {
+        f"{name}#{heading}": (page.parent / name if name else page, heading) for name, heading in links
+    }
+    assert [link for link, (path, heading) in targets.items() if not has(path, heading)] == []
+
+
+def has(path, heading):
+    if not (path.exists() and heading):
+        return path.exists()
+    titles = re.findall(r"(?m)^#+ (.*)", path.read_text())
+    return heading in {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
 
 
 def test_every_setting_is_documented():
