@@ -121,7 +121,7 @@ def test_quickstart_needs_no_identity_nor_model_and_can_be_repeated(repo, source
 
     without_model = anonymous | {"KYB_MODEL_CACHE": str(home / "no-model")}
     first = repo.run(source.path / "install/quickstart", env=without_model).stdout
-    assert "search goes by words alone" in first
+    assert "search works by words alone" in first
     assert f'export PATH="{prefix}/bin:$PATH"' in first
 
     second = repo.run(source.path / "install/quickstart", env=anonymous).stdout
