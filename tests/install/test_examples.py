@@ -1,6 +1,7 @@
 """The `console` blocks of the README and the topic pages, run against the product.
 
 A page's commands run in order, in sh, in one new repository, a second apart by git's clock.
+Each starts in the folder where the last one ended, as in a reader's shell.
 Ids change from run to run, but must repeat on the page where they do in the run. With UPDATE_EXAMPLES=1,
 a page that differs gets all its output from this run.
 """
@@ -12,6 +13,8 @@ import time
 from pathlib import Path
 
 import pytest
+
+from tests.team import Team
 
 CHECKOUT = Path(__file__).parents[2]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "man").glob("*.md"))]
@@ -39,21 +42,31 @@ def loosely(output):
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
-def test_the_examples_print_what_the_page_shows(page, repo, model, at):
+def test_the_examples_print_what_the_page_shows(page, repo, model, at, tmp_path):
     text = page.read_text()
     clock = itertools.count(int(time.time()) - text.count("\n$ "))
     repo.git("config", "user.name", "you")
     repo.git("config", "user.email", "you@example.com")
     if page.name not in FIRST_READ:
         repo.git("config", "--global", "kyb.advice", "false")
+    team = Team(tmp_path)
+    folder = tmp_path / "folder"
+    folder.write_text(str(repo.path))
 
     def run(example):
         command = example[1]
         at(next(clock))
-        printed = repo.run("sh", "-c", f"exec 2>&1\n{command}", status=None).stdout
+        script = f"exec 2>&1\n{command}\npwd >'{folder}'"
+        printed = repo.run("sh", "-c", script, status=None, cwd=folder.read_text().rstrip("\n")).stdout
         return f"$ {command}\n{printed}"
 
-    actual = BLOCK.sub(lambda block: EXAMPLE.sub(run, block[0].removesuffix("```")) + "```", text)
+    def run_block(block):
+        shown = EXAMPLE.sub(run, block[0].removesuffix("```")) + "```"
+        if page.name in FIRST_READ:
+            team.settle()  # The hooks finish while the reader is on the next paragraph.
+        return shown
+
+    actual = BLOCK.sub(run_block, text)
     if os.environ.get("UPDATE_EXAMPLES") and loosely(actual) != loosely(text):
         page.write_text(actual)
     assert loosely(page.read_text()) == loosely(actual), (
