@@ -37,6 +37,8 @@ class Reason(Source):
     match: Literal["line", "nearby", "history", "commit", "mention"]
     # The file that it changed, or the name that it mentions.
     through: str | None
+    # It wrote the lines, but a later commit has changed them.
+    overwritten: bool = False
 
 
 class Reasons:
@@ -149,6 +151,7 @@ class Reasons:
             **row,
             match="line" if one.wrote_them else "nearby" if one.is_near else "history",
             through=as_text(os.fsencode(one.path)),
+            overwritten=one.wrote_them and not one.is_last,
         )
 
     def _mentions(self) -> Iterator[Reason]:

@@ -44,7 +44,7 @@ def recalled(result: Recalled, style: Style) -> Iterator[str]:
         if number:
             yield ""
         yield from lines
-        yield style(f"    Because: {because}", "faint")
+        yield style(f"    Shown because: {because}", "faint")
 
 
 PRESENTERS = {

@@ -140,8 +140,6 @@ def forecast(found: Forecast) -> Iterator[str]:
             f"The last {counted(found.commits, 'commit')} would give"
             f" {counted(found.entries, 'entry', 'entries')}; `git kyb capture --dry-run` lists them."
         )
-    elif found.commits:
-        yield f"Nothing new would be captured from the last {counted(found.commits, 'commit')}."
     yield 'To keep a lesson from a commit, end its message with a line "Kyb: what you learned".'
 
 

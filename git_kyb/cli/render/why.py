@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _HOW = {
     "line": "wrote these lines of {}",
+    "overwritten": "wrote an earlier version of these lines of {}",
     "nearby": "wrote the lines beside them in {}",
     "history": "changed {}",
     "mention": "mentions {}",
@@ -97,4 +98,5 @@ def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:
 
 
 def _how(source: Reason) -> str:
-    return _HOW.get(source.match, "").format(source.through or "the repository")
+    how = _HOW.get("overwritten" if source.overwritten else source.match, "")
+    return how.format(source.through or "the repository")

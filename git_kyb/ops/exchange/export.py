@@ -55,7 +55,7 @@ def export_entries(
     Example:
         git kyb export --all -o memory.jsonl
         git kyb export --format markdown -o vault
-        git kyb export --format madr -o docs/decisions
+        git kyb export --format adr -o docs/decisions
     """
     output = None if output is None or output == "-" else os.fspath(output)
     chosen = find_format(format) if format else format_for_output(output)

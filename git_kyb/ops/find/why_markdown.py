@@ -19,7 +19,7 @@ EFFECTS = {
     "touched": "edits {}",
 }
 NO_MEMORY = "This repository has no memory yet, so there is nothing to check the change against."
-ALL_CLEAR = "This change does not alter code that a constraint or decision is about."
+ALL_CLEAR = "This change does not alter code that an earlier constraint or decision is about."
 
 
 def rationale_line(row: Bearing) -> str:

@@ -30,7 +30,7 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
     if _undoes_rewrite(remote, updates):
         cause, cure = explain("rewritten", remote)
         raise Refused(
-            f"{cause}, and this push would bring back what was taken out",
+            f"{cause}, and this push would bring back what was removed",
             f"push your code branches by name; {cure}",
             code="rewritten",
         )

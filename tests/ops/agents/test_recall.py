@@ -160,7 +160,7 @@ def test_a_hurried_call_builds_no_large_index(known, repo):
 
 def test_a_person_sees_why_and_how_often_but_no_prompt_is_kept(known, repo):
     assert (
-        "Because: also mentions editor, shell"
+        "Shown because: also mentions editor, shell"
         in repo.kyb("recall", SHELL, "--conversation", "zanzibar").stdout
     )
     silent = repo.kyb("recall", "zanzibar", "--conversation", "zanzibar")

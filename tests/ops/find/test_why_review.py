@@ -101,7 +101,7 @@ def test_a_review_trailer_is_not_captured(code):
 def test_reformatting_passes_and_removing_does_not(code):
     text = pool(3)["src/pool.py"]
     code.commit("Reformat", {"src/pool.py": text.replace("return 2", "return  2")})
-    assert "does not alter code that a constraint" in review(code, "HEAD^!").markdown
+    assert "does not alter code that an earlier constraint" in review(code, "HEAD^!").markdown
     code.commit("Remove", {"src/pool.py": text.partition("def release")[0]})
     assert [(one.key, one.effect) for one in review(code, "HEAD^!").review.may_break] == [
         ("give-back", "gone")

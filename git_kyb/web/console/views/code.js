@@ -13,10 +13,16 @@ const FEW = 8;
 const MORE = 50;
 const HOW = {
   line: "wrote these lines of",
+  overwritten: "wrote an earlier version of these lines of",
   nearby: "wrote the lines beside them in",
   history: "changed",
   mention: "mentions",
 };
+
+function howItCameUp({ match, overwritten, through }) {
+  const how = HOW[overwritten ? "overwritten" : match];
+  return how && `${how} ${through || "the repository"}`;
+}
 
 export async function code({ params }, reader) {
   const about = params.path || params.commit;
@@ -68,7 +74,7 @@ async function answer({ path, commit, n }, reader) {
   return [
     h("p.summary", { role: "status" }, counts.filter(Boolean).join("; ")),
     h("ol.rows", entries.filter((row) => !row.loose).map(entryRow)),
-    sourceList(sources, ({ match, through }) => HOW[match] && `${HOW[match]} ${through || "the repository"}`),
+    sourceList(sources, howItCameUp),
     entries.some((row) => row.loose) && h("ol.rows", entries.filter((row) => row.loose).map(entryRow)),
     total + sources_total > entries.length + sources.length &&
       h("p.more", button("Show more", more, { id: "more" })),
