@@ -20,7 +20,9 @@ from pathlib import Path
 from tests.forking.client import fixed_at_start
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-_LIBRARIES = ("pygit2", "yaml", "rapidfuzz.process", "Stemmer", "ahocorasick")
+_LIBRARIES = ("pygit2", "yaml", "rapidfuzz.process")
+# Not installed on every Python.
+_OPTIONAL_LIBRARIES = ("Stemmer", "ahocorasick")
 _MODULES = ("git_kyb.cli.start", "git_kyb.cli.main", "git_kyb.cli.completion")
 _PACKAGES = ("ops", "write", "cli/render")
 
@@ -28,6 +30,9 @@ _PACKAGES = ("ops", "write", "cli/render")
 def load():
     for name in (*_LIBRARIES, *_MODULES):
         importlib.import_module(name)
+    for name in _OPTIONAL_LIBRARIES:
+        with suppress(ImportError):
+            importlib.import_module(name)
     for package in _PACKAGES:
         for path in (CHECKOUT / "git_kyb" / package).rglob("[!_]*.py"):
             importlib.import_module(".".join(path.relative_to(CHECKOUT).with_suffix("").parts))

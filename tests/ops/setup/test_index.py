@@ -4,14 +4,15 @@ import shutil
 import pytest
 
 import git_kyb
+from git_kyb.index.meaning import libraries, on_demand
 from git_kyb.index.meaning import model as model_module
-from git_kyb.index.meaning import on_demand
 from git_kyb.index.meaning.model_files import DEFAULT_MODEL
 from git_kyb.index.search import fusion
 from tests.index.sample import fill, index_files, scored
 from tests.support import keys
 
 WEIGHTS = "onnx/model_quantized.onnx"
+needs_fastembed = pytest.mark.skipif(not libraries.are_installed(), reason="fastembed is not installed")
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +35,7 @@ def overwrite(file, start):
         opened.write(b"\x55" * 4096)
 
 
+@needs_fastembed
 def test_without_a_model_search_goes_by_words_and_says_why(memory):
     found = git_kyb.search(memory, "proxy")
     assert (found.mode, keys(found.hits)) == ("lexical", ["uploads"])
@@ -68,6 +70,7 @@ def test_index_downloads_a_damaged_model_again_and_notes_its_checksums(repo, mem
     assert f"{WEIGHTS} is garbled" in git_kyb.search(memory, "proxy").notices[0]
 
 
+@needs_fastembed
 def test_a_failed_download_is_not_fatal_and_leaves_nothing(repo, tmp_path):
     state = repo.json("index", env={"KYB_MODEL_CACHE": str(tmp_path)})
     assert (state["entries"], state["vectors"]) == (4, 0)
@@ -82,6 +85,7 @@ def test_model_none_is_a_choice_and_draws_no_notice(repo, memory, model):
     assert git_kyb.update_index(memory).model is None
 
 
+@needs_fastembed
 def test_a_folder_without_a_model_is_named(repo, memory, tmp_path):
     repo.git("config", "kyb.model", str(tmp_path))
     assert f"{tmp_path}, which holds no model.onnx" in git_kyb.update_index(memory).model_problem

@@ -9,6 +9,7 @@ from git_kyb.ops.setup.installer import command_to_add
 @pytest.fixture
 def prefix(tmp_path, monkeypatch):
     (tmp_path / "git_kyb-1.dist-info").mkdir()
+    (tmp_path / "git_kyb-1.dist-info/METADATA").write_text("Name: git-kyb\nVersion: 1\n")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     monkeypatch.setattr(sys, "executable", "/my tools/python")
