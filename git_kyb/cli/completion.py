@@ -171,7 +171,7 @@ def _candidates(root: click.Command, words: Sequence[str]) -> str:
 
     A line is the whole word, a tab, and a description.
     """
-    from click.shell_completion import ShellComplete, split_arg_string
+    from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
 
     *before, last = words or [""]
     typed = "".join(split_arg_string(last))

@@ -62,6 +62,7 @@ def test_values_come_from_the_repository(stocked):
     assert candidates(stocked, "edit", "retry-limit", "--set", "bas") == ["basis="]
     assert candidates(stocked, "export", "--format", "jsonl") == ["jsonl"]
     assert candidates(stocked, "help", "sear") == ["search"]
+    assert candidates(stocked, "help", "tut") == candidates(stocked, "help", "-g", "tut") == ["tutorial"]
 
 
 def test_keys_need_no_index(stocked):
