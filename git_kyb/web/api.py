@@ -3,7 +3,6 @@
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeAlias
 
-from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -19,6 +18,7 @@ from git_kyb.registry.results import to_json
 from git_kyb.registry.table import OPERATIONS, Operation
 from git_kyb.web.access import Access, Caller, served_rows
 from git_kyb.web.messages import json_body, json_response, own_names, query_arguments
+from git_kyb.web.turns import Turns
 
 Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 # Writers wait for each other's lock, so they get threads of their own and leave readers theirs.
@@ -40,7 +40,7 @@ def memory_for(access: Access, request: Request, caller: Caller) -> Memory:
 
 
 def api_routes(access: Access, helper: VectorMaker) -> list[Route]:
-    threads = {False: CapacityLimiter(_READERS), True: CapacityLimiter(_WRITERS)}
+    threads = {False: Turns(_READERS), True: Turns(_WRITERS)}
     return [
         Route(path_of(row), _endpoint(row, access, threads[row.writes], helper), methods=[method_of(row)])
         for row in served_rows(to_team=False)
@@ -57,7 +57,7 @@ def no_such_route(path: str) -> KybError:
     return NotFound("there is no such route", hint)
 
 
-def _endpoint(row: Operation, access: Access, threads: CapacityLimiter, helper: VectorMaker) -> Endpoint:
+def _endpoint(row: Operation, access: Access, threads: Turns, helper: VectorMaker) -> Endpoint:
     function = row.load()
     described = parameters(function)
 
@@ -75,6 +75,6 @@ def _endpoint(row: Operation, access: Access, threads: CapacityLimiter, helper: 
             given |= own_names(await json_body(request), described)
         memory = memory_for(access, request, request.state.caller)
         zone = request.headers.get("kyb-time-zone")
-        return await to_thread.run_sync(run, memory, given, zone, limiter=threads)
+        return await threads.run(lambda: run(memory, given, zone))
 
     return endpoint
