@@ -69,7 +69,7 @@ def test_a_push_does_not_undo_a_purge_that_only_rewound_the_branch(team):
     ann.sync()
     team.hub.git("update-ref", f"refs/heads/{BRANCH}", clean)
     for _ in ("before a fetch", "after it"):
-        assert "bring back what was taken out" in ann.run("git", "push", "--all", status=1).stderr
+        assert "bring back what was removed" in ann.run("git", "push", "--all", status=1).stderr
         ann.git("fetch")
     ann.sync(adopt=True)
     ann.add("second")
