@@ -3,12 +3,13 @@
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_kyb.code.commits import OFFLINE
 from git_kyb.entry.keys import digest
+from git_kyb.git.in_thread import meanwhile
 from git_kyb.git.repository import Repository
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? |^index (\w+\.\.\w+)", re.MULTILINE)
@@ -31,6 +32,22 @@ class FileChange(NamedTuple):
     # Each hunk's first line and number of lines, before and after.
     removed: list[tuple[int, int]]
     added: list[tuple[int, int]]
+
+
+class HistoryInTheMaking(Sequence[Touch]):
+    """A file's history, walked on a thread so that blame can run beside it. Reading it waits for the walk."""
+
+    def __init__(self, repository: Repository, tip: str, path: str) -> None:
+        self._touches = meanwhile(lambda: file_history(repository, tip, path))
+
+    def __len__(self) -> int:
+        return len(self._touches())
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._touches()[at]
+
+    def __iter__(self) -> Iterator[Touch]:
+        return iter(self._touches())
 
 
 def file_history(repository: Repository, tip: str, path: str) -> list[Touch]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from git_kyb.code.blame import Lines, with_surroundings
 from git_kyb.code.commits import OFFLINE
-from git_kyb.code.file_history import FileChange, file_changes, file_history
+from git_kyb.code.file_history import FileChange, HistoryInTheMaking, file_changes, file_history
 from git_kyb.code.symbols import SOURCE_ENDINGS, extent_of, symbols_around
 from git_kyb.entry.text import counted, quoted
 from git_kyb.errors import InvalidInput, NotFound
@@ -82,7 +82,7 @@ def about_path(selection: Selection, typed: str) -> CodeQuestion:
     if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
         return CodeQuestion([CodeLocation("" if path == "." else path)], [], [])
     head = repository.commit_id("HEAD")
-    place = CodeLocation(path, file_history(repository, head, path) if head else [])
+    place = CodeLocation(path, HistoryInTheMaking(repository, head, path) if head else [])
     if not (
         checkout.has(path) or place.history or most_specific_first(selection, [with_names_as_text(place)])
     ):
