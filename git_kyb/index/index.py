@@ -20,7 +20,7 @@ from git_kyb.store.layout import DEFAULT_BRANCH, key_at
 from git_kyb.store.store import Store
 
 # Raise this number with any change to the tables, the terms or the kinds table.
-INDEX_FORMAT = "11"
+INDEX_FORMAT = "12"
 _SCHEMA = "".join(part.SCHEMA for part in (columns, documents, lineage, misplaced_files, postings, timeline))
 
 

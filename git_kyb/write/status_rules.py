@@ -28,9 +28,9 @@ def fields_follow_the_status(change: EntryChange) -> Entry:
     # Reopened work loses the times of its stages, since it will pass through them again.
     if new == kind.states[0]:
         outdated |= {other.stamps for other in kind.states}
-    # The side of a clash that is kept has noted its own time already.
+    # The side of a conflict that is kept has noted its own time already.
     outdated -= {"", new.needs, new.stamps if settles else ""}
-    # The file of a clash holds one of the candidates, so choosing another is not giving a value.
+    # The file of a conflict holds one of the candidates, so choosing another is not giving a value.
     given = {name for name in outdated if change.changes(name) and not _is_a_candidate(change, name)}
     changes: dict[str, Value | None] = dict.fromkeys(outdated - given)
     if new.stamps and changes.get(new.stamps, after.value(new.stamps)) is None:
