@@ -9,9 +9,13 @@
 Only the names in `__all__` are public.
 """
 
+import os
 import sys
 
 __version__ = "0.1.0"
+
+# The model's libraries report their use to their makers unless they find these when they are imported.
+os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
 
 if sys.platform == "win32":
 
