@@ -11,7 +11,7 @@ import pytest
 import git_kyb
 from git_kyb.index.meaning import matrix
 from git_kyb.index.meaning import model as model_module
-from git_kyb.index.meaning.model_files import DEFAULT_MODEL
+from git_kyb.index.meaning.model_files import CHECKSUMS, DEFAULT_MODEL, MANIFEST
 from tests.faults.scenes import Scene, answer, check_git, contents, succeed
 from tests.index.sample import fill, index_files, phrase, scored, write
 from tests.support import cases, keys
@@ -122,7 +122,8 @@ def test_any_file_of_the_model_cut_at_any_length(repo, memory, model, tmp_path, 
     monkeypatch.setattr(model_module, "_loaded", {})
     if is_own:
         repo.git("config", "kyb.model", str(folder))
-    files = [file for file in sorted(folder.rglob("*.*")) if not (is_own and file.name.startswith("kyb-"))]
+    unread = (CHECKSUMS, MANIFEST) if is_own else (CHECKSUMS,)
+    files = [file for file in sorted(folder.rglob("*.*")) if file.name not in unread]
     fill(memory)
     for number in range(cases(len(files))):
         file = files[number % len(files)]

@@ -112,6 +112,8 @@ def open_embedding(files: ModelFiles, threads: int | None = None) -> Any:
     from fastembed.common.model_description import ModelSource, PoolingType
 
     onnxruntime.set_default_logger_severity(4)
+    # For a program that imported onnxruntime before git_kyb, when the variable came too late.
+    onnxruntime.disable_telemetry_events()
     name = files.name if fastembed_description(files.name) else f"kyb/{files.identity}"
     if not fastembed_description(name):
         TextEmbedding.add_custom_model(

@@ -29,10 +29,12 @@ def download(choice: ModelChoice) -> None:
         os.makedirs(cache_folder(), exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".download-", dir=cache_folder()) as scratch:
             folder = os.path.join(scratch, "model")
-            names = _fetch(choice.name, folder)
+            names = _fetch(choice, folder)
             for record, measure in ((MANIFEST, os.path.getsize), (CHECKSUMS, checksum)):
                 with open(os.path.join(folder, record), "w", encoding="utf-8") as file:
                     json.dump({name: measure(os.path.join(folder, name)) for name in names}, file)
+            if wrong := choice._replace(folder=folder).wrong_file():
+                raise ValueError(f"its {wrong} does not have the expected SHA-256")
             shutil.rmtree(os.path.join(folder, ".cache"), ignore_errors=True)
             shutil.rmtree(choice.folder, ignore_errors=True)
             _move_into_place(folder, choice.folder)
@@ -56,18 +58,21 @@ def _move_into_place(folder: str, target: str) -> None:
             raise
 
 
-def _fetch(name: str, folder: str) -> list[str]:
-    from huggingface_hub import hf_hub_download
+def _fetch(choice: ModelChoice, folder: str) -> list[str]:
+    from huggingface_hub import constants, hf_hub_download
     from huggingface_hub.errors import RemoteEntryNotFoundError
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     disable_progress_bars()
-    known: dict[str, Any] = fastembed_description(name) or {}
-    source = known["sources"]["hf"] if known else name
+    # A program that imported the client before git_kyb has had it read the environment already.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    known: dict[str, Any] = fastembed_description(choice.name) or {}
+    source = known["sources"]["hf"] if known else choice.name
+    revision, token = _commit_and_token(source, choice.revision)
 
     def fetched(file: str) -> bool:
         try:
-            hf_hub_download(source, file, local_dir=folder)
+            hf_hub_download(source, file, revision=revision, token=token, local_dir=folder)
         except RemoteEntryNotFoundError:
             return False
         return True
@@ -77,3 +82,18 @@ def _fetch(name: str, folder: str) -> list[str]:
     if weights is None or not all(map(fetched, needed)):
         raise ValueError("it has no ONNX weights with a tokenizer")
     return [weights, *needed, *filter(fetched, _OPTIONAL_FILES)]
+
+
+def _commit_and_token(source: str, revision: str | None) -> tuple[str | None, bool | None]:
+    """The one commit that all files come from, and False unless the user's login is needed to read them."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    url, token = hf_hub_url(source, TOKENIZER_FILES[0], revision=revision), None
+    try:
+        found, token = get_hf_file_metadata(url, token=False), False
+    except HfHubHTTPError as error:
+        if error.response.status_code not in (401, 403, 404):
+            raise
+        found = get_hf_file_metadata(url)
+    return revision or found.commit_hash, token

@@ -16,6 +16,15 @@ CHECKSUMS = "kyb-checksums.json"
 TOKENIZER_FILES = ("tokenizer.json", "tokenizer_config.json")
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_optimized.onnx", "model.onnx")
 _OFF = ("", "none", "off", "false")
+# Vectors are kept by the model's name and the sizes of its files, so another revision needs another name.
+_DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_DEFAULT_SHA256 = {
+    "onnx/model_quantized.onnx": "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
+    "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
+    "special_tokens_map.json": "b6d346be366a7d1d48332dbc9fdf3bf8960b5d879522b7799ddba59e76237ee3",
+}
 
 
 class ModelUnavailable(Exception):
@@ -45,6 +54,11 @@ class ModelChoice(NamedTuple):
     def awaits_download(self) -> bool:
         return not self.is_local and not os.path.isdir(self.folder)
 
+    @property
+    def revision(self) -> str | None:
+        """The commit to download, if it is fixed."""
+        return _DEFAULT_REVISION if self.name.lower() == DEFAULT_MODEL.lower() else None
+
     def files(self) -> ModelFiles:
         if not libraries.are_installed():
             raise ModelUnavailable(libraries.NOT_INSTALLED)
@@ -57,16 +71,23 @@ class ModelChoice(NamedTuple):
 
     def check_contents(self) -> None:
         """Verify the checksums, since garbled weights load without complaint. Slow: it reads every file."""
-        path = os.path.join(self.folder, CHECKSUMS)
-        if self.is_local or not os.path.exists(path):
-            return
         try:
-            with open(path, encoding="utf-8") as file:
-                for name, expected in json.load(file).items():
-                    if checksum(os.path.join(self.folder, name)) != expected:
-                        raise self.damaged(f"{name} is garbled")
+            if name := self.wrong_file():
+                raise self.damaged(f"{name} is garbled")
         except (OSError, ValueError, AttributeError):
             raise self.damaged("its checksums cannot be read") from None
+
+    def wrong_file(self) -> str | None:
+        """A file that differs from the fixed revision's or, with none fixed, from what was downloaded."""
+        expected, measure = _DEFAULT_SHA256, _sha256
+        if not self.revision:
+            path = os.path.join(self.folder, CHECKSUMS)
+            if self.is_local or not os.path.exists(path):
+                return None
+            with open(path, encoding="utf-8") as file:
+                expected, measure = json.load(file), checksum
+        wrong = (name for name, value in expected.items() if measure(f"{self.folder}/{name}") != value)
+        return next(wrong, None)
 
     def damaged(self, cause: str) -> ModelUnavailable:
         cure = (
@@ -104,6 +125,13 @@ def checksum(path: str) -> str:
         while block := file.read(1 << 20):
             total = zlib.crc32(block, total)
     return f"{total:08x}"
+
+
+def _sha256(path: str) -> str:
+    import hashlib
+
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def cache_folder() -> str:
