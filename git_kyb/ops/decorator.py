@@ -1,15 +1,16 @@
-"""What happens around every operation: rights, notices and reminders."""
+"""What happens around every operation: rights, the worktree, notices and reminders."""
 
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from git_kyb.errors import KybError, Refused
 from git_kyb.index.facets import REMINDER_FACET
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import MAILBOX, Memory, require_person
 from git_kyb.memory.recovery import with_sound_index
+from git_kyb.memory.worktrees import NamedWorktree
 from git_kyb.registry.results import Result
 from git_kyb.registry.table import OPERATIONS, Operation
 
@@ -17,6 +18,8 @@ Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned", bound=Result)
 
 _BY_MODULE = {row.module: row for row in OPERATIONS.values()}
+# The arguments that name code. The `path` of `import` is only a file to read.
+_CODE_ARGUMENTS = ("anchors", "files", "fields")
 
 
 def operation(
@@ -32,6 +35,11 @@ def operation(
             return function(memory, *args, **kwargs)
         memory.notices, memory.is_reading = [], not row.writes
 
+        worktree = NamedWorktree(memory.repository)
+        # A team's server answers from the one checkout that its owner serves.
+        if not memory.guest:
+            args, kwargs = _following_paths(worktree, row, args, kwargs)
+
         def work() -> Returned:
             result = function(memory, *args, **kwargs)
             if row.reminds and not kwargs.get("as_of"):
@@ -41,11 +49,20 @@ def operation(
         if memory.guest:
             require_served(row)
             return _as_guest(memory, work)
-        result = with_sound_index(memory, work)
+        with worktree.entered(memory):
+            result = with_sound_index(memory, work)
         result.notices = [*_news(memory), *memory.notices]
         return result
 
     return run
+
+
+def _following_paths(worktree: NamedWorktree, row: Operation, args: Any, kwargs: Any) -> tuple[Any, Any]:
+    names = ("path",) if row.name == "why" else _CODE_ARGUMENTS
+    return (
+        [*map(worktree.follow, args)] if row.name == "why" else args,
+        {name: worktree.follow(value) if name in names else value for name, value in kwargs.items()},
+    )
 
 
 def require_served(row: Operation) -> None:
