@@ -11,8 +11,9 @@ from git_kyb.mcp.tools import PREFIX, Tool
 from git_kyb.ops.agents.brief import Brief
 from git_kyb.registry.results import Result, error_json, to_json
 
-# Clients cut or refuse a result of over 25,000 tokens.
-MOST_BYTES = 70_000
+# Gemini CLI takes the middle out of a result of over 40,000 characters, and Claude Code refuses one of
+# over 25,000 tokens. Both leave room for the notice of a cut.
+MOST_CHARACTERS, MOST_BYTES = 39_500, 70_000
 _KEPT_EMPTY = ("hits", "entries", "versions", "hints", "body")
 _FOR_SCREENS = ("marks", "title_marks", "warning_labels", "bears")
 _COMMAND = re.compile(r"`git kyb ([a-z-]+)([^`]*)`|git kyb ([a-z-]+)(.*)")
@@ -84,10 +85,16 @@ def _lean(data: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _is_too_long(data: Mapping[str, Any]) -> bool:
+    text = as_text(data)
+    # JavaScript counts in UTF-16, where an emoji is two characters.
+    return len(text.encode()) > MOST_BYTES or len(text.encode("utf-16-le")) > 2 * MOST_CHARACTERS
+
+
 def _whole(brief: dict[str, Any]) -> dict[str, Any]:
     """Return a brief uncut, or refuse it as too long. Its text names the entries, so their list goes."""
     del brief["entries"]
-    if len(as_text(brief).encode()) > MOST_BYTES:
+    if _is_too_long(brief):
         raise Refused(
             f"this brief takes {brief['tokens']:,} tokens, which is too long for one answer",
             "leave out --full, or give a smaller --budget",
@@ -98,7 +105,7 @@ def _whole(brief: dict[str, Any]) -> dict[str, Any]:
 
 def _within_limit(data: dict[str, Any]) -> dict[str, Any]:
     cut: dict[str, None] = {}
-    while len(as_text(data).encode()) > MOST_BYTES:
+    while _is_too_long(data):
         holder, name = _bulk_of(data)
         value = holder[name]
         kept = len(value) * 3 // 4
@@ -118,6 +125,6 @@ def _bulk_of(data: dict[str, Any]) -> tuple[dict[str, Any], str]:
     name = max(data, key=lambda name: len(str(data[name])))
     rows = data[name] if isinstance(data[name], list) else []
     largest = max(rows, key=lambda row: len(str(row)), default=None)
-    if isinstance(largest, dict) and len(str(largest)) > MOST_BYTES // 4:
+    if isinstance(largest, dict) and len(str(largest)) > MOST_CHARACTERS // 4:
         return _bulk_of(largest)
     return data, name

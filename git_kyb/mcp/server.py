@@ -8,9 +8,10 @@ import anyio.to_thread
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
+from mcp.shared.exceptions import MCPError
 
 from git_kyb import __version__
-from git_kyb.mcp.toolbox import SERVER_NAME, Toolbox
+from git_kyb.mcp.toolbox import SERVER_NAME, Toolbox, UnknownTool
 from git_kyb.memory.memory import Memory
 
 Context: TypeAlias = ServerRequestContext[Any, Any]
@@ -28,15 +29,21 @@ def build_server(memory_for: MemoryFor, *, read_only: bool = False, compact: boo
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         client = context.session.client_params
         name = client.client_info.name if client else ""
-        answer = await anyio.to_thread.run_sync(
-            toolbox.call, params.name, params.arguments or {}, name, partial(memory_for, context)
-        )
+        try:
+            answer = await anyio.to_thread.run_sync(
+                toolbox.call, params.name, params.arguments or {}, name, partial(memory_for, context)
+            )
+        except UnknownTool as error:
+            raise MCPError(types.INVALID_PARAMS, str(error)) from None
         return types.CallToolResult.model_validate(answer)
 
-    return Server(
+    server = Server(
         SERVER_NAME,
         version=__version__,
         instructions=toolbox.instructions,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+    # The SDK's one middleware reports each call to OpenTelemetry, wherever the machine has that set up.
+    server.middleware.clear()
+    return server

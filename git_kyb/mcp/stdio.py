@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from git_kyb.agents.detection import agent_behind
 from git_kyb.git.repository import Repository
@@ -19,6 +19,8 @@ from git_kyb.mcp.methods import (
     PARSE_ERROR,
     Methods,
     RequestError,
+    batch_refusal,
+    reply,
 )
 from git_kyb.mcp.toolbox import Toolbox
 from git_kyb.memory.memory import Memory
@@ -52,6 +54,13 @@ def _workspace() -> str | None:
     return folder if os.path.isdir(folder) else None
 
 
+class _Request(NamedTuple):
+    number: str | int | None
+    # None if the message is malformed.
+    method: str | None
+    params: object
+
+
 class _Connection:
     def __init__(self, methods: Methods, replies: BinaryIO) -> None:
         self._methods = methods
@@ -60,18 +69,39 @@ class _Connection:
         self._turns = threading.Semaphore(_MOST_CALLS_AT_ONCE)
         self._calls: list[threading.Thread] = []
         # The ids of the requests whose answer the client still wants.
-        self._awaited: set[str | int] = set()
+        self._awaited: set[str | int | None] = set()
 
     def take(self, line: str) -> None:
         try:
-            message = json.loads(line)
+            sent = json.loads(line)
         except (ValueError, RecursionError):
             if line.strip():
-                self._refuse(None, RequestError(PARSE_ERROR, "Parse error: send one JSON object a line"))
+                self._send(reply(None, RequestError(PARSE_ERROR, "Parse error: send one JSON object a line")))
             return
+        is_batch = isinstance(sent, list)
+        if is_batch and (refusal := batch_refusal(sent, self._methods.version)):
+            self._send(reply(None, refusal))
+            return
+        requests = [*filter(None, map(self._request_in, sent if is_batch else [sent]))]
+        self._awaited.update(one.number for one in requests)
+        if any(one.method == CALL for one in requests):
+            call = threading.Thread(target=self._answer_in_turn, args=(requests, is_batch), daemon=True)
+            self._calls = [*filter(threading.Thread.is_alive, self._calls), call]
+            call.start()
+        else:
+            self._answer(requests, is_batch)
+
+    def finish_calls(self) -> None:
+        """A script that pipes its requests in still wants the answers."""
+        deadline = time.monotonic() + _LAST_ANSWERS_SECONDS
+        for call in self._calls:
+            call.join(max(deadline - time.monotonic(), 0))
+
+    def _request_in(self, message: Any) -> _Request | None:
+        """What the message wants answered, if anything."""
         match message:
             case {"jsonrpc": "2.0", "method": str(method), "id": str() | int() as number}:
-                self._begin(number, method, message.get("params"))
+                return _Request(number, method, message.get("params"))
             case {"method": "notifications/cancelled", "params": {"requestId": str() | int() as number}}:
                 self._awaited.discard(number)
             case {"jsonrpc": "2.0", "method": str()} if "id" not in message:
@@ -80,55 +110,39 @@ class _Connection:
                 pass
             case _:
                 named = message.get("id") if isinstance(message, dict) else None
-                refusal = RequestError(
-                    INVALID_REQUEST, "Invalid request: send a JSON-RPC 2.0 object with a method"
-                )
-                self._refuse(named if isinstance(named, str | int) else None, refusal)
+                return _Request(named if isinstance(named, str | int) else None, None, None)
+        return None
 
-    def finish_calls(self) -> None:
-        """A script that pipes its requests in still wants the answers."""
-        deadline = time.monotonic() + _LAST_ANSWERS_SECONDS
-        for call in self._calls:
-            call.join(max(deadline - time.monotonic(), 0))
-
-    def _begin(self, number: str | int, method: str, params: object) -> None:
-        self._awaited.add(number)
-        if not isinstance(params, dict | None):
-            self._refuse(number, RequestError(INVALID_PARAMS, "Invalid parameters: send an object"))
-        elif method == CALL:
-            call = threading.Thread(
-                target=self._answer_in_turn, args=(number, method, params or {}), daemon=True
-            )
-            self._calls = [*filter(threading.Thread.is_alive, self._calls), call]
-            call.start()
-        else:
-            self._answer(number, method, params or {})
-
-    def _answer_in_turn(self, number: str | int, method: str, params: dict[str, Any]) -> None:
+    def _answer_in_turn(self, requests: list[_Request], is_batch: bool) -> None:
         with self._turns:
-            if number in self._awaited:
-                self._answer(number, method, params)
+            self._answer(requests, is_batch)
 
-    def _answer(self, number: str | int, method: str, params: dict[str, Any]) -> None:
+    def _answer(self, requests: list[_Request], is_batch: bool) -> None:
+        replies = [reply(one.number, self._outcome(one)) for one in requests if self._wants(one.number)]
+        replies = [one for one in replies if self._wants(one["id"])]
+        self._awaited.difference_update(one.number for one in requests)
+        if replies:
+            self._send(replies if is_batch else replies[0])
+
+    def _wants(self, number: str | int | None) -> bool:
+        return number is None or number in self._awaited
+
+    def _outcome(self, request: _Request) -> dict[str, Any] | RequestError:
+        if request.method is None:
+            return RequestError(INVALID_REQUEST, "Invalid request: send a JSON-RPC 2.0 object with a method")
+        if not isinstance(request.params, dict | None):
+            return RequestError(INVALID_PARAMS, "Invalid parameters: send an object")
         try:
-            outcome = {"result": self._methods.answer(method, params)}
+            return self._methods.answer(request.method, request.params or {})
         except RequestError as error:
-            outcome = {"error": error.described}
+            return error
         except Exception as error:
             # The client gets no more than this, since the error's text may quote a secret.
             sys.excepthook(type(error), error, error.__traceback__)
-            outcome = {"error": RequestError(INTERNAL_ERROR, "Internal error").described}
-        if number in self._awaited:
-            self._send(number, outcome)
+            return RequestError(INTERNAL_ERROR, "Internal error")
 
-    def _refuse(self, number: str | int | None, error: RequestError) -> None:
-        self._send(number, {"error": error.described})
-
-    def _send(self, number: str | int | None, outcome: dict[str, Any]) -> None:
-        self._awaited.difference_update([number])
-        text = json.dumps(
-            {"jsonrpc": "2.0", "id": number, **outcome}, ensure_ascii=False, separators=(",", ":")
-        )
+    def _send(self, message: object) -> None:
+        text = json.dumps(message, ensure_ascii=False, separators=(",", ":"))
         with self._sending, suppress(BrokenPipeError):
             self._replies.write(text.encode(errors="backslashreplace") + b"\n")
             self._replies.flush()

@@ -6,7 +6,7 @@ from typing import Any
 
 from git_kyb.agents.detection import usual_name
 from git_kyb.entry.text import one_line
-from git_kyb.errors import InvalidInput, KybError, Refused
+from git_kyb.errors import KybError, Refused
 from git_kyb.mcp.answers import Wording, answer_of, as_text, error_of
 from git_kyb.mcp.tools import Tool, tools
 from git_kyb.mcp.vector_maker import VectorMaker
@@ -30,6 +30,10 @@ _WRITING = (
 )
 
 
+class UnknownTool(Exception):
+    """To the protocol this is an error of the request, and not the failure of a tool."""
+
+
 class Toolbox:
     """Whoever calls a tool is an agent, with an agent's rights."""
 
@@ -50,7 +54,7 @@ class Toolbox:
         reword = Wording(self._offered, tool)
         try:
             if tool is None:
-                raise self._no_such_tool(name)
+                raise self._not_offered(name)
             arguments = tool.arguments(given) | ({"reword": reword} if tool.is_prose else {})
             memory = memory_for(usual_name(one_line("".join(filter(str.isprintable, client)))[:100]) or "mcp")
             memory.has_helper = True
@@ -68,13 +72,13 @@ class Toolbox:
         structured = {} if self._is_compact else {"structuredContent": json.loads(text)}
         return {"content": [{"type": "text", "text": text}], "isError": is_error, **structured}
 
-    def _no_such_tool(self, name: str) -> KybError:
+    def _not_offered(self, name: str) -> Exception:
         if name in tools(read_only=False):
             return Refused(
                 "this server is read-only", "tell the user what you would have recorded", code="read_only"
             )
         listed = ", ".join(tool.name for tool in self._offered.values() if tool.is_listed)
-        return InvalidInput("there is no such tool", f"use one of: {listed}", code="usage")
+        return UnknownTool(f"Unknown tool; use one of: {listed}")
 
 
 def _described(tool: Tool) -> dict[str, Any]:

@@ -9,6 +9,27 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, types
 
 HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "wire", "version": "1"}}
+NOTIFICATION = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+BATCH = [
+    {
+        "jsonrpc": "2.0",
+        "id": 1,
+        "method": "tools/call",
+        "params": {"name": "kyb_add", "arguments": {"title": "Lunch"}},
+    },
+    NOTIFICATION,
+    {"jsonrpc": "2.0", "id": "two", "method": "tools/call", "params": {"name": "kyb_list"}},
+    {"jsonrpc": "2.0", "id": 3, "method": "tools/call", "params": {"name": "kyb_absent"}},
+    [],
+]
+
+
+def check_replies_to_the_batch(replies):
+    added, listed, unknown, malformed = replies
+    assert (added["id"], added["result"]["structuredContent"]["key"]) == (1, "lunch")
+    assert (listed["id"], listed["result"]["structuredContent"]["total"]) == ("two", 1)
+    assert (unknown["id"], unknown["error"]["code"]) == (3, -32602)
+    assert malformed["id"] is None and "error" in malformed
 
 
 class Agent:
@@ -68,8 +89,8 @@ class Wire:
     def reply(self):
         return json.loads(self.line())
 
-    def greet(self):
-        self.request("initialize", HELLO, id=0)
+    def greet(self, version=HELLO["protocolVersion"]):
+        self.request("initialize", HELLO | {"protocolVersion": version}, id=0)
         assert self.reply()["result"]["serverInfo"]["name"] == "kyb"
         self.send(b'{"jsonrpc":"2.0","method":"notifications/initialized"}')
         return self

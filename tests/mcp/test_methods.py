@@ -9,7 +9,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSI
 
 import git_kyb
 from git_kyb.mcp.methods import HANDSHAKE_VERSIONS, PER_REQUEST_VERSIONS
-from tests.mcp.client import HELLO, Wire, connected, on_stdio
+from tests.mcp.client import BATCH, HELLO, NOTIFICATION, Wire, check_replies_to_the_batch, connected, on_stdio
 from tests.support import keys
 
 WITH_THE_SDK = """
@@ -105,3 +105,14 @@ def test_the_tools_are_listed_without_loading_a_heavy_library(repo):
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "kyb_search" in done.stdout
     assert loaded & {"click", "mcp", "pydantic", "numpy", "pygit2"} == {"click"}
+
+
+def test_a_batch_is_answered_as_one_in_the_version_that_has_batches(repo):
+    wire = Wire(repo.path).greet("2025-03-26")
+    for batch in ([NOTIFICATION], BATCH):
+        wire.send(json.dumps(batch).encode())
+    check_replies_to_the_batch(wire.reply())
+    for batch, version in (([], "2025-03-26"), (BATCH * 21, "2025-03-26"), (BATCH, "2025-06-18")):
+        wire.greet(version).send(json.dumps(batch).encode())
+        assert wire.reply()["error"]["code"] == -32600
+    assert wire.close() == b""

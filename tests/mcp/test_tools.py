@@ -3,9 +3,9 @@
 import re
 
 import pytest
+from mcp.shared.exceptions import MCPError
 
 import git_kyb
-from git_kyb.mcp.answers import MOST_BYTES
 from git_kyb.mcp.server import build_server
 from tests.mcp.client import connected, on_stdio
 from tests.support import FAKE_TOKEN, keys
@@ -79,7 +79,9 @@ def test_an_error_says_which_tool_to_call_next(agent, memory):
     assert "kyb_search" in agent.error("kyb_show", key="zebra")["hint"]
     taken = agent.error("kyb_add", title="Lunch is at one", key="lunch")["hint"]
     assert ("kyb_edit lunch" in taken, '"replace"' in taken, "--" in taken) == (True, True, False)
-    assert "kyb_search" in agent.error("kyb_retract", key="lunch")["hint"]
+    with pytest.raises(MCPError, match="kyb_search") as unknown:
+        agent.result("kyb_retract", key="lunch")
+    assert unknown.value.code == -32602
     assert agent.error("kyb_search", query="x", limit="many")["message"].endswith("a whole number")
     assert agent.error("kyb_add", title="x", severty="high")["hint"] == "did you mean severity?"
 
@@ -97,14 +99,17 @@ def test_a_caller_has_an_agents_rights(agent, memory):
 
 def test_an_answer_too_long_for_a_client_says_what_is_missing(agent, memory):
     git_kyb.add(memory, "Long", key="long", body="Слово за словом. " * 20_000)
+    git_kyb.add(memory, "Smiles", key="smiles", body="So 🙂 it is. " * 3_200)
     git_kyb.write_entries(memory, [{"title": f"Note {number} " + "word " * 18} for number in range(800)])
     for tool, arguments, cut in (
         ("kyb_show", {"key": "long"}, "body"),
+        ("kyb_show", {"key": "smiles"}, "body"),
         ("kyb_list", {"limit": 800}, "entries"),
         ("kyb_log", {}, "keys"),
     ):
         result = agent.result(tool, **arguments)
-        assert MOST_BYTES / 2 < len(result.content[0].text.encode()) < MOST_BYTES + 300
+        text = result.content[0].text
+        assert 20_000 < len(text.encode("utf-16-le")) // 2 < 40_000 and len(text.encode()) < 71_000
         assert f"the end of {cut} is missing" in result.structured_content["notices"][-1]
-    assert (len((listing := agent.call("kyb_list"))["entries"]), listing["total"]) == (30, 801)
+    assert (len((listing := agent.call("kyb_list"))["entries"]), listing["total"]) == (30, 802)
     assert agent.error("kyb_brief", full=True, budget=500_000)["code"] == "budget"

@@ -1,12 +1,16 @@
 """The SDK's own client on /mcp."""
 
+import json
+
 import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 import git_kyb
-from tests.mcp.client import connected
+from tests.mcp.client import BATCH, NOTIFICATION, check_replies_to_the_batch, connected
 from tests.support import eventually, keys
+
+AS_JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 
 
 def agent_at(client, mode="legacy", query=""):
@@ -47,9 +51,19 @@ def test_a_reader_is_offered_no_writes(guests):
 
 def test_the_owners_token_works_there_too_and_bad_messages_do_no_harm(memory, api):
     git_kyb.add(memory, "My retries", key="mine", scope="private")
-    as_json = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
     for body in (b"{", b"[]", b"\xff", b'{"jsonrpc": "2.0"}'):
-        assert api.send("POST", "/mcp", body, as_json).status == 400
-    assert api.holding(None).send("POST", "/mcp", b"{}", as_json).status == 401
+        assert api.send("POST", "/mcp", body, AS_JSON).status == 400
+    assert api.holding(None).send("POST", "/mcp", b"{}", AS_JSON).status == 401
     with agent_at(api) as agent:
         assert keys(agent.call("kyb_search", query="retries")["hits"]) == ["mine"]
+
+
+def test_a_batch_is_answered_as_one_and_with_the_rights_of_its_token(guests):
+    def post(role, batch, **headers):
+        return guests[role].send("POST", "/mcp", json.dumps(batch), AS_JSON | headers)
+
+    assert post("read", BATCH).json[0]["result"]["structuredContent"]["error"]["code"] == "read_only"
+    assert post("agent", BATCH, **{"MCP-Protocol-Version": "2025-06-18"}).json["error"]["code"] == -32600
+    assert post("agent", BATCH, **{"Content-Type": "text/plain"}).status == 400
+    check_replies_to_the_batch(post("agent", BATCH).json)
+    assert post("agent", [NOTIFICATION]).status == 202
