@@ -23,7 +23,7 @@ class Verdict(NamedTuple):
 
     def diff(self) -> str:
         """The unified diff of the anchored code; empty unless it has changed or is gone."""
-        return unified_diff(self.before, self.after, self.anchor, self.now or "/dev/null")
+        return unified_diff(self.before, self.after, self.anchor, self.now or "/dev/null", masks=True)
 
 
 def code_warnings(gone: Sequence[str], changed: Sequence[str], *, names: bool = True) -> list[str]:

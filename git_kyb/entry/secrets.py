@@ -12,13 +12,14 @@ from git_kyb.entry.secret_rules.commands import COMMANDS
 from git_kyb.entry.secret_rules.pairs import PAIRS
 from git_kyb.entry.secret_rules.rule import Rule, compiled
 from git_kyb.entry.secret_rules.settings import SETTINGS
+from git_kyb.entry.secret_rules.tables import TABLES
 from git_kyb.entry.secret_rules.tokens import MORE_TOKENS, TOKENS
 
 # Every version has checked its writes by these. Stored entries and their fingerprints rely on them, so they
 # may come to match less, but never more or another stretch of text.
 _BASIC = (*TOKENS, *PAIRS)
 # Where findings overlap, the earlier row names the kind: specific rules come first.
-RULES = (*_BASIC, *MORE_TOKENS, *COMMANDS, *SETTINGS)
+RULES = (*_BASIC, *MORE_TOKENS, *COMMANDS, *SETTINGS, *TABLES)
 
 _LONGEST_LEAD = 32
 _SHORT = 24
@@ -56,16 +57,20 @@ def _overlaps(span: _Span, ordered: list[_Span]) -> bool:
     return earlier > 0 and ordered[earlier - 1].end > span.start
 
 
-def redact(text: str) -> str:
-    """`text` with "[secret]" in place of each secret."""
+def redact(text: str, *, keep_lines: bool = False) -> str:
+    """`text` with "[secret]" in place of each secret. With `keep_lines`, no line changes its number.
+
+    Call this before the text is cut, joined or respelled: a part of a secret is not recognised as one.
+    """
     if not (spans := _spans(text)):
         return text
     kept = []
     position = 0
     for span in _joined(spans):
-        kept.append(text[position : span.start])
+        breaks = "\n" * text.count("\n", span.start, span.end) if keep_lines else ""
+        kept += [text[position : span.start], "[secret]", breaks]
         position = span.end
-    return "[secret]".join([*kept, text[position:]])
+    return "".join([*kept, text[position:]])
 
 
 def _spans(text: str) -> Sequence[_Span]:
@@ -130,7 +135,8 @@ def _confirmed_spans(text: str) -> Iterator[_Span]:
             if lead_start is not None and rule.confirm(match):
                 rest = compiled(rule.rest).match(text, end)
                 end = rest.end() if rest else end
-                yield _Span(lead_start, end, row)
+                for part in rule.parts(match) if rule.parts else [(lead_start, end)]:
+                    yield _Span(*part, row)
             elif rule.rest:
                 continue  # only a short beginning was read, and another secret may start inside it
             read_until[row] = end

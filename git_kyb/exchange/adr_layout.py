@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from git_kyb.entry.fields import Value
 from git_kyb.entry.model import texts_in
+from git_kyb.entry.secrets import redact
 from git_kyb.exchange.adr_status import (
     ACTIVE,
     LEAST_TRUSTED_LAST,
@@ -72,7 +73,8 @@ def plain(line: str) -> str:
 def stated_in(fields: Fields, prose: Prose) -> Stated:
     stated = Stated(list(_in_fields(fields)), [], [])
     text = _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), _without_code(prose))
-    lines = text.split("\n")
+    # A status is put in lower case and cut, after which a secret in it would not be recognised.
+    lines = redact(text, keep_lines=True).split("\n")
     is_head, outer = True, ""
     for position, (heading, following) in enumerate(pairwise([None, *prose.headings, None])):
         name = plain(heading.text) if heading else ""
@@ -153,7 +155,7 @@ def _in_fields(fields: Fields) -> Iterator[list[str]]:
 
 
 def _as_line(value: Value) -> str:
-    return ", ".join(texts_in(value)).replace("\n", "; ")
+    return redact(", ".join(texts_in(value))).replace("\n", "; ")
 
 
 def _without_code(prose: Prose) -> str:

@@ -8,6 +8,7 @@ from typing import TypeAlias
 from git_kyb.entry.fields import COMMON_FIELDS, Field, Value, checked_time, choice_spelling
 from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, fields_of, status_of
 from git_kyb.entry.model import Entry, texts_in
+from git_kyb.entry.secrets import redact
 from git_kyb.entry.text import one_line
 from git_kyb.entry.validation import MAX_TITLE, validated
 from git_kyb.errors import InvalidInput
@@ -115,7 +116,8 @@ def fitted(key: str, theirs: Fields, ours: Fields, body: str, date_order: str | 
 
 
 def shortened(text: str, most: int) -> str:
-    if len(text) <= most:
+    """The start of a long text. A secret is masked first, since a part of one would pass for plain text."""
+    if len(text) <= most or len(text := redact(text)) <= most:
         return text
     return (text[: most - 1].rpartition(" ")[0] or text[: most - 1]) + "…"
 

@@ -1,8 +1,11 @@
 """Comparing two texts line by line with git's own algorithm, which stays quick however they differ."""
 
 
-def unified_diff(old: str, new: str, old_name: str, new_name: str) -> str:
-    """The unified diff of two texts; empty if they have the same lines."""
+def unified_diff(old: str, new: str, old_name: str, new_name: str, *, masks: bool = False) -> str:
+    """The unified diff of two texts; empty if they have the same lines.
+
+    With `masks`, secrets are masked in the whole texts, since a hunk may lack the line that gives one away.
+    """
     # These stay in variables, since the patch points into them.
     before, after = _encoded(old), _encoded(new)
     if before == after:
@@ -11,12 +14,19 @@ def unified_diff(old: str, new: str, old_name: str, new_name: str) -> str:
     from pygit2.enums import DiffOption
 
     patch = Patch.create_from(before, after, flag=DiffOption.FORCE_TEXT)
+    if masks:
+        from git_kyb.entry.secrets import redact
+
+        old, new = (redact(text, keep_lines=True) for text in (old, new))
+    olds, news = (text.replace("\r\n", "\n").split("\n") for text in (old, new))
     told = [f"--- {old_name}\n+++ {new_name}\n"]
     for hunk in patch.hunks:
         told.append(
             f"@@ -{_span(hunk.old_start, hunk.old_lines)} +{_span(hunk.new_start, hunk.new_lines)} @@\n"
         )
-        told += [line.origin + line.raw_content.decode(errors="surrogatepass") for line in hunk.lines]
+        for line in hunk.lines:
+            shown = news[line.new_lineno - 1] if line.origin == "+" else olds[line.old_lineno - 1]
+            told.append(f"{line.origin}{shown}\n")
     return "".join(told)
 
 

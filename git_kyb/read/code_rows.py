@@ -3,7 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from git_kyb.entry.markup import without_markup
+from git_kyb.entry.secrets import redact
 from git_kyb.entry.text import counted
+from git_kyb.index.words.snippets import snippet
 from git_kyb.read.code_matches import Clue, CodeLocation, Match, most_specific_first, names_of
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, Row, load, row_of
@@ -41,6 +44,9 @@ def bearing_on(
 
 def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
     row, place = row_of(selection.corpus, found), clue.place
+    # These rows also go into pull requests, where not even a secret that a person has allowed may show.
+    if (body := redact(found.entry.body)) != found.entry.body:
+        row.snippet = snippet(without_markup(body), ()).text
     if not found.entry.body and "rationale" in found.entry.fields:
         row.snippet = ""
     changes = None
@@ -64,7 +70,7 @@ def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
         through=clue.through,
         path=place and place.path,
         changes_since=changes,
-        rationale=found.entry.text("rationale") or None,
+        rationale=redact(found.entry.text("rationale")) or None,
     )
 
 

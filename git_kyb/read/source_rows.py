@@ -49,7 +49,8 @@ class Source:
 
 
 def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: str | None = None) -> Source:
-    """The row of a document, with any secret masked. For a part of a file, `SourceRows` adds the place."""
+    """The row of a document. For a part of a file, `SourceRows` adds the place."""
+    # The source was masked as a whole, but joining its lines may have put a value beside its name.
     title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
     # The title of a changelog's item is its first sentence.
     text = text.removeprefix(title.removesuffix("…")) if document.release else text

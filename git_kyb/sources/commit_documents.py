@@ -8,7 +8,7 @@ from git_kyb.capture.message import items_of, reverted_commits
 from git_kyb.code.commits import OFFLINE
 from git_kyb.git.objects_plumbing import lines
 from git_kyb.git.repository import Repository
-from git_kyb.sources.document import COMMIT, SILENT, Document, as_text
+from git_kyb.sources.document import COMMIT, SILENT, Document, as_text, masked
 
 _MOST_PATHS = 30
 _LONGEST_MESSAGE = 20_000
@@ -61,7 +61,7 @@ def commits_in(repository: Repository, log: bytes) -> Iterator[ReadCommit]:
         head, name, address, message, *names = record.split(b"\0")
         commit, time, *parents = head.decode().split(" ")
         paths = [] if commit in cut else [as_text(one.removeprefix(b"\n")) for one in names if one.strip()]
-        author, said = as_text(name), as_text(message)[:_LONGEST_MESSAGE]
+        author, said = masked(as_text(name)), masked(as_text(message))[:_LONGEST_MESSAGE]
         title, text = _title_and_text(said)
         is_silent = (
             _says_nothing(title, text, is_merge=len(parents) > 1)

@@ -10,7 +10,7 @@ from git_kyb.errors import KybError
 from git_kyb.exchange.decoding import as_western, decoded, refuse_binary
 from git_kyb.exchange.prose import Heading
 from git_kyb.sources import changelog
-from git_kyb.sources.document import CHANGELOG_ITEM, SECTION, Document
+from git_kyb.sources.document import CHANGELOG_ITEM, SECTION, Document, masked
 from git_kyb.sources.headings import headings_of
 
 # A longer section is cut between paragraphs, so that a hit's line is near its words.
@@ -34,7 +34,7 @@ _SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) (?=[A-Z:`#(\[{])")
 
 def documents_of(path: str, content: bytes) -> Iterator[tuple[int, Document]]:
     """Each document of a file, after the line where it starts. A binary or generated file has none."""
-    text = _text_of(content)
+    text = masked(_text_of(content))
     is_changelog = changelog.is_changelog(path)
     # A changelog that a tool compiles still holds what people wrote.
     if not is_changelog and _GENERATED.search(text[:600]):

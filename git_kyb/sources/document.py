@@ -48,6 +48,16 @@ class Document(NamedTuple):
         return f"{title}\n{prose[: _MEANING_CHARACTERS * (2 if is_section else 1)]}"
 
 
+def masked(text: str) -> str:
+    """The whole text of a source, without its secrets and with every line in its place.
+
+    Each reader passes its text through here before it cuts anything, so that no secret reaches the index.
+    """
+    from git_kyb.entry.secrets import redact
+
+    return redact(text, keep_lines=True)
+
+
 def as_text(data: bytes) -> str:
     """Decode a message or a name. Git stores bytes, and those that are not UTF-8 are mostly Latin-1."""
     try:

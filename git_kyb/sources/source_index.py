@@ -20,8 +20,8 @@ from git_kyb.index.database import Database, IndexDamaged, remove_database, seal
 from git_kyb.index.words import postings
 from git_kyb.sources.document import Document
 
-# Raise it with any change to the tables, the terms, or how commits and files become documents.
-FORMAT = "2"
+# Raise it with any change to the tables, the terms, the rules for secrets, or how texts become documents.
+FORMAT = "3"
 _SCHEMA = f"""
 CREATE TABLE docs (doc INTEGER PRIMARY KEY, name TEXT, text_hash TEXT, content BLOB);
 CREATE UNIQUE INDEX docs_by_name ON docs (name);
@@ -72,10 +72,7 @@ class SourceIndex:
         self.size, self.generation = 0, ""
         try:
             if not self.refresh():
-                with self.database.writing():
-                    if self.database.meta().get("format") != FORMAT:
-                        self.database.clear()
-                        self.database.set_meta(format=FORMAT, size="0", generation=os.urandom(8).hex())
+                self._start_anew()
                 self.refresh()
         except BaseException:
             self.close()
@@ -83,6 +80,22 @@ class SourceIndex:
 
     def close(self) -> None:
         self.database.close()
+
+    def _start_anew(self) -> None:
+        """Empty the index. An earlier format may hold secrets, so nothing of it stays on the disk."""
+        database = self.database
+        with database.writing():
+            earlier = database.meta().get("format")
+            if earlier == FORMAT:
+                return
+            database.clear()
+            database.set_meta(format=FORMAT, size="0", generation=os.urandom(8).hex())
+        if earlier and database.is_saved:
+            from git_kyb.index.meaning.vectors import discard_vectors
+
+            discard_vectors(self.folder)
+            database.execute("VACUUM")
+            database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     def refresh(self) -> bool:
         """Begin to read the file as it is now. False if it is empty or of another format."""

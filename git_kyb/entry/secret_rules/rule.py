@@ -5,7 +5,7 @@ only after a bounded stretch, or after a run of characters inside which it canno
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -24,6 +24,7 @@ class Rule(NamedTuple):
     confirm: Callable[[re.Match[str]], bool]
     lead: str = ""  # what must stand just before the trigger; it is part of the secret
     rest: str = ""  # how a confirmed secret goes on, where the pattern reads only its beginning
+    parts: Callable[[re.Match[str]], Iterable[tuple[int, int]]] | None = None  # if it finds several
 
     @property
     def trigger_words(self) -> Sequence[str]:

@@ -66,7 +66,6 @@ _OTHER_USES = (
     r"|repository|resource)[-_ .]?$"
 )
 _STATEMENT = r"(?i)\b(?:with|login|encrypted|(?:user|role) \S+) $"
-_TABLE_REACH = 2000
 _STAGE = r"(?i)prod|stag|live|dev|test|qa|old|new|admin|root"
 
 
@@ -118,20 +117,6 @@ def _is_named_token(match: re.Match[str]) -> bool:
     return is_random(value) or (bool(is_chosen or is_variable) and is_password(value) and not is_label(value))
 
 
-def _is_under_its_heading(match: re.Match[str]) -> bool:
-    """Confirm a cell of a Markdown table whose column is headed with the name of a secret."""
-    above = match.string[max(0, match.start() - _TABLE_REACH) : match.start()]
-    rule_at = max(above.rfind("-|\n"), above.rfind("- |\n"), above.rfind(":|\n"))
-    if rule_at < 0 or "\n\n" in above[rule_at:]:
-        return False
-    headings = above[:rule_at].rpartition("\n")[0].rpartition("\n")[2].split("|")
-    column = above.rpartition("\n")[2].count("|") + 1
-    heading = headings[column].strip(" *").lower() if column < len(headings) else ""
-    if heading.endswith(("token", "secret", "api key")):
-        return is_random(match["secret"])
-    return heading.endswith("password") and is_password(match["secret"])
-
-
 def _has_password(match: re.Match[str]) -> bool:
     return is_password(match["secret"])
 
@@ -166,9 +151,6 @@ SETTINGS: tuple[Rule, ...] = (
     _after("snmp-server community ", "snmp-server community "),
     _after(_CALLS, r"""[a-z= ]{4,14}\((?:[^\n,()]{1,100}+, ?){1,2}(?=["'][^\n"']{1,100}+["']\))"""),
     _after("creds:|credentials:|login:", r"[a-z]+:(?:\*\*)? [\w.@-]{1,60}+ ?/ ?"),
-    Rule(
-        "password", ("| ",), r"\| {1,20}+`?(?P<secret>[^\s|`]{6,200}+)(?=`? {1,40}+\|)", _is_under_its_heading
-    ),
     # The data source name of Go's MySQL driver
     Rule("password", "@tcp(", r"(?=@tcp\()", _ends_in_password, lead=r"(?<=\w:)[^\s:$%{}<>]{6,30}"),
     # The line of a .pgpass file

@@ -42,7 +42,7 @@ def download(choice: ModelChoice) -> None:
     except Exception as error:
         from git_kyb.entry.secrets import redact
 
-        cause = redact(str(error).strip().partition("\n")[0].partition(". ")[0][:160]) or type(error).__name__
+        cause = redact(str(error)).strip().partition("\n")[0].partition(". ")[0][:160] or type(error).__name__
         raise ModelUnavailable(
             f"the model {choice.name} could not be downloaded ({cause}); "
             "try `git kyb index` later, or set kyb.model to a local folder"

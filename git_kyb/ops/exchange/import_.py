@@ -3,6 +3,7 @@
 import os
 from typing import Annotated
 
+from git_kyb.entry.secrets import redact
 from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.dates import check_order
@@ -101,7 +102,7 @@ def import_entries(
     if receipt.planned.created or receipt.planned.updated:
         source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     for notice in _shortened(source.notices):
-        memory.notice(notice)
+        memory.notice(redact(notice))
     if not (items or (history and history.steps)):
         memory.notice(f"{source.label} has no entries in the format {found.name}")
     return finish_import(memory, receipt)
