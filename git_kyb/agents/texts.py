@@ -10,6 +10,7 @@ from git_kyb.agents.adapters import Adapter, adapter_named, agent_names
 from git_kyb.agents.files import File
 from git_kyb.errors import KybError
 from git_kyb.exchange import sections
+from git_kyb.exchange.prose import Prose
 from git_kyb.shipped import shipped_text
 
 _BLOCK, _SKILL = "memory", "skill"
@@ -52,7 +53,9 @@ def may_import(file: File) -> bool:
 
 
 def imports_by_hand(file: File, name: str) -> bool:
-    return bool(re.search(rf"^@(\.\.?/)?{re.escape(name)}\s*$", _outside_the_block(file), re.MULTILINE))
+    """Whether the user's own text imports that file. An agent follows no import that stands in code."""
+    lines = Prose(_outside_the_block(file)).plain_lines().values()
+    return any(re.fullmatch(rf"@(\.\.?/)?{re.escape(name)}\s*", line) for line in lines)
 
 
 def _outside_the_block(file: File) -> str:
@@ -95,7 +98,7 @@ def write_block(file: File, served: dict[str, bool], brief: Callable[[], str], l
 
 
 def is_read_whole(file: File, adapter: Adapter) -> bool:
-    up_to_the_end = (file.text or "").rpartition(f"kyb:end {_BLOCK}")[0]
+    up_to_the_end = (file.text or "")[: sections.end_of(file.text or "", _BLOCK, file=file.name)]
     return len(up_to_the_end.encode(errors="replace")) <= (adapter.instruction_bytes or float("inf"))
 
 

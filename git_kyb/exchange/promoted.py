@@ -21,7 +21,6 @@ _LEFT_OUT = (
 )
 _LINK = re.compile(r"\[\[(?:private/|global/)?([A-Za-z0-9-]+)(?:[|#][^\]\n]*)?\]\]")
 _TAG = re.compile(rf"{CODE_SPAN}|(?P<tag><)(?!https?://[^\s<>]*>)(?=[A-Za-z/!?])")
-_FENCE = re.compile(r"^ {0,3}(`{3,}|~{3,})", re.MULTILINE)
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BODY_HEADING_LEVEL = 3
 
@@ -71,22 +70,9 @@ def _without_html(text: str) -> str:
 
 def _body(body: str) -> str:
     """The entry's body, with its headings moved to levels below the section's own."""
-    prose = Prose(_with_code_closed(Prose(body).rewritten(_without_html)))
+    prose = Prose(Prose(Prose(body).rewritten(_without_html)).with_code_closed())
     lines = prose.lines
     shift = max([0, *(_BODY_HEADING_LEVEL - heading.level for heading in prose.headings)])
     for level, text, start, end in reversed(prose.headings):
         lines[start:end] = [f"{'#' * min(6, level + shift)} {one_line(text)}"]
     return "\n".join(lines)
-
-
-def _with_code_closed(text: str) -> str:
-    """Close an open code fence, which would otherwise turn the rest of the file into code."""
-
-    def is_open(text: str) -> bool:
-        following = Prose(f"{text}\n\nnext")
-        return len(following.lines) - 1 in following.code
-
-    if not is_open(text):
-        return text
-    closed = (f"{text}\n{fence}" for fence in dict.fromkeys(_FENCE.findall(text)))
-    return next((one for one in closed if not is_open(one)), text)

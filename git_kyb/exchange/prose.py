@@ -19,6 +19,8 @@ _NO_BREAK_HEADING = re.compile(r"^(#{1,6})\xa0", re.MULTILINE)
 # Parsing is most of the cost of an import. A text without these signs has no heading, or no block of code.
 _SIGN_OF_HEADING = re.compile(r"[\n\r] {0,3}(?:#|(?:=+|-+)[ \t]*(?![^\n\r]))")
 _SIGN_OF_CODE = re.compile(r"[\n\r][ >*+\-\d.)]*?(?:\t|    |```|~~~)")
+_FENCE = re.compile(r"`{3,}|~{3,}")
+_CODE_IN_HTML = re.compile(rf"{_FENCE.pattern}|<(?:pre|code)\b", re.IGNORECASE)
 _PLAIN_TITLE = re.compile(r"# ([^\s\0][^\n\r\0]*+)(?<![#\s])")
 
 
@@ -53,6 +55,30 @@ class Prose:
         tokens = self._tokens if _SIGN_OF_CODE.search(f"\n{self._text}") else []
         spans = (token.map for token in tokens if token.map and token.type in ("fence", "code_block"))
         return {number for span in spans for number in range(*span)}
+
+    @cached_property
+    def open_fence(self) -> int | None:
+        """The line of a code fence that is never closed, so that any text added below would be code."""
+        if "```" not in self._text and "~~~" not in self._text:
+            return None
+        last = Prose(f"{self._text}\n\nnext")._tokens[-1]
+        return last.map[0] if last.type == "fence" and last.map else None
+
+    def with_code_closed(self) -> str:
+        start = self.open_fence
+        fence = None if start is None else _FENCE.search(self.lines[start])
+        return f"{self._text}\n{fence[0]}" if fence else self._text
+
+    @cached_property
+    def raw_html(self) -> set[int]:
+        """The numbers of the lines of HTML, less those below a sign of code, which a person reads as code."""
+        found = set()
+        for token in self._tokens:
+            for number in range(*token.map) if token.map and token.type == "html_block" else ():
+                if _CODE_IN_HTML.search(self.lines[number]):
+                    break
+                found.add(number)
+        return found
 
     @property
     def plain_title(self) -> Heading | None:

@@ -4,6 +4,8 @@
     ...
     <!-- kyb:end NAME -->
 
+Markers that the file only quotes, as in a code fence or a string of several lines, are no markers.
+
 Nothing outside the block is changed, so `remove(put(text, ...), ...)` is `text` again. Read the file without
 translating line ends and as plain UTF-8: a BOM is then the first character, and stays there.
 """
@@ -13,13 +15,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from git_kyb.errors import InvalidInput
+from git_kyb.exchange.prose import Prose
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _MARK = re.compile(r"kyb:(?=begin|end)", re.IGNORECASE)
+# Comments and short strings are matched too, so that quotes inside them open no string.
+_TOML_TEXT = re.compile(
+    r"""#[^\n]*|"{3}(?:\\.|[^\\])*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'""", re.S
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,10 +68,20 @@ def put(text: str, name: str, content: str, *, file: str = "the file", comment: 
     `name` is one word in lower case. `file` is what an error calls the text.
     """
     line_end = found[0] if (found := _LINE_END.search(text)) else "\n"
-    lines = _LINE_END.split(defused(content).strip("\r\n"))
+    content = _LINE_END.sub("\n", defused(content).strip("\r\n"))
+    lines = (Prose(content).with_code_closed() if comment is MARKDOWN else content).split("\n")
     block = line_end.join([comment.sentinel("begin", name), *lines, comment.sentinel("end", name)])
-    if edges := _edges(text, name, file, comment):
-        return text[: edges[0].start] + block + text[edges[1].end :]
+    edges = _edges(text, name, file, comment)
+    new = text[: edges[0].start] + block + text[edges[1].end :] if edges else _appended(text, block, line_end)
+    if not _edges(new, name, file, comment):
+        raise InvalidInput(
+            f"{file} ends inside a <pre> or a string, so a new section would be part of that",
+            "close it, then run this again",
+        )
+    return new
+
+
+def _appended(text: str, block: str, line_end: str) -> str:
     if text in ("", _BOM):
         return text + block + line_end
     # A file without a last line end stays without one: that is how `remove` knows to leave none.
@@ -108,6 +126,11 @@ def unwrap(text: str, name: str, content: str, *, comment: Comment = MARKDOWN) -
     return text[: edges[0].start] + content.strip("\n").replace("\n", line_end) + text[edges[1].end :]
 
 
+def end_of(text: str, name: str, *, file: str = "the file") -> int:
+    """Where in a Markdown text the block's last marker starts; 0 if there is no such block."""
+    return edges[1].start if (edges := _edges(text, name, file, MARKDOWN)) else 0
+
+
 def names(text: str, *, comment: Comment = MARKDOWN) -> list[str]:
     """The blocks that begin in `text`, in order."""
     return [sentinel.name for sentinel in _sentinels(text, comment) if sentinel.edge == "begin"]
@@ -123,8 +146,26 @@ def _without_first_line_end(text: str) -> str:
 
 def _sentinels(text: str, comment: Comment) -> Iterator[_Sentinel]:
     for number, line in enumerate(_LINE.finditer(text, int(text.startswith(_BOM))), 1):
-        if _MARK.search(line[0]) and (found := comment.read(line[0])):
+        found = _MARK.search(line[0]) and comment.read(line[0])
+        if found and not _is_quoted(text, number, line.start(), comment):
             yield _Sentinel(*found, number, line.start(), line.start() + len(line[0].rstrip("\r\n")))
+
+
+def _is_quoted(text: str, line: int, start: int, comment: Comment) -> bool:
+    if comment is MARKDOWN:
+        return line - 1 not in _prose(text).raw_html and not _open_fence_above(text, line)
+    strings = _TOML_TEXT.finditer(text) if comment is HASH else ()
+    return any(string.start() < start < string.end() for string in strings)
+
+
+@lru_cache(4)
+def _prose(text: str) -> Prose:
+    return Prose(_LINE_END.sub("\n", text.removeprefix(_BOM)))
+
+
+def _open_fence_above(text: str, line: int) -> int | None:
+    start = _prose(text).open_fence
+    return start + 1 if start is not None and start < line else None
 
 
 def _edges(text: str, name: str, file: str, comment: Comment) -> tuple[_Sentinel, _Sentinel] | None:
@@ -137,6 +178,12 @@ def _edges(text: str, name: str, file: str, comment: Comment) -> tuple[_Sentinel
     if not ours:
         return None
     first, last = ours[0], ours[-1]
+    # Below such a fence, nothing tells a block from an example of one.
+    if comment is MARKDOWN and (fence := _open_fence_above(text, last.line)):
+        raise InvalidInput(
+            f"{file}, line {fence}: this code fence is never closed, so all below it reads as code",
+            "close it, then run this again",
+        )
     if len(ours) == 1:
         missing = comment.sentinel("end" if first.edge == "begin" else "begin", name)
         raise InvalidInput(

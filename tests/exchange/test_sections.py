@@ -1,4 +1,5 @@
 import itertools
+import textwrap
 
 import pytest
 
@@ -51,3 +52,48 @@ def test_other_comment_styles():
 def test_damaged_markers_are_named_by_file_and_line(lines):
     with pytest.raises(InvalidInput, match=r"NOTES\.md, lines? \d"):
         sections.put("\n".join(["mine", *lines]), "a", "x", file="NOTES.md")
+
+
+EXAMPLE = f"{BEGIN}\nmine\n{END}"
+QUOTED = [
+    f"```\n{EXAMPLE}\n```",
+    f"~~~html\n{EXAMPLE}\n~~~",
+    f"````\n```\n{EXAMPLE}\n```\n````",
+    f"Like this:\n\n{textwrap.indent(EXAMPLE, '    ')}",
+    f"Like this:\n{textwrap.indent(EXAMPLE, chr(9))}",
+    "1. Like this:\n" + textwrap.indent(f"```\n{EXAMPLE}\n```", "   "),
+    f"`{BEGIN}`\nmine\n`{END}`",
+    f"<pre>\n{EXAMPLE}\n</pre>",
+    f"<details>\n```\n{EXAMPLE}\n```\n</details>",
+]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("example", QUOTED)
+def test_markers_in_code_are_an_example(example, line_end):
+    text = f"\ufeff{example}\n".replace("\n", line_end)
+    assert sections.names(text) == [] and sections.remove(text, "a") == text
+    new = sections.put(sections.put(text, "a", "old"), "a", "new")
+    assert new.startswith(text) and sections.read(new, "a") == "new"
+    assert sections.remove(new, "a") == text
+
+
+def test_a_block_that_the_user_has_wrapped_in_html_is_still_ours():
+    assert sections.read(f"<details>\n<summary>More</summary>\n{EXAMPLE}\n</details>\n", "a") == "mine"
+
+
+@pytest.mark.parametrize("below", ["code\n", f"{EXAMPLE}\n"])
+def test_nothing_is_written_below_a_fence_that_is_never_closed(below):
+    with pytest.raises(InvalidInput, match=r"NOTES\.md, line 3: this code fence is never closed"):
+        sections.put(f"mine\n\n```\n{below}", "a", "x", file="NOTES.md")
+    assert sections.read(sections.put(f"{EXAMPLE}\n\n```\ncode", "a", "x"), "a") == "x"
+
+
+def test_content_cannot_turn_its_end_marker_into_code():
+    assert sections.read(sections.put("", "a", "~~~~sh\nls"), "a") == "~~~~sh\nls\n~~~~"
+
+
+def test_markers_in_a_toml_string_are_an_example():
+    text = '# three quotes: """\nhelp = """\n# kyb:begin kyb\nmine\n# kyb:end kyb\n"""\n'
+    new = sections.put(text, "kyb", "[kyb]", comment=sections.HASH)
+    assert new.startswith(text) and sections.read(new, "kyb", comment=sections.HASH) == "[kyb]"

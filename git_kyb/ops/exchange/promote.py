@@ -81,7 +81,10 @@ def promote(
         is_there = sections.read(file.text, section, file=file.path) is not None
         if remove and not is_there:
             raise NotFound(f"{file.path} has no section for {name}", "name the file that has it with --to")
-        text = sections.remove(file.text, section) if remove else sections.put(file.text, section, content)
+        if remove:
+            text = sections.remove(file.text, section, file=file.path)
+        else:
+            text = sections.put(file.text, section, content, file=file.path)
         if text != file.text:
             _write(file, text)
     is_tracked = project.git("--literal-pathspecs", "ls-files", "--", file.path).text
@@ -125,7 +128,7 @@ def outdated_copies(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
 
 
 def _files_holding(project: Repository, key_pattern: str) -> list[str]:
-    """The Markdown files of the work tree that have a section for such a key."""
+    """The Markdown files of the work tree that have the markers of such a key, be they only quoted."""
     found = project.git(
         *("grep", "--untracked", "--no-recurse-submodules", "--no-color", "--full-name", "-lziE", "-e"),
         f"<!-- *kyb:(begin|end) +{SECTION_PREFIX}{key_pattern} *-->[[:space:]]*$",
@@ -186,7 +189,11 @@ def _chosen_path(project: Repository, key: str, typed: str | None) -> str:
     """The file's path from the top of the work tree. A link is followed if it stays inside the tree."""
     top = project.work_tree or ""
     if typed is None:
-        holders = _files_holding(project, key)
+        holders = [
+            path
+            for path in _files_holding(project, key)
+            if SECTION_PREFIX + key in sections.names(_read(project, path).text)
+        ]
         if len(holders) > 1:
             raise InvalidInput(f"{key} is in {' and '.join(holders)}", "choose one with --to")
         typed = os.path.join(top, next(iter(holders), project.config.get("kyb.promoteTo") or DEFAULT_FILE))

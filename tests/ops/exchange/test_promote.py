@@ -126,3 +126,12 @@ def test_a_refusal_leaves_every_file_untouched(repo, promote, tmp_path):
     refusal("secret", promote, reason=FAKE_TOKEN, to="new.md")
     refusal("not_allowed", git_kyb.promote, git_kyb.Memory.open(repo.path, agent="tool"), "retry", reason="x")
     assert files() == before and not (tmp_path / "outside.md").exists()
+
+
+def test_a_file_that_only_quotes_a_section_is_neither_chosen_nor_changed(repo, promote):
+    example = "```\n<!-- kyb:begin entry/retry -->\nMine.\n<!-- kyb:end entry/retry -->\n```\n"
+    repo.commit(files={"HOWTO.md": example})
+    assert promote().path == "KNOWLEDGE.md"
+    assert promote(to="HOWTO.md").action == "added"
+    promote(to="HOWTO.md", remove=True)
+    assert (repo.path / "HOWTO.md").read_text() == example
