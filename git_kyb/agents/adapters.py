@@ -21,6 +21,8 @@ class Server(NamedTuple):
     key: str = "mcpServers"
     # What the server's entry holds besides the command.
     entry: Mapping[str, Any] = {}
+    # The variables to pass on, for an agent that starts its servers with next to none.
+    env_vars: Sequence[str] = ()
     # OpenCode's form: the program and its arguments are one list, and `env` is called `environment`.
     has_command_list: bool = False
 
@@ -50,6 +52,8 @@ class Hooks(NamedTuple):
     tells_failure: bool = True
     # The entry of one hook. An empty text in it is replaced by the command.
     entry: Mapping[str, Any] = {}
+    # Whether the agent shows what a hook wrote to standard error, even though the hook succeeded.
+    shows_errors: bool = False
     # Whether an event lists groups, each with `hooks` of its own.
     is_grouped: bool = True
     version: int | None = None
@@ -93,10 +97,10 @@ def adapter_named(text: str) -> Adapter:
 
         raise InvalidInput(f"{quoted(text)} is not a known agent", f"use one of: {', '.join(agent_names())}")
     data = tomllib.loads(shipped_text("agents", f"{name}.toml"))
+    passed = data.pop("env_vars", ())
     for level in ("project", "user"):
-        data[level] = AgentPaths(
-            **data[level] | {"servers": [Server(**one) for one in data[level]["servers"]]}
-        )
+        servers = [Server(**one, env_vars=passed) for one in data[level]["servers"]]
+        data[level] = AgentPaths(**data[level] | {"servers": servers})
     return Adapter(name, hooks=Hooks(**data.pop("hooks", {})), **data)
 
 

@@ -48,6 +48,10 @@ class JsonSettings:
         self._file.text = self._json.text
         return None
 
+    def change(self, path: Path, text: str) -> None:
+        self._json.replace(path, json.dumps(text))
+        self._file.text = self._json.text
+
     def take_out(self, path: Path) -> None:
         """Remove the value at `path`, and each object or array that was created only to hold it."""
         self._require_plain(f'take "{".".join(map(str, path))}" out of it yourself')
@@ -80,7 +84,7 @@ def _nested(path: list[str], name: str | None, value: Any) -> Any:
 def put_server(file: File, server: Server) -> bool:
     """Add or upgrade the MCP server. Returns False, and changes nothing, if its entry is the user's own."""
     held, entry = _held_server(file, server), _server_entry(server)
-    if held == _older_entry(server):
+    if held != entry and held in _released_entries(server):
         _upgrade_server(file, server, held)
         return True
     if held is not None:
@@ -106,7 +110,7 @@ def put_server(file: File, server: Server) -> bool:
 def take_out_server(file: File, server: Server) -> bool:
     """Remove the MCP server. Returns False, and changes nothing, if its entry is not as git kyb wrote it."""
     held = _held_server(file, server)
-    if held not in (_server_entry(server), _older_entry(server)):
+    if held not in (_server_entry(server), *_released_entries(server)):
         return held is None
     if not _is_toml(server):
         JsonSettings(file).take_out([server.key, _NAME])
@@ -131,13 +135,14 @@ def _server_entry(server: Server) -> dict[str, Any]:
     if server.has_command_list:
         return kind | {"command": [PROGRAM, "mcp"], "environment": _COMPACT}
     environment = {**server.entry.get("env", {}), **_COMPACT}
-    return kind | {"command": PROGRAM, "args": ["mcp"], **server.entry, "env": environment}
+    passed = {"env_vars": [*server.env_vars]} if server.env_vars else {}
+    return kind | {"command": PROGRAM, "args": ["mcp"], **server.entry, "env": environment, **passed}
 
 
-def _older_entry(server: Server) -> dict[str, Any]:
-    """The entry as version 0.1 wrote it."""
+def _released_entries(server: Server) -> list[dict[str, Any]]:
+    """The entry as each earlier release wrote it."""
     stated = {name: value for name, value in server.entry.items() if name != "alwaysLoad"}
-    return {"command": PROGRAM, "args": ["mcp"], **stated}
+    return [{"command": PROGRAM, "args": ["mcp"], **stated}, _server_entry(server._replace(env_vars=()))]
 
 
 def _upgrade_server(file: File, server: Server, held: dict[str, Any]) -> None:
@@ -195,17 +200,21 @@ def _toml(name: str, text: str) -> dict[str, Any]:
 
 
 def put_hook(file: File, adapter: Adapter, event: str, *, is_users: bool) -> None:
-    """Add a hook. An existing hook stays as it is, since some agents ask the user to trust a changed one."""
+    """Add a hook. One that works stays as it is, since some agents ask the user to trust a changed one."""
     hooks, settings = adapter.hooks, JsonSettings(file)
-    if has_hook(file, adapter, event):
+    # A teammate who lacks the program must not see an error at every turn.
+    plain = f"{hook_command(adapter, event, is_users=is_users)} || true"
+    command = plain.replace(" ||", " 2>/dev/null ||") if hooks.shows_errors else plain
+    if held := list(_our_hooks(settings, adapter, event)):
+        for path in held if command != plain and settings.is_plain else ():
+            if settings.get(*path, "command") == plain:
+                settings.change([*path, "command"], command)
         return
     if hooks.version and _VERSION not in settings.get():
         settings.put([], _VERSION, hooks.version)
         file.notes[_VERSION] = "ours"
     elif settings.get().keys() == {_VERSION}:
         file.notes[_VERSION] = "theirs"
-    # A teammate who lacks the program must not see an error at every turn.
-    command = f"{hook_command(adapter, event, is_users=is_users)} || true"
     entry = {name: command if value == "" else value for name, value in hooks.entry.items()}
     matcher = {"matcher": hooks.matchers[event]} if event in hooks.matchers else {}
     item = {**matcher, "hooks": [entry]} if hooks.is_grouped else entry | matcher

@@ -211,6 +211,8 @@ def _commands_in(value, place):
     elif isinstance(value, dict):
         for name, item in value.items():
             if isinstance(item, str) and item.startswith("git-kyb"):
-                yield f"{place}{name}", " ".join([item, *value.get("args", ())])
+                # Where the shell's own complaints go is no part of the interface.
+                command = item.replace(" 2>/dev/null", "")
+                yield f"{place}{name}", " ".join([command, *value.get("args", ())])
             else:
                 yield from _commands_in(item, f"{place}{name}.")

@@ -135,14 +135,19 @@ def test_the_entries_are_in_each_vendors_form(repo, memory):
         "kyb": {"type": "local", "command": ["git-kyb", "mcp"], "environment": bare["env"]}
     }
     assert read(".vscode/mcp.json") == {"servers": {"kyb": {"type": "stdio", **bare}}}
-    assert read(".codex/config.toml") == {"mcp_servers": {"kyb": bare}}
+    codex = read(".codex/config.toml")
+    assert {"XDG_DATA_HOME", "GIT_CONFIG_GLOBAL", "SSH_AUTH_SOCK"} < {
+        *codex["mcp_servers"]["kyb"].pop("env_vars")
+    }
+    assert codex == {"mcp_servers": {"kyb": bare}}
     assert read(".gemini/settings.json")["mcpServers"] == {"kyb": bare}
     for name, file, timeout in (
         ("claude", "settings", 10),
         ("codex", "hooks", 10),
         ("gemini", "settings", 10_000),
     ):
-        hook = {"type": "command", "command": f"git-kyb agent-hook {name} start || true", "timeout": timeout}
+        command = f"git-kyb agent-hook {name} start{' 2>/dev/null' * (name == 'gemini')} || true"
+        hook = {"type": "command", "command": command, "timeout": timeout}
         assert read(f".{name}/{file}.json")["hooks"]["SessionStart"] == [{"hooks": [hook]}]
     assert (read(".cursor/hooks.json")["version"], read(".github/hooks/kyb.json")["version"]) == (1, 1)
     assert (repo.path / SKILL).read_text().startswith("---\nname: kyb\ndescription: ")
@@ -327,12 +332,27 @@ def test_an_older_set_up_is_upgraded_and_recall_can_be_left_out(repo, memory, na
     assert set(re.findall(r"agent-hook \w+ (\w+)", str(settings()))) == {"start", "stop"}
     assert f"agent-hook {name} tool" in str(current)
     added = r',\s*"alwaysLoad": true|,\s*"env": \{\s*"KYB_COMPACT": "1"\s*}|,\s*"KYB_COMPACT": "1"|env = .*\n'
-    for path in FILES[name][0]:
-        write(repo.path, path, re.sub(added, "", (repo.path / path).read_text()))
-    assert "KYB_COMPACT" not in str(settings())
-    assert (agent_install(memory, name).notices, settings()) == ([], current)
+    lately = r"env_vars = .*\n| 2>/dev/null"
+
+    def make_older(pattern):
+        for path in FILES[name][0]:
+            write(repo.path, path, re.sub(pattern, "", (repo.path / path).read_text()))
+
+    for pattern, is_compact in ((f"{added}|{lately}", False), (lately, True)):
+        make_older(pattern)
+        assert ("KYB_COMPACT" in str(settings())) == is_compact
+        assert (agent_install(memory, name).notices, settings()) == ([], current)
+    make_older(lately)
     agent_uninstall(memory, name)
     assert tree(repo.path) == before
+
+
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_geminis_hooks_print_nothing_where_the_program_is_missing(repo, memory, shell):
+    agent_install(memory, "gemini", each_turn=True)
+    commands = re.findall(r'"(git-kyb agent-hook .*)"', (repo.path / ".gemini/settings.json").read_text())
+    done = repo.run(shell, "-ec", "\n".join(["PATH=/nowhere", *commands]))
+    assert (len(commands), done.stdout, done.stderr) == (6, "", "")
 
 
 def with_instructions(repo):

@@ -25,7 +25,7 @@ def fire(repo, name, event, given, top=None, **options):
     entry, *_ = json.loads(((top or repo.path) / FILES[name]).read_text())["hooks"][event]
     [entry] = entry.get("hooks", [entry])
     # Without the shell's own safety net.
-    command = (entry.get("command") or entry["bash"]).removesuffix(" || true")
+    command = (entry.get("command") or entry["bash"]).removesuffix(" || true").removesuffix(" 2>/dev/null")
     done = repo.run(
         "sh", "-c", command, stdin=given if isinstance(given, bytes) else json.dumps(given), **options
     )
