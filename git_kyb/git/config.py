@@ -1,6 +1,7 @@
 """Git's settings, which git is asked for again only when their files have changed."""
 
 import os
+from functools import cache
 
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
@@ -12,6 +13,8 @@ BOOLEANS = {
     **dict.fromkeys(("false", "no", "off", "0", ""), False),
 }
 _settings: Remembered[dict[str, list[str]]] = Remembered()
+# The work tree that each git folder was last found with.
+work_trees: dict[str, str | None] = {}
 
 
 class Config:
@@ -20,8 +23,8 @@ class Config:
 
     @classmethod
     def read(cls, git_dir: str, common_dir: str) -> "Config":
-        files = usual_files(git_dir, common_dir)
-        return cls(_settings.get(git_dir, lambda: _ask_git(git_dir, files), files))
+        files, work_tree = usual_files(git_dir, common_dir), work_trees.get(git_dir)
+        return cls(_settings.get((git_dir, work_tree), lambda: _ask_git(git_dir, work_tree, files), files))
 
     def all(self, name: str) -> list[str]:
         section, _, rest = name.partition(".")
@@ -59,7 +62,8 @@ def usual_files(git_dir: str, common_dir: str) -> list[str]:
     """The files that git would read settings from, whether or not they exist."""
     home, variables = os.path.expanduser("~"), os.environ
     return [
-        variables.get("GIT_CONFIG_SYSTEM") or "/etc/gitconfig",
+        variables.get("GIT_CONFIG_SYSTEM")
+        or _system_file(*map(variables.get, ("PATH", "GIT_CONFIG_NOSYSTEM"))),
         f"{variables.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config",
         variables.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig",
         f"{common_dir}/config",
@@ -67,9 +71,26 @@ def usual_files(git_dir: str, common_dir: str) -> list[str]:
     ]
 
 
-def _ask_git(git_dir: str, usual: list[str]) -> tuple[dict[str, list[str]], list[str] | None]:
+@cache
+def _system_file(path_variable: str | None, is_unread: str | None) -> str:
+    """Where the git on this PATH looks for the system's settings, which depends on how it was built."""
+    if BOOLEANS.get((is_unread or "").lower()):
+        return os.devnull
+    found = run_git(None, ["var", "GIT_CONFIG_SYSTEM"], check=False, cwd="/")
+    if not found.ok:
+        # Git before 2.42 names the file only to an editor.
+        as_editor = {"GIT_EDITOR": "echo"}
+        found = run_git(None, ["config", "--system", "--edit"], check=False, cwd="/", environment=as_editor)
+    return found.text or "/etc/gitconfig"
+
+
+def _ask_git(
+    git_dir: str, work_tree: str | None, usual: list[str]
+) -> tuple[dict[str, list[str]], list[str] | None]:
     """The settings, and every file that they come from or could come from."""
-    listing = run_git(git_dir, ["config", "--null", "--list", "--show-origin"]).output
+    # Given a git folder, git takes the current folder for the work tree that `includeIf` asks about.
+    top = work_tree if work_tree and os.path.isdir(work_tree) else None
+    listing = run_git(git_dir, ["config", "--null", "--list", "--show-origin"], cwd=top).output
     parts = os.fsdecode(listing).split("\0")[:-1]
     values: dict[str, list[str]] = {}
     files, depends_on_more = dict.fromkeys(usual), False

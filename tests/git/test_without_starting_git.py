@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from git_kyb.git.ref_files import listed_refs, may_be_checked_out
 from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
 from tests.support import Repo
+from tests.team import PROGRAMS
 
 NAMES = [
     *(
@@ -149,3 +151,40 @@ def test_a_remembered_repository_gives_way_to_one_made_inside_it(repo):
     assert top() == os.path.realpath(repo.path)
     Repo.create(inner.parent)
     assert top() == os.path.realpath(inner.parent)
+
+
+def put_git_on_path(program, folder, monkeypatch, prelude=""):
+    if not os.path.exists(program):
+        pytest.skip("a recent git is not in .tools; install/test gets it")
+    (folder / "git").write_text(f'#!/bin/sh\n{prelude} exec "{program}" "$@"\n')
+    (folder / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+
+
+@pytest.mark.parametrize("program", [shutil.which("git"), PROGRAMS["git"]], ids=["usual git", "recent git"])
+def test_a_new_system_file_is_seen_wherever_this_git_keeps_it(repo, tmp_path, monkeypatch, started, program):
+    put_git_on_path(program, tmp_path, monkeypatch, f'GIT_CONFIG_SYSTEM="{tmp_path}/gitconfig"')
+    monkeypatch.delenv("GIT_CONFIG_NOSYSTEM")
+
+    def frozen():
+        return {Repository.discover(str(repo.path)).config.get("kyb.frozen") for _ in range(3)}
+
+    assert frozen() == {None}
+    started.clear()
+    assert (frozen(), started) == ({None}, [])
+    (tmp_path / "gitconfig").write_text("[kyb]\nfrozen = true\n")
+    assert frozen() == {"true"}
+
+
+def test_settings_included_for_a_worktree_hold_wherever_we_stand(repo, home, tmp_path, monkeypatch):
+    put_git_on_path(PROGRAMS["git"], tmp_path, monkeypatch)
+    repo.commit(files={"sub/file": ""})
+    repo.git("worktree", "add", "-q", tmp_path / "other")
+    (home / "own").write_text("[kyb]\ndefaultScope = private\n")
+    repo.git("config", "--global", f"includeIf.worktree:{repo.path.resolve()}.path", home / "own")
+    if not repo.git("config", "kyb.defaultScope", status=None):
+        pytest.skip("this git is older than 2.56")
+    assert repo.json("add", "From a subfolder", cwd=repo.path / "sub")["scope"] == "private"
+    for here in (tmp_path, repo.path):
+        monkeypatch.chdir(here)
+        assert (repo.memory.scope(None), Repo(tmp_path / "other").memory.scope(None)) == ("private", "repo")
