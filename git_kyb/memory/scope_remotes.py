@@ -16,6 +16,7 @@ from git_kyb.memory.scopes import GLOBAL, GLOBAL_REMOTE, REPO, known_groups, sco
 from git_kyb.memory.sync_notices import merge_notices
 from git_kyb.store.bare_store import Satellite
 from git_kyb.store.binding import Unbound
+from git_kyb.store.object_format import match_remote
 from git_kyb.store.project_registry import noted_projects
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
@@ -111,6 +112,10 @@ def reaching(memory: Memory, store: Store) -> Iterator[None]:
         yield
         return
     store.repository.prepare()
+    memory.close_indexes()
+    if (converted := match_remote(store, store.repository)) and store.local_tip():
+        scope = store.repository.scope
+        memory.notice(f"the remote of {scope} uses {converted}, so the versions written so far have new ids")
     with forgetting_a_newer_format(store):
         yield
     if not memory.agent:

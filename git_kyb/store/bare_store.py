@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from git_kyb.errors import KybError
@@ -39,7 +40,27 @@ class Satellite(Repository):
 
     @property
     def exists(self) -> bool:
+        if not os.path.isdir(self.git_dir):
+            # Finishes a `replace_with` that is under way or was cut short.
+            with suppress(OSError):
+                os.rename(f"{self.git_dir}.next", self.git_dir)
         return os.path.isdir(self.git_dir)
+
+    def at(self, path: str) -> "Satellite":
+        """A store like this one in another folder."""
+        return Satellite(self.scope, path, self._project, self.url)
+
+    def replace_with(self, path: str, aside: str) -> None:
+        """Put a whole repository in this one's place. `aside` names the state that briefly holds the old."""
+        import shutil
+
+        waiting = self.at(f"{self.git_dir}.next")
+        shutil.rmtree(waiting.git_dir, ignore_errors=True)
+        os.rename(path, waiting.git_dir)
+        os.rename(self.git_dir, waiting.state_path(aside))
+        self.reload_config()
+        if self.exists:
+            shutil.rmtree(self.state_path(aside), ignore_errors=True)
 
     def remote_label(self, name: str) -> str:
         return without_credentials(self.url or name)
@@ -49,13 +70,17 @@ class Satellite(Repository):
 
     @cached_property
     def config(self) -> Config:
-        """The settings borrowed from the project, and the remote.
+        """The settings borrowed from the project, the remote, and the store's own hash function.
 
         Never saved: other projects use this store too.
         """
         values = {
             name: own for name, own in self._project.config.values.items() if name.startswith(_BORROWED)
         }
+        with suppress(OSError), open(os.path.join(self.git_dir, "config"), "rb") as file:
+            values |= (
+                {"extensions.objectformat": ["sha256"]} if b"objectformat = sha256" in file.read() else {}
+            )
         return Config(values | ({f"remote.{REMOTE}.url": [self.url]} if self.url else {}))
 
     def git(
@@ -94,11 +119,11 @@ class Satellite(Repository):
 
     def prepare(self) -> None:
         if not self.exists:
-            self._create()
+            self.create()
         if self.url:
             self._forget_other_remotes(self.url)
 
-    def _create(self) -> None:
+    def create(self, object_format: str = "sha1") -> None:
         """Create the repository in a scratch folder and rename it, so that a race leaves it whole or
         absent.
         """
@@ -118,7 +143,7 @@ class Satellite(Repository):
                 "--quiet",
                 "--bare",
                 "--template=",
-                "--object-format=sha1",
+                f"--object-format={object_format}",
                 f"--initial-branch={DEFAULT_BRANCH}",
             ]
             run_git(None, ["init", *options, scratch], environment={"GIT_DEFAULT_REF_FORMAT": "files"})
