@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from git_kyb.capture.message import has_forge_number, items_of, named_origins, plain_subject
 from git_kyb.code.changes import changed_lines
-from git_kyb.code.commits import CodeCommit, read_commits
+from git_kyb.code.commits import CodeCommit, read_commits, unreached
 from git_kyb.git.repository import Repository
 
 # Of the lines that a commit changed, this share must be in its successor. Conflicts alter the rest.
@@ -37,21 +37,36 @@ def reported(lines: Iterable[str]) -> list[Rewrite]:
 
 
 def recognised(
-    repository: Repository, linked: Collection[str], new: Sequence[CodeCommit], pushed: Collection[str] = ()
+    repository: Repository,
+    tips: Sequence[str],
+    linked: Collection[str],
+    new: Sequence[CodeCommit],
+    pushed: Collection[str] = (),
 ) -> Iterator[Rewrite]:
-    """The rewrites that no hook saw: cherry-picks, and rebases or squashes made on a forge or elsewhere.
+    """The rewrites that no hook saw: cherry-picks, `git history`, and rebases or squashes made elsewhere.
 
+    A commit that `tips` no longer reach is known by its author and date, whatever its message has become.
     A commit of `pushed` is also found in a forge's squash that does not name its subject.
     """
     by_subject: dict[str, list[CodeCommit]] = {}
+    by_origin: dict[tuple[str, str], list[CodeCommit]] = {}
     for commit in read_commits(repository, list(linked) if new else [], "--no-walk"):
         by_subject.setdefault(plain_subject(commit.subject), []).append(commit)
+        by_origin.setdefault((commit.author, commit.time), []).append(commit)
     changes = cache(lambda commit_id: changed_lines(repository, commits[commit_id]))
     commits = {commit.id: commit for own in (new, *by_subject.values()) for commit in own}
 
-    def carries(later: CodeCommit, old: CodeCommit) -> bool:
-        if changes(old.id):
-            is_alike = len(changes(old.id) & changes(later.id)) >= _LEAST_SHARE * len(changes(old.id))
+    twins = [old.id for one in new for old in by_origin.get((one.author, one.time), ()) if old.id != one.id]
+    gone = unreached(repository, list({*twins}), *tips)
+
+    def carries(later: CodeCommit, old: CodeCommit, *, is_replaced: bool) -> bool:
+        before, after = changes(old.id), changes(later.id)
+        if before:
+            # A split leaves each of its commits with a part of the change.
+            whole = min(len(before), len(after)) if is_replaced and after else len(before)
+            is_alike = len(before & after) >= _LEAST_SHARE * whole
+        elif is_replaced and old.parents == later.parents:
+            is_alike = not after
         else:
             is_alike = old.identity == later.identity and old.message == later.message
         return is_alike and not (
@@ -70,9 +85,12 @@ def recognised(
         others = [
             one for one in offered if _is_forges(commit, one) and int(commit.time or 0) >= int(one.time or 0)
         ]
-        for old in {one.id: one for one in (*namesakes, *others)}.values():
-            if old.id not in (commit.id, *named) and _has_author(commit, old) and carries(commit, old):
-                yield Rewrite(old.id, commit.id, old.identity == commit.identity, _is_forges(commit, old))
+        replaced = [one for one in by_origin.get((commit.author, commit.time), ()) if one.id in gone]
+        for old in {one.id: one for one in (*namesakes, *others, *replaced)}.values():
+            is_other = old.id not in (commit.id, *named) and _has_author(commit, old)
+            if is_other and carries(commit, old, is_replaced=old in replaced):
+                is_copy = old.identity == commit.identity and old not in replaced
+                yield Rewrite(old.id, commit.id, is_copy, _is_forges(commit, old))
 
 
 def _is_forges(commit: CodeCommit, old: CodeCommit) -> bool:

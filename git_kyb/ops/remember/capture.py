@@ -112,7 +112,7 @@ def capture_commits(
     captures, skips = read_messages(commits, lambda commit: True, eager)
     waiting = waiting_trailers(memory)
     pushed = ever_pushed(repository, _commits_of(waiting), remember=not dry_run)
-    found = list(rewrites.recognised(repository, linked_commits(memory), commits, pushed))
+    found = list(rewrites.recognised(repository, _tips(memory).all, linked_commits(memory), commits, pushed))
     captures += left_out_trailers(repository, found, waiting)
     if not dry_run and (remote := _code_remote(memory)):
         ask_for_untracked_tip(repository, remote)
@@ -212,7 +212,10 @@ def _capture_between(
     commits = list({one.id: one for one in (*new, *gained([tips.landed], [seen.landed]), *overdue)}.values())
     pushed = ever_pushed(repository, drafted, remember=True)
     known = {one.old for one in told}
-    found = [*told, *rewrites.recognised(repository, linked_commits(memory) - known, commits, pushed)]
+    found = [
+        *told,
+        *rewrites.recognised(repository, tips.all, linked_commits(memory) - known, commits, pushed),
+    ]
     # A teammate's message is for that teammate to judge.
     own = repository.git("var", "GIT_COMMITTER_IDENT", check=False).text
     name, _, address = own.partition(">")[0].partition(" <")
