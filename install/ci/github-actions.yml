@@ -3,12 +3,12 @@
 name: git kyb
 
 # Never pull_request_target, which would give a fork's pull request a token that can write.
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions: {}
 
 concurrency:
-  group: git-kyb-${{ github.event.pull_request.number }}
+  group: git-kyb-${{ github.event.pull_request.number || github.ref }}
   cancel-in-progress: true
 
 env:
@@ -19,6 +19,9 @@ env:
 
 jobs:
   review:
+    # A merge queue waits for each required check, and a skipped job passes. The pull request was checked
+    # before it entered the queue, whose squash may have dropped its Kyb-Reviewed trailers.
+    if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
     timeout-minutes: 15
     permissions:
