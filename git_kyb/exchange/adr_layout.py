@@ -45,6 +45,8 @@ _LINK = re.compile(MARKDOWN_LINK)
 _BREAK = re.compile(r"<br ?/?>")
 _UNTICKED = re.compile(r"(?:\[ \]|☐|⬜)[^\[☐☑☒⬜✅]*")
 _LEADING_SIGNS = re.compile(r"\A\W+")
+_IS_UNFINISHED = re.compile(r"[^|]*[\w,`)\]*] ?")
+_GOES_ON = re.compile(r"[\s>]*+(?=[*_]{0,2}[a-z])(?![\w *-]{1,30}:|.*\|)")
 _TITLE_MARK = re.compile(r"[\[(]([a-z][^\[\]()]*)[\])]|^(\w+):| [-–—] (\w+)$")
 # Text beyond these limits is prose, which stays in the body.
 LONGEST_LINE, _MOST_LINES = 2000, 100
@@ -79,7 +81,7 @@ def stated_in(fields: Fields, prose: Prose) -> Stated:
     for position, (heading, following) in enumerate(pairwise([None, *prose.headings, None])):
         name = plain(heading.text) if heading else ""
         span = lines[heading.end if heading else 0 : following.start if following else len(lines)]
-        span = _HTML_CELLS.sub(" | ", "\n".join(span)).split("\n")
+        span = _HTML_CELLS.sub(" | ", "\n".join(_unwrapped(span))).split("\n")
         outer = name if heading and heading.level <= 2 and position > 1 else outer
         if heading and position > 1 and _ABOUT_A_PART.search(outer):
             continue
@@ -160,6 +162,17 @@ def _as_line(value: Value) -> str:
 
 def _without_code(prose: Prose) -> str:
     return "\n".join("" if number in prose.code else line for number, line in enumerate(prose.lines))
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """The lines with each wrapped sentence on one, so that no word from its middle passes for a status."""
+    joined: list[list[str]] = []
+    for above, line in pairwise(["", *lines]):
+        if (goes_on := _GOES_ON.match(line)) and len(above.split()) > 5 and _IS_UNFINISHED.fullmatch(above):
+            joined[-1].append(line[goes_on.end() :])
+        else:
+            joined.append([line])
+    return [" ".join(parts) for parts in joined]
 
 
 def _section(lines: list[str]) -> list[str]:

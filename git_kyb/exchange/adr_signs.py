@@ -6,7 +6,7 @@ from functools import cached_property
 
 from git_kyb.entry.fields import STANDINGS
 from git_kyb.exchange.adr_layout import plain, stated_in, status_of, title_hints
-from git_kyb.exchange.adr_status import Status
+from git_kyb.exchange.adr_status import ACTIVE, Status
 from git_kyb.exchange.page import read_page, stem_of, top_heading
 from git_kyb.exchange.prose import Prose
 
@@ -82,6 +82,12 @@ class Candidate:
         if not self.labelled_status and self._folders[-1] in _STATUS_FOLDERS:
             hints.append([self._folders[-1]])
         return status_of([*self.stated.places, *hints], self._date_order)
+
+    @property
+    def verdict_against(self) -> Status | None:
+        """A status by which any page, record or not, says that it was turned down or is only proposed."""
+        status = self.labelled_status
+        return status if status and status.standing != ACTIVE and _VERDICT.search(status.word) else None
 
     @property
     def is_template(self) -> bool:

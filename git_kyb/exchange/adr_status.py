@@ -48,7 +48,19 @@ _DOUBT = re.compile(rf"\b(?:{_WORDS[STALE]}|{_WORDS[SUPERSEDED]}|(?:not|never) (
 _SUPERSEDED_BY = re.compile(r"\bsuper[sc]ee?ded by\W+(?!n/?a\b|none\b)\w")
 PARTLY = re.compile(r"\b(?:part(?:s|ly|ially)?|some|sections?)\b")
 _ARROW = r"-+>|=>|[→⇒➡⟶]"
-_BREAK = re.compile(rf"{_ARROW}|[,;(|/]|\.\s|\s[-–—]\s|\b(?:but|then|and|or)\b")
+_BREAK = re.compile(r"[,;(/]|\b(?:but|then|and|or)\b")
+_NEW_SENTENCE = re.compile(rf"{_ARROW}|[|]|\.\s|\s[-–—]\s")
+# How a sentence names the record that it stands in.
+_THIS_RECORD = re.compile(
+    r"\b(?:this|the present) (?:adr|decision|record|document|proposal|rfc)\b(?! ?['’]s)|\b(?:described|recorded) here\b"
+)
+_BY_THIS_RECORD = re.compile(
+    rf"(?:{_WORDS[SUPERSEDED]}|deprecated|obsoleted) by (?:this (?!\[)|this$|the present|it\b)"
+)
+# A clause that stays with the record: "this approach was ...", or a note of when something happened.
+_IS_OF_THIS = re.compile(
+    r"\W*(?:this (?:\w+ )?(?:is|was|has)\b|(?:updated?|edit(?:ed)?|revised)\b[\W\d]*(?:on\W*)?(?:$|:))"
+)
 _CHOICE = re.compile(r"[|/]|\bor\b")
 _MONTHS = [name[:3].lower() for name in calendar.month_name[1:]]
 _DATE = re.compile(
@@ -74,6 +86,8 @@ class _Step(NamedTuple):
     line: str
     date: tuple[int, ...] = ()
     is_known: bool = True
+    # Whether it stands in a sentence that may be about something other than the record.
+    is_aside: bool = False
 
 
 def starts_with_status(text: str) -> bool:
@@ -87,11 +101,14 @@ def status_in(lines: Sequence[str], date_order: str | None = None) -> Status | N
     steps: list[_Step] = []
     passed_over: list[str] = []
     for line in lines:
-        found = list(_steps(line, not steps, date_order, passed_over))
-        undated = {step.standing for step in found if not step.date}
+        found = list(_steps(line, all(step.is_aside for step in steps), date_order, passed_over))
+        undated = {step.standing for step in found if not (step.date or step.is_aside)}
         if len(undated) > 1 and _CHOICE.search(line) and not re.search(_ARROW, line):
             return _unclear(line)
         steps += found
+    if any(step.is_known and not step.is_aside for step in steps):
+        passed_over += (step.line for step in steps if step.is_aside)
+        steps = [step for step in steps if not step.is_aside]
     if not steps:
         prose = next((line for line in lines if not _LINK_ALONE.match(line)), "")
         return _unclear(prose) if prose else None
@@ -118,11 +135,11 @@ def _steps(line: str, is_first: bool, date_order: str | None, passed_over: list[
         return
     steps: list[_Step] = []
     seen = 0
-    for clause in _BREAK.split(text):
+    for clause, is_aside in _clauses(text):
         date = dates[seen] if "@" in clause and seen < len(dates) else ()
         seen += clause.count("@")
         if meaning := _meaning(clause.strip(), is_first and not steps):
-            steps.append(_Step(*meaning, line, date))
+            steps.append(_Step(*meaning, line, date, is_aside=is_aside))
         elif re.search(r"\w", clause) and not (_REMARK.match(clause) and not _DOUBT.search(clause)):
             # A few words on a line of their own, or with a date, are a step that has an unknown name.
             words = re.findall(r"[^\W\d]+", clause if date or re.search(_ARROW, text) else text)
@@ -138,10 +155,32 @@ def _steps(line: str, is_first: bool, date_order: str | None, passed_over: list[
     yield from steps
 
 
+def _clauses(text: str) -> Iterator[tuple[str, bool]]:
+    """Each clause of a line, and whether a status word in it may be said of something else.
+
+    That is so once the line has turned to another subject, until a sentence opens with a status word or a
+    clause names the record.
+    """
+    has_strayed = False
+    for sentence in _NEW_SENTENCE.split(text):
+        clauses = _BREAK.split(sentence)
+        opening = _LEAD.match(clauses[0].strip())
+        has_strayed &= not opening or bool(re.match(r"\W*it\b", sentence))
+        for clause in clauses:
+            words = re.findall(r"[^\W\d]+", clause)
+            if _THIS_RECORD.search(clause.partition(" by ")[0]) or (opening and words[:1] == ["later"]):
+                has_strayed = False
+            elif not _LEAD.match(clause.strip()) and not _IS_OF_THIS.match(clause):
+                has_strayed |= not all(re.fullmatch(_FILLERS, word) for word in words)
+            yield clause, has_strayed
+
+
 def _meaning(clause: str, is_first: bool) -> tuple[str, str] | None:
     """The status word that a clause opens with, and its standing."""
     found = _LEAD.match(clause)
     if not found:
+        if _BY_THIS_RECORD.search(clause):
+            return None
         is_superseded = _SUPERSEDED_BY.search(clause) and not (PARTLY.search(clause) or "not " in clause)
         return (SUPERSEDED, SUPERSEDED) if is_superseded else None
     word, rest = found["word"], found["rest"]

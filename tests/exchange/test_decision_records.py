@@ -44,10 +44,19 @@ WRITTEN = {
         "## Status\n\n| Date | Status |\n|---|---|\n| 2025-06-01 | Deprecated |\n| 2024-01-01 | Accepted |",
         "## Status\n\n- [ ] Accepted\n- [x] Rejected",
         "## Status\n\nThis decision has been rejected.",
+        "## Status\n\nAccepted\n\nAfter the outage in May, this decision was reverted.",
+        "## Status\n\nAccepted, though narrowly, later deprecated",
+        "## Status\n\nAfter a long talk, rejected",
+        "## Status\n\nAccepted\n\nSee the notes of the meeting. Deprecated since 2025.",
+        "## Status\n\nAccepted\n\n2025-06-01 - Tester - Deprecated",
         "> **Warning:** This ADR is deprecated.\n\nStatus: Accepted",
     ],
     "superseded": [
         "Status: Implemented. Superseded by ADR-13.",
+        "## Status\n\nAccepted\n\nThis approach was superseded by ADR-13.",
+        "## Status\n\nAccepted\n\nUpdate 2025-06-01: superseded by ADR-13",
+        "## Status\n\nAccepted\n\nThe design described here has been\nsuperseded by ADR-13.",
+        "## Status\n\nThe whole design was superseded by ADR-13.",
         "| Status | Approved |\n|---|---|\n| Superseded by | ADR-9 |",
         "## Status\n\n⌛️ Superseded [0019](0019-next.md)",
         "## Status\n\n~~Accepted~~\n\nSuperseded by [3. Next](0003-next.md)",
@@ -88,6 +97,22 @@ NOTICED = [
 ]
 
 
+ABOUT_SOMETHING_ELSE = [
+    "The nightly script that we had before was superseded by this queue.",
+    "Partners may still send the old shared token, although it is\ndeprecated, until their contracts end.",
+    "> Partners may still send the old shared token, which is\n> **deprecated**, until their contracts end.",
+    "ADR-0001 is superseded by this decision.",
+    "[ADR-1](0001-poll.md) was superseded by this record.",
+    "The cron job was superseded by ADR-0003.",
+    "The v1 API, deprecated in 2020, stays for a year.",
+    "We keep the shared token for a year. It is deprecated.",
+    "Replaces ADR-1, now deprecated.",
+    "Kafka was weighed and rejected.",
+    "We looked at polling (rejected) and at webhooks (abandoned).",
+    "The old endpoints are still served but deprecated.",
+]
+
+
 def record(status):
     return f"# Use a queue\n\n{status}\n\n## Decision\n\nA queue.\n"
 
@@ -104,6 +129,31 @@ def test_a_status_is_read_however_it_is_written(standing, status, tmp_path):
     assert (entry.kind, entry.standing) == ("decision", standing)
     assert not notices or "says both" in notices[0]
     assert stated_status("0002-queue.md", record(status))[1] == (standing in ("stale", "superseded"))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "## Status\n\nAccepted\n\n{}",
+        "## Status\n\nAccepted. {}",
+        "## Status\n\n{}\n\nAccepted",
+        "Status: Accepted\n\n{}",
+    ],
+)
+@pytest.mark.parametrize("prose", ABOUT_SOMETHING_ELSE)
+def test_prose_about_something_else_leaves_a_record_accepted(layout, prose, tmp_path):
+    text = record(layout.format(prose))
+    entry = read(saved(tmp_path, {"0002-queue.md": text}))[0]["0002-queue"]
+    assert (entry.standing, entry.text("superseded_by")) == ("active", "")
+    assert stated_status("0002-queue.md", text)[1:] == (False, "")
+
+
+def test_a_page_that_was_turned_down_is_not_trusted_although_it_is_no_record(tmp_path):
+    said = ("Rejected", "Proposed", "In progress", "Accepted")
+    files = {f"page {'abcd'[n]}.md": f"# Page\n\nStatus: {status}\n" for n, status in enumerate(said)}
+    found = read(saved(tmp_path, files))[0].values()
+    assert {entry.kind for entry in found} == {"note"}
+    assert [entry.standing for entry in found] == ["stale", "unreviewed", "active", "active"]
 
 
 @pytest.mark.parametrize(("status", "standing"), NOTICED)

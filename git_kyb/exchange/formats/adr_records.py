@@ -98,6 +98,8 @@ def among_notes(source: Source, notes: Iterable[Incoming]) -> Iterator[Incoming]
             yield note
         elif file.is_template and (file.is_record or re.search(r"adr\b|decision", file.name.lower())):
             source.notices.append(f"left out {note.place}, which is a template")
+        elif not file.is_record and (verdict := file.verdict_against):
+            yield note._replace(entry=entry.changed(_standing(verdict)))
         elif not file.is_record:
             # A status in the frontmatter has its notice as a field that does not fit.
             if "status" not in file.fields and (file.labelled_status or _NO_STATUS).standing != ACTIVE:
@@ -170,9 +172,12 @@ def _status(file: Candidate) -> Status:
 
 
 def _decision(status: Status) -> Fields:
-    reason = f"The source has it as {status.word}." if status.standing == STALE else ""
-    fields = {"kind": "decision", "adr_status": status.text, "standing": status.standing, "reason": reason}
-    return {name: value for name, value in fields.items() if value}
+    return {"kind": "decision", **({"adr_status": status.text} if status.text else {}), **_standing(status)}
+
+
+def _standing(status: Status) -> Fields:
+    reason: Fields = {"reason": f"The source has it as {status.word}."} if status.standing == STALE else {}
+    return {"standing": status.standing, **reason}
 
 
 def _notices(statuses: dict[str, Status]) -> list[str]:
