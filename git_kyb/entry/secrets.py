@@ -135,8 +135,8 @@ def _confirmed_spans(text: str) -> Iterator[_Span]:
             if lead_start is not None and rule.confirm(match):
                 rest = compiled(rule.rest).match(text, end)
                 end = rest.end() if rest else end
-                for part in rule.parts(match) if rule.parts else [(lead_start, end)]:
-                    yield _Span(*part, row)
+                parts = rule.parts(match) if rule.parts else [(lead_start, end)]
+                yield from (_Span(begin, stop, row) for begin, stop in parts)
             elif rule.rest:
                 continue  # only a short beginning was read, and another secret may start inside it
             read_until[row] = end

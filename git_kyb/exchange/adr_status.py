@@ -52,7 +52,8 @@ _BREAK = re.compile(r"[,;(/]|\b(?:but|then|and|or)\b")
 _NEW_SENTENCE = re.compile(rf"{_ARROW}|[|]|\.\s|\s[-–—]\s")
 # How a sentence names the record that it stands in.
 _THIS_RECORD = re.compile(
-    r"\b(?:this|the present) (?:adr|decision|record|document|proposal|rfc)\b(?! ?['’]s)|\b(?:described|recorded) here\b"
+    r"\b(?:this|the present) (?:adr|decision|record|document|proposal|rfc)\b(?! ?['’]s)"
+    r"|\b(?:described|recorded) here\b"
 )
 _BY_THIS_RECORD = re.compile(
     rf"(?:{_WORDS[SUPERSEDED]}|deprecated|obsoleted) by (?:this (?!\[)|this$|the present|it\b)"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
+from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.exchange.formats import (
     adr_records,
     beads,
@@ -28,8 +29,8 @@ class Format(NamedTuple):
     read: Callable[[Source], Iterable[Incoming]]
     # Whether the format's records are files in a folder, rather than parts of one file.
     is_folder: bool = True
-    # Whether a record's id means something only in its own file or folder.
-    has_local_ids: bool = True
+    # The fields that together name a record in whichever file it comes. Other ids hold in one source only.
+    global_id: tuple[str, ...] = ()
     # Finds the part of a source that is in this format, if there is one.
     locate: Callable[[Source], Source | None] = lambda source: None
     history: Callable[[Source], History | None] = lambda source: None
@@ -61,6 +62,7 @@ FORMATS = {
             spreadsheet.read,
             is_folder=False,
             write_text=spreadsheet.write,
+            global_id=("issue_key",),
             synonyms=("tsv",),
             marks_scope=True,
         ),
@@ -80,7 +82,7 @@ FORMATS = {
             finish=kyb_export.commit_canon,
         ),
         Format("strauss-kb", strauss.read, locate=strauss.locate, synonyms=("strauss",)),
-        Format("beads", beads.read, is_folder=False, has_local_ids=False, locate=beads.locate),
+        Format("beads", beads.read, is_folder=False, global_id=(ORIGIN, "created_at"), locate=beads.locate),
         Format("claude", claude.read, locate=claude.locate, synonyms=("claude-code", "claude-memory")),
         Format(
             "adr",

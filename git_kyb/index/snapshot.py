@@ -179,6 +179,11 @@ class Snapshot:
         query = f"{_VERSIONS.format('')} WHERE key = ? AND {self.condition} ORDER BY rank DESC LIMIT ?"
         return [Version(*row) for row in self._database.execute(query, key, limit)]
 
+    def versions_by(self, op: str) -> Iterator[Version]:
+        """Every version that this operation wrote, in no order."""
+        query = f"{_VERSIONS.format('')} WHERE op = ? AND {self.condition}"
+        return (Version(*row) for row in (self._database.execute(query, op) if self.index.size else ()))
+
     def lineage(self, key: str) -> list[Version]:
         """A key's versions, newest first, without those that an undo has taken back."""
         kept, undone = [], list[str]()

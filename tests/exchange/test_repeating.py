@@ -1,5 +1,7 @@
 """An import finds again what it brought, and nothing else."""
 
+import io
+import json
 import shutil
 
 import pytest
@@ -131,3 +133,181 @@ def test_a_pipe_is_read_and_a_files_bad_line_is_named(repo, tmp_path):
     assert repo.json("import", "-", stdin=sources.BEADS["issues.jsonl"])["format"] == "beads"
     result = repo.json("import", saved(tmp_path, {"a.jsonl": '{"title": "A"}\n{'}), status=1)
     assert (result["created"], result["skipped"][0]["place"]) == (1, "a.jsonl, line 2")
+
+
+def adr(number, title, text="", status="Accepted"):
+    name = f"{number:04}-{title.lower().replace(' ', '-')}.md"
+    return {name: f"# {number}. {title}\n\n## Status\n\n{status}\n\n## Decision\n\n{text or title}\n"}
+
+
+def lines(records):
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+# Each gives a source with two records of boilerplate, and one called Database that says the text.
+FORMS = {
+    "adr": lambda text: adr(1, "Record decisions") | adr(2, "Use semver") | adr(3, "Database", text),
+    "markdown": lambda text: {"one.md": "One", "two.md": "Two", "Database.md": text},
+    "claude": lambda text: {
+        f"{name}.md": f"---\nname: {name}\ntype: project\n---\n{body}"
+        for name, body in (("one", "One"), ("two", "Two"), ("Database", text))
+    },
+    "csv": lambda text: {"a.csv": f"title,body\nOne,x\nTwo,y\nDatabase,{text}\n"},
+    "csv with ids": lambda text: {"a.csv": f"id,title,body\n1,One,x\n2,Two,y\n3,Database,{text}\n"},
+    "jsonl": lambda text: {
+        "a.jsonl": lines([{"title": "One"}, {"title": "Two"}, {"title": "Database", "body": text}])
+    },
+    "beads": lambda text: {
+        "a.jsonl": lines(
+            {"_type": "memory", "key": key, "value": f"{key}\n{body}"}
+            for key, body in (("One", "x"), ("Two", "y"), ("Database", text))
+        )
+    },
+}
+
+
+def databases(memory):
+    return sorted(one["body"].split()[-1] for one in held(memory).values() if one["title"] == "Database")
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_source_updates_its_own_entry_and_never_that_of_a_sibling(memory, bring, tmp_path, form):
+    made = FORMS[form]
+    assert bring(made("Postgres"), "payments") == (3, 0, 0, [])
+    assert bring(made("Elastic"), "search", replace=True) == (1, 0, 2, [])
+    assert bring(made("Solr"), "search") == bring(made("MySQL"), "payments") == (0, 1, 2, [])
+    assert databases(memory) == ["MySQL", "Solr"]
+    shutil.move(tmp_path / "payments", tmp_path / "billing")
+    assert bring(made("SQLite"), "billing") == (0, 1, 2, [])
+    assert bring(made("Solr"), "search") == bring(made("SQLite"), "billing") == (0, 0, 3, [])
+    assert databases(memory) == ["SQLite", "Solr"]
+
+
+def test_a_sibling_that_supersedes_its_boilerplate_leaves_the_other_ones_in_force(memory, bring):
+    bring(FORMS["adr"]("Postgres"), "payments")
+    bring(FORMS["adr"]("Postgres") | adr(4, "Use dates", status="Accepted\n\nSupersedes ADR-2"), "search")
+    semver = {key: one["standing"] for key, one in held(memory).items() if one["title"] == "Use semver"}
+    assert (semver.pop("0002-use-semver"), list(semver.values())) == ("active", ["superseded"])
+
+
+@pytest.mark.parametrize("absence", ["other branch", "deleted", "moved"])
+def test_a_tracked_folder_that_is_missing_has_moved_only_if_git_agrees(repo, memory, absence):
+    def commit(folder, text):
+        repo.commit(files={f"{folder}/{name}": page for name, page in FORMS["adr"](text).items()})
+
+    repo.commit()
+    repo.git("branch", "other")
+    commit("payments", "Postgres")
+    git_kyb.import_entries(memory, repo.path / "payments")
+    if absence != "deleted":
+        repo.git(*(("checkout", "other") if absence == "other branch" else ("mv", "payments", "search")))
+    commit("search", "Elastic")
+    if absence == "deleted":
+        repo.git("rm", "-r", "payments")
+        repo.git("commit", "-m", "Drop payments")
+    git_kyb.import_entries(memory, repo.path / "search")
+    assert databases(memory) == (["Elastic"] if absence == "moved" else ["Elastic", "Postgres"])
+
+
+@pytest.mark.parametrize("is_tracked", [True, False])
+def test_one_path_is_one_source_for_two_people_only_if_git_tracks_it(repo, memory, monkeypatch, is_tracked):
+    for person, text in (("one", "Postgres"), ("two", "Elastic")):
+        monkeypatch.setenv("GIT_AUTHOR_EMAIL", f"{person}@example.com")
+        files = {"notes/Database.md": text}
+        repo.commit(files=files) if is_tracked else saved(repo.path, files)
+        git_kyb.import_entries(memory, repo.path / "notes")
+    assert databases(memory) == (["Elastic"] if is_tracked else ["Elastic", "Postgres"])
+
+
+def test_the_log_does_not_tell_the_team_where_a_local_folder_lies(repo, bring):
+    bring({"a.md": "A"}, "clients/acme/notes")
+    told = repo.git("log", "--format=%B", BRANCH)
+    assert "from notes (local path " in told and "acme" not in told
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_rows_of_one_title_keep_their_entries_in_any_order(memory, bring, name):
+    def rows(*texts):
+        as_csv = "title,body\n" + "".join(f"Fix login,{text}\n" for text in texts)
+        return {
+            name: as_csv if "csv" in name else lines({"title": "Fix login", "body": one} for one in texts)
+        }
+
+    assert bring(rows("for the web", "for phones", "for phones")) == (2, 0, 1, [])
+    key_of = {body: key for key, body in bodies(memory).items()}
+    assert bring(rows("for phones", "for the web")) == (0, 0, 2, [])
+    assert bring(rows("for TV sets", "for phones and tablets", "for the old web")) == (1, 2, 0, [])
+    assert [bodies(memory)[key] for key in key_of.values()] == ["for the old web", "for phones and tablets"]
+
+
+def test_a_row_replaces_no_entry_that_a_person_wrote_and_no_row_with_another_id(memory, bring):
+    git_kyb.add(memory, "Database", body="Ours")
+    assert bring({"a.csv": "title,body\nDatabase,Postgres\n"}, replace=True) == (1, 0, 0, [])
+    assert bring({"a.csv": "id,title,body\n1,Database,MySQL\n"}) == (0, 1, 0, [])
+    assert bring({"a.csv": "id,title,body\n2,Database,Solr\n"}) == (1, 0, 0, [])
+    assert databases(memory) == ["MySQL", "Ours", "Solr"]
+
+
+def test_a_stated_key_that_another_source_has_is_replaced_only_on_request(memory, bring):
+    def keyed(text):
+        return {"a.jsonl": lines([{"key": "db", "title": "Database", "body": text}])}
+
+    bring(keyed("Postgres"), "payments")
+    assert bring(keyed("Postgres"), "search") == (0, 0, 1, [])
+    assert bring(keyed("Elastic"), "search") == (0, 0, 0, ["exists"])
+    assert bring(keyed("MySQL"), "payments") == (0, 1, 0, [])
+    assert bring(keyed("Elastic"), "search", replace=True) == (0, 1, 0, [])
+    assert bring(keyed("SQLite"), "payments") == (0, 0, 0, ["exists"])
+
+
+def test_a_ticket_is_known_in_a_later_download_under_any_name(memory, bring):
+    bring({"Jira.csv": "Summary,Issue key\nRenew,OPS-1\nRotate,OPS-2\n"})
+    assert bring({"Jira (1).csv": "Summary,Issue key\nRenew it,OPS-1\nRotate,OPS-3\n"}) == (1, 1, 0, [])
+    issue = {"id": "bd-1", "issue_type": "task", "title": "Old", "created_at": "2026-01-01T10:00:00Z"}
+    bring({"a.jsonl": lines([issue])})
+    assert bring({"b.jsonl": lines([issue | {"title": "New"}])}) == (0, 1, 0, [])
+    assert bring({"c.jsonl": lines([issue | {"created_at": "2026-02-02T10:00:00Z"}])}) == (1, 0, 0, [])
+
+
+def test_a_pipe_is_known_by_its_keys_or_by_most_of_its_records(memory, monkeypatch):
+    def pipe(text):
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode())))
+        return counts(git_kyb.import_entries(memory, "-"))
+
+    for text in ("Postgres", "MySQL", "SQLite"):
+        pipe(FORMS["jsonl"](text)["a.jsonl"])
+    assert pipe(lines([{"title": "Database", "body": "Solr"}])) == (1, 0, 0, [])
+    assert databases(memory) == ["SQLite", "Solr"]
+    assert [pipe(lines([{"key": "k", "title": one}])) for one in "AB"] == [(1, 0, 0, []), (0, 1, 0, [])]
+
+
+def test_a_renamed_file_keeps_its_entry_and_a_new_one_of_that_title_does_not_take_it(memory, bring, tmp_path):
+    text = (
+        "We keep orders in Postgres, since the team knows it well and it has the transactions that we need."
+    )
+    bring(adr(1, "Database", text) | {"0009-other.md": "# 9. Other\n"})
+    for old, new, counted in (
+        ("0001-database.md", adr(2, "Database", f"{text} Agreed."), (0, 1, 1, [])),
+        ("0002-database.md", adr(2, "Storage", f"{text} Agreed."), (0, 1, 1, [])),
+        ("0002-storage.md", adr(3, "Storage", "Uploads go to a bucket, with a copy abroad."), (1, 0, 1, [])),
+    ):
+        (tmp_path / "notes" / old).unlink()
+        assert bring(new) == counted
+    assert bodies(memory)["0001-database"].endswith("Agreed.")
+
+
+def test_a_permalink_may_come_change_and_go(memory, bring, tmp_path):
+    for number, head in enumerate(["", "---\npermalink: /a/\n---\n", "---\npermalink: /b/\n---\n", ""]):
+        bring({"a.md": f"{head}Text {number}"})
+    assert bodies(memory) == {"a": "Text 3"}
+    bring({"a.md": "---\npermalink: p\n---\nOld"})
+    (tmp_path / "notes/a.md").unlink()
+    assert bring({"b.md": "---\npermalink: p\n---\nNew"}) == (0, 1, 0, [])
+
+
+def test_a_file_that_was_updated_with_its_folder_takes_no_namesakes_entry(memory, bring, tmp_path):
+    bring({"a.md": "Inner"}, "notes/sub")
+    for text in ("two", "three"):
+        bring({"a.md": f"Outer {text}", "sub/a.md": f"Inner {text}"})
+    assert sorted(bodies(memory).values()) == ["Inner three", "Outer three"]
+    assert bodies(memory)["a"] == "Inner three"

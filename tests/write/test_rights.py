@@ -99,6 +99,7 @@ def test_a_bulk_write_gives_an_agent_no_more(repo, memory, versions, tmp_path, r
         {"title": "new", "standing": "superseded"},
         {"title": "gone"},
     ]
+    records = [{"key": record["title"], **record} for record in records]
     source = tmp_path / "entries.jsonl"
     source.write_text("".join(json.dumps(record) + "\n" for record in records))
     if route == "import":

@@ -225,15 +225,8 @@ def _record(file: Candidate, status: Status, date_order: str | None) -> Incoming
         ours[field] = [*filter(None, people)] or ours.get(field, [])
     key, stem = take_key(fields), file.name or stem_of(name)
     entry = foreign.fitted(key or key_from_title(stem), fields, ours, prose.without(taken), date_order)
-    known = Foreign(_id_of(file), [stem, number_of(name), key], _stated_relations(file), name)
+    known = Foreign(name, [stem, number_of(name), key], _stated_relations(file), name)
     return Incoming(name, entry, bool(key), known)
-
-
-def _id_of(file: Candidate) -> str:
-    """A record without a number may have been imported as a note, and a note is known by its permalink."""
-    permalink = file.fields.get("permalink")
-    is_numbered = re.match(r"(?:adr[-_ ]?)?\d{1,5}[-_ ](?!\d\d-\d\d\b)", stem_of(file.path), re.IGNORECASE)
-    return (permalink.strip("/") if isinstance(permalink, str) and not is_numbered else "") or file.path
 
 
 def _is_told(written: str, status: Status) -> bool:

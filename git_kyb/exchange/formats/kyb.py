@@ -20,6 +20,7 @@ from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult
 from git_kyb.store.history import Commit, walk
 
+CANON = "the KYB canon "
 _PATH = re.compile(
     r"(?:(?:knowledge|incidents|tasks)/)?([a-z0-9-]+)\.(?i:md)|confident/(conf-[a-z0-9-]+)\.(?i:json)"
 )
@@ -98,7 +99,7 @@ def history(source: Source) -> History | None:
         # Git refuses a name of nothing but punctuation.
         name = one_line(name) if re.search(r"\w", name) else "kyb"
         steps.append(Step(commit.id, name, email.rstrip("> "), commit.time, items))
-    name = f"the KYB canon {_root(repository, tip)[:8]}"
+    name = f"{CANON}{_root(repository, tip)[:8]}"
     return History(name, [step for step in steps if step.items], set(broken.values()))
 
 

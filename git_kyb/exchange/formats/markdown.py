@@ -81,7 +81,7 @@ def _note(name: str, text: str, is_vault: bool, date_order: str | None) -> Incom
     names = [stem, key, permalink, f"memory://{permalink}", title, *texts_in(fields.get("aliases", []))]
     order = date_order or evident_order(texts_in(fields))
     entry = fitted(key or key_from_title(stem), fields, ours, body, order)
-    return Incoming(name, entry, False, Foreign(permalink or name, names, relations, name))
+    return Incoming(name, entry, False, Foreign(name, names, relations, name))
 
 
 def _may_say_more(line: str, is_vault: bool) -> bool:

@@ -12,7 +12,6 @@ from git_kyb.exchange.detection import detect
 from git_kyb.exchange.foreign import aside_notices
 from git_kyb.exchange.format_table import FORMATS, Format
 from git_kyb.exchange.incoming import Incoming, entries_of
-from git_kyb.exchange.links import with_both_directions
 from git_kyb.exchange.source import Source
 from git_kyb.index.workers import head_start
 from git_kyb.memory.memory import Memory
@@ -22,10 +21,11 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
-from git_kyb.write.importing.bulk import IMPORT, Imported, always, finish_import, put_all, unless_changed_here
-from git_kyb.write.importing.history import replay
+from git_kyb.write.importing.bulk import IMPORT, Imported, always, finish_import, put_all
+from git_kyb.write.importing.history import latest_of, replay
+from git_kyb.write.importing.origins import Origins
+from git_kyb.write.importing.places import Places, reason_for
 from git_kyb.write.importing.secret_lines import explain_secrets, masked
-from git_kyb.write.importing.source_ids import Origins, place_of, reason_for
 from git_kyb.write.own_scope import scoped
 from git_kyb.write.transaction import Draft, write
 
@@ -83,21 +83,23 @@ def import_entries(
             history = history._replace(steps=steps)
     # A file from elsewhere may keep its entries private, but never choose other readers for them.
     scope, items = scoped(memory, scope, items, memory.scopes.keys() & {PRIVATE})
-    place = place_of(memory, scope, found, source)
-    overwrite = always if replace else unless_changed_here
+    places = Places(memory, scope, found, source, history)
 
     def plan(draft: Draft) -> Imported:
         result = Imported(draft.scope, found.name, dry_run=dry_run)
+        origins = Origins(draft, found, places, latest_of(history) if history else items)
+        overwrite = always if replace else origins.may_overwrite
         if history:
-            return replay(draft, found, history, overwrite, result)
-        origins = Origins(draft, found, place, items)
-        return put_all(draft, with_both_directions([*map(origins.settled, items)]), overwrite, result)
+            return replay(draft, history, origins, overwrite, result)
+        return put_all(draft, origins.items, overwrite, result)
 
     overrides = Overrides(allow_secret)
     with head_start([] if dry_run else [entry for _, entry in entries_of(items)]):
         receipt = write(
-            memory, scope, IMPORT, plan, reason=reason_for(place), overrides=overrides, dry_run=dry_run
+            memory, scope, IMPORT, plan, reason=reason_for(places.name), overrides=overrides, dry_run=dry_run
         )
+    if receipt.version:
+        places.remember()
     explain_secrets(receipt.planned.skipped, path)
     if receipt.planned.created or receipt.planned.updated:
         source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))

@@ -11,7 +11,7 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
-from git_kyb.write.importing.bulk import Imported, always, finish_import, never, put_all
+from git_kyb.write.importing.bulk import Imported, always, finish_import, never, put_all, with_keys_by_title
 from git_kyb.write.own_scope import scoped
 from git_kyb.write.transaction import Draft, write
 
@@ -43,7 +43,8 @@ def write_entries(
     scope, items = scoped(memory, scope, items, memory.scopes)
 
     def plan(draft: Draft) -> Imported:
-        return put_all(draft, items, always if replace else never, Imported(draft.scope))
+        keyed = list(with_keys_by_title(draft, items))
+        return put_all(draft, keyed, always if replace else never, Imported(draft.scope))
 
     return finish_import(
         memory, write(memory, scope, "write-entries", plan, overrides=Overrides(allow_secret))

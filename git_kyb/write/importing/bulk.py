@@ -65,7 +65,7 @@ class Imported(Result):
 
 def put_all(draft: Draft, items: Sequence[Incoming], overwrite: Overwrite, result: Imported) -> Imported:
     draft.expect(entry.key for _, entry in entries_of(items))
-    for number, item in enumerate(_with_distinct_keys(items)):
+    for number, item in enumerate(_without_repeats(items)):
         if number % 500 == 0:
             draft.memory.progress("Checking entries", number, len(items))
         try:
@@ -104,7 +104,7 @@ def unless_changed_here(draft: Draft, entry: Entry) -> bool:
     # Compared by content, since an edit that was taken back does not count.
     if brought.doc == versions[0].doc:
         return True
-    if _is_as_brought(draft, brought, entry) or draft.checked(entry) == draft.get(entry.key):
+    if is_as_brought(draft, brought, entry) or draft.checked(entry) == draft.get(entry.key):
         return False
     if versions[0].doc is None:
         raise Conflict(
@@ -124,7 +124,7 @@ def versions_of(draft: Draft, key: str) -> list[Version]:
     return versions[: next(ends, None)]
 
 
-def _is_as_brought(draft: Draft, version: Version, entry: Entry) -> bool:
+def is_as_brought(draft: Draft, version: Version, entry: Entry) -> bool:
     """Whether the source says what it said then, apart from what the write path made of it."""
     brought = draft.snapshot.entry(version)
     if brought is None:
@@ -138,9 +138,6 @@ def _is_as_brought(draft: Draft, version: Version, entry: Entry) -> bool:
 def _put(draft: Draft, item: Incoming, overwrite: Overwrite, result: Imported) -> None:
     if isinstance(entry := item.entry, KybError):
         raise entry
-    # "C++ tips" and "C# tips" make the same key, and are not the same entry.
-    if not (item.has_own_key or item.foreign) and _is_another_titles(draft, entry):
-        entry = entry._replace(key=with_suffix(entry.key, digest(entry.title, 6)))
     before = draft.get(entry.key, broken_as_none=overwrite is always)
     is_written = entry != before and overwrite(draft, entry) and draft.put(entry)
     result.count(was_there=before is not None, is_written=is_written)
@@ -154,20 +151,27 @@ def _is_another_titles(draft: Draft, entry: Entry) -> bool:
     return bool(titles) and folded(entry.title) not in titles
 
 
-def _with_distinct_keys(items: Sequence[Incoming]) -> Iterator[Incoming]:
-    """Yield the items, with a suffix on any key made from a title that another text has too.
+def with_keys_by_title(draft: Draft, items: Sequence[Incoming]) -> Iterator[Incoming]:
+    """For records that have no source: yield each under its title's key, unless another text has that too."""
+    stated = {entry.key for item, entry in entries_of(items) if item.has_own_key}
+    draft.load(entry.key for _, entry in entries_of(items))
+    first: dict[str, Entry] = {}
+    for item in items:
+        if isinstance(entry := item.entry, Entry) and not item.has_own_key:
+            if entry.key in stated or first.setdefault(entry.key, entry) != entry:
+                entry = entry._replace(key=with_suffix(entry.key, digest(file.render(entry), 6)))
+            # "C++ tips" and "C# tips" make the same key, and are not the same entry.
+            elif _is_another_titles(draft, entry):
+                entry = entry._replace(key=with_suffix(entry.key, digest(entry.title, 6)))
+            item = item._replace(entry=entry)
+        yield item
 
-    Two texts under one stated key or id are a mistake in the source, so the second becomes an error.
-    """
-    stated = {entry.key for item, entry in entries_of(items) if item.has_own_key or item.foreign}
+
+def _without_repeats(items: Sequence[Incoming]) -> Iterator[Incoming]:
+    """Two texts under one stated key or id are a mistake in the source, so the second becomes an error."""
     first: dict[str, Incoming] = {}
     for item in items:
         if isinstance(entry := item.entry, Entry):
-            earlier = first.get(entry.key)
-            is_taken = entry.key in stated or (earlier and earlier.entry != entry)
-            if is_taken and not (item.has_own_key or item.foreign):
-                entry = entry._replace(key=with_suffix(entry.key, digest(file.render(entry), 6)))
-                item = item._replace(entry=entry)
             earlier = first.setdefault(entry.key, item)
             if earlier.entry != entry:
                 what, name = (

@@ -5,19 +5,22 @@ from collections.abc import Iterable
 
 from git_kyb.entry.model import Entry
 from git_kyb.errors import KybError
-from git_kyb.exchange.format_table import Format
 from git_kyb.exchange.incoming import History, Incoming, Step, entries_of
 from git_kyb.write.importing.bulk import IMPORT, Imported, Overwrite, versions_of
-from git_kyb.write.importing.source_ids import Origins, reason_for, source_of
+from git_kyb.write.importing.origins import Origins
+from git_kyb.write.importing.places import reason_for, source_of
 from git_kyb.write.transaction import Draft
 
 
+def latest_of(history: History) -> list[Incoming]:
+    """The last version of each record."""
+    every = (item for step in history.steps for item in step.items)
+    return list({item.foreign.id: item for item, _ in entries_of(every) if item.foreign}.values())
+
+
 def replay(
-    draft: Draft, format: Format, history: History, overwrite: Overwrite, result: Imported
+    draft: Draft, history: History, origins: Origins, overwrite: Overwrite, result: Imported
 ) -> Imported:
-    every = [item for step in history.steps for item in step.items]
-    latest = {item.foreign.id: item for item, _ in entries_of(every) if item.foreign}
-    origins = Origins(draft, format, history.name, list(latest.values()))
     timelines: dict[str, list[tuple[Step, Incoming]]] = defaultdict(list)
     for step in history.steps:
         for item, _ in entries_of(step.items):
