@@ -42,8 +42,6 @@ class Format(NamedTuple):
     # The only kind of entry that the format is made for. Such entries are exported even when superseded.
     kind: str | None = None
     synonyms: tuple[str, ...] = ()
-    # Whether an export says which entries are personal, so that an import can keep them so.
-    marks_scope: bool = False
 
 
 FORMATS = {
@@ -55,7 +53,6 @@ FORMATS = {
             is_folder=False,
             write_text=jsonl.write,
             synonyms=("json", "ndjson"),
-            marks_scope=True,
         ),
         Format(
             "csv",
@@ -64,14 +61,12 @@ FORMATS = {
             write_text=spreadsheet.write,
             global_id=("issue_key",),
             synonyms=("tsv",),
-            marks_scope=True,
         ),
         Format(
             "markdown",
             markdown.read,
             write_files=markdown.write,
             synonyms=("md", "obsidian", "basic-memory"),
-            marks_scope=True,
         ),
         Format(
             "kyb",

@@ -51,6 +51,17 @@ class History(NamedTuple):
     # The places of the files whose present version cannot be read.
     broken: Collection[str]
 
+    @property
+    def items(self) -> list[Incoming]:
+        return [item for step in self.steps for item in step.items]
+
+    def with_items(self, items: Iterable[Incoming]) -> "History":
+        """The history with another item in the place of each of its own."""
+        rest = iter(items)
+        return self._replace(
+            steps=[step._replace(items=[next(rest) for _ in step.items]) for step in self.steps]
+        )
+
 
 def incoming(place: str, record: object) -> Incoming:
     if not isinstance(record, Mapping):

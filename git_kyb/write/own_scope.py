@@ -53,5 +53,7 @@ def _with_own_scope(item: Incoming) -> Incoming:
     """The item with the scope that it states, if that is one of ours, and without an export's mark of it."""
     stated = scope_named(item.scope)
     if isinstance(entry := item.entry, Entry) and (marked := scope_in(entry.fields)):
-        return item._replace(entry=entry.changed({SCOPE_MARK: None}), scope=stated or marked)
+        is_narrower = SCOPE_MARK in entry.fields and stated not in PERSONAL
+        scope = marked if is_narrower else stated or marked
+        return item._replace(entry=entry.changed({SCOPE_MARK: None}), scope=scope)
     return item._replace(scope=stated)

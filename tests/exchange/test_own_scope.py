@@ -3,6 +3,8 @@
 import pytest
 
 import git_kyb
+from git_kyb.exchange.format_table import FORMATS
+from tests.support import Repo
 
 
 def scopes(memory):
@@ -24,20 +26,51 @@ def test_records_of_other_scopes_are_refused_among_shared_ones(memory):
     assert scopes(memory) == {"of-repo": "repo"}
 
 
-@pytest.mark.parametrize("format", ["jsonl", "csv", "markdown"])
+@pytest.mark.parametrize(
+    "format", [row.name for row in FORMATS.values() if row.write_text or row.write_files]
+)
 def test_an_export_of_personal_entries_is_not_shared_by_importing_it(memory, tmp_path, format):
-    versions = [
-        git_kyb.add(memory, f"Of {scope}", scope=scope).version for scope in ("private", "global", "repo")
-    ]
+    for scope in ("private", "global", "repo"):
+        git_kyb.add(memory, f"Of {scope}", kind="decision", scope=scope)
     before = git_kyb.show(memory, "of-private").entry
     git_kyb.export_entries(memory, format=format, output=tmp_path / "all", personal=True)
     git_kyb.export_entries(memory, format=format, output=tmp_path / "own", scope="private")
-    for version in versions:
-        git_kyb.undo(memory, version)
-    assert len(git_kyb.import_entries(memory, tmp_path / "all", format=format).skipped) == 2
-    git_kyb.import_entries(memory, tmp_path / "own", format=format)
-    assert scopes(memory) == {"of-repo": "repo", "of-private": "private"}
-    assert git_kyb.show(memory, "of-private").entry == before
+    git_kyb.undo(memory, git_kyb.show(memory, "of-global").version)
+    other = Repo.create(tmp_path / "other").memory
+    for read_as in (None, "markdown") if FORMATS[format].is_folder else (None,):
+        done = git_kyb.import_entries(other, tmp_path / "all", format=read_as, dry_run=bool(read_as))
+        assert [one.code for one in done.skipped] == ["scope", "scope"]
+    git_kyb.import_entries(other, tmp_path / "own")
+    assert scopes(other) == {"of-repo": "repo", "of-private": "private"}
+    back = git_kyb.show(other, "of-private").entry
+    assert "kyb_scope" not in str(back) and (back == before or format in ("adr", "kyb"))
+    assert git_kyb.import_entries(other, tmp_path / "own", scope="repo").created == 1
+
+
+def test_a_kyb_record_stays_private_after_kyb_has_dropped_its_unknown_fields(memory, tmp_path):
+    version = git_kyb.add(memory, "Mine", body="Words", scope="private").version
+    git_kyb.export_entries(memory, format="kyb", output=tmp_path / "canon", scope="private")
+    git_kyb.undo(memory, version)
+    page = (tmp_path / "canon/knowledge/mine.md").read_text().replace("\nkyb_scope: private", "")
+    Repo(tmp_path / "canon").commit("kyb: upsert mine", {"knowledge/mine.md": page.replace("Words", "More")})
+    assert git_kyb.import_entries(memory, tmp_path / "canon").skipped == []
+    assert (scopes(memory), git_kyb.show(memory, "mine").entry.body) == ({"mine": "private"}, "More")
+
+
+@pytest.mark.parametrize("output", ["docs/memory.jsonl", "docs", "."])
+def test_personal_entries_are_not_exported_to_a_tracked_place(repo, memory, output):
+    repo.commit(files={"docs/memory.jsonl": ""})
+    git_kyb.add(memory, "Mine", scope="private")
+    git_kyb.add(memory, "Ours")
+    with pytest.raises(git_kyb.Refused, match="git tracks"):
+        git_kyb.export_entries(memory, output=repo.path / output, personal=True, force=True)
+    assert repo.git("status", "--porcelain") == ""
+    assert git_kyb.export_entries(memory, output=repo.path / output, force=True).count == 1
+
+
+def test_an_exports_mark_counts_for_more_than_a_wider_scope_beside_it(memory):
+    git_kyb.write_entries(memory, [{"title": "Mine", "scope": "repo", "kyb_scope": "private"}])
+    assert scopes(memory) == {"mine": "private"}
 
 
 @pytest.mark.parametrize("field", ["scope", "kyb_scope"])

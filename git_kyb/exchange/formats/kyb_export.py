@@ -10,6 +10,7 @@ from git_kyb.entry.times import iso
 from git_kyb.entry.validation import span_of
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.exchange.formats.kyb_records import PREFIXES
+from git_kyb.exchange.incoming import SCOPE_MARK
 from git_kyb.exchange.outgoing import Outgoing, other_fields, relinked
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import run_git
@@ -96,6 +97,8 @@ def _page(outgoing: Outgoing, keys: dict[str, str]) -> str:
     if entry.kind in PREFIXES and isinstance(relations, dict) and list(relations) == ["knowledge"]:
         fields["knowledge"] = [keys.get(key, key) for key in entry.items("relations")]
         written.add("relations")
+    # The mark of a personal entry stays in the body too, where it outlives a rewrite by KYB.
+    fields |= {SCOPE_MARK: scope} if (scope := entry.text(SCOPE_MARK)) else {}
     fields["updated_at"] = entry.text("updated_at") or iso(outgoing.changed)[:10]
 
     def link(key: str, part: str, label: str) -> str:

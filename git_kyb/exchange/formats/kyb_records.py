@@ -1,5 +1,7 @@
 """One file of a KYB canon as an entry: knowledge, an incident, a task or a record of the journal."""
 
+import re
+
 from git_kyb.entry.keys import parse_key
 from git_kyb.entry.model import texts_in
 from git_kyb.entry.record import as_value
@@ -7,11 +9,12 @@ from git_kyb.entry.text import one_line
 from git_kyb.exchange import foreign
 from git_kyb.exchange.foreign import Fields, records_in, take_list, take_text
 from git_kyb.exchange.formats import jsonl
-from git_kyb.exchange.incoming import Foreign, Incoming
+from git_kyb.exchange.incoming import SCOPE_MARK, Foreign, Incoming
 from git_kyb.exchange.page import read_page
 
 PREFIXES = {"incident": "inc-", "task": "task-"}
 _JOURNAL_SECTIONS = ("situation", "options", "proposed", "tradeoff", "checked", "unchecked")
+_MARK_IN_BODY = re.compile(rf"^- {SCOPE_MARK}: (private|global)$\n?", re.MULTILINE)
 _APPROVALS = ("approve_plain", "approve_with_additions", "choose_option")
 
 
@@ -22,6 +25,8 @@ def record(key: str, path: str, text: str, date_order: str | None) -> Incoming:
         relations = []
     else:
         fields, body = read_page(text)
+        if marked := _MARK_IN_BODY.search(body):
+            fields[SCOPE_MARK], body = marked[1], _MARK_IN_BODY.sub("", body)
         ours = _page(key, fields)
         relations = [("parent", name) for name in take_list(fields, "parent_task")]
         relations += (("knowledge", name) for name in take_list(fields, "knowledge"))

@@ -7,7 +7,7 @@ from typing import Annotated, Unpack
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
 from git_kyb.entry.text import counted
-from git_kyb.errors import InvalidInput
+from git_kyb.errors import InvalidInput, Refused
 from git_kyb.exchange.detection import format_for_output
 from git_kyb.exchange.format_table import FORMATS, Format, find_format
 from git_kyb.exchange.incoming import SCOPE_MARK
@@ -64,14 +64,16 @@ def export_entries(
     if output == "" or (chosen.write_files and not output):
         raise InvalidInput(f"name the {'folder' if chosen.is_folder else 'file'} to write", "add -o PATH")
     found = _selected(memory, chosen, filters, personal)
+    if output and any(one.scope in PERSONAL for one in found):
+        _refuse_tracked(memory, output)
     if chosen.write_text:
-        text = chosen.write_text(_marked(chosen, one) for one in found)
+        text = chosen.write_text(map(_marked, found))
         if output:
             write_file(output, text, force)
         return Exported(len(found), chosen.name, output, None if output else text)
     assert chosen.write_files and output
     notices: list[str] = []
-    files = chosen.write_files([_outgoing(chosen, one) for one in found], notices)
+    files = chosen.write_files([_outgoing(one) for one in found], notices)
     if write_folder(output, files, force) and chosen.finish:
         chosen.finish(output)
     elif chosen.finish:
@@ -118,12 +120,25 @@ def _selected(memory: Memory, format: Format, filters: Filters, personal: bool) 
     return [by_key[key] for key in sorted(by_key)]
 
 
-def _marked(format: Format, found: Found) -> Entry:
-    is_marked = format.marks_scope and found.scope in PERSONAL
-    return found.entry.changed({SCOPE_MARK: found.scope}) if is_marked else found.entry
+def _marked(found: Found) -> Entry:
+    """The entry, with its scope if that is personal, so that an import can keep it so."""
+    return found.entry.changed({SCOPE_MARK: found.scope}) if found.scope in PERSONAL else found.entry
 
 
-def _outgoing(format: Format, found: Found) -> Outgoing:
-    return Outgoing(
-        _marked(format, found), found.snapshot.history(found.entry.key)[-1].time, found.version.time
-    )
+def _outgoing(found: Found) -> Outgoing:
+    return Outgoing(_marked(found), found.snapshot.history(found.entry.key)[-1].time, found.version.time)
+
+
+def _refuse_tracked(memory: Memory, output: str) -> None:
+    """In a tracked file or folder, personal entries would go out with the next commit."""
+    project = memory.repository
+    path = project.path_in_work_tree(os.path.realpath(output)) if project.work_tree else None
+    if (
+        path is not None
+        and project.git("--literal-pathspecs", "ls-files", "--", path or ".", check=False).text
+    ):
+        raise Refused(
+            f"git tracks {output}, and the export has private or global entries, so nothing was written",
+            "name an untracked place, or share an entry first with `git kyb move KEY --scope repo`",
+            code="private",
+        )

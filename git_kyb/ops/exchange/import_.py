@@ -75,14 +75,12 @@ def import_entries(
         format,
     )
     history = found.history(source)
-    items = [] if history else _read(memory, found, source)
+    items = history.items if history else _read(memory, found, source)
     if mask_secrets:
         items = masked(items, source.notices)
-        if history:
-            steps = [step._replace(items=masked(step.items, source.notices)) for step in history.steps]
-            history = history._replace(steps=steps)
     # A file from elsewhere may keep its entries private, but never choose other readers for them.
     scope, items = scoped(memory, scope, items, memory.scopes.keys() & {PRIVATE})
+    history = history and history.with_items(items)
     places = Places(memory, scope, found, source, history)
 
     def plan(draft: Draft) -> Imported:
@@ -94,7 +92,7 @@ def import_entries(
         return put_all(draft, origins.items, overwrite, result)
 
     overrides = Overrides(allow_secret)
-    with head_start([] if dry_run else [entry for _, entry in entries_of(items)]):
+    with head_start([] if dry_run or history else [entry for _, entry in entries_of(items)]):
         receipt = write(
             memory, scope, IMPORT, plan, reason=reason_for(places.name), overrides=overrides, dry_run=dry_run
         )
@@ -105,7 +103,7 @@ def import_entries(
         source.notices.extend(aside_notices(entry for _, entry in entries_of(items)))
     for notice in _shortened(source.notices):
         memory.notice(redact(notice))
-    if not (items or (history and history.steps)):
+    if not items:
         memory.notice(f"{source.label} has no entries in the format {found.name}")
     return finish_import(memory, receipt)
 

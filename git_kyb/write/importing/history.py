@@ -14,8 +14,7 @@ from git_kyb.write.transaction import Draft
 
 def latest_of(history: History) -> list[Incoming]:
     """The last version of each record."""
-    every = (item for step in history.steps for item in step.items)
-    return list({item.foreign.id: item for item, _ in entries_of(every) if item.foreign}.values())
+    return list({item.foreign.id: item for item, _ in entries_of(history.items) if item.foreign}.values())
 
 
 def replay(
