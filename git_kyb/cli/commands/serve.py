@@ -1,11 +1,8 @@
 """`serve`: serving the operations over HTTP. This command has no row in the operation table."""
 
 import json
-import os
 import signal
-import sys
-import threading
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import click
 
@@ -65,6 +62,7 @@ def serve(
     """
     if context.invoked_subcommand:
         return
+    from git_kyb.web.opening import in_a_browser
     from git_kyb.web.server import Server
 
     session = context.find_object(Session)
@@ -85,24 +83,16 @@ def serve(
             return
         whom = "The console is at" if server.token else "Anyone with a token can connect at"
         write(1, f"{whom} {link}\n{'It is read-only. ' if read_only else ''}Ctrl-C stops it.\n")
-        if server.token and not no_open:
-            _open_browser(link)
 
     # uvicorn raises the signal again once it has stopped, which would cut the log short.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         announce()
-        server.run()
+        opens = server.token and not (no_open or as_json)
+        with in_a_browser(session.memory.repository, link) if opens else nullcontext():
+            server.run()
 
 
 serve.add_command(
     build_family("serve token", [row for row in OPERATIONS.values() if row.name.startswith("serve token ")])
 )
-
-
-def _open_browser(link: str) -> None:
-    """Open the link if there is a desktop; without one, a text browser would take this terminal."""
-    if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):
-        import webbrowser
-
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

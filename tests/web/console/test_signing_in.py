@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import git_kyb
+from git_kyb.web.opening import in_a_browser
 from tests.web.console.browser import DESKTOP, settled
 from tests.web.console.test_writing import press
 from tests.web.tls_proxy import NAME
@@ -62,3 +63,12 @@ def test_the_console_works_through_a_tls_proxy_and_under_a_path(memory, behind_n
     assert git_kyb.show(memory, "through-the-proxy").author.startswith("a-person")
     # The token travels in a header alone, so there is no cookie that another site could ride on.
     assert page.context.cookies() == [] and not any(client.token in url for url in console.requests)
+
+
+def test_the_page_that_the_browser_is_given_signs_it_in(repo, memory, api, browser, monkeypatch):
+    git_kyb.add(memory, "Lunch is at noon")
+    monkeypatch.setenv("BROWSER", "true")
+    monkeypatch.setattr("webbrowser.open", lambda url: True)
+    with in_a_browser(memory.repository, f"{api.url}/#token={api.token}"), browser.new_page() as page:
+        page.goto(next((repo.path / ".git/kyb").glob("console-*.html")).as_uri())
+        expect(page.get_by_text("Lunch is at noon")).to_be_visible(timeout=60_000)
