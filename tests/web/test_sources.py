@@ -40,3 +40,14 @@ def test_an_agent_gets_them_as_data_that_is_marked_unreviewed(repo):
         for answer in (agent.call("kyb_search", query="pool"), agent.call("kyb_why", path="pool.py:1")):
             assert [one["snippet"] for one in answer["sources"]] == ["More would exhaust pgbouncer."]
             assert "unreviewed" in answer["sources_are"]
+
+
+def test_without_them_why_tells_nothing_of_the_files(repo, guests, api):
+    (repo.path / ".env").write_text("def hunter():\n    pass\n")
+
+    def asked(path):
+        return guests["read"].read("why", path=path) | {"about": None}
+
+    assert keys(asked("pool.py:500")["entries"]) == ["warm"]
+    assert all(asked(path) == asked("absent") for path in (".env", ".env:3", ".env:hunter", ".env:other"))
+    assert "has 1 line" in api.get("why", path="pool.py:500").json["error"]["message"]

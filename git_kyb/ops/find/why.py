@@ -4,13 +4,19 @@ from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
 from git_kyb.entry.text import legible, require_text
-from git_kyb.errors import InvalidInput
+from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL, REPO
 from git_kyb.ops.decorator import operation
 from git_kyb.read.blind_spots import memory_blind_spots
 from git_kyb.read.change_review import ChangeReview, review_change
-from git_kyb.read.code_question import about_change, about_commit, about_path, with_names_as_text
+from git_kyb.read.code_question import (
+    CodeQuestion,
+    about_change,
+    about_commit,
+    about_path,
+    with_names_as_text,
+)
 from git_kyb.read.code_rows import Bearing, bearing_on, how_it_bears
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
@@ -101,7 +107,7 @@ def why(
     if MEMORY not in looked_in:
         selection.keep(lambda snapshot: snapshot.docs - snapshot.docs)
     if path is not None:
-        question = about_path(selection, path)
+        question = (about_path if memory.sees_sources else _about_unseen_path)(selection, path)
     elif commit is not None:
         question = about_commit(memory.repository, commit)
     else:
@@ -141,6 +147,22 @@ def why(
         else:
             answer.markdown = rows_as_markdown(rows, total, list(memory_blind_spots(selection.corpus)))
     return answer
+
+
+def _about_unseen_path(selection: Selection, path: str) -> CodeQuestion:
+    """For a caller who may not see the code: nothing tells whether a file, a line or a symbol exists."""
+    memory = selection.corpus.memory
+    notices = [*memory.notices]
+    try:
+        return about_path(selection, path)
+    except NotFound:
+        return CodeQuestion([], [], [])
+    except InvalidInput:
+        if ":" not in path:
+            raise
+        return _about_unseen_path(selection, path.partition(":")[0])
+    finally:
+        memory.notices = notices
 
 
 def _as_the_team_sees(memory: Memory, filters: Filters) -> Selection:
