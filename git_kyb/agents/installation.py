@@ -97,7 +97,8 @@ class Installation:
         adapters = [adapter_named(name) for name in served]
         line = ""
         for name in (one.imports for one in adapters if one.imports and texts.may_import(file)):
-            if (other := self._other_file(name, file)) and other.text is not None:
+            # Also before that file exists: our own would otherwise hide it from the agent once it does.
+            if other := self._other_file(name, file):
                 line = texts.import_line(os.path.relpath(other.path, os.path.dirname(file.path)))
 
         def has_them_elsewhere(adapter: Adapter) -> bool:

@@ -367,7 +367,8 @@ def test_no_agent_reads_the_instructions_twice_and_none_loses_them(repo, memory,
     assert "\n@AGENTS.md\n" in (repo.path / "CLAUDE.md").read_text()
     agent_uninstall(memory, "codex")
     assert with_instructions(repo) == ["CLAUDE.md"]
-    assert "@AGENTS.md" not in (repo.path / "CLAUDE.md").read_text()
+    # An AGENTS.md that is written later is read too.
+    assert "\n@AGENTS.md\n" in (repo.path / "CLAUDE.md").read_text()
     agent_uninstall(memory, "claude")
     assert with_instructions(repo) == ["copilot-instructions.md"]
 
