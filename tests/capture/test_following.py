@@ -3,7 +3,9 @@
 import pytest
 
 import git_kyb
+from git_kyb.ops.remember.capture import capture_new_commits
 from tests.capture.code import EXPLAINED, GUESSED, MARKED, MARKED_TITLE, held, note, pool, titled
+from tests.support import FAKE_TOKEN
 from tests.team import team as team
 
 
@@ -153,3 +155,23 @@ def test_capture_can_be_switched_off(team, author):
     author.commit(MARKED)
     team.settle()
     assert list(held(author)) == [MARKED_TITLE]
+
+
+def test_a_trailer_is_found_below_more_commits_than_a_hook_reads(author, monkeypatch):
+    author.hold_worker()
+    author.commit(MARKED, pool(3))
+    for _ in range(3):
+        author.commit()
+    monkeypatch.setattr("git_kyb.ops.remember.capture._MOST_UNASKED", 2)
+    capture_new_commits(author.memory, [], lambda: None)
+    assert held(author) == {MARKED_TITLE: "private unreviewed"}
+
+
+def test_the_author_is_told_once_of_a_trailer_that_made_no_entry(team, author):
+    marked = author.commit(f"Rotate\n\nIt was {FAKE_TOKEN}.\n\nKyb: Tokens are rotated monthly")
+    team.settle()
+    [notice] = git_kyb.list_entries(author.memory).notices
+    assert f"trailer of {marked[:12]} made no entry" in notice and FAKE_TOKEN not in notice
+    author.git("push", "-q")
+    team.settle()
+    assert git_kyb.list_entries(author.memory).notices == []

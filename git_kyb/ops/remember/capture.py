@@ -1,5 +1,6 @@
 """`capture`: taking entries from commit messages, on request and for the hooks."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated
@@ -7,7 +8,7 @@ from typing import Annotated
 from git_kyb.capture import rewrites
 from git_kyb.capture.drafts import Skip, read_messages
 from git_kyb.capture.progress import Tips, current_tips, ever_pushed, last_seen, note_seen
-from git_kyb.capture.skip_log import note_skips
+from git_kyb.capture.skip_log import note_skips, read_skips
 from git_kyb.capture.squashes import left_out_trailers
 from git_kyb.capture.untracked_tip import ask_for_untracked_tip
 from git_kyb.code.commits import OFFLINE, CodeCommit, full_ids, read_commits
@@ -201,7 +202,10 @@ def _capture_between(
 
     def gained(now: Sequence[str | None], then: Sequence[str | None]) -> list[CodeCommit]:
         revisions = [*filter(None, now), *(f"^{commit}" for commit in then if commit)]
-        return read_commits(repository, revisions, f"--max-count={_MOST_UNASKED}") if now != then else []
+        newest = read_commits(repository, revisions, f"--max-count={_MOST_UNASKED}") if now != then else []
+        # A trailer was asked for, so it is found however many commits came after it.
+        marked = len(newest) == _MOST_UNASKED and read_commits(repository, revisions, "-i", "--grep=^ *kyb")
+        return list({one.id: one for one in (*newest, *(marked or ()))}.values())
 
     told = rewrites.reported(rewritten)
     new = [*gained(tips.all, seen.all), *read_commits(repository, [one.new for one in told], "--no-walk")]
@@ -230,7 +234,16 @@ def _capture_between(
     captures, skips = read_messages(commits, lambda commit: commit.id in guessed, eager)
     captures += left_out_trailers(repository, found, waiting)
     applier = CommitApplier(memory, tips, commits, captures, found)
-    note_skips(repository, skips + _skips_of(applier, applier.run(may_write=may_write)))
+    skips += _skips_of(applier, applier.run(may_write=may_write))
+    asked = {one.id for one in commits if one.id in guessed and _has_trailer(one)}
+    for commit, cause in skips:
+        if commit in asked and commit not in dict(read_skips(repository)):
+            memory.notice(f"the Kyb trailer of {commit[:12]} made no entry: {cause}")
+    note_skips(repository, skips)
+
+
+def _has_trailer(commit: CodeCommit) -> bool:
+    return bool(re.search(r"(?im)^ *kyb(?!-reviewed)(-\w+)?:(?! *skip$)", commit.message))
 
 
 def _skips_of(applier: CommitApplier, tallies: dict[str, Tally]) -> list[Skip]:
