@@ -37,7 +37,12 @@ def anchor_change(
 
 
 def parts_of(anchor: str, state: CodeState) -> tuple[str, str]:
-    """An anchor's path and symbol. The path is empty if it leads out of the repository."""
+    """An anchor's real path and its symbol. The path is empty if it leads out of the repository."""
+    path, symbol = _parts_as_written(anchor, state)
+    return state.real(path), symbol
+
+
+def _parts_as_written(anchor: str, state: CodeState) -> tuple[str, str]:
     path, _, symbol = anchor.partition(":")
     if os.path.isabs(path) or ".." in anchor.split("/") or "\0" in anchor:
         return "", ""
@@ -57,19 +62,22 @@ def fingerprint_at(state: CodeState, anchor: str) -> str:
 
 
 def _change(anchor: str, old: CodeState, new: CodeState) -> Verdict:
-    path, symbol = parts_of(anchor, old)
+    written, symbol = _parts_as_written(anchor, old)
+    path, ending = old.real(written), anchor[len(written) :]
     unknown = Verdict(anchor, "unknown", anchor)
     if not path or not ((then := old.file(path)) or old.has(path)):
         return unknown
-    target = new.successor(path, old.tip)
+    # The anchor stays as it is for as long as it leads somewhere.
+    stays = bool(new.file(here := new.real(written))) or new.has(here) or new.is_in_submodule(here)
+    target = here if stays else new.successor(path, old.tip)
     now = new.file(target) if target else None
-    place = target and target + anchor[len(path) :]
+    place = anchor if stays else target and target + ending
     if target and not (then and now):
-        return Verdict(anchor, "moved", place) if target != path else unknown
+        return unknown if stays else Verdict(anchor, "moved", place)
     if then is None:
         return Verdict(anchor, "gone", None)
     if not symbol:
-        return _file_change(anchor, then, now, place, old, new)
+        return _file_change(anchor, ending, then, now, place, old, new)
     before = then.find(symbol)
     if now and (after := now.find(symbol)):
         return _compared(anchor, place, before, after) if before else Verdict(anchor, "unknown", place)
@@ -87,7 +95,13 @@ def _change(anchor: str, old: CodeState, new: CodeState) -> Verdict:
 
 
 def _file_change(
-    anchor: str, then: SourceFile, now: SourceFile | None, place: str | None, old: CodeState, new: CodeState
+    anchor: str,
+    ending: str,
+    then: SourceFile,
+    now: SourceFile | None,
+    place: str | None,
+    old: CodeState,
+    new: CodeState,
 ) -> Verdict:
     if now is None:
         # Git sees no rename where a file was reformatted as it moved.
@@ -95,7 +109,7 @@ def _file_change(
         now = next((one for one in others if likeness(then.tokens, one.tokens) >= _RENAMED), None)
         if now is None:
             return Verdict(anchor, "gone", None, then.text)
-        place = now.path + anchor[len(then.path) :]
+        place = now.path + ending
     if then is now or likeness(then.tokens, now.tokens) >= _MUCH_OF_A_FILE:
         return Verdict(anchor, "same" if place == anchor else "moved", place)
     return Verdict(anchor, "changed", place, then.text, now.text)

@@ -70,7 +70,7 @@ class Baselines:
         if base and seen.text not in ("", ABSENT):
             if fingerprint_at(self.states.at(base), anchor) == seen.text:
                 return base, True
-            for commit, _ in self._later(base, anchor.partition(":")[0])[:_COMMITS_TRIED]:
+            for commit, _ in self._later(base, self._path_of(anchor))[:_COMMITS_TRIED]:
                 if fingerprint_at(self.states.at(commit), anchor) == seen.text:
                     return commit, True
         return base, False
@@ -81,10 +81,13 @@ class Baselines:
         with suppress(CannotTell):
             if base := self.base(seen, time)[0]:
                 places = dict.fromkeys((seen.was or seen.anchor, now))
-                later = self._later(base, *(one.partition(":")[0] for one in places))[:_COMMITS_COUNTED]
+                later = self._later(base, *map(self._path_of, places))[:_COMMITS_COUNTED]
                 for state in map(self.states.at, (base, *(commit for commit, _ in later))):
                     prints += [found for one in places if (found := fingerprint_at(state, one))][:1]
         return max(1, sum(old != new for old, new in pairwise(prints)))
+
+    def _path_of(self, anchor: str) -> str:
+        return self.states.checkout.real(anchor.partition(":")[0])
 
     def _change(self, anchor: str, old: str, new: str | None) -> Verdict:
         return anchor_change(self.states.repository, anchor, old, new, self.states)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from git_kyb.git.repository import Repository
 
 _LARGEST_READ = 2 * 1024 * 1024
+_DEEPEST = 100
 _WORD = re.compile(r"[^\W\d]\w*")
 
 
@@ -16,6 +17,21 @@ class Checkout:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._texts: dict[str, str | None] = {}
+        self._real: dict[str, str] = {"": ""}
+
+    def real(self, path: str) -> str:
+        """Where symbolic links lead a path. A link that leaves the work tree is not followed."""
+        if path not in self._real and path.count("/") < _DEEPEST:
+            folder, _, name = path.rpartition("/")
+            real = f"{self.real(folder)}/{name}" if folder else path
+            if os.path.islink(full := self._path(real)):
+                target = self._repository.path_in_work_tree(os.path.realpath(full))
+                real = real if target in (None, ".") or ".git" in f"{target}".split("/") else f"{target}"
+            self._real[path] = real
+        return self._real.get(path, path)
+
+    def has_path(self, path: str) -> bool:
+        return not path.startswith("/") and os.path.lexists(self._path(path))
 
     def gone(self, anchors: Iterable[str]) -> list[str]:
         return [anchor for anchor in anchors if self._repository.work_tree and not self.has(anchor)]
@@ -30,10 +46,10 @@ class Checkout:
         return text is None or defines(text, symbol)
 
     def text(self, path: str) -> str | None:
-        """The text of a file; None for a folder, a link, or a file too large to be code."""
+        """The text of a file; None for a folder, a link that leaves the work tree, or too large a file."""
         if path not in self._texts:
             self._texts[path] = None
-            full = self._path(path)
+            full = self._path(self.real(path))
             if (
                 os.path.isfile(full)
                 and not os.path.islink(full)

@@ -1,17 +1,21 @@
 """The code at one commit or in the work tree, and the history that led there. Nothing is fetched."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 
 from git_kyb.code.checkout import Checkout
 from git_kyb.code.definitions import SourceFile
 from git_kyb.git.objects_partial import OFFLINE
+from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
+from git_kyb.git.run import run_git
 
 # A larger file is generated or is data, and parsing it would hold up the answer.
 _LARGEST = 1024 * 1024
 _MOST_RENAMES = 20
-_SUBMODULE = "160000"
+_MOST_LINKS = 10
+_LINK, _SUBMODULE = "120000", "160000"
 
 
 class CannotTell(Exception):
@@ -36,11 +40,43 @@ class CodeState:
             self._files[path] = self._shared.source(path, text or "") if is_code else None
         return self._files[path]
 
+    def real(self, path: str) -> str:
+        """Where symbolic links lead a path. A link that leaves the repository is not followed."""
+        if not self.commit:
+            return self._shared.checkout.real(path)
+        real = path
+        for _ in range(_MOST_LINKS):
+            # The text of a link has no line break, so most files need no further question.
+            if not real or ((file := self.file(real)) and "\n" in file.text):
+                return real
+            parts = real.split("/")
+            starts = ["/".join(parts[: end + 1]) for end in range(len(parts))]
+            link = None
+            with suppress(CannotTell):
+                link = next((one for one in starts if self._mode(one) == _LINK), None)
+            target = self._text(link) if link else None
+            if not (link and target):
+                return real
+            target = os.path.normpath(os.path.join(os.path.dirname(link), target) + real[len(link) :])
+            if target.split("/")[0] in ("", ".", ".."):
+                return real
+            real = target
+        return path
+
+    def links_and_submodules(self) -> set[str]:
+        rows = self._shared.git("ls-tree", "-rz", self.tip).split("\0")
+        return {row.partition("\t")[2] for row in rows if row.startswith((_LINK, _SUBMODULE))}
+
     def _text(self, path: str) -> str | None:
-        found = self._repository.git(
-            "cat-file", "blob", f"{self.commit}:{path}", check=False, environment=OFFLINE
-        )
-        return found.output.decode(errors="replace") if found.ok else None
+        content = PlumbingObjects(self._repository).read_if_here(f"{self.commit}:{path}")
+        if content is None and (folder := self._submodule_around(path)):
+            # A submodule that is checked out may have the commit that this one names.
+            commit = self._shared.git("ls-tree", self.tip, "--", folder).split()[2]
+            git_dir = f"{self._repository.work_tree}/{folder}/.git"
+            name = f"{commit}:{path[len(folder) + 1 :]}"
+            found = run_git(git_dir, ["cat-file", "blob", name], check=False, environment=OFFLINE)
+            content = found.output if found.ok else None
+        return None if content is None else content.decode(errors="replace")
 
     def _mode(self, path: str) -> str:
         if path not in self._modes:
@@ -52,10 +88,16 @@ class CodeState:
         return self.commit or self._shared.head
 
     def is_in_submodule(self, path: str) -> bool:
-        if "/" not in path or not self.has(".gitmodules"):
-            return False
+        return bool(self._submodule_around(path))
+
+    def _submodule_around(self, path: str) -> str | None:
+        if "/" not in path or not self._shared.checkout.has_path(".gitmodules"):
+            return None
         parts = path.split("/")
-        return any(self._mode("/".join(parts[:end])) == _SUBMODULE for end in range(1, len(parts)))
+        folders = ("/".join(parts[:end]) for end in range(1, len(parts)))
+        with suppress(CannotTell):
+            return next((folder for folder in folders if self._mode(folder) == _SUBMODULE), None)
+        return None
 
     def mentioning(self, word: str, like: str) -> list[str]:
         """The files that have this word and the ending of the file `like`."""

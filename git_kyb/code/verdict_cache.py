@@ -62,7 +62,9 @@ class VerdictCache:
         if path not in self._marks:
             text = self._checkout.text(path)
             self._marks[path] = (
-                str(self._checkout.has(path)) if text is None else f"{len(text)}-{zlib.crc32(text.encode())}"
+                str(self._checkout.has(self._checkout.real(path)))
+                if text is None
+                else f"{len(text)}-{zlib.crc32(text.encode())}"
             )
         return self._marks[path]
 

@@ -108,9 +108,16 @@ class Repository:
 
     def _full_path(self, typed: str) -> str:
         full = os.path.normpath(os.path.join(self.work_tree or "/", self.prefix, typed))
-        if os.path.isabs(typed) and "\0" not in typed:
-            return os.path.join(os.path.realpath(os.path.dirname(full)), os.path.basename(full))
-        return full
+        top = self.work_tree or "/"
+        if "\0" in typed or f"{full}/".startswith(f"{top}/"):
+            return full
+        # Links are followed only as far as the work tree, since anchors may name those inside it.
+        parts = full.split("/")
+        for count in range(2, len(parts) + 1):
+            real = os.path.realpath("/".join(parts[:count]))
+            if f"{real}/".startswith(f"{top}/"):
+                return os.path.join(real, *parts[count:])
+        return os.path.join(os.path.realpath(os.path.dirname(full)), parts[-1])
 
     def _is_top(self, folder: str) -> bool:
         git_dir = os.path.join(folder, ".git")

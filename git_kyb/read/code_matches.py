@@ -98,15 +98,34 @@ def _clues(
                     yield doc, clue("folder", folder, place, height)
 
 
+def anchored_elsewhere(selection: Selection, scope: str, path: str) -> Iterator[tuple[int, str, str]]:
+    """Each document whose anchor reaches a path under another name, by a move or a symbolic link.
+
+    With it come the anchor, and how that would read under this name.
+    """
+    corpus, snapshot = selection.corpus, selection.parts[scope].snapshot
+    real = corpus.checkout.real(path)
+    for doc, anchor, now in corpus.judge.moved_into(scope, real):
+        yield doc, anchor, path + now.removeprefix(real) if now.startswith(real) else now
+    for anchor, doc in snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff"):
+        written = anchor.partition(":")[0].rstrip("/")
+        own = corpus.checkout.real(written)
+        if own != written or real != path:
+            if f"{own}/".startswith(f"{real}/"):
+                yield doc, anchor, path + own[len(real) :] + anchor[len(written) :]
+            elif real.startswith(f"{own}/"):
+                yield doc, anchor, own
+
+
 def _moves(selection: Selection, scope: str, places: Sequence[CodeLocation]) -> Iterator[tuple[int, Clue]]:
-    """The entries whose code has moved to these places from where their anchors say."""
+    """The entries whose code lies at these places, though their anchors say otherwise."""
     for place in places[:_PLACES_FOLLOWED]:
-        for doc, anchor, now in selection.corpus.judge.moved_into(scope, place.path) if place.path else ():
+        for doc, anchor, now in anchored_elsewhere(selection, scope, place.path) if place.path else ():
             path, _, symbol = now.partition(":")
             depth = _depth(symbol, place.symbols) if symbol else None
             match: Match = "inside" if depth is None else "symbol"
-            if not symbol and f"{place.path}/".startswith(f"{path.rstrip('/')}/"):
-                match = "file" if path == place.path else "folder"
+            if not symbol and not path.rstrip("/").startswith(f"{place.path}/"):
+                match = "file" if path.rstrip("/") == place.path else "folder"
             yield doc, Clue((_MATCHES.index(match), depth or 0), match, anchor, place)
 
 

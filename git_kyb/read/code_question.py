@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from git_kyb.code.blame import Lines, with_surroundings
@@ -79,10 +81,12 @@ def about_path(selection: Selection, typed: str) -> CodeQuestion:
     # Anchors are written from the top, so a path copied from one should work anywhere.
     if not checkout.has(path) and checkout.has(name) and not os.path.isabs(name):
         path = os.path.normpath(name)
+    # Git has the history and the lines under the path that a symbolic link leads to.
+    path, others = (real, [path]) if (real := checkout.real(path)) != path else (path, [])
     if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
-        return CodeQuestion([CodeLocation("" if path == "." else path)], [], [])
+        return CodeQuestion([CodeLocation("" if path == "." else path, old_paths=others)], [], [])
     head = repository.commit_id("HEAD")
-    place = CodeLocation(path, HistoryInTheMaking(repository, head, path) if head else [])
+    place = CodeLocation(path, HistoryInTheMaking(repository, head, path) if head else [], others)
     if not (
         checkout.has(path) or place.history or most_specific_first(selection, [with_names_as_text(place)])
     ):
@@ -149,7 +153,38 @@ def about_change(selection: Selection, revisions: str) -> CodeQuestion:
         found = list(pool.map(traced, changes[:_FILES_TRACED]))
     rest = [CodeLocation(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]]
     places = [*(place for place, _ in found), *rest]
+    whole = whole._replace(files=[*changes, *_through_links(selection, whole)])
     return CodeQuestion(places, [lines for _, lines in found], whole.commits, change=whole)
+
+
+def _through_links(selection: Selection, change: Change) -> Iterator[FileChange]:
+    """The changed files again, under the names by which anchors reach them through links or submodules."""
+    from git_kyb.code.code_state import CannotTell
+
+    paths = {
+        anchor.partition(":")[0]
+        for part in selection.parts.values()
+        for anchor, _ in part.snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff")
+    }
+    files = {one.old_path: one for one in change.files}
+    with suppress(CannotTell):
+        states = selection.corpus.judge.baselines.states
+        old, new = states.at(change.base), states.at(change.tip)
+        links = old.links_and_submodules() if paths and files else set()
+        relinked = [files[link] for link in sorted(links & files.keys())]
+        for path in sorted(paths) if links else ():
+            if not any(path[: at.start()] in links for at in re.finditer("/|$", path)):
+                continue
+            real = old.real(path)
+            then, now = old.file(real), new.file(new.real(path))
+            is_same = then.text == now.text if then and now else False
+            # The file itself has changed, or else a submodule or a link on the way to it.
+            causes = [
+                *filter(None, [files.get(real)]),
+                *(one for one in relinked if real.startswith(f"{one.old_path}/") or new.real(path) != real),
+            ]
+            if causes and not is_same:
+                yield causes[0]._replace(old_path=path, path=path)
 
 
 def _change_of(repository: Repository, revisions: str) -> Change:
