@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from git_kyb.entry.work import is_closed
 from git_kyb.index.facets import ANCHOR_FACET
+from git_kyb.read.code_matches import anchored_elsewhere
 from git_kyb.read.cues.finding import Cue, Finding, binding_order, is_guess
+from git_kyb.read.cues.named_paths import PromptPaths, with_gaps
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import load
 
@@ -13,22 +15,32 @@ _NAME = re.compile(r"(`?)([\w./\\-]{0,200}\w/?)(\(|`?)")
 # A plain word is taken for a name only in backticks, before a bracket, or with a capital inside a sentence.
 _LIKE_CODE = re.compile(r"\w[_./]\w|^_|/$|[a-z][A-Z]")
 _MOST_NAMES = 40
+# SQLite takes no more than a thousand conditions.
+_MOST_PIECES = 400
 _MOST_READ = 100
 # A name such as `index.js` or `__init__` that fits more files than this means none of them.
 _MOST_FILES = 2
+_FILES_FOLLOWED = 5
 
 
 def by_names(selection: Selection, prompt: str) -> Iterator[Finding]:
-    names = _names(prompt)
-    for scope, part in selection.parts.items() if names else ():
+    names, paths = _names(prompt), PromptPaths(prompt, selection.corpus.checkout)
+    endings = [re.split(r"[/.]", name.rstrip("/"))[-1] for name in names]
+    pieces = list(dict.fromkeys([*endings, *paths.pieces]))[:_MOST_PIECES]
+    for scope, part in selection.parts.items() if pieces else ():
+        # By name. One that starts with a slash is a whole path, which cannot be ambiguous.
         named: dict[str, list[tuple[str, int, Cue]]] = {}
-        endings = {re.split(r"[/.]", name.rstrip("/"))[-1] for name in names}
-        for anchor, doc in part.snapshot.facets_holding(ANCHOR_FACET, sorted(endings)):
-            for name in names if doc in part.candidates else ():
-                if cue := _match(name, anchor):
-                    named.setdefault(name, []).append((anchor, doc, cue))
-        for own in named.values():
-            if len({anchor.partition(":")[0] for anchor, _, _ in own}) > _MOST_FILES:
+        for anchor, doc in part.snapshot.facets_holding(ANCHOR_FACET, pieces):
+            for name, cue in _matches(anchor, names, paths) if doc in part.candidates else ():
+                named.setdefault(name, []).append((anchor, doc, cue))
+        for path in list(dict.fromkeys(paths.existing.values()))[:_FILES_FOLLOWED]:
+            named[f"/{path}"] = named.get(f"/{path}", []) + [
+                (anchor, doc, "file")
+                for doc, anchor, now in anchored_elsewhere(selection, scope, path)
+                if doc in part.candidates and now.partition(":")[0].rstrip("/") == path
+            ]
+        for name, own in named.items():
+            if name[0] != "/" and len({anchor.partition(":")[0] for anchor, _, _ in own}) > _MOST_FILES:
                 continue
             matches = own[-_MOST_READ:]
             versions = part.snapshot.versions([doc for _, doc, _ in matches])
@@ -40,21 +52,28 @@ def by_names(selection: Selection, prompt: str) -> Iterator[Finding]:
 
 
 def _names(prompt: str) -> list[str]:
+    """The words that look like the name of a symbol or a file."""
+    text = prompt.replace("::", ".")
     found = (
         match[2].replace("\\", "/").removeprefix("./")
-        for match in _NAME.finditer(prompt.replace("::", "."))
+        for match in _NAME.finditer(with_gaps(text))
         if match[1]
         or match[3] == "("
         or _LIKE_CODE.search(match[2])
-        or (match[2][0].isupper() and match.string[max(match.start() - 2, 0) : match.start()][:1].isalpha())
+        or (match[2][0].isupper() and text[max(match.start() - 2, 0) : match.start()][:1].isalpha())
     )
-    return [name for name in dict.fromkeys(found) if len(name) > 2][:_MOST_NAMES]
+    # A name may itself be written in a script without spaces.
+    quoted = re.findall(r"`(\w+)[`(]", text)
+    return [name for name in dict.fromkeys([*found, *quoted]) if len(name) > 2][:_MOST_NAMES]
 
 
-def _match(name: str, anchor: str) -> Cue | None:
+def _matches(anchor: str, names: list[str], paths: PromptPaths) -> Iterator[tuple[str, Cue]]:
     path, _, symbol = anchor.partition(":")
     symbol = symbol.removesuffix("()").replace("::", ".").replace("#", ".")
-    if symbol and (f".{symbol}".endswith(f".{name}") or name.endswith(f".{symbol}")):
-        return "symbol"
-    path, name = path.rstrip("/"), name.rstrip("/")
-    return "file" if f"/{path}".endswith(f"/{name}") or name.endswith(f"/{path}") else None
+    for name in names if symbol else ():
+        if f".{symbol}".endswith(f".{name}") or name.endswith(f".{symbol}"):
+            yield name, "symbol"
+    for name in set(paths.names_of(path.rstrip("/"), names)):
+        yield name, "file"
+        if name == path:
+            yield f"/{name}", "file"
