@@ -1,7 +1,8 @@
 """What each conversation has been given, so that recall says nothing twice.
 
 A conversation is a file with a line for each item. Its name and its lines are hashes, so it holds no text.
-An item is any string that changes when the thing that it names does.
+An item is any string that changes when the thing that it names does. A line with `@TIME` reserves its item
+for a hook until then, and counts no longer if the hook fails to deliver it.
 """
 
 import os
@@ -15,6 +16,7 @@ from git_kyb.git.state_files import held
 
 _FOLDER = "conversations"
 _KEPT_SECONDS = 30 * 86400
+_SECONDS_TO_PRINT = 0.5
 
 
 class Given:
@@ -33,27 +35,54 @@ class Given:
             self.new_lines.append(line)
 
 
+class Delivery:
+    """The items of one hook's answer. The process that prints the answer appends `receipt` to `path`."""
+
+    def __init__(self, repository: Repository, conversation: str, deadline: float) -> None:
+        self.repository = repository
+        self.path = _path(repository, conversation)
+        # It also tells this hook's reservations from those of others.
+        self.until = deadline + _SECONDS_TO_PRINT
+        self.lines: list[str] = []
+
+    @property
+    def receipt(self) -> str:
+        return _text(self.lines)
+
+
 @contextmanager
-def given_in(repository: Repository, conversation: str | None) -> Iterator[Given]:
-    """What a conversation has had. Other processes wait meanwhile; additions are saved if they can be."""
+def given_in(
+    repository: Repository, conversation: str | None, delivery: Delivery | None = None
+) -> Iterator[Given]:
+    """What a conversation has had. Other processes wait meanwhile; additions are saved if they can be.
+
+    With a `delivery`, they are only reserved.
+    """
     if not conversation:
         yield Given()
         return
-    path = _path(repository, conversation)
-    with held(repository, path) as file:
-        given = Given(file.text.split())
+    path = delivery.path if delivery else _path(repository, conversation)
+    with held(delivery.repository if delivery else repository, path) as file:
+        given = Given([*_in_force(file.text, delivery), *(delivery.lines if delivery else ())])
         yield given
+        if delivery:
+            delivery.lines += given.new_lines
         if given.new_lines:
-            file.append("".join(f"\n{line}" for line in given.new_lines))
+            file.append(_text(f"{line}@{delivery.until}" if delivery else line for line in given.new_lines))
     if not file.text:
         _remove_old(os.path.dirname(path))
 
 
-def note_given(repository: Repository, conversation: str | None, items: Iterable[str]) -> None:
-    """Count these as given. For the entries of a brief, `ops.agents.recall.note_briefed` names the items."""
-    with given_in(repository, conversation) as given:
-        for item in items:
-            given.add(item)
+def _in_force(text: str, own: Delivery | None) -> Iterator[str]:
+    now = time.time()
+    for line, _, until in (word.partition("@") for word in text.split()):
+        with suppress(ValueError):
+            if not until or (now < float(until) and not (own and float(until) == own.until)):
+                yield line
+
+
+def _text(lines: Iterable[str]) -> str:
+    return "".join(f"\n{line}" for line in lines)
 
 
 def forget(repository: Repository, conversation: str | None) -> None:

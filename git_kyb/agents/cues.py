@@ -1,6 +1,7 @@
 """What a hook's input gives recall to go by: a prompt, the files that a tool touched, or a failure."""
 
 import json
+import os
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -10,11 +11,19 @@ from typing import Any, NamedTuple
 from git_kyb.agents import touched_files
 from git_kyb.agents.touched_files import Touched
 
-_MOST_FILES = 20
+_MOST_FILES, _MOST_PLACES = 50, 500
 # Of a longer text, this much is kept from each end.
 _END_CHARACTERS = 6000
 _SHELL_TOOL = re.compile(r"bash|shell|terminal|exec_command", re.IGNORECASE)
 _FILE_TOOL = re.compile(r"read|view|edit|write|create|replace", re.IGNORECASE)
+# Agents send their own messages through the prompt hook too, each in one of these tags.
+_MACHINES_TAGS = (
+    "(?:task|subagent|system)[-_]notification|system[-_]reminder|(?:hook|environment)_context|turn_aborted"
+    "|(?:teammate|agent|cross-session)-message|(?:bash|local-command)-(?:stdout|stderr|caveat)"
+)
+_MACHINES_BLOCK = re.compile(
+    rf"(?:^|(?<=>))[ \t]*<({_MACHINES_TAGS})(?:\s[^<>]{{0,500}})?>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE
+)
 _OUTPUT_KEYS = ("llmContent", "textResultForLlm", "text_result_for_llm", "output", "stdout", "stderr")
 _EXIT_CODE = re.compile(
     r"^(?:Exit code:? |Process exited with code |<.*(?:completed|exited) with exit code )(-?\d{1,9})>?$",
@@ -42,8 +51,7 @@ def cue_in(given: Mapping[str, Any], event: str, folder: str, *, tells_failure: 
     """
     if event == "prompt":
         prompt = given.get("prompt")
-        # Gemini CLI puts what the start hook said before the prompt.
-        typed = prompt.rpartition("</hook_context>")[2].strip() if isinstance(prompt, str) else ""
+        typed = typed_in(prompt) if isinstance(prompt, str) else ""
         return Cue("prompt", _shortened(typed)) if typed else None
     tool = str(given.get("tool_name") or given.get("toolName") or "")
     arguments = _as_object(given.get("tool_input") or given.get("toolArgs"), "command")
@@ -56,12 +64,30 @@ def cue_in(given: Mapping[str, Any], event: str, folder: str, *, tells_failure: 
     if event == "failure" or tool.startswith("mcp"):
         return None
     if (is_shell or "patch" in tool.lower()) and "*** Begin Patch" in command:
-        files = list(islice(touched_files.by_patch(command, folder), _MOST_FILES))
+        files = list(islice(touched_files.by_patch(command, folder), _MOST_PLACES))
     elif is_shell:
-        files = list(islice(touched_files.by_shell(command, folder), _MOST_FILES))
+        files = list(islice(touched_files.by_shell(command, folder), _MOST_PLACES))
     else:
         files = touched_files.by_file_tool(arguments, folder) if _FILE_TOOL.search(tool) else []
-    return Cue("file", files=list(dict.fromkeys(files))) if files else None
+    # One place of each file comes first, so that the many hunks of one do not crowd out the others.
+    firsts = {one.path: one for one in reversed(files)}
+    files = [
+        one for one in dict.fromkeys([*(firsts[one.path] for one in files), *files]) if _is_path(one.path)
+    ]
+    return Cue("file", files=files[:_MOST_FILES]) if files else None
+
+
+def typed_in(prompt: str) -> str:
+    """What a person typed of a prompt, without the blocks that the agent's program put in."""
+    typed = _MACHINES_BLOCK.sub("", prompt).strip()
+    return "" if typed.startswith("[SYSTEM NOTIFICATION") else typed
+
+
+def _is_path(text: str) -> bool:
+    try:
+        return b"\0" not in os.fsencode(text)
+    except UnicodeError:
+        return False
 
 
 def _failure_in(given: Mapping[str, Any], event: str, command: str, tells_failure: bool) -> str:

@@ -33,6 +33,8 @@ class HookCall:
         self.adapter = next((one for one in guests if self._given.keys() & one.hooks.signs), registered)
         self.session = self._text("session_id", "sessionId", "conversation_id")
         self.source = self._text("source")
+        # Where the agent was started. It may have changed into another repository since.
+        self._project = os.environ.get("CLAUDE_PROJECT_DIR") or os.environ.get("GEMINI_PROJECT_DIR")
         # A subagent shares the session, but not what was said in it.
         self.conversation = self.session and " ".join(filter(None, (self.session, self._text("agent_id"))))
 
@@ -44,21 +46,38 @@ class HookCall:
             return False
         if self.event == "stop":
             return "knowledge-proposals" in self.reply.lower()
+        if self.event == "turn" and (prompt := self._text("prompt")):
+            from git_kyb.agents.cues import typed_in
+
+            return bool(typed_in(prompt))
         return self.event in ("start", "turn", "compact") or self.cue is not None
 
     @cached_property
     def cue(self) -> "Cue | None":
         from git_kyb.agents.cues import cue_in
 
-        folder = os.path.abspath(self.folders[0])
-        return cue_in(self._given, self.event, folder, tells_failure=self.adapter.hooks.tells_failure)
+        return cue_in(
+            self._given, self.event, self.folders[0], tells_failure=self.adapter.hooks.tells_failure
+        )
 
-    @property
+    @cached_property
     def folders(self) -> list[str]:
         """The folders that the agent works in. A user-level hook may be started in any other."""
         roots = self._given.get("workspace_roots")
         named = [self._text("cwd"), *(roots if isinstance(roots, list) else ())]
-        return [name for name in named if name and isinstance(name, str)] or ["."]
+        folders = [name for name in named if name and isinstance(name, str)] or ["."]
+        return list(dict.fromkeys(map(os.path.abspath, [*folders, *filter(None, [self._project])])))
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that the agent's tool touched."""
+        files = self.cue.files if self.event == "tool" and self.cue else ()
+        return [one.path for one in files]
+
+    def comes_from_outside(self, top: str) -> bool:
+        """Whether this is the hook of a project that the agent does not name, and that is not at `top`."""
+        settings = os.path.join(top, self.registered.project.hooks)
+        return not (self.is_users or self._project or os.path.exists(settings))
 
     @cached_property
     def reply(self) -> str:

@@ -1,7 +1,8 @@
 """Briefing a conversation once, though several of our hooks fire for it.
 
 A hook may stand in the project's settings and in the user's, and some agents run each other's.
-The first to fire owns the conversation, and the others keep silent.
+The first to fire owns the conversation, and the others keep silent. After a pause the first to fire takes
+it over, since the owner may have been uninstalled.
 """
 
 import os
@@ -9,12 +10,15 @@ import time
 from contextlib import suppress
 
 from git_kyb.entry.keys import digest
+from git_kyb.errors import KybError
+from git_kyb.git.locks import locked
 from git_kyb.git.repository import Repository
 
 _FOLDER = "sessions"
 # A conversation that is resumed sooner than this has a brief that is still good.
 _FRESH_SECONDS = 3600
 _KEPT_SECONDS = 30 * 86400
+_PATIENCE = 1.0
 
 
 def is_due(repository: Repository, session: str, hook: str, *, recurs: bool) -> bool:
@@ -26,18 +30,19 @@ def is_due(repository: Repository, session: str, hook: str, *, recurs: bool) -> 
         return True
     folder = repository.state_path(_FOLDER)
     path = os.path.join(folder, digest(ascii(session), 32))
-    with suppress(OSError):
+    with suppress(OSError, KybError), locked(repository, _FOLDER, _PATIENCE):
         repository.make_folder(folder)
-        try:
-            # Making a link is atomic, and its target records which hook came first.
+        if not os.path.lexists(path) or _age(path) > _FRESH_SECONDS:
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+            # The link's target records which hook came first.
             os.symlink(hook, path)
-        except FileExistsError:
-            if os.readlink(path) != hook or not (recurs or _age(path) > _FRESH_SECONDS):
-                return False
-            os.utime(path, follow_symlinks=False)
-        else:
             for old in [one.path for one in os.scandir(folder) if _age(one.path) > _KEPT_SECONDS]:
                 os.unlink(old)
+        elif recurs and os.readlink(path) == hook:
+            os.utime(path, follow_symlinks=False)
+        else:
+            return False
     return True
 
 

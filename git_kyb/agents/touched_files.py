@@ -1,5 +1,6 @@
 """Which files, and which of their lines, an agent's tool read or edited."""
 
+import glob
 import os
 import re
 import shlex
@@ -64,8 +65,18 @@ def by_shell(command: str, folder: str) -> Iterator[Touched]:
             elif program in _SHELLS and len(words) == 2:
                 yield from by_shell(words[1], folder)
             elif program in _READERS:
-                paths = (os.path.join(folder, word) for word in words)
+                paths = (path for word in words for path in _expanded(word, folder))
                 yield from (Touched(path, lines) for path in paths if os.path.isfile(path))
+
+
+def _expanded(word: str, folder: str) -> Iterator[str]:
+    """The paths that a word may mean to the shell. Brackets are more often part of a name than a pattern."""
+    with suppress(ValueError):
+        path = os.path.join(folder, os.path.expanduser(word))
+        yield path
+        # A star among the folders could take a walk of the whole disk.
+        if "*" in (name := os.path.basename(path)):
+            yield from sorted(glob.glob(os.path.join(glob.escape(os.path.dirname(path)), name)))
 
 
 def only_reads(command: str) -> bool:

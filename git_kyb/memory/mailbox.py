@@ -7,7 +7,7 @@ from contextlib import suppress
 from git_kyb.entry.secrets import redact
 from git_kyb.entry.times import iso
 from git_kyb.git.repository import Repository
-from git_kyb.memory.memory import MAILBOX
+from git_kyb.memory.sync_notices import MAILBOX
 
 _LAST_FAILURE = "last-failure"
 _MOST_KEPT = 20

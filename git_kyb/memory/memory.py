@@ -2,26 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Final
 
 from git_kyb.agents.detection import agent_from_environment, agent_variables, way_for_a_person
 from git_kyb.entry.keys import parse_key
 from git_kyb.entry.text import quoted
-from git_kyb.errors import InvalidInput, NotFound, Refused
+from git_kyb.errors import InvalidInput, KybError, NotFound, Refused
 from git_kyb.git.repository import Repository
 from git_kyb.index.index import Index
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.memory.scopes import DEFAULT_SCOPE, GROUP, PERSONAL, is_frozen, stores_of
 from git_kyb.memory.scopes import REPO as REPO
-from git_kyb.memory.sync_notices import download_caveats
+from git_kyb.memory.sync_notices import can_add_fetched, download_caveats, merge_notices
 from git_kyb.store.project_registry import note_project
 from git_kyb.store.store import Store
 
 if TYPE_CHECKING:
+    from git_kyb.agents.conversations import Delivery
     from git_kyb.sources.source_index import SourceIndex
-
-MAILBOX = "mailbox"
 
 
 class Memory:
@@ -57,6 +56,8 @@ class Memory:
         self.before_write: Callable[[str], None] = lambda lock_file: None
         # Called with the scope and the keys of each write, once it is committed.
         self.on_write: Callable[[str, list[str]], None] = lambda scope, keys: None
+        # Set by an agent's hook: what recall gives then counts only once the hook has printed it.
+        self.delivery: Delivery | None = None
         self.notices: list[str] = []
         self.is_busy = False
         # Whether the operation under way only reads, so that its answer may be incomplete.
@@ -159,20 +160,51 @@ class Memory:
     def index(self, scope: str, most_behind: int | None = None) -> Index:
         if scope not in self._indexes:
             store = self.scopes[scope]
-            index = Index(
-                store,
-                store.tip,
-                self.progress,
-                read_only=self._read_only,
-                offline=self.is_reading,
-                most_behind=most_behind,
-            )
-            self._indexes[scope] = self._opened.enter_context(closing(index))
+            index = self._open_index(store, store.tip, self._read_only, most_behind)
+            if self.is_reading and can_add_fetched(index):
+                index = self._index_of_both_sides(index, most_behind)
+            self._indexes[scope] = index
             for caveat in download_caveats(index):
                 self.notice(caveat)
             if scope == REPO and index.tip and not self._read_only:
                 note_project(self.repository)
         return self._indexes[scope]
+
+    def _open_index(
+        self, store: Store, tip: Callable[[], str | None], read_only: bool, most_behind: int | None
+    ) -> Index:
+        index = Index(
+            store, tip, self.progress, read_only=read_only, offline=self.is_reading, most_behind=most_behind
+        )
+        return self._opened.enter_context(closing(index))
+
+    def _index_of_both_sides(self, index: Index, most_behind: int | None) -> Index:
+        from git_kyb.memory import mailbox
+        from git_kyb.memory.both_sides import merge_unasked
+
+        store = index.store
+        if not is_frozen(self.repository, REPO):
+            with suppress(KybError, OSError):
+                # An agent may be the one reading, and a conflict must reach a person.
+                mailbox.post(self.repository, *merge_notices(*merge_unasked(store, self.before_write)))
+        if store.tip() != index.tip:
+            index.close()
+            return self._open_index(store, store.tip, self._read_only, most_behind)
+        return self.with_fetched(index, most_behind)
+
+    def include_fetched(self) -> None:
+        """Answer as a read would, in an operation that writes only outside the memory."""
+        self._indexes[REPO] = self.with_fetched(self.index(REPO))
+
+    def with_fetched(self, index: Index, most_behind: int | None = None) -> Index:
+        """The index as it will be once the fetched writes are merged, if that can be told. Nothing moves."""
+        from git_kyb.memory.both_sides import merged_aside
+
+        if can_add_fetched(index):
+            with suppress(KybError, OSError):
+                aside, commit = self._opened.enter_context(merged_aside(index.store))
+                return self._open_index(aside, lambda: commit, True, most_behind)
+        return index
 
     @property
     def sources(self) -> "SourceIndex":

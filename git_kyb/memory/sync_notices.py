@@ -5,20 +5,41 @@ from collections.abc import Iterator, Sequence
 
 from git_kyb.entry.text import counted
 from git_kyb.entry.times import relative
+from git_kyb.git.objects_partial import missing_objects
 from git_kyb.index.index import Index
+from git_kyb.memory.scopes import REPO
 from git_kyb.store.divergence import count_writes, explain, unsent_writes
 from git_kyb.store.store import Store
 
+# The state file in which notices wait for a person.
+MAILBOX = "mailbox"
 _LONG_AGO = 7 * 24 * 3600
 _KEYS_NAMED = 10
 
 
-def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
+def leaves_out_fetched(index: Index) -> bool:
+    """Whether the index stands at a branch with unsent writes, and so lacks writes that were fetched."""
+    position = index.store.position
+    is_apart = position.unsent.commits and position.unmerged.writes and not position.obstacle
+    return bool(is_apart) and index.tip == position.local
+
+
+def can_add_fetched(index: Index) -> bool:
+    """Whether it lacks such writes, and they can be merged without the network. A sync merges a group's."""
+    repository, position = index.repository, index.store.position
+    return (
+        repository.scope == REPO
+        and leaves_out_fetched(index)
+        and not missing_objects(repository, position.fetched or "", position.local)
+    )
+
+
+def caveats(store: Store, index: Index) -> Iterator[str]:
     position, remote = store.position, store.remote
     yield from loss_notices(store)
     if remote is None:
         return
-    if obstacle := position.obstacle or ("shallow" if is_shallow else None):
+    if obstacle := position.obstacle or ("shallow" if index.is_shallow else None):
         yield "; ".join(explain(obstacle, remote))
         return
     if not position.is_published:
@@ -28,7 +49,7 @@ def caveats(store: Store, is_shallow: bool) -> Iterator[str]:
     facts = []
     if unsent := unsent_writes(store):
         facts.append(f"{counted(unsent, 'write')} not yet sent to {remote.label}")
-    if position.unsent.commits and position.unmerged.writes:
+    if leaves_out_fetched(index):
         facts.append(f"{counted(position.unmerged.writes, 'fetched write')} not yet merged")
     now, fetched = int(time.time()), remote.last_fetched()
     if fetched and now - fetched > _LONG_AGO:

@@ -8,8 +8,9 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from git_kyb.errors import KybError, Refused
 from git_kyb.index.facets import REMINDER_FACET
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.memory.memory import MAILBOX, Memory, require_person
+from git_kyb.memory.memory import Memory, require_person
 from git_kyb.memory.recovery import with_sound_index
+from git_kyb.memory.sync_notices import MAILBOX
 from git_kyb.memory.worktrees import NamedWorktree
 from git_kyb.registry.results import Result
 from git_kyb.registry.table import OPERATIONS, Operation

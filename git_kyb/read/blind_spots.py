@@ -7,6 +7,7 @@ from git_kyb.entry.fields import STANDINGS
 from git_kyb.entry.text import counted
 from git_kyb.errors import KybError
 from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.sync_notices import leaves_out_fetched
 from git_kyb.read.corpus import Corpus
 from git_kyb.store.divergence import explain
 from git_kyb.store.remote import FETCH_STAMP, Remote, remote_names
@@ -28,7 +29,7 @@ def memory_blind_spots(corpus: Corpus) -> Iterator[str]:
         yield "; ".join(explain(position.obstacle, remote))
     elif not position.is_published:
         yield from _never_fetched(memory, remote)
-    elif position.unsent.commits and position.unmerged.writes:
+    elif leaves_out_fetched(snapshot.index):
         yield "some fetched writes to the memory are not merged yet; `git kyb sync` merges them"
     if snapshot.index.missing_tip:
         yield "this partial clone has not downloaded all of the memory; run `git kyb sync`"

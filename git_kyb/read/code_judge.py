@@ -64,6 +64,8 @@ class CodeJudge:
         self._memory, self._checkout, self._snapshots = memory, checkout, snapshots
         self._can_judge = is_present and bool(memory.repository.work_tree)
         self._spent = 0.0
+        # How long a hurried caller waits for verdicts that are not in the cache.
+        self.seconds = _SECONDS
 
     def judges(self, scope: str) -> bool:
         """A wider scope may be about another repository, and a past answer about other code."""
@@ -119,7 +121,7 @@ class CodeJudge:
         verdict = self._cached(scope, entry, version, anchor, hurried=True, is_nagged=True)
         if verdict.state in ("same", "moved"):
             return 0
-        if verdict.state != "changed" or self._spent > _SECONDS:
+        if verdict.state != "changed" or self._spent > self.seconds:
             return None
         began = time.monotonic()
         records, moment = self._records(scope, entry, version, anchor)
@@ -181,7 +183,7 @@ class CodeJudge:
         question = f"{version.id} {entry.key} {anchor}"
         verdict = self._cache.get(question, anchor)
         if verdict is None:
-            if hurried and self._spent > _SECONDS:
+            if hurried and self._spent > self.seconds:
                 if _UNFINISHED not in self._memory.notices:
                     self._memory.notice(_UNFINISHED)
                 return Verdict(anchor, "unknown", anchor)

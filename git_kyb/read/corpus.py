@@ -85,7 +85,7 @@ class Corpus:
     def _caveats(self) -> Iterator[str]:
         for scope, store in self.memory.scopes.items():
             if scope in self.snapshots:
-                for caveat in caveats(store, self.memory.index(scope).is_shallow):
+                for caveat in caveats(store, self.memory.index(scope)):
                     yield caveat if scope == REPO else f"{scope}: {caveat}"
             elif store.remote:
                 yield f"{scope} has never been fetched; run `git kyb sync`"
@@ -150,7 +150,17 @@ class Corpus:
     def locate(self, address: str, *, deleted: bool = False) -> Located:
         if located := self.find(address, deleted=deleted):
             return located
-        key = self.memory.address(address)[1]
+        named, key = self.memory.address(address)
+        if (
+            not self.memory.is_reading
+            and named in (None, REPO)
+            and self.tips.get(REPO)
+            and not self.moment.time
+        ):
+            # A write looks its entry up before it merges what was fetched.
+            fetched = Snapshot(self.memory.with_fetched(self.memory.index(REPO)))
+            if (version := fetched.version(key)) and version.doc is not None:
+                return Located(REPO, fetched, version)
         self.require_downloaded(key)
         if self.moment.time is not None and Corpus(self.memory).find(address, deleted=True):
             raise NotFound(

@@ -19,11 +19,14 @@ _RECALLING = ("prompt", "tool", "failure")
 
 def run_agent_hook(arguments: list[str]) -> Answer:
     try:
-        text = _answer(arguments)
+        text, *delivered = _answer(arguments).split("\0")
     except Exception:
-        text = "{}"
+        text, delivered = "{}", []
     try:
         write(1, text + "\n")
+        # Only now do the items count as given to the conversation.
+        if delivered and delivered[1]:
+            write(os.open(delivered[0], os.O_WRONLY | os.O_APPEND | os.O_NOFOLLOW), delivered[1])
     except OSError:
         return Answer()
     return Answer()

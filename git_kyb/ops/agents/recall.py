@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any
 
-from git_kyb.agents.conversations import Given, given_in, note_given
+from git_kyb.agents.conversations import Given, given_in
 from git_kyb.agents.recall_counts import count, name_of
 from git_kyb.errors import InvalidInput
-from git_kyb.index.index import IndexBehind
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.tokenizer import query_terms
+from git_kyb.memory.catch_up import catch_up_in_background, is_index_far_behind
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.agents.recall_text import Told, fits, text_of, told_entry, told_source
@@ -29,8 +29,9 @@ if TYPE_CHECKING:
 _MOST_ITEMS = 3
 _TOKENS, _LEAST_TOKENS = 300, 60
 _BYTES_A_TOKEN = 4
+# A hook that waited longer for the labels would lose the entries too.
+_SECONDS_FOR_LABELS = 1.0
 _LONGEST_PROMPT, _LONGEST_OUTPUT = 6000, 100_000
-_TAKEN_IN_AT_ONCE = 200
 
 
 @dataclass
@@ -90,13 +91,13 @@ def recall(
     if budget is not None and budget < _LEAST_TOKENS:
         raise InvalidInput(f"nothing fits in {budget} tokens", f"give --budget {_LEAST_TOKENS} or more")
     room = (budget or _TOKENS) * _BYTES_A_TOKEN
-    try:
-        for scope in memory.stores:
-            memory.index(scope, _TAKEN_IN_AT_ONCE if quick else None)
-    except IndexBehind:
+    if quick and is_index_far_behind(memory):
+        catch_up_in_background(memory.repository)
         memory.notice("nothing was recalled, since the index is not up to date; `git kyb index` updates it")
         return Recalled()
     selection = Selection(memory, {})
+    if quick:
+        selection.corpus.judge.seconds = _SECONDS_FOR_LABELS
     text = _shortened(text or "", _LONGEST_OUTPUT if failed else _LONGEST_PROMPT)
     findings = list(by_files(selection, listed(files)))
     source = None
@@ -107,9 +108,11 @@ def recall(
         findings += more
     result = Recalled()
     if findings or source:
-        with given_in(memory.repository, conversation and f"{memory.guest or ''}{conversation}") as given:
+        conversation = conversation and f"{memory.guest or ''}{conversation}"
+        with given_in(memory.repository, conversation, memory.delivery) as given:
             chosen, source, said = _chosen(selection.corpus, findings, source, given, room)
-        result = _answer(selection, chosen, source, said, "" if failed else text)
+            # If this fails, nothing counts as given.
+            result = _answer(selection, chosen, source, said, "" if failed else text)
     # A repository without a memory is left as it was found.
     if any(selection.corpus.tips.values()) or result.text:
         count(memory.repository, bool(result.text), [name_of(one.scope, one.key) for one in result.entries])
@@ -172,7 +175,10 @@ def note_briefed(memory: Memory, conversation: str | None, entries: Iterable[tup
     def note() -> Result:
         snapshots = {scope: Snapshot(memory.index(scope)) for scope, _ in wanted}
         held = ((scope, snapshots[scope].entry(snapshots[scope].version(key))) for scope, key in wanted)
-        note_given(memory.repository, conversation, [item_of(scope, one) for scope, one in held if one])
+        items = [item_of(scope, one) for scope, one in held if one]
+        with given_in(memory.repository, conversation, memory.delivery) as given:
+            for item in items:
+                given.add(item)
         return Result()
 
     if conversation and wanted:

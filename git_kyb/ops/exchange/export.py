@@ -63,6 +63,7 @@ def export_entries(
         raise InvalidInput(f"{chosen.name} can only be imported", f"export as one of: {_WRITTEN}")
     if output == "" or (chosen.write_files and not output):
         raise InvalidInput(f"name the {'folder' if chosen.is_folder else 'file'} to write", "add -o PATH")
+    memory.include_fetched()
     found = _selected(memory, chosen, filters, personal)
     if output and any(one.scope in PERSONAL for one in found):
         _refuse_tracked(memory, output)

@@ -6,6 +6,7 @@ both agree, and plainly.
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.index.docset import DocSet
@@ -18,6 +19,7 @@ from git_kyb.read.cues.wording import passages, subject_words
 from git_kyb.read.source_choice import COMMITS, DOCS, why_no_sources
 from git_kyb.read.source_rows import Source, SourceRows
 from git_kyb.read.source_search import hurried_view
+from git_kyb.sources.background import finish_in_background
 from git_kyb.sources.document import Document
 from git_kyb.sources.ranking import SourcePart, part_of
 from git_kyb.sources.source_index import View, sources_folder
@@ -34,6 +36,7 @@ _LEAST_SHARE_ALONE, _LEAST_LEAD_ALONE = 0.6, 0.2
 _LEAST_COSINE = 0.65
 _EMBEDDED_CHARACTERS = 400
 _SECONDS_IN_A_HURRY = 0.05
+_LAST_ASKED = "index/sources-asked"
 
 
 class SourceFinding(NamedTuple):
@@ -61,8 +64,11 @@ def best_source(
     asked = [one for one in passages(prompt) if len(subject_words(one)) >= _LEAST_SHARED_WORDS]
     if not (asked or errors) or why_no_sources(memory):
         return None
-    if quick and not _is_promising(memory, asked, errors):
-        return None
+    if quick:
+        is_promising = _is_promising(memory, asked, errors)
+        _have_indexed(memory)
+        if not is_promising:
+            return None
     view = _view(memory, quick)
     if view is None:
         return None
@@ -77,6 +83,16 @@ def best_source(
     wanted = query_terms(" ".join([*asked, *(line.query for line in errors)]))
     row = SourceRows(memory.sources, view, is_head=True).row(best.doc, best.document, wanted)
     return SourceFinding(row, best.cue, best.because, best.strength)
+
+
+def _have_indexed(memory: Memory) -> None:
+    """Have another process index what HEAD has gained, since a fresh clone may never be searched."""
+    repository, tip = memory.repository, memory.repository.commit_id("HEAD")
+    # A repository without a memory is left as it was found.
+    if tip and os.path.isdir(repository.state_path()) and repository.read_state(_LAST_ASKED) != tip:
+        with suppress(OSError):
+            repository.write_state(_LAST_ASKED, tip)
+            finish_in_background(memory.sources, tip)
 
 
 def _is_promising(memory: Memory, asked: Sequence[str], errors: Sequence[ErrorLine]) -> bool:

@@ -52,7 +52,7 @@ def test_a_plain_fetch_is_enough_to_read_and_reading_moves_no_ref(team):
     assert bob.git("for-each-ref") == refs
 
 
-def test_reads_say_what_is_unsent_unmerged_or_long_unfetched(team):
+def test_reads_say_what_is_unsent_or_long_unfetched(team):
     ann, bob = team.pair()
     assert notices(bob) == ""
     bob.add("mine")
@@ -60,7 +60,7 @@ def test_reads_say_what_is_unsent_unmerged_or_long_unfetched(team):
     ann.add("hers")
     ann.sync()
     bob.git("fetch")
-    assert "1 fetched write not yet merged" in notices(bob)
+    assert "merged" not in notices(bob)
     bob.add("more")
     assert bob.keys() == ["first", "hers", "mine", "more"]
     assert (bob.sync().sent, notices(bob)) == (2, "")
