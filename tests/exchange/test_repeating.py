@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import shutil
 
 import pytest
@@ -181,6 +182,31 @@ def test_a_source_updates_its_own_entry_and_never_that_of_a_sibling(memory, brin
     assert bring(made("SQLite"), "billing") == (0, 1, 2, [])
     assert bring(made("Solr"), "search") == bring(made("SQLite"), "billing") == (0, 0, 3, [])
     assert databases(memory) == ["SQLite", "Solr"]
+
+
+@pytest.mark.parametrize("name", sources.SOURCES)
+def test_a_copy_of_a_source_adds_nothing(bring, name):
+    files = sources.SOURCES[name][1]
+    assert (count := bring(files, "first")[0]) and bring(files, "copy") == (0, 0, count, [])
+
+
+def test_a_copy_is_known_whatever_the_order_of_its_nested_fields(bring):
+    files = {"a.md": "---\nmade:\n  by: me\n  at: noon\n---\nText"}
+    assert (bring(files, "first"), bring(files, "copy")) == ((1, 0, 0, []), (0, 0, 1, []))
+
+
+def test_random_changes_to_two_sheets_leave_each_row_one_entry_of_its_own(memory, bring):
+    rng, sheets, key_of = random.Random(24), {"one": {}, "two": {}}, {}
+    for step in range(25):
+        rows = sheets[folder := rng.choice(list(sheets))]
+        for row in rng.sample(list(rows), len(rows) // 2):
+            rows[row] += f" edit{step}"
+        rows[f"row{step}"] = f"{rng.choice('AB')},row{step} has{step} its{step} own{step} words{step}"
+        shuffled = rng.sample(list(rows.values()), len(rows))
+        assert bring({"a.csv": "\n".join(["title,body", *shuffled])}, folder)[::3] == (1, [])
+        found = {body.split()[0]: key for key, body in bodies(memory).items()}
+        assert len(found) == step + 1 and key_of.items() <= found.items()
+        key_of = found
 
 
 def test_a_sibling_that_supersedes_its_boilerplate_leaves_the_other_ones_in_force(memory, bring):

@@ -27,7 +27,7 @@ from git_kyb.write.importing.places import Place, Places
 
 # Links are spelled otherwise in an entry than in its record, and these fields are added on the way.
 _LINK = re.compile(r"\[+[^\[\]]{0,500}\]+(?:\([^()]{0,800}\))?")
-_ADDED = (ORIGIN, "not_secrets", "standing", "supersedes", "superseded_by", "parent", "relations")
+_ADDED = {ORIGIN, "not_secrets", "standing", "supersedes", "superseded_by", "parent", "relations"}
 _NUMBER = re.compile(r"^(?:adr[- ]?)?\d{1,5}[.:] ", re.IGNORECASE)
 # The share of its words, in per cent, that a file keeps if it was renamed and edited.
 _ALIKE = 60
@@ -219,7 +219,8 @@ def words_of(entry: Entry) -> tuple[str, ...]:
     """What an entry says, in a form that is the same before and after an import."""
     with suppress(KybError):
         entry = validated(entry)
-    values = (text for name in sorted(entry.fields) if name not in _ADDED for text in entry.items(name))
+    # Sorted, since a stored entry has its nested fields in another order than the record had.
+    values = (text for name in sorted(entry.fields.keys() - _ADDED) for text in sorted(entry.items(name)))
     return tuple(_LINK.sub("", " ".join([*values, entry.body])).split())
 
 
