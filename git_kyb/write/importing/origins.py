@@ -114,17 +114,20 @@ class Origins:
     def _find_twins(self) -> dict[str, Version]:
         waiting = [record for record in self._matches.waiting() if not record.has_own_key]
         taken = self._own | {record.entry.key for record in self._records if record.has_own_key}
-        held: dict[tuple[str, ...], list[Version]] = defaultdict(list)
+        # By hash, to save memory. Each twin is compared in full later.
+        held: dict[int, list[Version]] = defaultdict(list)
         for key in self._matches.keys_with("title", waiting):
             last = self._matches.last_import(key)
             for version in versions_of(self._draft, key):
                 if (version.op != IMPORT or version == last) and (
                     entry := self._draft.snapshot.entry(version)
                 ):
-                    held[words_of(entry)].append(version)
+                    held[hash(words_of(entry))].append(version)
         twins = {}
         for record in waiting if held else ():
-            if twin := next((one for one in held[words_of(record.entry)] if one.key not in taken), None):
+            if twin := next(
+                (one for one in held[hash(words_of(record.entry))] if one.key not in taken), None
+            ):
                 twins[record.name] = twin
                 taken.add(twin.key)
         return twins
