@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
-from git_kyb.entry.fields import CURRENT, REVIEWED, STANDINGS
+from git_kyb.entry.fields import CURRENT, REVIEWED, STANDINGS, WRITTEN_ON
 from git_kyb.entry.model import DisputedEntry, Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.columns import Column
@@ -136,14 +137,42 @@ class Snapshot:
         version = next(settled, None)
         return version if version and self.standing(version.doc) in REVIEWED else None
 
+    def before_waiting_changes(self, key: str) -> Version | None:
+        """The last reviewed version of an entry that has held ever since, disputed or not."""
+        life = takewhile(lambda version: self.standing(version.doc) in CURRENT, self.lineage(key))
+        return next((version for version in life if self.standing(version.doc) in REVIEWED), None)
+
+    @cached_property
+    def _waiting(self) -> list[str]:
+        """The keys of the current entries that are not reviewed now, and once were."""
+        docs = list(self.current_docs - self.with_standing(REVIEWED))
+        query = (
+            "SELECT key, doc FROM versions WHERE key IN (SELECT key FROM versions WHERE doc IN (?) AND rank)"
+        )
+        rows = self._database.rows_for(query, docs)
+        return sorted({key for key, doc in rows if self.written_standing(doc) in REVIEWED})
+
     @cached_property
     def trusted_docs(self) -> DocSet:
-        waiting = list(self.docs & self.with_standing(["unreviewed"]))
-        edited = self._database.rows_for(
-            "SELECT DISTINCT key FROM versions WHERE doc IN (?) AND rank > 0", waiting
-        )
-        earlier = (version.doc or 0 for (key,) in list(edited) if (version := self.last_reviewed(key)))
+        earlier = (version.doc or 0 for key in self._waiting if (version := self.last_reviewed(key)))
         return (self.docs & self.with_standing(REVIEWED)) | DocSet.of(earlier, self.index.size)
+
+    @cached_property
+    def unapproved_edits(self) -> dict[int, int]:
+        """For each edit that no person has approved, the reviewed document before it. Closed work aside."""
+        from git_kyb.entry.work import is_closed
+
+        found = {}
+        for key in self._waiting:
+            last, earlier = self.version(key), self.before_waiting_changes(key)
+            edited, reviewed = self.entry(last), self.entry(earlier)
+            if not (last and earlier and edited and reviewed):
+                continue
+            # In a conflict between two people's texts, the file still says that it is reviewed.
+            is_waiting = edited.text("standing") not in REVIEWED and _reach(edited) != _reach(reviewed)
+            if is_waiting and not (is_closed(edited) and edited.kind == reviewed.kind):
+                found[last.doc or 0] = earlier.doc or 0
+        return found
 
     @cached_property
     def current_docs(self) -> DocSet:
@@ -185,13 +214,20 @@ class Snapshot:
         return (Version(*row) for row in (self._database.execute(query, op) if self.index.size else ()))
 
     def lineage(self, key: str) -> list[Version]:
-        """A key's versions, newest first, without those that an undo has taken back."""
-        kept, undone = [], list[str]()
+        """A key's versions, newest first, without those that an undo has taken back.
+
+        An agent's undo of what a person did is only one more edit that waits for review.
+        """
+        kept, undos = [], list[Version]()
         for version in self.history(key):
-            if not version.id.startswith(tuple(undone)):
+            # The reason of an undo ends with the version that it reverses.
+            if not any(
+                version.id.startswith(tuple((undo.reason or "").split()[-1:]))
+                and (version.agent or not undo.agent)
+                for undo in undos
+            ):
                 kept.append(version)
-                # The reason of an undo ends with the version that it reverses.
-                undone += (version.reason or "").split()[-1:] if version.op == "undo" else []
+                undos += [version] if version.op == "undo" else []
         return kept
 
     def version(self, key: str) -> Version | None:
@@ -256,3 +292,8 @@ class Snapshot:
     def _selected(self, query: str, *values: object) -> DocSet:
         docs = self._database.column(query, *values)
         return DocSet.of((doc for doc in docs if doc is not None), self.index.size)
+
+
+def _reach(entry: Entry) -> object:
+    """What an entry says, and to which branch's changes it applies."""
+    return entry.wording, entry.items(WRITTEN_ON)

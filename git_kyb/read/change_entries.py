@@ -1,6 +1,7 @@
 """Which entries come with a change of the code, and which held before it."""
 
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from git_kyb.code.branch_work import Work
@@ -34,7 +35,7 @@ def entries_of(selection: Selection, change: Change) -> ChangeEntries:
     own, earlier = list[Found](), list[Found]()
     for found in entries:
         waits_for = _works(found.entry) & awaited
-        if waits_for & brought or _is_linked_only_to(found.entry, change.commits):
+        if waits_for & brought or _is_linked_only_to(found, change.commits):
             own.append(found)
         elif not waits_for or _held_before(found, {work.branch for work in waits_for}):
             earlier.append(found)
@@ -76,9 +77,17 @@ def _brought(repository: Repository, works: Collection[Work], change: Change) ->
     }
 
 
-def _is_linked_only_to(entry: Entry, commits: Collection[str]) -> bool:
-    linked = entry.items("commits")
-    return bool(linked) and all(_is_among(named, commits) for named in linked)
+def _is_linked_only_to(found: Found, commits: Collection[str]) -> bool:
+    linked = found.entry.items("commits")
+    if not (linked and all(_is_among(named, commits) for named in linked)):
+        return False
+    # An agent may link a reviewed entry to its commits, which must not excuse them from obeying it.
+    history = [(one, found.snapshot.entry(one)) for one in found.snapshot.history(found.entry.key)]
+    return not any(
+        version.agent and version.op != "capture" and entry.items("commits") != before.items("commits")
+        for (version, entry), (_, before) in pairwise(history)
+        if entry and before
+    )
 
 
 def _is_among(start_of_id: str, commits: Collection[str]) -> bool:

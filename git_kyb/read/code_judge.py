@@ -137,11 +137,13 @@ class CodeJudge:
         text = self._checkout.text(path) or ""
         pairs = snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff")
         absent = self._cache.absent(f"{scope} {snapshot.index.tip}", {anchor for anchor, _ in pairs})
+        approved = {*snapshot.unapproved_edits.values()}
         # A name that stays behind in an import or a call does not show that its definition stayed.
         suspects = [
             (anchor, doc)
             for anchor, doc in pairs
-            if (anchor in absent or _may_be_in(anchor, path, text)) and doc in snapshot.docs
+            if (anchor in absent or _may_be_in(anchor, path, text))
+            and (doc in snapshot.docs or doc in approved)
         ]
         docs = sorted({doc for _, doc in suspects})
         versions, entries = snapshot.versions(docs), dict(snapshot.entries(docs))

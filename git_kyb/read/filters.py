@@ -63,12 +63,19 @@ class Filters(Narrowing, total=False):
 class Selection:
     """The snapshots that the filters choose, and in each the documents that pass."""
 
-    def __init__(self, memory: Memory, filters: Filters, *, history: bool = False) -> None:
+    def __init__(
+        self, memory: Memory, filters: Filters, *, history: bool = False, as_approved: bool = False
+    ) -> None:
+        """With `as_approved`, a reviewed entry stands in for its edit until a person approves that.
+
+        Whatever reminds or warns reads so, or an agent could switch a constraint off by editing it.
+        """
         if unknown := filters.keys() - Filters.__annotations__.keys():
             raise TypeError(f"unknown filter: {', '.join(sorted(unknown))}")
         self._memory = memory
         self._filters = filters
         self._history = history
+        self._as_approved = as_approved
         self._scope = memory.scope(filters["scope"]) if filters.get("scope") else None
         self._range = _range(memory, filters.get("changed"))
         ends_at = self._range[1] if self._range and filters.get("as_of") is None else None
@@ -109,13 +116,17 @@ class Selection:
         if broken := len(snapshot.docs - readable):
             self._memory.notice(f"{counted(broken, 'file')} cannot be read; see `git kyb doctor`")
         docs = (snapshot.all_docs if self._history else snapshot.docs) & readable
+        edits = snapshot.unapproved_edits if self._as_approved else {}
+        approved = DocSet.of(edits.values(), snapshot.index.size) if edits else None
+        if approved:
+            docs = (docs - DocSet.of(edits, snapshot.index.size)) | approved
         # A tombstone states nothing, so it does not bear on what a word is worth.
         corpus = docs - snapshot.with_standing(["retracted"])
         corpus -= self.corpus.shadowed[scope]
         if self._scope not in (None, scope):
             return Part(snapshot, corpus, docs - docs)
         if self._filters.get("trusted"):
-            docs = snapshot.trusted_docs
+            docs = snapshot.trusted_docs | approved if approved else snapshot.trusted_docs
         if self._scope is None and self.corpus.shadowed[scope]:
             docs -= snapshot.with_facet("key", self._shadowed_keys(scope, snapshot))
         if not (self._filters.get("all") or self.names("standing")):

@@ -11,7 +11,8 @@ _SHORT = 8
 
 @dataclass
 class WarningLabel:
-    # `past`, `changed_since`, `pending`, `holds_until`, `lapse`, `shadows`, `code_changed` or `gone`.
+    # `past`, `changed_since`, `later_edit`, `pending`, `holds_until`, `lapse`, `shadows`, `code_changed`
+    # or `gone`.
     name: str
     text: str
 
@@ -20,6 +21,7 @@ def warning_labels(
     *,
     past_version: str | None = None,
     since_then: str | None = None,
+    later_edit: Sequence[str] = (),
     pending: str | None,
     holds_until: str | None,
     lapse: str | None,
@@ -27,9 +29,10 @@ def warning_labels(
     code_changed: Sequence[str],
     gone: Sequence[str],
 ) -> list[WarningLabel]:
-    texts = {
+    texts: dict[str, Sequence[str]] = {
         "past": [f"past version {past_version[:_SHORT]}"] if past_version else [],
         "changed_since": [f"{since_then} since"] if since_then else [],
+        "later_edit": later_edit,
         "pending": branch_labels(pending, None),
         "holds_until": branch_labels(None, holds_until),
         "lapse": [lapse] if lapse else [],

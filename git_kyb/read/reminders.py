@@ -25,7 +25,9 @@ def remind(memory: Memory) -> None:
     told = [
         f"{located.version.key} {'was' if deadline.moment < now else 'is'}"
         f" {deadline.field} {deadline.when(now)}"
-        for located, deadline in islice(near_their_date(Selection(memory, {}), now, None), _MENTIONED + 1)
+        for located, deadline in islice(
+            near_their_date(Selection(memory, {}, as_approved=True), now, None), _MENTIONED + 1
+        )
     ]
     if told:
         more = "; `git kyb deadlines` has more" if len(told) > _MENTIONED else ""

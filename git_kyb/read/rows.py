@@ -71,6 +71,14 @@ class Found(NamedTuple):
     entry: Entry
 
 
+def later_edit(found: Found) -> list[str]:
+    """The label of a reviewed version that stands in for an edit; none for any other."""
+    snapshot, doc = found.snapshot, found.version.doc or 0
+    edits = () if doc in snapshot.docs else snapshot.unapproved_edits.items()
+    standings = (snapshot.standing(edit) for edit, reviewed in edits if reviewed == doc)
+    return [f"a later edit {'waits for review' if one == 'unreviewed' else f'is {one}'}" for one in standings]
+
+
 def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:
     """Add a notice of the entries since withdrawn, so that their past standing does not pass for today's."""
     withdrawn: set[str] = set()
@@ -138,6 +146,7 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
     labels = warning_labels(
         past_version=None if is_current else version.id,
         since_then=Located(*found[:3]).fate(corpus.memory) if corpus.is_past_unasked else None,
+        later_edit=later_edit(found),
         pending=pending,
         holds_until=holds_until,
         lapse=lapsed,

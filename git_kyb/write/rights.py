@@ -23,6 +23,7 @@ _RAISE, _HIDE = (
     "approve an entry or make it more trusted",
     "hide or retract an entry that a person wrote or approved",
 )
+_DROP = "drop work that a person wrote or approved"
 
 
 def review_covers_what_was_seen(change: EntryChange) -> Entry:
@@ -101,6 +102,8 @@ def _forbidden(change: EntryChange) -> Iterator[str]:
         drops_comments = before and not {*before.items("comments")} <= {*after.items("comments")}
         if new not in (old, "disputed") or change.changes("superseded_by", "valid_from", "valid_until"):
             yield _HIDE
+        if change.changes("status") and after.text("status") == "dropped":
+            yield _DROP
         if drops_comments:
             yield "remove a comment from an entry that a person wrote or approved"
     if change.changes("title", "body"):
@@ -132,5 +135,9 @@ def _across_scopes(change: EntryChange) -> Iterator[str]:
 
 
 def _refusal(draft: DraftView, action: str, key: str) -> Refused:
-    way = f"if it is wrong, say why with `git kyb dispute {key} --reason TEXT`" if action == _HIDE else ""
+    way = (
+        f"if it is wrong, say why with `git kyb dispute {key} --reason TEXT`"
+        if action in (_HIDE, _DROP)
+        else ""
+    )
     return refusal_of_agent(draft.memory, action, way)

@@ -21,7 +21,7 @@ from git_kyb.ops.agents.brief_text import Item, Page, size_of
 from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Located
 from git_kyb.read.filters import AsOf, Filters, Narrowing, Selection
-from git_kyb.read.rows import Found
+from git_kyb.read.rows import Found, later_edit
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -117,7 +117,7 @@ def brief(
     chosen = profile_named(profile)
     tokens = budget_of(memory, "full" if full else chosen.name, budget)
     filters = cast(Filters, {**narrowing, "trusted": trusted, "as_of": as_of})
-    selection = Selection(memory, filters)
+    selection = Selection(memory, filters, as_approved=True)
     total = selection.total
     opening = reword(_OPENING)
     for notice in memory.notices if with_notices else ():
@@ -173,9 +173,12 @@ class _Draft:
         memory = selection.corpus.memory
         own = own_pins(memory.repository.config, profile.name) if is_personal else {}
         replaced = self._superseded(filters)
+        # A person may have pinned or unpinned an entry after it was edited.
+        has_edits = any(part.snapshot.unapproved_edits for part in selection.parts.values())
+        as_edited = Selection(memory, filters) if has_edits else selection
         pins = [
-            (brief_sections.as_last_reviewed(found), mode)
-            for source in (selection, *replaced)
+            (brief_sections.as_approved(found), mode)
+            for source in (as_edited, *replaced)
             for found, mode in brief_sections.pinned(source, profile.name, own)
         ]
         # Every pin is named before any gets its body.
@@ -186,7 +189,7 @@ class _Draft:
         self.page.narrow_to(self._unpinned_room)
         open_work = selection
         if filters.get("trusted"):
-            open_work = Selection(memory, filters)
+            open_work = Selection(memory, filters, as_approved=True)
             open_work.keep_open()
         if not (self._full or selection.names("standing") or selection.names("captured")):
             selection.keep(brief_sections.without_guesses)
@@ -255,6 +258,7 @@ class _Draft:
             entry.text("status"),
             *self._selection.corpus.pending.labels(scope, entry),
             *self._selection.corpus.judge.warnings(scope, entry, version),
+            *later_edit(candidate.found),
             remark,
             scope if scope != REPO else "",
             *(f"{standing} in {other}" for other, standing in shadows.items()),

@@ -12,6 +12,7 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import ANCHOR_FACET, CLOSED_FACET, REMINDER_FACET
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.ops.agents.brief_profiles import OFF, team_pins
+from git_kyb.read.corpus import Located
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, found_at, load
 
@@ -41,12 +42,11 @@ def pinned(selection: Selection, profile: str, own: dict[str, str]) -> list[tupl
     )
 
 
-def as_last_reviewed(found: Found) -> Candidate:
+def as_approved(found: Found) -> Candidate:
     """Return the entry as last reviewed, since an agent's edit must not displace what a person pinned."""
-    snapshot = found.snapshot
-    version = snapshot.last_reviewed(found.entry.key) if found.entry.standing == "unreviewed" else None
-    if version and (entry := snapshot.entry(version)):
-        return Candidate(Found(found.scope, snapshot, version, entry), "a later edit waits for review")
+    scope, snapshot, version, _ = found
+    if (doc := snapshot.unapproved_edits.get(version.doc or 0)) is not None:
+        found = found_at(Located(scope, snapshot, snapshot.versions([doc])[doc]))
     return Candidate(found)
 
 

@@ -18,7 +18,7 @@ from git_kyb.read.corpus import Corpus
 from git_kyb.read.cues.files import by_files
 from git_kyb.read.cues.finding import Cue, Finding, item_of
 from git_kyb.read.filters import Selection
-from git_kyb.read.rows import Row, row_of
+from git_kyb.read.rows import Row, later_edit, row_of
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
@@ -95,7 +95,7 @@ def recall(
         catch_up_in_background(memory.repository)
         memory.notice("nothing was recalled, since the index is not up to date; `git kyb index` updates it")
         return Recalled()
-    selection = Selection(memory, {})
+    selection = Selection(memory, {}, as_approved=True)
     if quick:
         selection.corpus.judge.seconds = _SECONDS_FOR_LABELS
     text = _shortened(text or "", _LONGEST_OUTPUT if failed else _LONGEST_PROMPT)
@@ -140,6 +140,7 @@ def _chosen(
     def take_entry(one: Finding) -> bool:
         scope, entry = one.found.scope, one.found.entry
         labels = [
+            *later_edit(one.found),
             *corpus.pending.labels(scope, entry),
             *corpus.judge.warnings(scope, entry, one.found.version),
         ]

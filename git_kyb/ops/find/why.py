@@ -102,7 +102,11 @@ def why(
         raise InvalidInput("--check needs a change", "for example: --diff main...HEAD --check", code="usage")
     require_text(asked[0] if path is None else legible(path), "the path or revision")
     check_limit(limit)
-    selection = _as_the_team_sees(memory, filters) if markdown or check else Selection(memory, filters)
+    selection = (
+        _as_the_team_sees(memory, filters)
+        if markdown or check
+        else Selection(memory, filters, as_approved=True)
+    )
     looked_in = places_to_look(memory, look_in, filters)
     if MEMORY not in looked_in:
         selection.keep(lambda snapshot: snapshot.docs - snapshot.docs)
@@ -167,10 +171,12 @@ def _about_unseen_path(selection: Selection, path: str) -> CodeQuestion:
 
 def _as_the_team_sees(memory: Memory, filters: Filters) -> Selection:
     """A selection without the personal scopes, whose entries do not hide the team's either."""
-    selection = Selection(memory, filters)
+    selection = Selection(memory, filters, as_approved=True)
     for scope in list(selection.parts):
         if scope in PERSONAL:
             del selection.parts[scope]
         elif scope == REPO and selection.corpus.shadowed[scope] and not filters.get("scope"):
-            selection.parts[scope] = Selection(memory, {**filters, "scope": scope}).parts[scope]
+            selection.parts[scope] = Selection(memory, {**filters, "scope": scope}, as_approved=True).parts[
+                scope
+            ]
     return selection

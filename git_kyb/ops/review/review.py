@@ -1,11 +1,10 @@
 """`review`: the entries that wait for a person."""
 
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Annotated, Unpack
 
 from git_kyb.entry.code_seen import with_seen
-from git_kyb.entry.fields import BOOKKEEPING, CURRENT, REVIEWED
+from git_kyb.entry.fields import BOOKKEEPING
 from git_kyb.entry.file import render
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
@@ -108,8 +107,7 @@ def is_shared_by_ack(scope: str, snapshot: Snapshot, entry: Entry) -> bool:
 
 def as_last_reviewed(snapshot: Snapshot, entry: Entry) -> Entry | None:
     """Return the reviewed wording with the notes and doubts added since, or None if no edit waits."""
-    life = takewhile(lambda one: snapshot.standing(one.doc) in CURRENT, snapshot.lineage(entry.key))
-    earlier = snapshot.entry(next((one for one in life if snapshot.standing(one.doc) in REVIEWED), None))
+    earlier = snapshot.entry(snapshot.before_waiting_changes(entry.key))
     if earlier is None or entry.dispute:
         return None
     if entry.standing != "unreviewed" and earlier.wording == entry.wording:

@@ -59,7 +59,7 @@ def deadlines(
     check_limit(limit)
     if within is not None and not 0 <= within <= 100_000:
         raise InvalidInput(f"cannot look {within} days ahead", "give --within a number from 0 to 100000")
-    selection = Selection(memory, filters)
+    selection = Selection(memory, filters, as_approved=True)
     if filters.get("trusted"):
         selection.keep_open()
     now = selection.corpus.moment.time or int(time.time())
