@@ -6,6 +6,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.text import quoted
 from git_kyb.errors import KybError, Refused
 from git_kyb.exchange.incoming import SCOPE_MARK, Incoming, entries_of
+from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import GROUP, PERSONAL, PRIVATE, REPO
 
@@ -36,11 +37,23 @@ def scoped(
     stated = {item.scope for item, _ in entries_of(items)}
     scope = memory.scope(next((name for name in honoured if stated == {name}), None))
 
+    # A record that names no scope may be a new text for a personal entry with its key.
+    personal = {
+        key: name
+        for name in PERSONAL[::-1]
+        if name in memory.stores
+        for snapshot in [Snapshot(memory.index(name))]
+        for key in snapshot.keys(list(snapshot.current_docs)).values()
+    }
+
     def checked(item: Incoming) -> Incoming:
-        if item.scope is None or scope in (item.scope, PRIVATE) or isinstance(item.entry, KybError):
+        if isinstance(item.entry, KybError):
+            return item
+        own = item.scope or personal.get(item.entry.key)
+        if own is None or scope in (own, PRIVATE):
             return item
         error = Refused(
-            f"the record belongs to the scope {quoted(item.scope)}, and would be written to {scope}",
+            f"the record belongs to the scope {quoted(own)}, and would be written to {scope}",
             f"write such records separately, with --scope; `--scope {scope}` puts them there on purpose",
             code="scope",
         )

@@ -12,7 +12,7 @@ from git_kyb.entry.validation import flaw, validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory, require_person
-from git_kyb.write import branch_rules, link_rules, rights
+from git_kyb.write import branch_rules, link_rules, rights, scope_rules
 from git_kyb.write.code_records import with_code_seen
 from git_kyb.write.entry_change import EntryChange, Overrides
 
@@ -208,6 +208,7 @@ def _in_stored_text(change: EntryChange, found: list[tuple[str, Finding]]) -> li
 _RULES: tuple[Callable[[EntryChange], Entry], ...] = (
     # First, so that a secret in the wrong field is called a secret and not just a bad value.
     _no_secrets,
+    scope_rules.no_field_names_another_scope,
     _as_git_names_them,
     _fields_follow_the_status,
     _valid,

@@ -21,6 +21,7 @@ from git_kyb.write.checks import current_version
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options
 from git_kyb.write.own_scope import scope_in
+from git_kyb.write.scope_rules import one_scope, scope_to_replace_in
 from git_kyb.write.transaction import Draft
 
 # Work that may happen again under the same title.
@@ -58,8 +59,11 @@ def add(
     fresh = Entry.of(key, {"title": title})
     # A file given with --from may say that it is personal.
     if (own := scope_in(fields := options.get("fields") or {})) in PERSONAL:
-        scope = scope or own
         options["fields"] = {name: value for name, value in fields.items() if name != SCOPE_MARK}
+    else:
+        own = None
+    scope = one_scope(memory, named, scope, own)
+    scope = scope or (scope_to_replace_in(memory, key) if replace or revive else memory.scope(None))
 
     def entry_for(draft: Draft) -> Entry:
         before = draft.get(fresh.key, broken_as_none=replace)
@@ -83,9 +87,7 @@ def add(
             )
         return entry
 
-    return write_one(
-        memory, memory.scope(named or scope), "add", entry_for, overrides=Overrides(allow_secret, revive)
-    )
+    return write_one(memory, scope, "add", entry_for, overrides=Overrides(allow_secret, revive))
 
 
 def _key_for(memory: Memory, title: str, options: FieldOptions) -> str:
