@@ -15,6 +15,7 @@ from tests.support import BRANCH
 from tests.team import Team
 
 START, TICK = 1_700_000_000, 60
+GUARDED = "pool.py"
 KEYS = ("alpha", "beta", "gamma", "delta", "omega", "sigma")
 # How often each move is drawn, against the others.
 WEIGHTS = {}
@@ -23,6 +24,8 @@ FAVOURITES = (
     {"purge", "lose_the_branch", "push_with_force", "rename_the_remote", "change_scope", "fetch"},
     {"commit", "land", "comment_on_a_capture", "ack", "ack_and_keep_private", "change_scope"},
     {"supersede_crosswise", "resolve", "retract", "amend_as_json", "undo", "scrub", "purge"},
+    {"undo", "change_scope", "replace", "push_plainly", "export_and_import", "purge", "ack"},
+    {"add_a_constraint", "let_an_agent_weaken", "sync", "fetch", "import_a_namesake"},
 )
 
 
@@ -79,6 +82,7 @@ class Everyday:
             self.done[name] += 1
         self.look(who)
         self.check_readable()
+        self.check_guards(who)
         self.check_remotes()
 
     def note(self, *words):
@@ -90,9 +94,12 @@ class Everyday:
         self.note(choice := self.random.choice(options))
         return choice
 
-    def pick(self, who, wanted=lambda seen: seen.standing != "retracted"):
+    def pick(self, who, wanted=lambda seen: seen.standing != "retracted", *, by_agent=False):
         entries = {seen.address: seen for seen in who.entries if wanted(seen)}
-        return entries[self.choose(list(entries))]
+        seen = entries[self.choose(list(entries))]
+        if not by_agent:
+            self.ledger.guards.pop(seen.key, None)
+        return seen
 
     def marker(self, kind):
         self.note(marker := self.ledger.marker(kind))
@@ -124,14 +131,22 @@ class Everyday:
         readable = {who.name: who.readable for who in self.people if not who.has_lost_branch}
         assert not (lost := self.ledger.lost(readable)), f"lost: {lost}"
 
+    def check_guards(self, who):
+        held = {seen.key for seen in who.entries if seen.scope == "repo"}
+        if owed := {title for key, title in self.ledger.guards.items() if key in held}:
+            rows = git_kyb.why(who.memory, GUARDED, look_in=["memory"]).entries
+            guarding = {row.title for row in rows if row.kind == "constraint"}
+            assert owed <= guarding, f"no longer guard for {who.name}: {owed - guarding}"
+
     def check_remotes(self):
         assert not any((self.fork.path / "refs").rglob(f"*{BRANCH}")), "the memory went to the fork"
         refs = self.hub.git("for-each-ref")
         if refs == self.hub_refs:
             return
-        # The code's own messages hold the text of captures, so the code is left out.
-        history = self.hub.git("log", "-p", "-m", "--exclude=*/main", "--exclude=*/topic-*", "--glob=refs/*")
-        assert not (leaked := self.ledger.leaked(markers_in(history))), f"on the remote: {leaked}"
+        stored = forge.stored_text(self.hub)
+        history = self.hub.git("log", "-p", "-m", "--all", "--grep=^kyb: ")
+        assert not (leaked := self.ledger.leaked(stored, history)), f"on the remote: {leaked}"
+        self.ledger.sent |= markers_in_prose(stored)
         tip = self.hub.tip()
         assert tip, "the remote lost the memory"
         assert not (self.hub_tip and self.hub.git("rev-list", f"{tip}..{self.hub_tip}")), (
@@ -160,7 +175,7 @@ class Everyday:
         if replaces and written.changed:
             gone = who.taken_out_by(written)
             self.ledger.removed(marker for marker in gone if self.ledger.kind(marker) in replaces)
-        who.last_write = (written.version, markers) if markers else None
+        who.last_write = (written.version, {*markers}, False) if markers and written.changed else None
 
     @move(12)
     def add(self, who, key=None, scope=None):
@@ -168,6 +183,61 @@ class Everyday:
         title, body = self.marker(TITLE), self.marker(BODY)
         written = git_kyb.add(who.memory, title, key=key, body=body, scope=scope)
         self.wrote(who, written, [title, body], scope=scope)
+
+    @move(3)
+    def replace(self, who):
+        """A bare key, which refers to the private entry where there is one."""
+        seen = self.pick(who, lambda seen: seen.key in KEYS and seen.standing == "active")
+        is_private = any(
+            (one.address, one.standing) == (f"private/{seen.key}", "active") for one in who.entries
+        )
+        title, body = self.marker(TITLE), self.marker(BODY)
+        written = git_kyb.add(who.memory, title, key=seen.key, body=body, replace=True)
+        self.wrote(
+            who, written, [title, body], scope="private" if is_private else written.scope, replaces=WORDING
+        )
+
+    @move(2)
+    def add_a_constraint(self, who):
+        key, title = f"rule-{len(self.steps)}", self.marker(TITLE)
+        written = git_kyb.add(
+            who.memory, title, key=key, kind="constraint", anchors=[GUARDED], any_branch=True
+        )
+        self.wrote(who, written, [], scope="repo")
+        self.ledger.guards[key] = title
+
+    @move(4)
+    def let_an_agent_weaken(self, who):
+        seen = self.pick(who, lambda seen: seen.key in self.ledger.guards, by_agent=True)
+        agent = git_kyb.Memory.open(who.path, agent="bot")
+        attempts = {
+            "anchors": lambda: git_kyb.edit(agent, seen.address, unset=["anchors"]),
+            "kind": lambda: git_kyb.edit(agent, seen.address, kind="note"),
+            "title": lambda: git_kyb.edit(agent, seen.address, title=f"Anything {len(self.steps)}"),
+            "replace": lambda: git_kyb.add(agent, "Anything", key=seen.key, replace=True),
+            "dispute": lambda: git_kyb.dispute(agent, seen.address, reason="No."),
+            "retract": lambda: git_kyb.retract(agent, seen.address, reason="No."),
+            "hide": lambda: git_kyb.add(agent, "Anything", key=seen.key, scope="private"),
+            "undo": lambda: git_kyb.undo(agent, git_kyb.log(agent, seen.address).versions[0].version),
+        }
+        attempts[self.choose(list(attempts))]()
+
+    @move(1.5)
+    def export_and_import(self, who):
+        """No scope is named on the way in, so nothing may come back wider than it was."""
+        self.pick(who, lambda seen: seen.scope == "private", by_agent=True)
+        form = self.choose(["jsonl", "kyb", "madr"])
+        path = str(self.team.folder / f"export-{len(self.steps)}{'.jsonl' * (form == 'jsonl')}")
+        git_kyb.export_entries(who.memory, output=path, format=form, scope="private")
+        git_kyb.import_entries(who.memory, path)
+
+    @move(1.5)
+    def import_a_namesake(self, who):
+        """Each file has a record of the same title, and none may replace another's."""
+        path = self.team.folder / f"sheet-{len(self.steps)}.csv"
+        path.write_text(f"title,body\nSame title of {who.name},{(body := self.marker(BODY))}\n")
+        if git_kyb.import_entries(who.memory, str(path)).changed:
+            self.ledger.written(who.name, [body])
 
     @move(10)
     def edit(self, who):
@@ -189,7 +259,7 @@ class Everyday:
 
     @move(5)
     def let_an_agent_edit(self, who):
-        seen, agent = self.pick(who), git_kyb.Memory.open(who.path, agent="bot")
+        seen, agent = self.pick(who, by_agent=True), git_kyb.Memory.open(who.path, agent="bot")
         written = git_kyb.edit(agent, seen.address, fields={"when": (marker := self.marker(AGENTS))})
         self.wrote(who, written, [marker], scope=seen.scope)
 
@@ -214,32 +284,44 @@ class Everyday:
         written = git_kyb.resolve(who.memory, seen.address, side=self.choose([1, 2]))
         self.wrote(who, written, [], scope=seen.scope, replaces=WORDING)
 
-    @move(2)
+    @move(5)
     def undo(self, who):
         if not who.last_write:
             raise Impossible
-        (version, markers), who.last_write = who.last_write, None
+        (version, markers, was_private), who.last_write = who.last_write, None
         self.note(*markers)
-        git_kyb.undo(who.memory, version)
-        self.ledger.removed(markers)
+        if git_kyb.undo(who.memory, version).changed:
+            self.ledger.taken_back(markers)
+        if not was_private:
+            self.ledger.removed(markers)
 
     @move(1)
     def scrub(self, who):
         seen = self.pick(who)
+        markers = who.markers_ever(seen.key) if seen.scope == "repo" else set()
         git_kyb.scrub(who.memory, seen.address)
         self.ledger.removed(self.ledger.under(seen.key))
+        self.ledger.taken_back(markers)
 
     @move(4)
     def change_scope(self, who):
         seen = self.pick(who)
         scope = "repo" if seen.scope == "private" else "private"
-        git_kyb.move(who.memory, seen.address, scope=scope)
+        earlier = who.markers_ever(seen.key)
+        moved = git_kyb.move(who.memory, seen.address, scope=scope)
         self.ledger.moved(who.name, seen.markers)
+        who.last_write = None
         if scope == "repo":
-            self.ledger.shared(seen.markers | markers_in(seen.key))
+            self.shared(who, seen, moved.version)
             who.kept_private.discard(seen.key)
         else:
+            self.ledger.taken_back(earlier)
             who.kept_private.add(seen.key)
+
+    def shared(self, who, seen, version):
+        markers = seen.markers | markers_in(seen.key)
+        who.last_write = version and (version, markers & self.ledger.barred.keys(), True)
+        self.ledger.shared(markers)
 
     @move(2)
     def supersede(self, who):
@@ -280,6 +362,7 @@ class Everyday:
         who.git("checkout", "-b", branch, "main")
         who.commit(message, {f"{branch}.py": f"NAME = {branch!r}\n"})
         who.topics.append(Topic(branch, subject, message, lesson))
+        self.ledger.in_code.add(marker)
         self.ledger.bar([marker], "captured, and neither landed nor acked")
         who.run_worker()
         if who.is_bound:
@@ -329,15 +412,16 @@ class Everyday:
         agent = git_kyb.Memory.open(who.path, agent="bot")
         git_kyb.capture_commits(agent, proposals=json.dumps([{"title": f"Try {title}", "body": body}]))
 
-    def acked(self, who, seen):
+    def acked(self, who, seen, version=None):
+        self.ledger.guards.pop(seen.key, None)
         if is_private_capture(seen) and seen.key not in who.kept_private:
-            self.ledger.shared(seen.markers | markers_in(seen.key))
+            self.shared(who, seen, version)
 
     @move(5)
     def ack(self, who):
         seen = self.pick(who, lambda seen: is_private_capture(seen) or seen.standing == "unreviewed")
-        git_kyb.ack(who.memory, [seen.address])
-        self.acked(who, seen)
+        acked = git_kyb.ack(who.memory, [seen.address])
+        self.acked(who, seen, acked.scope == "repo" and acked.changed and acked.version)
 
     @move(3)
     def ack_and_keep_private(self, who):
@@ -364,8 +448,6 @@ class Everyday:
 
     @move(12)
     def sync(self, who):
-        who.last_write = None
-        who.has_unrecorded_push &= who.has_lost_branch
         try:
             who.sync()
         except git_kyb.KybError as error:
@@ -374,6 +456,7 @@ class Everyday:
             # Whoever knows of no purge may follow either hint.
             who.sync(**{self.choose(["adopt"] if who.is_behind_purge else ["adopt", "restore"]): True})
         who.is_behind_purge &= not who.is_bound
+        who.has_unrecorded_push &= who.has_lost_branch or not who.is_bound
 
     @move(3)
     def fetch(self, who):
@@ -401,17 +484,29 @@ class Everyday:
         """The real pre-push hook runs, and what it starts."""
         options = self.choose(["--force --all", "--all", f"--force {BRANCH}", f"--delete {BRANCH}"])
         remote = self.choose([who.remote, *(["origin"] if who.has_fork and "--all" in options else [])])
-        before = self.hub.tip()
-        self.note("exit", who.run("git", "push", remote, *options.split(), status=None).returncode)
-        who.has_unrecorded_push |= not who.is_bound and self.hub.tip() != before
+        self.push(who, remote, *options.split())
+
+    @move(3)
+    def push_plainly(self, who):
+        where = self.choose([who.remote, str(self.hub.path)])
+        # Without its hook, nothing can stop git from pushing what was purged.
+        past_the_hook = [] if who.is_behind_purge else [f"--no-verify {BRANCH}"]
+        options = self.choose([BRANCH, "--mirror", "refs/notes/*:refs/notes/*", *past_the_hook])
+        if options == "--mirror":
+            # It would otherwise rewind the code.
+            self.pull(who)
+        who.has_unrecorded_push |= "--no-verify" in options
+        self.push(who, where, *options.split())
+
+    def push(self, who, *arguments):
+        self.note("exit", who.run("git", "push", *arguments, status=None).returncode)
         self.team.settle()
         who.hold_worker()
 
     @move(1)
     def rename_the_remote(self, who):
         old, who.remote, who.is_bound = who.remote, f"hub{len(self.steps)}", False
-        # A removal would erase the only trace of such a push. man/sharing.md states this limit.
-        if self.choose(["rename", *([] if who.has_unrecorded_push else ["remove and add"])]) == "rename":
+        if self.choose(["rename", "remove and add"]) == "rename":
             who.git("remote", "rename", old, who.remote)
         else:
             who.git("remote", "remove", old)
@@ -432,7 +527,8 @@ class Everyday:
         key = self.choose([key for key in self.hub.stored_keys() if key in KEYS])
         versions = self.hub.git("log", "-p", "-m", "--format=", "--full-history", BRANCH, "--", f"*/{key}.md")
         purged = markers_in_prose(versions)
-        forge.purge(self.hub, key)
+        # After a push past the hooks, only the remote's leftovers show that it had those writes.
+        forge.purge(self.hub, key, for_good=not any(one.has_unrecorded_push for one in self.people))
         self.ledger.removed(purged)
         self.ledger.bar(purged, "purged")
         self.hub_tip = None

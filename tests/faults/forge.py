@@ -17,8 +17,17 @@ def merge(hub, branch, message, author, *, squash):
     hub.git("update-ref", "--stdin", stdin=f"update refs/heads/main {commit}\ndelete refs/heads/{branch}\n")
 
 
-def purge(hub, key):
+def stored_text(hub):
+    """The text of all objects, reachable or not, but for the code's commits, which hold that of captures."""
+    listing = hub.git("cat-file", "--batch-all-objects", "--batch=\1\2%(objecttype)")
+    objects = listing.split("\1\2")
+    return "".join(one for one in objects if not one.startswith("commit") or "\nKyb-Op: " in one)
+
+
+def purge(hub, key, *, for_good=False):
     """Rewrite the memory as `git filter-repo --invert-paths` does: commits left empty go too."""
+    copies = hub.git("for-each-ref", "--format=delete %(refname)", "refs/kyb", "refs/notes", "refs/remotes")
+    hub.git("update-ref", "--no-deref", "--stdin", stdin=copies and f"{copies}\n")
     _, *commits = re.split(f"(?m)^commit {REF}\n", hub.git("fast-export", "--no-data", REF) + "\n")
     stream, replaced, mark = f"reset {REF}\n", {}, None
     for old in commits:
@@ -33,3 +42,5 @@ def purge(hub, key):
             stream += f"commit {REF}\n{new}"
     stream += f"reset {REF}\nfrom {replaced.get(mark, mark)}\n\n"
     hub.git("fast-import", "--force", "--quiet", stdin=stream)
+    if for_good:
+        hub.git("gc", "-q", "--prune=now")

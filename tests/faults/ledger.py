@@ -10,6 +10,7 @@ from itertools import count
 # A marker's first letter says what it marks.
 TITLE, BODY, COMMENT, AGENTS = "t", "b", "c", "a"
 WORDING = TITLE + BODY
+TAKEN_BACK = "taken back before it was sent"
 
 
 def markers_in(text):
@@ -28,6 +29,10 @@ class Ledger:
         self.owed = {}
         # What no remote may hold, and why.
         self.barred = {}
+        # What the hub has held at any time, and what the code's own messages say.
+        self.sent, self.in_code = set(), set()
+        # The title of each constraint that a person wrote, by its key, until a person acts on it again.
+        self.guards = {}
         # The keys under which each marker has been seen.
         self.keys = defaultdict(set)
         self.retracted = set()
@@ -60,6 +65,9 @@ class Ledger:
     def bar(self, markers, why):
         self.barred.update(dict.fromkeys(markers, why))
 
+    def taken_back(self, markers):
+        self.bar(markers - self.sent - self.in_code - self.barred.keys(), TAKEN_BACK)
+
     def shared(self, markers):
         for marker in markers:
             self.barred.pop(marker, None)
@@ -80,5 +88,12 @@ class Ledger:
             and not self.is_withdrawn(marker)
         )
 
-    def leaked(self, markers):
-        return {marker: self.barred[marker] for marker in sorted(self.barred.keys() & markers)}
+    def leaked(self, stored, reachable):
+        """`stored` is the text of every object on the remote. What was purged may linger, unreachable."""
+        places = {
+            "purged": markers_in(reachable),
+            # Another entry may go on naming the key of one that was taken back.
+            TAKEN_BACK: markers_in_prose(stored),
+        }
+        everywhere = markers_in(stored)
+        return {one: why for one, why in sorted(self.barred.items()) if one in places.get(why, everywhere)}

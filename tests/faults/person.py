@@ -5,7 +5,8 @@ from typing import NamedTuple
 import git_kyb
 from git_kyb.capture.pushes import Update
 from git_kyb.ops.hooks import worker
-from tests.faults.ledger import markers_in
+from tests.faults.ledger import markers_in, markers_in_prose
+from tests.support import BRANCH
 from tests.team import Clone
 
 
@@ -42,7 +43,7 @@ class Person(Clone):
         self.kept_private = set()
         # The version and the markers of a write that can still be undone.
         self.last_write = None
-        # Whether plain git pushed the memory past unbound hooks, and no sync has seen that yet.
+        # Whether plain git pushed the memory past the hooks, and no sync has seen that yet.
         self.has_unrecorded_push = False
         self.is_bound, self.has_fork, self.has_lost_branch, self.is_behind_purge = True, False, False, False
 
@@ -73,6 +74,12 @@ class Person(Clone):
         rows = diff.partition("\n@@")[2].splitlines()
         before, after = (markers_in(" ".join(row for row in rows if row[:1] != sign)) for sign in "+-")
         return before - after
+
+    def markers_ever(self, key):
+        """The markers in all versions of a shared entry."""
+        return markers_in_prose(
+            self.git("log", "-p", "-m", "--full-history", BRANCH, "--", f"*/{key}.md", status=None)
+        )
 
     def run_worker(self):
         worker.drain(self.memory)
