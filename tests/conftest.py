@@ -21,6 +21,7 @@ os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PAT
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # The user's own cache, so that the model is downloaded once and not in every run.
 MODEL_CACHE = cache_folder()
+OFFLINE = os.environ.get("HF_HUB_OFFLINE", "0")
 IN_MEMORY = "/dev/shm"
 GIT_CONFIG = """\
 [user]
@@ -89,7 +90,9 @@ def model_cache(tmp_path_factory):
     if not libraries.are_installed():
         pytest.skip("fastembed is not installed")
     scratch = Repo.create(tmp_path_factory.mktemp("download"))
-    state = scratch.json("index", env={"KYB_MODEL_CACHE": MODEL_CACHE, "GIT_CONFIG_GLOBAL": os.devnull})
+    # A test that asks for the model as it runs has switched the hub off already.
+    env = {"KYB_MODEL_CACHE": MODEL_CACHE, "GIT_CONFIG_GLOBAL": os.devnull, "HF_HUB_OFFLINE": OFFLINE}
+    state = scratch.json("index", env=env)
     assert state["model_problem"] is None
     return Path(MODEL_CACHE)
 

@@ -70,6 +70,10 @@ class Repo:
         self.git("commit", "-q", "--allow-empty", "-m", message, **options)
         return self.tip("HEAD")
 
+    def pretend_it_was_sent(self):
+        """Leave the trace of a push of the memory, after which `undo` and `move` keep the history."""
+        self.git("update-ref", f"refs/remotes/elsewhere/{BRANCH}", BRANCH)
+
     def commit_by_hand(self, files, message="Edit by hand", env=None):
         """Commit to the memory branch without git kyb; a file whose content is None is deleted."""
         env = {"GIT_INDEX_FILE": self.git("rev-parse", "--absolute-git-dir") + "/by-hand", **(env or {})}

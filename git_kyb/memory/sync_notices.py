@@ -84,7 +84,9 @@ def explain_loss(store: Store) -> tuple[str, str]:
     )
 
 
-def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[str]:
+def merge_notices(
+    clashes: Sequence[str], overruled: Sequence[str], sent_after_all: Sequence[str]
+) -> Iterator[str]:
     for key in clashes:
         yield (
             f"{key} was changed on both sides, so it is disputed until you resolve the conflict;"
@@ -94,4 +96,9 @@ def merge_notices(clashes: Sequence[str], overruled: Sequence[str]) -> Iterator[
         yield (
             f"{key} was retracted on one side, which overrules an edit on the other;"
             f" `git kyb log {key}` still shows that edit"
+        )
+    for key in sent_after_all:
+        yield (
+            f"plain git had pushed what you took back from {key}, so it stays in the remote's history;"
+            f" `git kyb scrub {key}` has the steps that erase it there"
         )

@@ -12,6 +12,7 @@ from git_kyb.index.index import Index
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store.layout import ROOT_FILES
+from git_kyb.store.taken_back import taken_back
 
 
 class Moment(NamedTuple):
@@ -69,9 +70,29 @@ def find_version(memory: Memory, text: str) -> Moment | None:
     if len(found) > 1 and found[0][1] != found[1][1]:
         raise InvalidInput(f"more than one version starts with {prefix}", "give more of its digits")
     if not found:
-        return None
+        return _rewritten(memory, prefix)
     scope, commit = found[0]
     return Moment(journal.commit_time(memory.index(scope), commit), scope, commit)
+
+
+def off_the_branch(memory: Memory, scope: str, commit: str) -> Moment | None:
+    """The moment of a memory commit that the branch does not reach; None if it has been erased."""
+    if not memory.stores[scope].repository.commit_id(commit):
+        return None
+    index = memory.index_of_commit(scope, commit)
+    return Moment(journal.commit_time(index, commit), scope, commit, index)
+
+
+def _rewritten(memory: Memory, prefix: str) -> Moment | None:
+    """The moment of a version that was printed before some text was taken back from the unsent commits."""
+    for scope, store in memory.stores.items():
+        for record in taken_back(store.repository):
+            for old, new in record.replaced.items():
+                if old.startswith(prefix):
+                    if new and (time := journal.commit_time(memory.index(scope), new)) is not None:
+                        return Moment(time, scope, new)
+                    return off_the_branch(memory, scope, old)
+    return None
 
 
 def _revision(memory: Memory, text: str) -> Moment | None:
@@ -84,8 +105,7 @@ def _revision(memory: Memory, text: str) -> Moment | None:
     if moment := find_version(memory, commit):
         return moment
     if _is_memory(memory, commit):
-        index = memory.index_of_commit(REPO, commit)
-        return Moment(journal.commit_time(index, commit), REPO, commit, index)
+        return off_the_branch(memory, REPO, commit)
     made = memory.repository.commit_time(commit)
     return Moment(made if made <= time.time() else None, code=commit)
 

@@ -1,18 +1,14 @@
-"""The last tip written here, by which writes are found again after plain git took them off the branch.
+"""The last tip written here, by which writes are found again after plain git took them off the branch."""
 
-These refs lie among the backups, so that the `scrub` of every release erases them along with an entry.
-"""
-
-import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
-from git_kyb.git.refs import read_refs, set_ref
+from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
+from git_kyb.store.backups import BACKUP_REFS, backups
 from git_kyb.store.remote import remote_names
 
-BACKUP_REFS = "refs/kyb/backup"
 _WRITTEN_REFS = f"{BACKUP_REFS}/written"
 
 
@@ -35,14 +31,9 @@ def last_written_ref(branch: str) -> str:
     return f"{written_folder(branch)}/last"
 
 
-def is_written_ref(name: str) -> bool:
-    return name.startswith(f"{_WRITTEN_REFS}/")
-
-
-def keep_backup(repository: Repository, commit: str) -> str:
-    name = f"{BACKUP_REFS}/{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{commit[:8]}"
-    set_ref(repository, name, commit)
-    return name
+def written_tips(repository: Repository) -> dict[str, str]:
+    """The refs of this kind, for every branch."""
+    return read_refs(repository, _WRITTEN_REFS)
 
 
 def find_loss(repository: Repository, branch: str, written: Mapping[str, str], *known: str | None) -> Loss:
@@ -52,8 +43,7 @@ def find_loss(repository: Repository, branch: str, written: Mapping[str, str], *
     if not tips or not _count(repository, tips, kept):
         return Loss()
     # The branch is read again, since a write may have landed between the reading of two refs.
-    more = read_refs(repository, f"refs/heads/{branch}", BACKUP_REFS)
-    kept += [commit for name, commit in more.items() if not is_written_ref(name)]
+    kept += [*read_refs(repository, f"refs/heads/{branch}").values(), *backups(repository).values()]
     writes = _count(repository, tips, kept)
     return Loss(writes, tips, tuple(kept)) if writes else Loss()
 

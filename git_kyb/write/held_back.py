@@ -32,7 +32,7 @@ def keep_privately(memory: Memory, scope: str, op: str, held: Mapping[str, Seque
         write(memory, memory.scope(PRIVATE), op, plan, overrides=Overrides(secrets=True, revive=True))
         places = {key: f"`git kyb show {PRIVATE}/{held_key(scope, key)}` has what you wrote" for key in held}
     except KybError as error:
-        places = dict.fromkeys(held, f"only the backup under refs/kyb/backup has them, since {error.message}")
+        places = dict.fromkeys(held, f"only a backup under refs/kyb/backup has them, since {error.message}")
     for key, place in places.items():
         memory.notice(
             f"your unsent writes to {key} involve text that was erased from the remote,"

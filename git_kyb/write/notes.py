@@ -11,7 +11,7 @@ from git_kyb.git.locks import locked
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import INDEX_ERRORS
-from git_kyb.memory.scopes import PRIVATE, REPO
+from git_kyb.memory.scopes import REPO
 from git_kyb.store.notes import write_notes
 
 
@@ -38,20 +38,13 @@ def is_untouched(snapshot: Snapshot, key: str) -> bool:
 
 
 def _links(memory: Memory) -> Iterator[tuple[tuple[str, str], str]]:
-    """Yield ((commit, key), line) for each line of the notes.
-
-    A push can carry notes, so of what is private they tell only what the commit itself says.
-    """
-    for scope in (PRIVATE, REPO):
-        if scope in memory.stores and (snapshot := Snapshot(memory.index(scope))).has_facet("commits"):
-            docs = snapshot.docs & snapshot.with_facet("commits")
-            for _, entry in snapshot.entries(list(docs - snapshot.with_standing(["retracted"]))):
-                if scope == REPO or is_untouched(snapshot, entry.key):
-                    yield from (
-                        ((commit, entry.key), _line(entry, scope)) for commit in entry.items("commits")
-                    )
+    """Yield ((commit, key), line) for each line of the notes. A push can carry them, so nothing private."""
+    if (snapshot := Snapshot(memory.index(REPO))).has_facet("commits"):
+        docs = snapshot.docs & snapshot.with_facet("commits")
+        for _, entry in snapshot.entries(list(docs - snapshot.with_standing(["retracted"]))):
+            yield from (((commit, entry.key), _line(entry)) for commit in entry.items("commits"))
 
 
-def _line(entry: Entry, scope: str) -> str:
-    labels = [label for label in (entry.kind, entry.standing, scope) if label not in ("note", "active", REPO)]
+def _line(entry: Entry) -> str:
+    labels = [label for label in (entry.kind, entry.standing) if label not in ("note", "active")]
     return printable(f"{entry.key}: {entry.title}" + (f" ({', '.join(labels)})" if labels else ""))

@@ -1,23 +1,15 @@
-"""Taking an entry out of one store and into another, for `move`, `ack` and `undo`."""
+"""Taking an entry out of one store and into another, for `move` and `ack`."""
 
 from collections.abc import Callable, Sequence
 
 from git_kyb.entry.model import Entry
+from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import GROUP, PERSONAL
+from git_kyb.memory.scopes import GROUP
 from git_kyb.write.checks import current_version
 from git_kyb.write.entry_change import Overrides
+from git_kyb.write.take_back import tell_what_was_sent, write_taking_back
 from git_kyb.write.transaction import Draft, write
-
-
-def tell_what_stays(memory: Memory, key: str, source: str, target: str) -> None:
-    if target in PERSONAL and memory.scopes[source].remote:
-        memory.notice(
-            f"its key and text stay in the history of {source}, which a sync sends;"
-            f" `git kyb scrub {source}/{key}` erases what is not yet published"
-        )
-    if source.startswith(GROUP):
-        memory.notice(f"the other repositories of {source} no longer have it")
 
 
 def relocate(
@@ -47,5 +39,9 @@ def relocate(
     # A refusal to delete must come before anything is written.
     write(memory, source, op, depart, dry_run=True)
     held, version = write(memory, target, op, arrive, overrides=Overrides(revive=revive, resolve=True))
-    write(memory, source, op, depart)
+    write_taking_back(memory, source, op, depart)
+    left = Snapshot(memory.index(source))
+    tell_what_was_sent(memory, source, [one.key for one in entries if left.version(one.key)], are_gone=True)
+    if source.startswith(GROUP):
+        memory.notice(f"the other repositories of {source} no longer have it")
     return version or held

@@ -60,7 +60,10 @@ def run_round(memory: Memory, scope: str, options: SyncOptions) -> Outcome:
         one_round.run()
     finally:
         start = "" if scope == REPO else f"{scope}/"
-        told = ([start + key for key in sorted(keys)] for keys in (outcome.clashes, outcome.overruled))
+        told = (
+            [start + key for key in sorted(keys)]
+            for keys in (outcome.clashes, outcome.overruled, outcome.sent_after_all)
+        )
         for notice in merge_notices(*told):
             memory.notice(f"after this sync: {notice}" if options.dry_run else notice)
         if options.dry_run:

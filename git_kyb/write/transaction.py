@@ -3,8 +3,9 @@
 import random
 import time
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from git_kyb.entry import file
 from git_kyb.entry.model import Entry
@@ -13,6 +14,7 @@ from git_kyb.entry.text import require_text
 from git_kyb.entry.validation import check_size
 from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
+from git_kyb.git.locks import locked
 from git_kyb.git.trees import TreeView
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.sync_notices import loss_notices, merge_notices
@@ -25,6 +27,9 @@ from git_kyb.write.entry_change import EntryChange, Overrides
 from git_kyb.write.link_rules import keys_named_in, refuse_personal_keys
 from git_kyb.write.rights import check_deletion
 from git_kyb.write.rules import apply_rules, refuse_secret
+
+if TYPE_CHECKING:
+    from git_kyb.store.sync.take_back import TakeBack
 
 Planned = TypeVar("Planned")
 _ATTEMPTS = 50
@@ -109,11 +114,13 @@ def write(
     create: bool = False,
     environment: Mapping[str, str | None] | None = None,
     may_write: Callable[[], object] = lambda: None,
+    take_back: "TakeBack | None" = None,
 ) -> Receipt[Planned]:
     """Run `plan` on the current state and commit its changes; on a lost race, run it again.
 
     With `create`, a store that does not exist yet is made even if the plan changes nothing.
     `may_write` is called just before the branch moves, and stops that by raising.
+    With `take_back`, the earlier versions of what it changes are erased from the unsent commits.
     """
     overrides = overrides or Overrides()
     audit = Audit(op, memory.agent, reason)
@@ -131,7 +138,7 @@ def write(
         memory.before_write(store.lock_file)
 
     for attempt in range(_ATTEMPTS):
-        with store.writing():
+        with locked(store.repository, "sync") if take_back else nullcontext(), store.writing():
             for notice in merge_notices(*take_in_fetched(store, before_moving)):
                 memory.notice(notice)
             memory.close_indexes()
@@ -142,7 +149,8 @@ def write(
             if not draft.files and (not create or draft.view.file(FORMAT_PATH)):
                 return Receipt(planned, None)
             refuse_personal_keys(draft, "the reason", keys_named_in(reason or ""))
-            land = partial(_land, draft, audit, {**memory.identity, **(environment or {})}, before_moving)
+            author = {**memory.identity, **(environment or {})}
+            land = partial(_land, draft, audit, author, before_moving, take_back)
             version = despite_gc(store.repository, land)
         if version:
             memory.on_write(scope, draft.keys)
@@ -160,11 +168,17 @@ def write(
 
 
 def _land(
-    draft: Draft, audit: Audit, environment: Mapping[str, str | None], may_write: Callable[[], object]
+    draft: Draft,
+    audit: Audit,
+    environment: Mapping[str, str | None],
+    may_write: Callable[[], object],
+    take_back: "TakeBack | None",
 ) -> str | None:
     """Commit the draft and move the branch. Return the new version, or None if the branch moved meanwhile."""
     version = _commit(draft, audit, environment)
     may_write()
+    if take_back:
+        return take_back.land(draft.store, version, draft.op, draft.base)
     # The base may be a fetched tip that the local branch has yet to reach.
     return version if draft.store.advance(draft.store.position.local, version, draft.op, draft.base) else None
 

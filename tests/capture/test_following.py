@@ -34,13 +34,14 @@ def test_a_trailer_is_shared_when_it_lands_and_a_guess_when_it_is_acked(team, au
     author.git("switch", "-qc", "unpushed")
     author.commit("Try\n\nKyb: Never pushed")
     team.settle()
-    assert set(held(author).values()) == {"private unreviewed"} and MARKED_TITLE in note(author, marked)
+    assert set(held(author).values()) == {"private unreviewed"} and not note(author, marked)
     author.git("push", "-q", "origin", "main:feature")
     team.settle()
     assert team.hub.stored_keys() == []
     author.git("push", "-q", "origin", "main")
     team.settle()
     assert team.hub.stored_keys() == [titled(author, MARKED_TITLE).entry.key]
+    assert MARKED_TITLE in note(author, marked)
     assert set(held(author, scope="private")) == {"Lock before reading", "Never pushed"}
     git_kyb.ack(author.memory, [titled(author, "Lock before reading").entry.key])
     author.sync()
@@ -66,7 +67,7 @@ def test_an_amend_replaces_untouched_drafts_and_moves_links(team, author):
     new = author.tip("HEAD")
     assert held(author) == {"Lock early": "private unreviewed", "About by-hand": "repo active"}
     assert links(author, "by-hand") == [new] == titled(author, "Lock early").entry.items("commits")
-    assert (note(author, old), len(note(author, new).splitlines())) == ("", 2)
+    assert (note(author, old), note(author, new)) == ("", "by-hand: About by-hand")
 
 
 def test_links_follow_a_pull_with_rebase_and_a_cherry_pick(team, author):

@@ -153,6 +153,7 @@ def test_a_trailer_that_landed_in_a_frozen_scope_is_shared_later(team, author):
 
 def test_the_notes_are_signed_where_the_user_signs(team):
     clone, _ = captured(team)
+    git_kyb.ack(clone.memory, all=True)
     key = team.folder / "key"
     clone.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)
     for setting in (("gpg.format", "ssh"), ("user.signingKey", key), ("commit.gpgSign", "true")):

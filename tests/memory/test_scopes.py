@@ -39,6 +39,7 @@ def test_a_past_answer_over_four_stores_is_that_of_one_store_with_only_that_stat
         scope, key = SCOPES[step % 4], f"k{chance.randrange(5)}"
         if step % 6 == 4 and held[scope]:
             key, other = min(held[scope]), chance.choice([one for one in SCOPES if one != scope])
+            type(project)(project.memory.stores[scope].repository.git_dir).pretend_it_was_sent()
             version = move(project, f"{scope}/{key}", other, replace=True, revive=True).version
             held[other][key] = held[scope].pop(key)
         elif step == 11:
@@ -227,8 +228,7 @@ def test_no_push_of_any_kind_carries_a_private_entry_or_its_key(machine):
     clone = machine.join(machine.founder(hooks=True))
     clone.add("zq-grudge", "The zq-words.", scope="private", fields={"commits": "HEAD"})
     clone.add("zq-slip", "Meant zq-privately.")
-    assert "git kyb scrub repo/zq-slip" in move(clone, "zq-slip", "private").notices[0]
-    git_kyb.scrub(clone.memory, "repo/zq-slip")
+    move(clone, "zq-slip", "private")
     clone.add("linking", "See [[zq-grudge]].", scope="private")
     for scope in ("repo", GROUP, "global"):
         refusal("private", clone.add, "other", "See [[zq-grudge]].", scope=scope)
@@ -276,8 +276,8 @@ def test_a_widening_that_is_undone_can_be_scrubbed_without_a_trace(project):
     project.add("kept", "In plain sight.", scope=GROUP)
     project.add("zq-slip", scope="private")
     undone = git_kyb.undo(project.memory, move(project, "zq-slip", GROUP).version)
-    assert f"`git kyb scrub {GROUP}/zq-slip`" in undone.notices[0]
-    assert git_kyb.scrub(project.memory, f"{GROUP}/zq-slip").notices == []
+    assert f"erased from the history of {GROUP}" in undone.notices[0]
+    assert "the backup" in git_kyb.scrub(project.memory, f"{GROUP}/zq-slip").notices[0]
     store = type(project)(Path(project.memory.stores[GROUP].repository.git_dir))
     held = store.git("cat-file", "--batch-all-objects", "--batch")
     assert "In plain sight." in held and "zq-" not in held

@@ -4,12 +4,16 @@ from git_kyb.capture.pushes import Update, is_mirroring, may_force, names_no_bra
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.refs import read_ref, read_refs
 from git_kyb.memory.memory import REPO, Memory
+from git_kyb.memory.recovery import with_sound_index
+from git_kyb.store.backups import backups
 from git_kyb.store.divergence import explain
+from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
 from git_kyb.store.sync.secret_scan import refuse_secrets
 from git_kyb.store.sync.transport import Transport
 from git_kyb.store.synced import read_synced
+from git_kyb.write.notes import refresh_notes
 
 
 def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
@@ -27,14 +31,14 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
             " to do that on purpose, a person can push that branch alone with --no-verify",
             code="rewind",
         )
-    if _undoes_rewrite(remote, updates):
+    carried = [update for update in updates if update.new and _is_memory(store, update)]
+    if _undoes_rewrite(remote, updates, carried):
         cause, cure = explain("rewritten", remote)
         raise Refused(
             f"{cause}, and this push would bring back what was removed",
             f"push your code branches by name; {cure}",
             code="rewritten",
         )
-    carried = [update for update in updates if update.new and _is_memory(store, update)]
     if not carried:
         return
     is_swept = (
@@ -48,6 +52,7 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
             " or push that branch alone",
             code="unpublished",
         )
+    _refuse_outdated_notes(memory, carried)
     tracked = read_refs(store.repository, remote.tracking_ref).values() if remote.exists else ()
     known = [
         *tracked,
@@ -79,23 +84,37 @@ def _loss(remote: Remote, updates: list[Update], push: int) -> str | None:
     return "erase writes from" if is_lost else None
 
 
-def _undoes_rewrite(remote: Remote, updates: list[Update]) -> bool:
-    """Whether the push sends writes that the remote had and has dropped.
+def _undoes_rewrite(remote: Remote, updates: list[Update], carried: list[Update]) -> bool:
+    """Whether the push sends, under any name, writes that the remote had and has dropped.
 
     A purge of the latest writes only rewinds the branch, so git sees a fast-forward and needs no force.
     """
     repository = remote.repository
-    update = next((one for one in updates if one.remote_ref == remote.ref), None)
-    if not (update and update.old and update.new and remote.exists and repository.commit_id(update.old)):
+    tracked = read_ref(repository, remote.tracking_ref) if remote.exists else None
+    there = next((one.old for one in updates if one.remote_ref == remote.ref), tracked)
+    if not (there and repository.commit_id(there)):
         return False
-    had = [read_synced(remote).tip, read_ref(repository, remote.tracking_ref)]
-    shared = repository.git("merge-base", update.new, *filter(None, had), check=False).text
-    return bool(shared) and not repository.is_ancestor(shared, update.old)
+    local = read_ref(repository, remote.ref) or there
+    for new in {one.new for one in carried if one.new}:
+        given_up = () if repository.is_ancestor(new, local) else backups(repository).values()
+        had = [*filter(None, [read_synced(remote).tip, tracked]), *given_up]
+        shared = repository.git("merge-base", "--all", new, *had, check=False).text.split()
+        if not all(repository.is_ancestor(commit, there) for commit in shared):
+            return True
+    return False
+
+
+def _refuse_outdated_notes(memory: Memory, carried: list[Update]) -> None:
+    """The notes are derived, and an earlier state of them may name what is private or has been erased."""
+    if sent := {one.new for one in carried if one.local_ref == NOTES_REF}:
+        with_sound_index(memory, lambda: refresh_notes(memory))
+        if sent != {read_ref(memory.repository, NOTES_REF)}:
+            raise Refused(f"{NOTES_REF} was out of date, and has been made anew", "push again", code="notes")
 
 
 def _is_memory(store: Store, update: Update) -> bool:
     return any(
-        ref in (store.ref, "refs/notes/kyb")
+        ref in (store.ref, NOTES_REF)
         or ref.startswith("refs/kyb/")
         or (ref.startswith("refs/remotes/") and ref.endswith(f"/{store.branch}"))
         for ref in (update.local_ref, update.remote_ref)
@@ -114,7 +133,7 @@ def _has_memory(remote: Remote, updates: list[Update]) -> bool:
             return update.old is not None
     # Git leaves out of a hook's input the refs that are up to date.
     try:
-        return bool(Transport(remote, attended=False).list_refs(remote.ref, at_push_url=remote.exists))
+        return bool(Transport(remote, attended=False).list_refs(remote.ref, at_push_url=True))
     except KybError:
         # The remote may want a password, so the last fetch has to answer.
         return remote.exists and bool(read_refs(remote.repository, remote.tracking_ref))

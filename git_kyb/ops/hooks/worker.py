@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from git_kyb.capture import hook_install, pushes, queue
 from git_kyb.capture.untracked_tip import ask_for_untracked_tip
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.locks import locked
+from git_kyb.git.refs import set_ref
 from git_kyb.git.run import without_credentials
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
@@ -17,8 +18,8 @@ from git_kyb.memory.scope_remotes import is_approved, satellites
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.memory.sync_notices import merge_notices
 from git_kyb.store import binding
-from git_kyb.store.remote import Remote
-from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.store.remote import SENT_REFS, Remote
+from git_kyb.store.sync.merge_fetched import note_had, take_in_fetched
 from git_kyb.write.sync_round import binding_check, error_text, sync_unattended
 
 _SECONDS_FOR_VECTORS = 60
@@ -46,12 +47,14 @@ def drain(memory: Memory) -> None:
 def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int | None = None) -> None:
     """Share the memory once a push of code shows on the bound remote."""
     _upgrade_hooks(memory)
+    patience = memory.repository.config.number("kyb.pushWait", _SECONDS_FOR_A_PUSH)
+    with suppress(KybError, OSError):
+        _note_pushed_memory(memory, url, updates, push, patience)
     with _reporting(memory, "the sync after your last push"):
         store = memory.stores[REPO]
         bound = binding.verify(store)
         if not (bound.code_remote and store.tip() and without_credentials(url) in bound.code_urls):
             return
-        patience = memory.repository.config.number("kyb.pushWait", _SECONDS_FOR_A_PUSH)
         # Without a sign of a memory on the remote there is nothing to do, and no reason to ask it.
         is_shared = store.position.is_published or any(update.remote_ref == store.ref for update in updates)
         code_remote = Remote(memory.repository, bound.code_remote, "")
@@ -65,6 +68,23 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int
                 work = "the sync" if scope == REPO else f"the sync of {scope}"
                 with _reporting(memory, f"{work} after your last push", scope):
                     with_sound_index(memory, partial(_sync_after_push, memory, scope))
+
+
+def _note_pushed_memory(
+    memory: Memory, url: str, updates: list[pushes.Update], push: int | None, patience: float
+) -> None:
+    """Record a push of the memory itself, wherever it went, so that a later purge there is not undone."""
+    store = memory.stores[REPO]
+    remote = Remote(store.repository, url, store.branch)
+    for update in updates:
+        if update.new and store.ref in (update.local_ref, update.remote_ref):
+            if not pushes.wait_until_shown(remote, [update], push, patience):
+                continue
+            with locked(store.repository, "sync"):
+                if update.remote_ref == store.ref:
+                    note_had(store, remote, [update.new])
+                else:
+                    set_ref(store.repository, f"{SENT_REFS}/{remote.id}/{update.remote_ref}", update.new)
 
 
 def _upgrade_hooks(memory: Memory) -> None:

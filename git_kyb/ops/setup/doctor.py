@@ -37,6 +37,7 @@ from git_kyb.registry.results import Result
 from git_kyb.store import layout
 from git_kyb.store.history import files_in
 from git_kyb.store.sync.lost_writes import bring_back, give_up
+from git_kyb.store.sync.merge_fetched import take_in_fetched
 from git_kyb.write.after_commit import refresh_index
 from git_kyb.write.held_back import keep_privately
 from git_kyb.write.link_checks import link_faults
@@ -131,6 +132,11 @@ def _lost_writes(memory: Memory, scope: str, fix: bool, accept_loss: bool) -> It
     """Unlike `_CHECKS`, this runs before the index is opened, since fixing it changes what they see."""
     store = memory.stores[scope]
     store.tip()
+    if fix and store.position.obstacle:
+        with memory.writable(scope).writing():
+            take_in_fetched(store)
+        memory.close_indexes()
+        store.tip()
     if not store.position.loss.writes:
         return
     problem = Problem("lost_writes", scope, *explain_loss(store), fixed=fix or accept_loss)

@@ -13,7 +13,7 @@ from git_kyb.ops.remember.single_write import Written
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Key, Overwrite, Revive
-from git_kyb.write.relocation import relocate, tell_what_stays
+from git_kyb.write.relocation import relocate
 from git_kyb.write.rights import was_reviewed
 from git_kyb.write.transaction import Draft
 
@@ -27,10 +27,10 @@ def move(
     replace: Overwrite = False,
     revive: Revive = False,
 ) -> Written:
-    """Change who sees an entry by moving it to another scope. Its past versions stay in the old scope.
+    """Change who sees an entry by moving it to another scope.
 
-    It is written to the new scope before it is deleted from the old, so an interrupted move can simply be
-    repeated.
+    Its versions that were not sent yet are erased from the old scope, so they never are. It is written to
+    the new scope before it is deleted from the old, so an interrupted move can simply be repeated.
 
     Example:
         git kyb move retry-limit --scope repo
@@ -59,7 +59,6 @@ def move(
         return entry
 
     version = relocate(memory, [entry], source.scope, target, "move", arriving, revive=revive)
-    tell_what_stays(memory, name, source.scope, target)
     hints = [*publication_hints(memory, target), undo_hint(version)]
     return Written(name, target, version, True, "move", entry.standing, hints)
 

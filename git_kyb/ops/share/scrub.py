@@ -1,14 +1,16 @@
 """`scrub`: erasing an entry for good, as far as it has not left this machine."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from git_kyb.errors import Conflict, NotFound, Refused
+from git_kyb.errors import Conflict, KybError, NotFound, Refused
 from git_kyb.git.locks import locked
+from git_kyb.git.trees import TreeView
 from git_kyb.index.index import discard_words
 from git_kyb.index.purge import purge_vectors
+from git_kyb.index.snapshot import Version
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE
@@ -16,14 +18,19 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.history import walk
 from git_kyb.store.layout import entry_path
 from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.store import Store
-from git_kyb.store.sync.erase import Traces, erase_past
-from git_kyb.store.sync.lost_writes import scrub_lost
-from git_kyb.store.sync.rewrite import published_tips, without_key
-from git_kyb.store.written import is_written_ref
+from git_kyb.store.sync.erase import Traces, erase_past, purge_steps
+from git_kyb.store.sync.lost_writes import move_lost
+from git_kyb.store.sync.merge_fetched import note_had
+from git_kyb.store.sync.published import dropped_by_remote, published_tips
+from git_kyb.store.sync.rewrite import without_versions
+from git_kyb.store.sync.transport import Transport
+from git_kyb.store.taken_back import note_taken_back
+from git_kyb.store.written import written_tips
 from git_kyb.write.held_back import held_key, keep_privately
 from git_kyb.write.notes import refresh_notes
 
@@ -54,26 +61,39 @@ def scrub(memory: Memory, key: Key) -> Erased:
     try:
         found = Corpus(memory).locate(key, deleted=True)
     except NotFound:
-        # After `sync --adopt`, or a scrub that was cut short, only traces are left.
-        for scope, store in memory.stores.items():
-            if named in (None, scope) and ((tip := store.tip()) or store.position.loss.writes):
-                with _scrubbing(memory, scope) as held:
-                    kept = [*filter(None, [tip]), *published_tips(store)]
-                    if Traces(store, name, kept).exist():
-                        lost = scrub_lost(store, store.position.loss, tip, name, held)
-                        _erase(memory, scope, name, Traces(store, name, kept), *lost)
-                        return Erased(name, scope, tip or "", 0, [])
+        # After `sync --adopt`, an undo, or a scrub that was cut short, only traces are left.
+        results = [_erase_traces(memory, scope, name) for scope in memory.stores if named in (None, scope)]
+        if result := next(filter(None, results), None):
+            return result
         raise
     ops = {version.op for version in found.snapshot.history(name)}
     result = _scrub(memory, found)
-    for scope in memory.stores if named is None else ():
-        if scope != found.scope and (other := Corpus(memory).find(f"{scope}/{name}", deleted=True)):
-            # One operation deleted it there and wrote it here, so it is the same entry.
-            if other.version.doc is None and other.version.op in ops:
-                _scrub_former_home(memory, other)
-            else:
-                memory.notice(f"{other.address} stays; to erase that as well, give its key with the scope")
+    for scope in memory.stores.keys() - {found.scope} if named is None else ():
+        other = Corpus(memory).find(f"{scope}/{name}", deleted=True)
+        if other is None:
+            _erase_traces(memory, scope, name)
+        # One operation deleted it there and wrote it here, so it is the same entry.
+        elif other.version.doc is None and other.version.op in ops:
+            _scrub_former_home(memory, other)
+        else:
+            memory.notice(f"{other.address} stays; to erase that as well, give its key with the scope")
     return result
+
+
+def _erase_traces(memory: Memory, scope: str, key: str, steps: Sequence[str] = ()) -> Erased | None:
+    """Erase what is left of an entry outside the branch. None if there is nothing."""
+    store = memory.stores[scope]
+    if not (store.tip() or store.position.loss.writes):
+        return None
+    with _scrubbing(memory, scope) as held:
+        tip = store.tip()
+        kept = [*filter(None, [tip, store.position.local]), *published_tips(store)]
+        traces = Traces(store, key, kept)
+        if not (traces.backups if steps else traces.exist()):
+            return None
+        lost = move_lost(store, store.position.loss, tip, held, [key])
+        _erase(memory, scope, key, Traces(store, key, kept), *lost)
+    return Erased(key, scope, tip or "", 0, [*steps])
 
 
 @contextmanager
@@ -105,31 +125,54 @@ def _scrub_former_home(memory: Memory, found: Located) -> None:
 def _scrub(memory: Memory, found: Located) -> Erased:
     scope, snapshot, last = found
     store, key = memory.writable(scope), last.key
-    version_ids = {version.id for version in snapshot.history(key)}
+    version_ids = {version.id for version in snapshot.history(key) if version.doc is not None}
     with _scrubbing(memory, scope) as held:
+        _ask_the_remote(memory, store)
         store.tip()
         old, loss, published = store.position.local, store.position.loss, published_tips(store)
         unpublished = {commit.id for commit in walk(store.repository, old, *published)} if old else set()
-        steps = _steps(store, key) if version_ids - unpublished else []
-        if old is None or not version_ids & unpublished:
-            # A purge of some versions leaves the entry, and their traces here.
-            kept = [*filter(None, [old]), *published]
-            if Traces(store, key, kept).backups:
-                lost = scrub_lost(store, loss, store.position.tip, key, held)
-                _erase(memory, scope, key, Traces(store, key, kept), *lost)
-                return Erased(key, scope, store.position.tip or "", 0, steps)
-            raise Refused(
-                f"{key} is published, so it cannot be erased from here", "\n".join(steps), code="published"
-            )
-        new, erased = without_key(store, old, published, key)
-        if not store.advance(old, new, "scrub"):
-            raise Conflict(
-                f"{store.branch} was changed by another process, so nothing was erased",
-                "run the command again",
-            )
-        lost = scrub_lost(store, loss, new, key, held)
-        _erase(memory, scope, key, Traces(store, key, [new, *published]), old, *lost)
-    return Erased(key, scope, new, erased, steps)
+        steps = purge_steps(store, [key]) if version_ids - unpublished else []
+        if old and version_ids & unpublished:
+            new, erased, replaced = without_versions(store, old, published, [key])
+            if last.doc is None and steps:
+                new = _deleted_again(store, new, last)
+            note_taken_back(store.repository, "", [key], replaced)
+            if not store.advance(old, new, "scrub"):
+                raise Conflict(
+                    f"{store.branch} was changed by another process, so nothing was erased",
+                    "run the command again",
+                )
+            lost = move_lost(store, loss, new, held, [key])
+            _erase(memory, scope, key, Traces(store, key, [new, *published]), old, *lost)
+            return Erased(key, scope, new, erased, steps)
+    # A purge of some versions leaves the entry, and their traces here.
+    if result := _erase_traces(memory, scope, key, steps):
+        return result
+    raise Refused(f"{key} is published, so it cannot be erased from here", "\n".join(steps), code="published")
+
+
+def _ask_the_remote(memory: Memory, store: Store) -> None:
+    """Find out what plain git has pushed, which may have left no trace in this clone."""
+    remote, local = store.remote, store.local_tip()
+    if not (remote and local):
+        return
+    transport = Transport(remote)
+    try:
+        fetched = transport.fetch()
+        if fetched and (dropped := dropped_by_remote(store, transport, local, fetched)):
+            note_had(store, remote, dropped)
+    except KybError as error:
+        if error.code != "unreachable":
+            raise
+        memory.notice(f"{remote.label} cannot be reached; if it has this entry, the next sync says so")
+
+
+def _deleted_again(store: Store, tip: str, deletion: Version) -> str:
+    """The published version must not come back where the entry has been moved away or undone."""
+    view = TreeView(store.objects, tip)
+    if not view.file(path := entry_path(deletion.key)):
+        return tip
+    return store.commit(view.write({path: None}), [tip], compose(Audit(deletion.op), [deletion.key]))
 
 
 def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str) -> None:
@@ -143,9 +186,8 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
         mailbox.forget(repository, key)
     for draft in Path(memory.repository.state_path("drafts")).glob(f"{key}-????????.md"):
         draft.unlink()
-    for name in traces.backups:
-        if not is_written_ref(name):
-            memory.notice(f"the backup {name} contained it too, and was deleted")
+    for name in traces.backups.keys() - written_tips(memory.stores[scope].repository).keys():
+        memory.notice(f"the backup {name} contained it too, and was deleted")
     if holders := traces.erase(*abandoned):
         memory.notice(
             f"a copy remains in {', '.join(holders)};"
@@ -155,16 +197,3 @@ def _erase(memory: Memory, scope: str, key: str, traces: Traces, *abandoned: str
         memory.notice(
             f"your writes to it that were held back stay; `git kyb scrub {held.address}` erases them"
         )
-
-
-def _steps(store: Store, key: str) -> list[str]:
-    address = f"{store.repository.scope}/{key}"
-    remote = store.remote.label if store.remote else "REMOTE"
-    return [
-        "1. If it is a secret, revoke it now: others may have fetched it.",
-        f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
-        f"3. In it: git filter-repo --refs {store.branch} --invert-paths --path {entry_path(key)}",
-        f"4. In it: git push --force origin {store.branch}",
-        f"5. In every clone, this one too: {store.repository.sync_command('adopt')}; git kyb scrub {address}",
-        "6. Ask the host to drop its cached copies.",
-    ]

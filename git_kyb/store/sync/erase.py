@@ -13,10 +13,11 @@ from git_kyb.entry.keys import digest
 from git_kyb.git.objects_plumbing import PlumbingObjects, lines
 from git_kyb.git.refs import logged_values, read_refs, set_ref
 from git_kyb.git.repository import Repository
-from git_kyb.store.layout import key_at
+from git_kyb.store.backups import TAKEN_BACK_REFS, backups
+from git_kyb.store.layout import entry_path, key_at
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_trees import SCRATCH
-from git_kyb.store.written import BACKUP_REFS
+from git_kyb.store.written import written_tips
 
 
 class Traces:
@@ -26,15 +27,15 @@ class Traces:
         """`kept` are the commits that stay: the branch's tip and what is published."""
         self._repository = repository = store.repository
         self._key, self._kept = key, kept
-        refs = [*read_refs(repository, store.ref, f"refs/remotes/**/{store.branch}")]
+        logs = [*read_refs(repository, store.ref, f"refs/remotes/**/{store.branch}")]
         # In a store's own repository HEAD names the branch, and git logs each move twice.
-        refs += (
+        logs += (
             ["HEAD"] if repository.git("symbolic-ref", "-q", "HEAD", check=False).text == store.ref else []
         )
-        self._logs = [ref for ref in refs if repository.git("reflog", "exists", ref, check=False).ok]
+        self._logs = [ref for ref in logs if repository.git("reflog", "exists", ref, check=False).ok]
         self._abandoned = {commit for ref in self._logs for commit in logged_values(repository, ref)}
-        backups = read_refs(repository, BACKUP_REFS)
-        self.backups = {name: commit for name, commit in backups.items() if self._holds_key([commit])}
+        refs = backups(repository) | backups(repository, TAKEN_BACK_REFS) | written_tips(repository)
+        self.backups = {name: commit for name, commit in refs.items() if self._holds_key([commit])}
 
     def exist(self) -> bool:
         return bool(
@@ -95,6 +96,21 @@ class Traces:
                 if blob and is_shard and (reader.read_named([blob])[0] or b"").startswith(b"---\ntitle:"):
                     files |= {name, blob} - reachable
         return files, commits
+
+
+def purge_steps(store: Store, keys: Sequence[str]) -> list[str]:
+    """What a team must do to erase entries that were sent."""
+    remote = store.remote.label if store.remote else "REMOTE"
+    paths = " ".join(f"--path {entry_path(key)}" for key in keys)
+    scrubs = "; ".join(f"git kyb scrub {store.repository.scope}/{key}" for key in keys)
+    return [
+        "1. If it is a secret, revoke it now: others may have fetched it.",
+        f"2. Make a fresh clone of {remote}: git clone --single-branch --branch {store.branch} URL",
+        f"3. In it: git filter-repo --refs {store.branch} --invert-paths {paths}",
+        f"4. In it: git push --force origin {store.branch}",
+        f"5. In every clone, this one too: {store.repository.sync_command('adopt')}; {scrubs}",
+        "6. Delete any refs/kyb/* and refs/notes/kyb on the remote, and ask the host to drop its copies.",
+    ]
 
 
 def erase_past(repository: Repository, ref: str) -> None:

@@ -1,12 +1,15 @@
 """Bringing back, or giving up, the writes that the branch lost. The caller holds the write lock."""
 
+from collections.abc import Collection
+
 from git_kyb.errors import Conflict
 from git_kyb.git.refs import set_ref
+from git_kyb.store.backups import keep_backup
 from git_kyb.store.divergence import count_writes
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_fetched import combine
-from git_kyb.store.sync.rewrite import Replayed, replay, without_key
-from git_kyb.store.written import Loss, keep_backup, written_folder
+from git_kyb.store.sync.rewrite import Replayed, replay, without_versions
+from git_kyb.store.written import Loss, written_folder
 
 
 def bring_back(store: Store) -> list[Replayed]:
@@ -39,15 +42,17 @@ def give_up(store: Store) -> list[str]:
     return backups
 
 
-def scrub_lost(store: Store, loss: Loss, onto: str | None, key: str, held: dict[str, list[str]]) -> list[str]:
-    """Make the lost writes anew without `key`, so that the others outlast a scrub. Returns the old tips.
+def move_lost(
+    store: Store, loss: Loss, onto: str | None, held: dict[str, list[str]], scrubbed: Collection[str] = ()
+) -> list[str]:
+    """Make the lost writes anew on a rewritten branch, without `scrubbed` keys. Returns the old tips.
 
-    The text of those that cannot be made anew, since they touch what was purged, is added to `held`.
+    The text of those that cannot be made anew, since they touch what was erased, is added to `held`.
     """
     for lost in loss.tips.values():
-        clean = without_key(store, lost, loss.known, key).tip
+        clean = without_versions(store, lost, loss.known, scrubbed).tip
         tip, _, texts = replay(store, clean, loss.known, onto)
-        for other in sorted(texts.keys() - {key}):
+        for other in sorted(texts.keys() - {*scrubbed}):
             held.setdefault(other, []).extend(texts[other])
         if tip and tip != onto:
             set_ref(store.repository, f"{written_folder(store.branch)}/{tip}", tip)

@@ -1,18 +1,23 @@
 """Taking other people's commits into the local branch. The caller holds the write lock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
 from git_kyb.git.objects_partial import download, not_downloaded
 from git_kyb.git.refs import read_ref
+from git_kyb.git.trees import TreeView
+from git_kyb.store.backups import keep_backup
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.divergence import find_position, pushed_by_hand
+from git_kyb.store.history import changed_files
+from git_kyb.store.layout import key_at
 from git_kyb.store.remote import Remote, remote_names
 from git_kyb.store.store import Store
+from git_kyb.store.sync.published import as_one_commit
 from git_kyb.store.synced import is_noted, note_synced, read_synced
-from git_kyb.store.written import keep_backup
+from git_kyb.store.taken_back import taken_back
 
 # In the reflog, this tells what came from elsewhere from what was written here.
 INTAKE = "merge"
@@ -22,11 +27,16 @@ _ATTEMPTS = 20
 class Intake(NamedTuple):
     clashes: tuple[str, ...] = ()
     overruled: tuple[str, ...] = ()
+    # The keys whose text was taken back here as unsent, and that the remote turns out to have.
+    sent_after_all: tuple[str, ...] = ()
 
 
 def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None) -> Intake:
     """Merge what the last fetch brought, unless something stands in the way."""
     position = find_position(store) if store.remote else None
+    if position and position.synced and position.obstacle in ("rewritten", "deleted"):
+        # A reset may have taken sent writes off the branch, and the remote cannot give them back now.
+        return take_in(store, position.synced, may_write)
     if not (position and store.remote and position.fetched) or position.obstacle:
         return Intake()
     if position.unsent.commits and position.unmerged.commits and not position.is_repointed:
@@ -52,6 +62,14 @@ def accept_tip(store: Store, remote: Remote, old: str | None, new: str | None) -
         if {*store.written.values()} - {local} and not (new and store.repository.is_ancestor(old, new)):
             keep_backup(store.repository, old)
     note_synced(remote, new)
+
+
+def note_had(store: Store, remote: Remote, commits: Sequence[str]) -> str:
+    """Record that a remote's memory has had these commits too, and return the commit that now says so."""
+    known = read_synced(remote).tip
+    had = as_one_commit(store, [*commits, *filter(None, [known])])
+    note_synced(remote, had)
+    return had
 
 
 def note_pushes_elsewhere(store: Store, remote: Remote, local: str | None) -> None:
@@ -90,14 +108,35 @@ def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda:
 
 def combine(store: Store, ours: str | None, theirs: str) -> tuple[str, Intake]:
     """A commit that contains `ours` and `theirs`, with a merge if need be. No ref moves."""
-    if ours is None or store.repository.is_ancestor(ours, theirs):
+    if ours is None:
+        return theirs, Intake()
+    ours, sent = _taken_back_again(store, ours, theirs)
+    if store.repository.is_ancestor(ours, theirs):
         return theirs, Intake()
     if store.repository.is_ancestor(theirs, ours):
-        return ours, Intake()
+        return ours, Intake(sent_after_all=sent)
     from git_kyb.store.sync.merge_trees import merge_commits
 
     merged = merge_commits(store, ours, theirs)
     message = compose(Audit(INTAKE), sorted([*merged.clashes, *merged.overruled]))
-    return store.commit(merged.tree, [ours, theirs], message), Intake(
-        tuple(merged.clashes), tuple(merged.overruled)
-    )
+    intake = Intake(tuple(merged.clashes), tuple(merged.overruled), sent)
+    return store.commit(merged.tree, [ours, theirs], message), intake
+
+
+def _taken_back_again(store: Store, ours: str, theirs: str) -> tuple[str, tuple[str, ...]]:
+    """Merge the commits of `theirs` that were rewritten here, so that what was taken back stays away."""
+    repository, sent = store.repository, set[str]()
+    records = taken_back(repository)
+    incoming = repository.git("rev-list", "--topo-order", theirs, f"^{ours}", "--").text if records else ""
+    for record in records:
+        for commit in (one for one in incoming.split() if one in record.replaced):
+            if not repository.is_ancestor(commit, ours):
+                from git_kyb.store.sync.merge_trees import merge_commits
+
+                merged, own = merge_commits(store, ours, commit).tree, TreeView(store.objects, ours)
+                changed = {path: key_at(path) or "" for path in changed_files(repository, ours, merged)}
+                back = {path: key for path, key in changed.items() if record.covers(key)}
+                tree = TreeView(store.objects, merged).write({path: own.file(path) for path in back})
+                ours = store.commit(tree, [ours, commit], compose(Audit(INTAKE), sorted(back.values())))
+                sent.update(back.values())
+    return ours, tuple(sorted(sent))

@@ -1,25 +1,16 @@
-"""Making unpublished commits anew: on another base, or without one entry."""
+"""Making unpublished commits anew: on another base, or without the versions of some entries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from git_kyb.git.refs import read_refs
 from git_kyb.git.trees import TreeView
 from git_kyb.store.commit_message import HAND_MADE, Audit, compose
-from git_kyb.store.history import Commit, walk
+from git_kyb.store.history import Commit, changed_files, walk
 from git_kyb.store.layout import key_at
-from git_kyb.store.remote import SENT_REFS
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_fetched import Intake
 from git_kyb.store.sync.merge_trees import merge_commits, merge_trees
 from git_kyb.store.sync.purged import Purge
-from git_kyb.store.synced import SYNCED_REFS
-
-
-def published_tips(store: Store) -> list[str]:
-    """The commits that some remote is known to have, or to have had."""
-    patterns = (f"refs/remotes/**/{store.branch}", SYNCED_REFS, SENT_REFS)
-    return sorted({*read_refs(store.repository, *patterns).values()})
 
 
 class Replayed(NamedTuple):
@@ -52,19 +43,24 @@ def replay(store: Store, tip: str, published: Sequence[str], onto: str | None) -
     return Replayed(onto, Intake(tuple(sorted(clashes)), tuple(sorted(overruled))), purge.held)
 
 
-class Scrubbed(NamedTuple):
+class Cleaned(NamedTuple):
     tip: str
+    # How many versions were left out, and the commit that stands for each that changed; None if it is gone.
     versions: int
+    replaced: dict[str, str | None]
 
 
-def without_key(store: Store, tip: str, published: Sequence[str], key: str) -> Scrubbed:
-    """Rewrite the history of `tip` without the unpublished versions of `key`."""
+def without_versions(
+    store: Store, tip: str, published: Sequence[str], keys: Collection[str], since: str | None = None
+) -> Cleaned:
+    """Rewrite the history of `tip` without the unpublished versions of `keys`, or those from `since` on."""
     commits = walk(store.repository, tip, *published)
-    paths = {path for commit in commits for path in commit.changes if key_at(path) == key}
+    paths = {path for commit in commits for path in commit.changes if key_at(path) in keys}
     anew: dict[str, str] = {}
-    versions = 0
+    gone, versions = set[str](), 0
     for commit in commits if paths else ():
-        if not (paths & commit.changes.keys() or anew.keys() & {*commit.parents}):
+        own = paths & commit.changes.keys()
+        if not (anew.keys() & {*commit.parents} or (own and since in (None, commit.id))):
             continue
         parents = list(dict.fromkeys(anew.get(parent, parent) for parent in commit.parents))
         source = merge_commits(store, *parents[:2]).tree if len(parents) > 1 else next(iter(parents), None)
@@ -72,15 +68,33 @@ def without_key(store: Store, tip: str, published: Sequence[str], key: str) -> S
         tree = TreeView(store.objects, commit.id).write({path: kept.file(path) for path in paths})
         if tree == _tree_of(store, commit.id) and parents == commit.parents:
             continue
-        touches_key = bool(paths & commit.changes.keys())
-        versions += touches_key and len(commit.parents) < 2
+        versions += bool(own) and len(commit.parents) < 2
         if len(parents) == 1 and tree == _tree_of(store, parents[0]):
             anew[commit.id] = parents[0]
+            gone.add(commit.id)
         else:
-            anew[commit.id] = _recommit(
-                store, commit, tree, parents, _message_without(commit, key) if touches_key else None
-            )
-    return Scrubbed(anew.get(tip, tip), versions)
+            message = _message_without(commit, *keys) if own else None
+            anew[commit.id] = _recommit(store, commit, tree, parents, message)
+    # All that is left of a first commit may be the files that every memory has.
+    gone.update(one.id for one in commits if {*filter(None, map(key_at, one.changes))} <= {*keys})
+    replaced = {old: None if old in gone else new for old, new in anew.items()}
+    return Cleaned(anew.get(tip, tip), versions, replaced)
+
+
+def taking_back(
+    store: Store, write: str, published: Sequence[str], since: str | None
+) -> tuple[Cleaned, set[str]]:
+    """Make a write anew, on a history without the unpublished versions of the keys that it changes."""
+    [commit] = walk(store.repository, write, f"{write}^")
+    keys = {key for path in commit.changes if (key := key_at(path))}
+    tip, versions, replaced = without_versions(store, commit.parents[0], published, keys, since)
+    if not versions:
+        return Cleaned(write, 0, {}), keys
+    tree = _tree_of(store, write) or ""
+    left = {key_at(path) for path in changed_files(store.repository, tip, write)}
+    message = compose(commit.audit, sorted(keys & left))
+    new = _recommit(store, commit, tree, [tip], message) if left else None
+    return Cleaned(new or tip, versions, {**replaced, write: new}), keys
 
 
 def _message_without(commit: Commit, *keys: str) -> str:

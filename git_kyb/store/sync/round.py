@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from git_kyb.errors import Conflict, Refused
 from git_kyb.git.locks import locked
 from git_kyb.git.refs import set_ref
+from git_kyb.store.backups import hide_plain_backups, keep_backup
 from git_kyb.store.divergence import (
     Obstacle,
     count_writes,
@@ -23,12 +24,12 @@ from git_kyb.store.layout import key_at
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_fetched import Intake, accept_tip, combine, note_pushes_elsewhere, take_in
+from git_kyb.store.sync.published import as_one_commit, dropped_by_remote, note_offered
 from git_kyb.store.sync.purged import note_abandoned, refuse_abandoned
 from git_kyb.store.sync.rewrite import replay
 from git_kyb.store.sync.secret_scan import refuse_secrets
 from git_kyb.store.sync.transport import Transport
 from git_kyb.store.synced import forget_history, note_pushed, push_urls_had_it, read_synced
-from git_kyb.store.written import keep_backup
 
 _ATTEMPTS = 12
 
@@ -56,6 +57,7 @@ class Outcome:
     backup: str | None = None
     clashes: set[str] = field(default_factory=set)
     overruled: set[str] = field(default_factory=set)
+    sent_after_all: set[str] = field(default_factory=set)
     # Whether the remote's history replaced ours, the keys that went with it, and the writes held back.
     adopted: bool = False
     removed: list[str] = field(default_factory=list)
@@ -95,6 +97,7 @@ class Round:
         transport = Transport(remote, attended=options.attended)
         options.may_write()
         if not options.dry_run:
+            hide_plain_backups(self._repository)
             note_pushes_elsewhere(store, remote, self._tip)
         # Read first: only what was accepted before the fetch began can prove a rewrite.
         known = read_synced(remote)
@@ -111,6 +114,8 @@ class Round:
         elif guessed and not known.is_repointed:
             self._note_synced(guessed)
         synced = self._synced or (fetched and (inherited(self._repository, known, fetched) or guessed))
+        if fetched and self._tip and (dropped := dropped_by_remote(store, transport, self._tip, fetched)):
+            self._note_synced(synced := as_one_commit(store, [*dropped, *filter(None, [synced])]))
         if obstacle := judge(store, self._tip, fetched, synced).obstacle:
             self._overcome(obstacle, fetched, synced)
         if self.outcome.adopted and synced and not options.dry_run:
@@ -123,6 +128,9 @@ class Round:
             store.check_format(options.also, "the commit to merge")
             refuse_abandoned(store, options.also, self._tip, "the commit to merge")
             self._check_for_secrets(options.also, [self._tip, fetched])
+            if not options.dry_run:
+                # A host may keep the commits of a fork and of its origin together.
+                note_offered(self._repository, options.also)
             self._merge(options.also)
         return fetched
 
@@ -152,7 +160,7 @@ class Round:
                 if synced and fetched and not options.dry_run:
                     note_abandoned(store, synced, fetched)
                 self._note_synced(fetched)
-            elif local is None and synced:
+            elif synced:
                 self._merge_unlocked(synced)
 
     def _record_adoption(self, old: str, new: str, held: dict[str, list[str]]) -> None:
@@ -209,9 +217,11 @@ class Round:
         self._check_for_secrets(tip, [there, fetched])
         if not options.dry_run:
             options.may_write()
+            note_offered(self._repository, tip)
             if lost_race := transport.push(tip):
                 return lost_race
             self._note_sent(transport, tip, is_direct)
+            note_offered(self._repository, None)
         self.outcome.sent = count_writes(self._repository, tip, there, fetched)
         self.outcome.published = is_first
         return None
@@ -242,6 +252,7 @@ class Round:
     def _record(self, intake: Intake) -> None:
         self.outcome.clashes.update(intake.clashes)
         self.outcome.overruled.update(intake.overruled)
+        self.outcome.sent_after_all.update(intake.sent_after_all)
 
 
 def _unpublished(remote: Remote, usual: Remote) -> Refused:

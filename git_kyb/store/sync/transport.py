@@ -85,13 +85,24 @@ class Transport:
     def list_refs(self, *patterns: str, at_push_url: bool = False) -> dict[str, str]:
         name = self.remote.name
         # By a setting rather than as an argument, where a credential in it would show in `ps`.
-        url = self._repository.git("remote", "get-url", "--push", "--", name).text if at_push_url else None
+        url = None if self.remote.exists else name
+        if at_push_url and not url:
+            url = self._repository.git("remote", "get-url", "--push", "--", name).text
         options = ["--config-env=remote.kyb-push-url.url=kyb_push_url"] if url else []
         done = self._git(
             *options, "ls-remote", "--", "kyb-push-url" if url else name, *patterns, kyb_push_url=url
         )
         self._check(done)
         return {ref: commit for commit, ref in (line.split("\t") for line in done.text.splitlines())}
+
+    def common_commits(self, tip: str) -> list[str]:
+        """The newest commits of `tip` that the remote holds, on a branch or not. An old git names none."""
+        done = self._git(
+            *("-c", "protocol.version=2", "-c", "fetch.negotiationAlgorithm=default", "fetch"),
+            *("--no-recurse-submodules", "--negotiate-only", f"--negotiation-tip={tip}"),
+            *("--", self.remote.name),
+        )
+        return done.text.split() if done.ok else []
 
     def push(self, commit: str) -> KybError | None:
         """Send a commit. Returns the error of a race that may be won next time, and raises any other."""

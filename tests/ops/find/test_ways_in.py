@@ -75,7 +75,7 @@ def test_a_moved_entry_keeps_its_versions_and_their_tags(repo, memory, at):
     assert [one.op for one in kyb.log(guest, "repo/limit", follow=True).versions] == ["edit", "move"]
 
 
-def test_a_range_has_what_was_withdrawn_or_edited_again_and_a_period_counts_what_it_lists(memory, at):
+def test_a_range_has_what_was_withdrawn_or_edited_again_and_a_period_counts_what_it_lists(repo, memory, at):
     at("2025-01-10T12:00:00Z")
     kyb.write_entries(memory, [{"title": f"{key} rule", "key": key} for key in ("again", "wrong", "calm")])
     kyb.edit(memory, "calm", body="Once more.")
@@ -84,6 +84,7 @@ def test_a_range_has_what_was_withdrawn_or_edited_again_and_a_period_counts_what
     edit = kyb.edit(memory, "again", title="New rule")
     kyb.retract(memory, "wrong", reason="It is no rule.")
     at("2025-03-10T12:00:00Z")
+    repo.pretend_it_was_sent()
     kyb.undo(memory, edit.version)
     assert listed(memory, changed="2025-01-31..") == ["again"]
     assert listed(memory, changed="2025-01-31..", all=True) == ["again", "wrong"]

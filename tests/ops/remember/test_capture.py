@@ -174,7 +174,9 @@ def test_notes_follow_the_entries_and_are_rebuilt(tmp_path, options):
     [draft] = git_kyb.capture_commits(code.memory).entries
     git_kyb.add(code.memory, "Zebra \x1b[31m", key="zebra", commits=["HEAD"])
     git_kyb.add(code.memory, "Mine alone", scope="private", commits=["HEAD"])
-    lines = [f"{draft.key}: {MARKED_TITLE} (lesson, unreviewed, private)", "zebra: Zebra  [31m"]
+    assert note(code, commit) == "zebra: Zebra  [31m"
+    git_kyb.ack(code.memory, [draft.key])
+    lines = [f"{draft.key}: {MARKED_TITLE} (lesson)", "zebra: Zebra  [31m"]
     assert note(code, commit).splitlines() == lines
     made = code.tip("refs/notes/kyb")
     code.git("update-ref", "-d", "refs/notes/kyb")

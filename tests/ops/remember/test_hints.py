@@ -8,7 +8,9 @@ def test_a_key_is_compared_with_all_that_ever_existed(team):
     ann, bob = team.pair()
     ann.add("retry-limit")
     kyb.retract(ann.memory, ann.add("deploy-window").key, reason="No.")
-    kyb.undo(ann.memory, ann.add("backup-policy").version)
+    slip = ann.add("backup-policy").version
+    ann.sync()
+    kyb.undo(ann.memory, slip)
     for memory in before_and_after_a_sync(ann, bob):
         for key, expected in {
             "retry-limits": ["its key is much like retry-limit"],

@@ -1,3 +1,5 @@
+import pytest
+
 import git_kyb as kyb
 from tests.ops.trust import agent, before_and_after_a_sync, entry, exchange, listed
 from tests.team import refusal
@@ -24,7 +26,8 @@ def contents(memory):
     return {(row.scope, row.key): entry(memory, f"{row.scope}/{row.key}") for row in rows}
 
 
-def test_every_operation_is_reversed_by_a_new_commit(repo, memory):
+@pytest.mark.parametrize("is_sent", [True, False])
+def test_every_operation_is_reversed_by_a_new_commit_or_erased(repo, memory, is_sent):
     kyb.write_entries(
         memory,
         [
@@ -36,10 +39,18 @@ def test_every_operation_is_reversed_by_a_new_commit(repo, memory):
     kyb.add(agent(repo), "Guess")
     start = contents(memory)
     for name, operate in OPERATIONS.items():
+        repo.pretend_it_was_sent()
+        before = repo.tip()
         version = operate(memory).version
-        tip = repo.tip()
-        assert kyb.undo(memory, version[:8]).changed, name
-        assert (contents(memory), repo.tip("kyb-memory~1")) == (start, tip), name
+        after = contents(memory), repo.tip()
+        if is_sent:
+            repo.pretend_it_was_sent()
+        undone = kyb.undo(memory, version[:8])
+        assert undone.changed and contents(memory) == start, name
+        assert repo.tip("kyb-memory~1") == after[1] if is_sent else repo.tip() == before, name
+        version = kyb.undo(memory, undone.version).version
+        assert contents(memory) == after[0], name
+        kyb.undo(memory, version)
     assert not kyb.undo(memory, version).changed
 
 

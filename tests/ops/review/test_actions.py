@@ -53,12 +53,17 @@ def test_review_says_what_a_dismissal_does_to_an_entry_that_was_edited_and_dispu
 
 def test_an_agents_words_stay_its_own_through_an_undo_and_a_comment(repo, memory):
     kyb.add(agent(repo), "Guess")
-    kyb.undo(memory, kyb.dismiss(memory, ["guess"]).version)
+
+    def undo_once_sent(written):
+        repo.pretend_it_was_sent()
+        return kyb.undo(memory, written.version)
+
+    undo_once_sent(kyb.dismiss(memory, ["guess"]))
     kyb.comment(memory, "guess", "Is that so?")
-    undone = kyb.undo(memory, kyb.ack(memory, ["guess"]).version)
+    undone = undo_once_sent(kyb.ack(memory, ["guess"]))
     shown = kyb.show(memory, "guess")
     assert (shown.agent, shown.version, kyb.review(memory).entries[0].agent) == ("bot", undone.version, "bot")
-    kyb.undo(memory, undone.version)
+    undo_once_sent(undone)
     assert kyb.show(memory, "guess").agent is None
 
 

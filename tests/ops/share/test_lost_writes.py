@@ -66,9 +66,28 @@ def test_a_loss_can_be_accepted(team):
     ann = team.founder()
     tip = ann.add("unsent").version
     ann.git(*LOSSES["reset"])
-    assert problems(ann, accept_loss=True) == [("lost_writes", True)]
+    accepted = git_kyb.doctor(ann.memory, accept_loss=True)
+    assert [(one.code, one.fixed) for one in accepted.problems] == [("lost_writes", True)]
     assert (problems(ann, fix=True), ann.keys()) == ([], ["first"])
-    assert tip in ann.git("for-each-ref", "refs/kyb/backup")
+    assert ann.tip(accepted.notices[-1].split()[-1]) == tip
+
+
+@pytest.mark.parametrize("cure", ["doctor", "restore", "a write"])
+def test_sent_writes_that_a_reset_took_come_back_although_the_remote_has_lost_them_too(team, cure):
+    ann = team.founder()
+    ann.add("sent")
+    ann.sync()
+    for one in (ann, team.hub):
+        one.git("update-ref", "refs/heads/kyb-memory", "kyb-memory~1")
+    ann.commit_by_hand({"entries/by-hand.md": "---\ntitle: By hand\n---\n"})
+    ann.git("fetch")
+    {
+        "doctor": lambda: git_kyb.doctor(ann.memory, fix=True),
+        "restore": lambda: ann.sync(restore=True),
+        "a write": lambda: ann.edit("first", body="More."),
+    }[cure]()
+    assert ann.keys() == ["by-hand", "first", "sent"]
+    assert ("sent" in team.hub.stored_keys()) == (cure == "restore")
 
 
 @pytest.mark.parametrize("lost", [1, 2])

@@ -89,7 +89,8 @@ def test_an_entry_that_moved_is_erased_from_both_scopes(team, old, new):
     ann = team.founder()
     ann.add("slip", WORD, scope=old)
     git_kyb.move(ann.memory, "slip", scope=new)
-    assert f"its earlier versions in {old}" in " ".join(git_kyb.scrub(ann.memory, "slip").notices)
+    told = "its earlier versions in private" if old == "private" else "the backup refs/kyb/backup/"
+    assert told in " ".join(git_kyb.scrub(ann.memory, "slip").notices)
     assert places_holding(ann) == places_holding(Repo(ann.path / ".git/kyb/private.git")) == []
     ann.add("first", "Another entry of that key.", scope="private")
     assert "repo/first stays" in " ".join(git_kyb.scrub(ann.memory, "first").notices)

@@ -202,7 +202,7 @@ def test_the_users_own_transport_is_used(team):
     ann.git("remote", "set-url", "origin", "team:hub.git")
     ann.add("second")
     assert ann.sync().sent == 1
-    assert (team.folder / "ssh.log").read_text().split() == ["work-alias"] * 2
+    assert (team.folder / "ssh.log").read_text().split() == ["work-alias"] * 3
 
 
 def test_a_push_url_that_leads_elsewhere_is_a_first_publication(team):
