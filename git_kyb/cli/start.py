@@ -40,10 +40,11 @@ def main() -> None:
 
             answer = run(arguments, terminal)
         status = answer.deliver()
+        output.flush_quietly()
     except KeyboardInterrupt:
         status = _INTERRUPTED
+        output.flush_quietly()
     except BrokenPipeError:
         status = output.PIPE_CLOSED
-    output.flush_quietly()
     # Unloading the model and the libraries would take longer than many a whole command.
     os._exit(status)

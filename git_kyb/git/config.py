@@ -13,8 +13,6 @@ BOOLEANS = {
     **dict.fromkeys(("false", "no", "off", "0", ""), False),
 }
 _settings: Remembered[dict[str, list[str]]] = Remembered()
-# The work tree that each git folder was last found with.
-work_trees: dict[str, str | None] = {}
 
 
 class Config:
@@ -22,8 +20,8 @@ class Config:
         self.values = values
 
     @classmethod
-    def read(cls, git_dir: str, common_dir: str) -> "Config":
-        files, work_tree = usual_files(git_dir, common_dir), work_trees.get(git_dir)
+    def read(cls, git_dir: str, common_dir: str, work_tree: str | None) -> "Config":
+        files = usual_files(git_dir, common_dir)
         return cls(_settings.get((git_dir, work_tree), lambda: _ask_git(git_dir, work_tree, files), files))
 
     def all(self, name: str) -> list[str]:

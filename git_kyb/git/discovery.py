@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from git_kyb.errors import KybError
-from git_kyb.git.config import usual_files, work_trees
+from git_kyb.git.config import usual_files
 from git_kyb.git.remembered import Remembered
 from git_kyb.git.run import LOCATING_VARIABLES, failure, run_git
 
@@ -32,9 +32,7 @@ def find_place(path: str | None) -> Place:
         place = _ask_git(path)
         return place, _files_behind(place, folder)
 
-    place = _places.get((folder, not path), ask)
-    work_trees[place.git_dir] = place.work_tree
-    return place
+    return _places.get((folder, not path), ask)
 
 
 def _ask_git(path: str | None) -> Place:

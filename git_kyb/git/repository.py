@@ -39,7 +39,7 @@ class Repository:
 
     @cached_property
     def config(self) -> Config:
-        return Config.read(self.git_dir, self.common_dir)
+        return Config.read(self.git_dir, self.common_dir, self.work_tree)
 
     def reload_config(self) -> None:
         self.__dict__.pop("config", None)

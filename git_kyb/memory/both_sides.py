@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from git_kyb.git.locks import locked
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult
@@ -29,8 +28,7 @@ def merge_unasked(store: Store, before_write: Callable[[str], None]) -> Intake:
         return Intake()
     if not binding.was_never_bound(store):
         binding.verify(store)
-    # This is the lock of `Store.writing`, for which a read must not wait.
-    with locked(store.repository, "write", patience=0):
+    with store.writing(waits=False):
         before_write(store.lock_file)
         return take_in_fetched(store)
 

@@ -198,4 +198,4 @@ class _Effects:
         if state != "unknown":
             return None if symbol else "touched"
         # A symbol that was gone before the change is not the change's doing.
-        return "unknown" if defines((sides[0] or b"").decode(errors="replace"), symbol) else None
+        return "unknown" if sides[0] is None or defines(sides[0].decode(errors="replace"), symbol) else None

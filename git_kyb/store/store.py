@@ -83,9 +83,9 @@ class Store:
         number, entries = self.reader_for(len(names)).read_named(names)
         layout.check_format(number, entries is not None, where or f"the branch {self.branch}")
 
-    def writing(self) -> AbstractContextManager[None]:
+    def writing(self, *, waits: bool = True) -> AbstractContextManager[None]:
         """The lock by which local writers take turns. It only spares retries; safety rests on `advance`."""
-        return locked(self.repository, _WRITE_LOCK)
+        return locked(self.repository, _WRITE_LOCK) if waits else locked(self.repository, _WRITE_LOCK, 0)
 
     @property
     def lock_file(self) -> str:

@@ -111,8 +111,10 @@ def test_an_agents_import_awaits_review_and_does_not_undo_it(repo, memory, tmp_p
     assert [one["standing"] for one in held(memory).values()] == ["active", "unreviewed"]
 
 
-def test_a_source_that_was_tried_in_private_can_be_shared(bring):
-    assert bring(sources.VAULT, scope="private") == bring(sources.VAULT) == (2, 0, 0, [])
+def test_a_source_that_was_tried_in_private_is_shared_only_by_naming_the_scope(bring):
+    assert bring(sources.VAULT, scope="private") == (2, 0, 0, [])
+    assert bring(sources.VAULT) == (0, 0, 0, ["scope", "scope"])
+    assert bring(sources.VAULT, scope="repo") == (2, 0, 0, [])
 
 
 def test_a_date_that_is_none_is_kept_and_mentioned(memory, tmp_path):
