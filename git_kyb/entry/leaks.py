@@ -6,14 +6,14 @@ from git_kyb.entry.model import Entry
 from git_kyb.entry.secrets import Finding, find_secrets, redact
 
 
-def secrets_in(entry: Entry, *, basic: bool = False) -> Iterator[tuple[str, Finding]]:
+def secrets_in(entry: Entry) -> Iterator[tuple[str, Finding]]:
     """Each secret that no person has declared harmless, with the name of its field."""
     allowed = entry.items("not_secrets")
     texts = [("body", entry.body)]
     for name, value in entry.fields.items():
         texts += ((name, text) for text in _with_names(name, value))
     for name, text in [*texts, ("key", entry.key)]:
-        found = find_secrets(text, basic=basic)
+        found = find_secrets(text)
         yield from ((name, finding) for finding in found if finding.fingerprint not in allowed)
 
 

@@ -38,17 +38,13 @@ class _Span(NamedTuple):
     row: int
 
 
-def find_secrets(text: str, *, basic: bool = False) -> list[Finding]:
-    """The secrets in `text`, in order and without overlaps.
-
-    With `basic`, only those that every version refuses: for a text that an older one may have accepted.
-    """
+def find_secrets(text: str) -> list[Finding]:
+    """The secrets in `text`, in order and without overlaps."""
     if not (spans := _spans(text)):
         return []
-    found = _joined(span for span in spans if span.row < len(_BASIC))
-    if not basic:
-        # A basic finding keeps its extent, and with it the fingerprint that a person may have allowed.
-        found = sorted([*found, *_joined(span for span in spans if not _overlaps(span, found))])
+    # A basic finding keeps its extent, and with it the fingerprint that a person may have allowed.
+    basic = _joined(span for span in spans if span.row < len(_BASIC))
+    found = sorted([*basic, *_joined(span for span in spans if not _overlaps(span, basic))])
     return [Finding(RULES[row].kind, start, end, _fingerprint(text[start:end])) for start, end, row in found]
 
 

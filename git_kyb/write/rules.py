@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.leaks import line_of, secrets_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import Finding, redact
+from git_kyb.entry.secrets import Finding
 from git_kyb.entry.text import quoted
 from git_kyb.entry.validation import flaw, validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory, require_person
+from git_kyb.memory.scopes import PRIVATE
 from git_kyb.write import branch_rules, link_rules, rights, scope_rules
 from git_kyb.write.code_records import with_code_seen
 from git_kyb.write.entry_change import EntryChange, Overrides
@@ -180,10 +181,13 @@ def _no_secrets(change: EntryChange) -> Entry:
     if not set(after.items("not_secrets")) <= set(declared):
         require_person(change.memory, "declare that a text is not a secret")
     found = list(secrets_in(after))
+    is_asked = change.overrides.secrets
     known = {finding.fingerprint for _, finding in secrets_in(before)} if before and found else set()
-    new = [(name, finding) for name, finding in found if finding.fingerprint not in known]
-    if new and (change.draft.op == "move" or change.draft.operation.restores):
-        new = _in_stored_text(change, new)
+    # Such text comes from this machine's own history, and a sync checks all that would leave it.
+    stays_here = change.draft.operation.restores or (change.draft.op, change.draft.scope) == ("move", PRIVATE)
+    new = [
+        (name, one) for name, one in found if (is_asked or one.fingerprint not in known) and not stays_here
+    ]
     if not new:
         return after
     for name, finding in new:
@@ -191,18 +195,6 @@ def _no_secrets(change: EntryChange) -> Entry:
             line = line_of(after.body, finding) if name == "body" and "\n" in after.body.strip() else 0
             refuse_secret(change.memory, change.overrides, name, finding, line)
     return after.changed({"not_secrets": [*after.items("not_secrets"), *(one.fingerprint for _, one in new)]})
-
-
-def _in_stored_text(change: EntryChange, found: list[tuple[str, Finding]]) -> list[tuple[str, Finding]]:
-    """The findings that stop a move or an undo. What an older version let in only brings a notice."""
-    basic = set(secrets_in(change.after, basic=True))
-    for name, finding in found:
-        if (name, finding) not in basic:
-            change.memory.notice(
-                f"the field {quoted(name)} of {redact(change.after.key)} contains what looks like a"
-                f" secret ({finding.kind}); if it is one, revoke it and see `git kyb scrub`"
-            )
-    return [one for one in found if one in basic]
 
 
 _RULES: tuple[Callable[[EntryChange], Entry], ...] = (

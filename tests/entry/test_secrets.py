@@ -323,7 +323,8 @@ def test_a_finding_holds_a_fingerprint_and_not_the_secret():
 
 def test_a_newer_rule_does_not_change_the_fingerprint_of_a_basic_finding():
     text = f"curl -u a:{GITHUB}!x"
-    assert find_secrets(text) == find_secrets(text, basic=True)
+    [finding] = find_secrets(text)
+    assert finding.fingerprint == find_secrets(GITHUB)[0].fingerprint
     assert redact(text) == "curl -u a:[secret]"
 
 

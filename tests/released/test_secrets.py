@@ -6,7 +6,7 @@ COMMAND = "mysql -u root -p" + "aB3dE6gH9jK2"
 PAIR = "curl -u password:" + "hunter2 example.com"
 
 
-def test_stored_entries_can_be_synced_edited_moved_and_acked(released):
+def test_stored_entries_can_be_edited_and_are_shared_only_once_allowed(released):
     remote, clone = released.create("remote.git", "--bare"), released.create("project")
     clone.git("commit", "--allow-empty", "-m", "Start")
     clone.git("remote", "add", "origin", remote.path)
@@ -18,7 +18,16 @@ def test_stored_entries_can_be_synced_edited_moved_and_acked(released):
     clone.kyb(f"add Mine -m '{COMMAND}' --scope private")
 
     released.install(CHECKOUT)
-    for command in ("sync", "edit unsent --tag db", "ack unsent", "move mine --scope repo", "sync"):
+    for command in ("edit unsent --tag db", "ack unsent"):
+        clone.kyb(command)
+    for command in ("sync", "move mine --scope repo"):
+        assert "looks like a secret" in clone.run("git", "kyb", *command.split(), status=5).stderr
+    for command in (
+        "sync --allow-secret",
+        "edit mine --tag db --allow-secret",
+        "move mine --scope repo",
+        "sync",
+    ):
         clone.kyb(command)
     assert remote.git("grep", "-l", COMMAND, "kyb-memory").count(".md") == 2
 

@@ -89,9 +89,7 @@ def sync(
     dry_run: Annotated[bool, Arg("Say what would happen; move no ref and send nothing.")] = False,
     to: Annotated[str | None, Arg("Push to this branch instead.", metavar="[REMOTE/]BRANCH")] = None,
     source: Annotated[str | None, Arg("Also merge this branch or commit.", "--from", "REF")] = None,
-    allow_secret: Annotated[
-        bool, Arg("Send commits made by hand even if they seem to contain secrets.")
-    ] = False,
+    allow_secret: Annotated[bool, Arg("Send commits even if they seem to contain secrets.")] = False,
 ) -> Synced:
     """Fetch what teammates wrote, merge it, and push what you wrote.
 

@@ -27,12 +27,10 @@ def refuse_secrets(repository: Repository, tip: str, published: Sequence[str], w
     changes = (change for commit in commits for change in commit.changes.items())
     files = list({(path, blob): None for path, blob in changes if blob and blob in leaving})
     built_on = {parent for commit in commits for parent in commit.parents} - {commit.id for commit in commits}
-    # The program's own writes were checked when made, perhaps by an older version with fewer rules.
-    by_hand = {change for one in commits if one.audit.op == HAND_MADE for change in one.changes.items()}
     for start in range(0, len(files), _FILES_AT_ONCE):
         batch = files[start : start + _FILES_AT_ONCE]
-        for (path, blob), content in zip(batch, objects.read_blobs([one for _, one in batch]), strict=True):
-            if found := list(_secrets_in_file(path, content, basic=(path, blob) not in by_hand)):
+        for (path, _), content in zip(batch, objects.read_blobs([one for _, one in batch]), strict=True):
+            if found := list(_secrets_in_file(path, content)):
                 names = [f"{commit}:{path}" for commit in {*published, *built_on} if "\n" not in path]
                 known = {
                     one.fingerprint
@@ -54,17 +52,17 @@ def refuse_secrets(repository: Repository, tip: str, published: Sequence[str], w
                 raise _refusal(f"the message of {commit.id[:8]}", finding, f"reword that commit; {way_round}")
 
 
-def _secrets_in_file(path: str, content: bytes, *, basic: bool = False) -> Iterator[Finding]:
+def _secrets_in_file(path: str, content: bytes) -> Iterator[Finding]:
     """The secrets in a file. It is scanned as plain text too, since a YAML comment may hold one."""
     text = content.decode(errors="replace")
     try:
         entry = file.parse(key_at(path) or "", content)
     except KybError:
-        yield from find_secrets(f"{path}\n{text}", basic=basic)
+        yield from find_secrets(f"{path}\n{text}")
         return
-    yield from (finding for _, finding in secrets_in(entry, basic=basic))
+    yield from (finding for _, finding in secrets_in(entry))
     if text != file.render(entry):
-        found = find_secrets(text, basic=basic)
+        found = find_secrets(text)
         yield from (one for one in found if one.fingerprint not in entry.items("not_secrets"))
 
 
