@@ -52,9 +52,11 @@ from git_kyb.ops.review.verdicts import Reviewed, Verdict
 from git_kyb.ops.setup.doctor import Diagnosis, Problem, doctor
 from git_kyb.ops.setup.index import IndexState, update_index
 from git_kyb.ops.setup.init import Initialised, init
+from git_kyb.ops.setup.recall_state import RecallState, TimesGiven
 from git_kyb.ops.setup.serve_token_add import NewToken, add_token
 from git_kyb.ops.setup.serve_token_list import Holder, Holders, list_tokens
 from git_kyb.ops.setup.serve_token_revoke import Revoked, revoke_token
+from git_kyb.ops.setup.source_state import SourcesState
 from git_kyb.ops.setup.status import Status, status
 from git_kyb.ops.setup.uninstall import Uninstalled, uninstall
 from git_kyb.ops.share.freeze import Frozen, freeze
@@ -75,15 +77,13 @@ from git_kyb.ops.work.incidents import Event, Incident, Incidents, incidents
 from git_kyb.ops.work.mark import mark
 from git_kyb.ops.work.task import task
 from git_kyb.read.change_review import Addition, Affected, ChangeReview
-from git_kyb.read.code_rows import Bearing
+from git_kyb.read.code_rows import EntryAtPlace
 from git_kyb.read.conflict_sides import Side
 from git_kyb.read.labels import WarningLabel
 from git_kyb.read.precedents import Precedent
-from git_kyb.read.recall_state import RecallState, TimesGiven
 from git_kyb.read.rows import Row
 from git_kyb.read.source_reasons import Reason
 from git_kyb.read.source_search import SourceHit
-from git_kyb.read.source_state import SourcesState
 from git_kyb.registry.results import Result, to_json
 from git_kyb.write.importing.bulk import Imported, Skipped
 
@@ -108,7 +108,6 @@ __all__ = [
     "AgentSetUp",
     "Alike",
     "Awaiting",
-    "Bearing",
     "Board",
     "Brief",
     "Briefed",
@@ -124,6 +123,7 @@ __all__ = [
     "Due",
     "Edge",
     "Entry",
+    "EntryAtPlace",
     "EntryFile",
     "EntryFiles",
     "Erased",

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, NoReturn, Unpack
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.file import render
 from git_kyb.entry.keys import is_key
-from git_kyb.entry.text import counted, disarmed, quoted
 from git_kyb.errors import KybError
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Found, newest_first
 from git_kyb.registry.results import error_json
+from git_kyb.text.plain import counted, disarmed, quoted
 
 try:
     from anthropic.lib.tools import BetaAbstractMemoryTool, ToolError

@@ -93,7 +93,7 @@ def adapter_named(text: str) -> Adapter:
     typed = "-".join(text.lower().split())
     name = _ALIASES.get(typed, typed)
     if name not in agent_names():
-        from git_kyb.entry.text import quoted
+        from git_kyb.text.plain import quoted
 
         raise InvalidInput(f"{quoted(text)} is not a known agent", f"use one of: {', '.join(agent_names())}")
     data = tomllib.loads(shipped_text("agents", f"{name}.toml"))

@@ -6,8 +6,8 @@ from string import Template
 
 from git_kyb.agents.adapters import Adapter
 from git_kyb.agents.files import File
-from git_kyb.exchange import sections
 from git_kyb.shipped import shipped_text
+from git_kyb.text import sections
 
 _BLOCK = "plugin"
 _SLASHES = sections.Comment("//", "")

@@ -9,8 +9,8 @@ from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.kinds import known_kind
 from git_kyb.entry.model import Entry
 from git_kyb.entry.quoted_values import unquoted
-from git_kyb.entry.text import require_text
 from git_kyb.errors import InvalidInput, KybError
+from git_kyb.text.plain import require_text
 
 FENCE = "knowledge-proposals"
 PROPOSAL = "proposal"

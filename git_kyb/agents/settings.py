@@ -10,7 +10,7 @@ from git_kyb.agents.adapters import Adapter, Server
 from git_kyb.agents.files import File
 from git_kyb.agents.json_text import JsonText, Path
 from git_kyb.errors import InvalidInput
-from git_kyb.exchange import sections
+from git_kyb.text import sections
 
 PROGRAM = "git-kyb"
 _NAME = "kyb"

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from git_kyb.agents.adapters import Adapter, adapter_named, agent_names
 from git_kyb.agents.files import File
 from git_kyb.errors import KybError
-from git_kyb.exchange import sections
-from git_kyb.exchange.prose import Prose
 from git_kyb.shipped import shipped_text
+from git_kyb.text import sections
+from git_kyb.text.prose import Prose
 
 _BLOCK, _SKILL = "memory", "skill"
 # Several agents may read one file, so its block lists them, and marks those that want the brief in it.

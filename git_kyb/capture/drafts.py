@@ -9,9 +9,9 @@ from git_kyb.code.changes import anchors_of
 from git_kyb.code.commits import CodeCommit
 from git_kyb.entry.keys import digest, key_from_title, with_suffix
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import find_secrets
 from git_kyb.entry.validation import MAX_TITLE
 from git_kyb.git.repository import Repository
+from git_kyb.text.secrets import find_secrets
 
 _LONGEST_MESSAGE = 64 * 1024
 _LONGEST_SLUG = 48

@@ -5,7 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from git_kyb.entry.kinds import DEFAULT_KIND, KINDS
-from git_kyb.entry.text import one_line, paragraphs
+from git_kyb.text.plain import one_line, paragraphs
 
 # A Kyb trailer may stand anywhere, since a squash leaves trailers in the middle of the message.
 # Its value may continue on indented lines.

@@ -10,10 +10,10 @@ from git_kyb.cli.guessed_options import GuessedOptions
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.presenter import presenter_of
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import closest, decode, quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.registry.parameters import Parameter, pairs_of, parameters
 from git_kyb.registry.table import Operation
+from git_kyb.text.plain import closest, decode, quoted
 
 # Second words that users of other tools type, and the word to suggest for each.
 _SECOND_WORDS = {"rm": "remove", "delete": "remove", "leave": "remove", "join": "add", "ls": "list"}

@@ -7,9 +7,9 @@ from git_kyb.cli.build import build_command, build_family
 from git_kyb.cli.command_lists import EVERYDAY, OWN_COMMANDS, write_list
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.cli.session import Host, OwnProcess, Session, asks_for_json
-from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.registry.table import OPERATIONS
+from git_kyb.text.plain import closest, quoted
 
 _HELP = """A team's memory: decisions, lessons and other entries, kept on a branch of your repository.
 

@@ -8,8 +8,8 @@ import click
 
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style
-from git_kyb.entry.text import disarmed
 from git_kyb.registry.table import Operation
+from git_kyb.text.plain import disarmed
 
 
 class Presenter(NamedTuple):

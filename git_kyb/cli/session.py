@@ -173,12 +173,12 @@ def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
 
 
 def _json_line(data: object) -> str:
-    from git_kyb.entry.text import disarmed_json
+    from git_kyb.text.plain import disarmed_json
 
     return disarmed_json(json.dumps(data, ensure_ascii=False)) + "\n"
 
 
 def _labelled(label: str, text: str) -> str:
-    from git_kyb.entry.text import disarmed
+    from git_kyb.text.plain import disarmed
 
     return f"{label}: " + disarmed(text.replace("\0", "")).replace("\n", "\n    ") + "\n"

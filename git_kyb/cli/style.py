@@ -4,8 +4,8 @@ import os
 import time
 
 from git_kyb.cli.output import Terminal
-from git_kyb.entry.text import disarmed
 from git_kyb.git.config import BOOLEANS, Config
+from git_kyb.text.plain import disarmed
 
 _CODES = {
     "key": "33",
@@ -34,7 +34,7 @@ class Style:
         return "\x1b".join(map(disarmed, text.split(_OUR_ESCAPE)))
 
     def ago(self, iso_time: str) -> str:
-        from git_kyb.entry.times import iso_seconds, relative
+        from git_kyb.text.times import iso_seconds, relative
 
         return relative(iso_seconds(iso_time), self.now)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _FILE = "landing.json"
 
 
-class Fates:
+class LandingCache:
     """The fate of each described work. On the first miss, `every` gives all that are then judged together."""
 
     def __init__(self, repository: Repository, every: Callable[[], Iterable[str]]) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, TypeAlias
 
 from git_kyb.entry.keys import parse_key
-from git_kyb.entry.text import one_line, paragraphs, quoted, secret_kind
-from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import one_line, paragraphs, quoted, secret_kind
+from git_kyb.text.times import parse_time
 
 Value: TypeAlias = str | list["Value"] | dict[str, "Value"]
 

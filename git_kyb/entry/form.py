@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from git_kyb.entry import file, frontmatter
 from git_kyb.entry.fields import Field, Value
 from git_kyb.entry.kinds import Kind, fields_of
-from git_kyb.entry.text import paragraphs
 from git_kyb.entry.typed import as_yaml
+from git_kyb.text.plain import paragraphs
 
 _SECTION = re.compile(r"^(?=## )", re.MULTILINE)
 

@@ -11,8 +11,8 @@ from functools import lru_cache
 from typing import Any
 
 from git_kyb.entry.fields import Value
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, Refused
+from git_kyb.text.plain import quoted
 
 MAX_DEPTH = 8
 

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
-from git_kyb.entry.text import quoted, secret_kind
 from git_kyb.errors import InvalidInput, Refused
+from git_kyb.text.plain import quoted, secret_kind
 
 MAX_KEY = 100
 _MAX_SLUG = 60

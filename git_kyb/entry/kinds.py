@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from git_kyb.entry import work_fields
 from git_kyb.entry.fields import COMMON_FIELDS, Field
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import quoted
 
 DEFAULT_KIND = "note"
 

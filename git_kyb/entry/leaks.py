@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import Finding, find_secrets, redact
+from git_kyb.text.secrets import Finding, find_secrets, redact
 
 
 def secrets_in(entry: Entry) -> Iterator[tuple[str, Finding]]:

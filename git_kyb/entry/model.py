@@ -7,9 +7,9 @@ from typing import NamedTuple
 from git_kyb.entry.fields import BOOKKEEPING, CODE_SEEN, COMMON_FIELDS, Value
 from git_kyb.entry.keys import digest, is_key, links_in
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
-from git_kyb.entry.text import folded, paragraphs
 from git_kyb.entry.work_fields import WORK_STATE
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import folded, paragraphs
 
 # A shorter body ("yes", "see the wiki") states nothing without its title.
 _WORDS_OF_A_STATEMENT = 4

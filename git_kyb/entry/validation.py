@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from git_kyb.entry.fields import Value
 from git_kyb.entry.kinds import KINDS, fields_of, status_of
 from git_kyb.entry.model import Entry, texts_in
-from git_kyb.entry.text import quoted, require_text
-from git_kyb.entry.times import Span, parse_time
-from git_kyb.entry.zones import in_zone
 from git_kyb.errors import InvalidInput, Refused
+from git_kyb.text.plain import quoted, require_text
+from git_kyb.text.times import Span, parse_time
+from git_kyb.text.zones import in_zone
 
 MAX_TITLE = 300
 MAX_ENTRY_BYTES = 1024 * 1024

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from git_kyb.entry.kinds import status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso, local_day, relative
 from git_kyb.entry.validation import span_of
-from git_kyb.entry.zones import in_zone
+from git_kyb.text.times import iso, local_day, relative
+from git_kyb.text.zones import in_zone
 
 DAY = 86400
 NOTHING_TO_DECIDE = "nothing-to-decide"

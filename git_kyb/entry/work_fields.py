@@ -3,9 +3,9 @@
 import time
 
 from git_kyb.entry.fields import Field, checked_time, key_field
-from git_kyb.entry.text import quoted
-from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import quoted
+from git_kyb.text.times import parse_time
 
 LEVELS = ("low", "medium", "high", "critical")
 _YES_OR_NO = {

@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from git_kyb.entry.fields import Value
 from git_kyb.entry.model import texts_in
-from git_kyb.entry.secrets import redact
 from git_kyb.exchange.adr_status import (
     ACTIVE,
     LEAST_TRUSTED_LAST,
@@ -21,7 +20,8 @@ from git_kyb.exchange.adr_status import (
 )
 from git_kyb.exchange.foreign import Fields
 from git_kyb.exchange.links import MARKDOWN_LINK
-from git_kyb.exchange.prose import Prose
+from git_kyb.text.prose import Prose
+from git_kyb.text.secrets import redact
 
 _STATUS = "status|state|statut|estado|stato|статус|ステータス|状态|狀態|상태"
 _LABEL = rf"(?:(?:adr|decision|current|document|approval)[ _-]?)?(?:{_STATUS})(?:[ _-](?:history|log))?"

@@ -8,7 +8,7 @@ from git_kyb.entry.fields import STANDINGS
 from git_kyb.exchange.adr_layout import plain, stated_in, status_of, title_hints
 from git_kyb.exchange.adr_status import ACTIVE, Status
 from git_kyb.exchange.page import read_page, stem_of, top_heading
-from git_kyb.exchange.prose import Prose
+from git_kyb.text.prose import Prose
 
 FOLDER_NAME = re.compile(
     r"(?:architectur(?:e|al)[-_ ])?(?:adrs?|decisions|decision[-_ ](?:records?|log))", re.I

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from git_kyb.entry.times import numeric_date
+from git_kyb.text.times import numeric_date
 
 ACTIVE, UNREVIEWED, STALE, SUPERSEDED = LEAST_TRUSTED_LAST = ("active", "unreviewed", "stale", "superseded")
 _FIRST_STEPS = "proposed|proposal|draft|drafted|rfc|wip|work in progress|open|idea|submitted"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 
-from git_kyb.entry.text import one_line, quoted
-from git_kyb.entry.times import numeric_date
 from git_kyb.entry.validation import span_of
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import one_line, quoted
+from git_kyb.text.times import numeric_date
 
 ORDERS = ("dmy", "mdy")
 # 20/Mar/27, 20-Mar-27 or Mar 20, 27, perhaps with a time of day after it.

@@ -3,12 +3,12 @@
 import os
 import re
 
-from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
-from git_kyb.exchange.decoding import HEAD, wide_encoding
 from git_kyb.exchange.format_table import FORMATS, Format, find_format
 from git_kyb.exchange.formats import adr_records, markdown, spreadsheet
 from git_kyb.exchange.source import MARKDOWN, Source
+from git_kyb.text.decoding import HEAD, wide_encoding
+from git_kyb.text.plain import counted
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
 _NOT_WRITTEN = (*MARKDOWN, ".tsv", ".xlsx", ".xls", ".ods")

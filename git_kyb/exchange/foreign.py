@@ -8,11 +8,11 @@ from typing import TypeAlias
 from git_kyb.entry.fields import COMMON_FIELDS, Field, Value, checked_time, choice_spelling
 from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, fields_of, status_of
 from git_kyb.entry.model import Entry, texts_in
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import one_line
 from git_kyb.entry.validation import MAX_TITLE, validated
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.dates import iso_date
+from git_kyb.text.plain import one_line
+from git_kyb.text.secrets import redact
 
 Fields: TypeAlias = dict[str, Value]
 

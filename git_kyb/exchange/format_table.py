@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.exchange.formats import (
@@ -22,6 +21,7 @@ from git_kyb.exchange.formats import (
 from git_kyb.exchange.incoming import History, Incoming
 from git_kyb.exchange.outgoing import Outgoing
 from git_kyb.exchange.source import Source
+from git_kyb.text.plain import quoted
 
 
 class Format(NamedTuple):

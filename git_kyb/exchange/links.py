@@ -11,10 +11,10 @@ from git_kyb.entry.fields import Value
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import folded, one_line, secret_kind
 from git_kyb.exchange.foreign import set_aside
 from git_kyb.exchange.incoming import Incoming, entries_of
-from git_kyb.exchange.prose import CODE_SPAN, Prose
+from git_kyb.text.plain import folded, one_line, secret_kind
+from git_kyb.text.prose import CODE_SPAN, Prose
 
 WIKI_LINK = (
     r"\[\[(?P<name>[^\s\[\]|#][^\[\]|#\n]{0,300}?)(?P<part>#[^\[\]|\n]{0,200}?)?"

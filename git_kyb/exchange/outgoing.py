@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line
 from git_kyb.exchange.links import WIKI_LINK
-from git_kyb.exchange.prose import CODE_SPAN, Prose
+from git_kyb.text.plain import one_line
+from git_kyb.text.prose import CODE_SPAN, Prose
 
 _LINK = re.compile(f"{CODE_SPAN}|{WIKI_LINK}")
 

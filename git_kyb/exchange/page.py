@@ -7,11 +7,11 @@ from typing import NamedTuple
 from git_kyb.entry import frontmatter
 from git_kyb.entry.fields import Value
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import folded, paragraphs, require_text
 from git_kyb.entry.typed import as_yaml
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.foreign import Fields, tidy_fields
-from git_kyb.exchange.prose import Heading, Prose
+from git_kyb.text.plain import folded, paragraphs, require_text
+from git_kyb.text.prose import Heading, Prose
 
 _OPENING = re.compile(r"\s*(---|\+\+\+)[ \t]*\n")
 _CLOSINGS = {

@@ -7,9 +7,9 @@ from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.keys import PERSONAL_ADDRESS
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line
-from git_kyb.exchange import sections
-from git_kyb.exchange.prose import CODE_SPAN, Prose
+from git_kyb.text import sections
+from git_kyb.text.plain import one_line
+from git_kyb.text.prose import CODE_SPAN, Prose
 
 SECTION_PREFIX = "entry/"
 _REASON = "> Why it is here:"

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import BinaryIO
 
-from git_kyb.entry.text import legible, paragraphs
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError, NotFound, Refused
-from git_kyb.exchange.decoding import HEAD, as_western, decoded, refuse_binary
 from git_kyb.exchange.incoming import Incoming
+from git_kyb.text.decoding import HEAD, as_western, decoded, refuse_binary
+from git_kyb.text.plain import legible, paragraphs
 
 STANDARD_INPUT = "standard input"
 MARKDOWN = (".md", ".markdown", ".mdx")

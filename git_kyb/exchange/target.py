@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from git_kyb.entry.text import counted
 from git_kyb.errors import Conflict, InvalidInput, KybError
 from git_kyb.git.files import rewrite_file
+from git_kyb.text.plain import counted
 
 
 def write_file(path: str, text: str, force: bool) -> None:

@@ -5,9 +5,9 @@ import os
 import posixpath
 from collections.abc import Iterator
 
-from git_kyb.entry.text import counted, folded
 from git_kyb.errors import KybError
 from git_kyb.exchange.source import Source
+from git_kyb.text.plain import counted, folded
 
 SETTINGS = ".obsidian"
 # The settings files of Obsidian and its plugins, each with the settings that name a template or their folder.

@@ -3,10 +3,10 @@
 import os
 from functools import cache
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.remembered import Remembered
 from git_kyb.git.run import run_git
+from git_kyb.text.plain import quoted
 
 BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),

@@ -15,7 +15,7 @@ def unified_diff(old: str, new: str, old_name: str, new_name: str, *, masks: boo
 
     patch = Patch.create_from(before, after, flag=DiffOption.FORCE_TEXT)
     if masks:
-        from git_kyb.entry.secrets import redact
+        from git_kyb.text.secrets import redact
 
         old, new = (redact(text, keep_lines=True) for text in (old, new))
     olds, news = (text.replace("\r\n", "\n").split("\n") for text in (old, new))

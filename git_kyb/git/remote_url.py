@@ -3,10 +3,10 @@
 import os
 import re
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.config import Config
 from git_kyb.git.run import without_credentials
+from git_kyb.text.plain import quoted
 
 _HOST = r"(?P<host>\[[^/\]]*\]|[^/:@]*)"
 _URL = re.compile(rf"[a-z][a-z0-9+.-]*://(?:[^/]*@)?{_HOST}(?::\d*)?(?:/+(?P<path>[^?]*))?(?:\?.*)?", re.I)
@@ -56,7 +56,7 @@ def is_in_org(identity: str, org: str) -> bool:
 
 def storable_url(typed: str) -> str:
     """A remote as it may be kept in a setting: a URL less its credential, or a folder's full path."""
-    from git_kyb.entry.secrets import find_secrets
+    from git_kyb.text.secrets import find_secrets
 
     text = typed.strip()
     if text and os.path.exists(folder := os.path.expanduser(text)):

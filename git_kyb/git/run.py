@@ -54,7 +54,7 @@ class GitResult(NamedTuple):
     @property
     def complaint(self) -> str:
         """What git said on stderr, fit to be shown."""
-        from git_kyb.entry.secrets import redact
+        from git_kyb.text.secrets import redact
 
         lines = self.errors.decode(errors="replace").splitlines()
         kept = (line.rstrip() for line in lines if line.strip() and not line.startswith("hint:"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from git_kyb.entry.fields import CODE_SEEN
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
-from git_kyb.index.words.tokenizer import LONGEST_TERM, terms
+from git_kyb.text.tokenizer import LONGEST_TERM, terms
 
 HEADING_WEIGHT = 3
 # Were this field searched, `markdown` would match every note imported from such a file.

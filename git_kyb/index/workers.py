@@ -18,7 +18,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.import_path import module_command
 from git_kyb.index.cores import cores
 from git_kyb.index.extraction import Extract, File, extract
-from git_kyb.index.words.tokenizer import remember, terms_by_word
+from git_kyb.text.tokenizer import remember, terms_by_word
 
 # For fewer files, a worker would take longer to start than it saves.
 FILES_A_WORKER = 2000

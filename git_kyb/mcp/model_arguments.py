@@ -5,8 +5,8 @@ from typing import Any
 
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.quoted_values import unquoted
-from git_kyb.entry.text import secret_kind
 from git_kyb.registry.parameters import Parameter
+from git_kyb.text.plain import secret_kind
 
 _NOTHING = ("null", "none", "undefined")
 # Zero is no possible value of these.

@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from git_kyb.agents.detection import usual_name
-from git_kyb.entry.text import one_line
 from git_kyb.errors import KybError, Refused
 from git_kyb.mcp.answers import Wording, answer_of, as_text, error_of
 from git_kyb.mcp.tools import Tool, tools
 from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.memory.memory import Memory
+from git_kyb.text.plain import one_line
 
 SERVER_NAME = "kyb"
 _READING = (

@@ -16,16 +16,16 @@ from git_kyb.git.run import GitResult
 from git_kyb.store import binding
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.store import Store
-from git_kyb.store.sync.merge_fetched import INTAKE, Intake, take_in_fetched
+from git_kyb.store.sync.merge_fetched import MERGE, MergeOutcome, take_in_fetched
 from git_kyb.store.sync.merge_trees import merge_commits
 
 
-def merge_unasked(store: Store, before_write: Callable[[str], None]) -> Intake:
+def merge_unasked(store: Store, before_write: Callable[[str], None]) -> MergeOutcome:
     """Merge what was fetched into the branch. Does nothing, or raises, where that takes a person."""
     # Signing may ask for a passphrase, and a merge with the wrong remote's memory cannot be taken back.
     is_signed = store.repository.config.flag("commit.gpgSign")
     if is_signed or store.position.is_repointed or store.checked_out_at():
-        return Intake()
+        return MergeOutcome()
     if not binding.was_never_bound(store):
         binding.verify(store)
     with store.writing(waits=False):
@@ -48,7 +48,7 @@ def merged_aside(store: Store) -> Iterator[tuple[Store, str]]:
         author = {"NAME": "git kyb", "EMAIL": "merge@kyb.invalid", "DATE": date}
         commit = repository.git(
             *("commit-tree", "--no-gpg-sign", "-p", ours, "-p", theirs, merged.tree),
-            stdin=compose(Audit(INTAKE), sorted([*merged.clashes, *merged.overruled])).encode(),
+            stdin=compose(Audit(MERGE), sorted([*merged.clashes, *merged.overruled])).encode(),
             environment={
                 f"GIT_{who}_{part}": author[part] for who in ("AUTHOR", "COMMITTER") for part in author
             },

@@ -2,7 +2,6 @@
 
 import re
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.run import without_credentials
 from git_kyb.memory.memory import Memory
@@ -12,6 +11,7 @@ from git_kyb.memory.scopes import (
     Group,
     known_groups,
 )
+from git_kyb.text.plain import quoted
 
 
 def find_group(memory: Memory, name: str) -> Group | None:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import without_credentials
 from git_kyb.store.remote import remote_names
+from git_kyb.text.plain import quoted
 
 # The files that tell a stack: whole names, or endings.
 STACKS = {

@@ -12,7 +12,7 @@ from git_kyb.git.run import without_credentials
 from git_kyb.index.meaning.model_files import cache_folder
 from git_kyb.store.bare_store import data_folder
 
-Told = TypeVar("Told")
+Value = TypeVar("Value")
 
 HIDDEN = "(hidden)"
 _NAMES_A_PLACE = re.compile(r".*\.(push)?url|kyb\.globalremote|kyb\.model")
@@ -30,14 +30,14 @@ def without_known_places(repository: Repository, text: str) -> str:
     return re.sub(rf"(?<![\w/.])(?:{'|'.join(map(re.escape, places))})(?!\w){_REST}", HIDDEN, text)
 
 
-def without_any_place(repository: Repository, told: Told) -> Told:
+def without_any_place(repository: Repository, told: Value) -> Value:
     """Hide every absolute path and URL in a text, or in a result, which is changed in place."""
     if isinstance(told, str):
-        return cast(Told, _ANY_PLACE.sub(HIDDEN, without_known_places(repository, told)))
+        return cast(Value, _ANY_PLACE.sub(HIDDEN, without_known_places(repository, told)))
     if isinstance(told, list):
-        return cast(Told, [without_any_place(repository, item) for item in told])
+        return cast(Value, [without_any_place(repository, item) for item in told])
     if isinstance(told, dict):
-        return cast(Told, {name: without_any_place(repository, item) for name, item in told.items()})
+        return cast(Value, {name: without_any_place(repository, item) for name, item in told.items()})
     for field in fields(told) if is_dataclass(told) else ():
         setattr(told, field.name, without_any_place(repository, getattr(told, field.name)))
     return told

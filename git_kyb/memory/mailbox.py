@@ -4,10 +4,10 @@ import os
 import time
 from contextlib import suppress
 
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.times import iso
 from git_kyb.git.repository import Repository
 from git_kyb.memory.sync_notices import MAILBOX
+from git_kyb.text.secrets import redact
+from git_kyb.text.times import iso
 
 _LAST_FAILURE = "last-failure"
 _MOST_KEPT = 20

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Final
 
 from git_kyb.agents.detection import agent_from_environment, agent_variables, way_for_a_person
 from git_kyb.entry.keys import parse_key
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, NotFound, Refused
 from git_kyb.git.repository import Repository
 from git_kyb.index.index import Index
@@ -17,6 +16,7 @@ from git_kyb.memory.scopes import REPO as REPO
 from git_kyb.memory.sync_notices import can_add_fetched, download_caveats, merge_notices
 from git_kyb.store.project_registry import note_project
 from git_kyb.store.store import Store
+from git_kyb.text.plain import quoted
 
 if TYPE_CHECKING:
     from git_kyb.agents.conversations import Delivery

@@ -14,7 +14,7 @@ from git_kyb.git.run import without_credentials
 from git_kyb.memory.memory import Memory, require_person
 from git_kyb.memory.scopes import GLOBAL, GLOBAL_REMOTE, REPO, known_groups, scope_kept_at
 from git_kyb.memory.sync_notices import merge_notices
-from git_kyb.store.bare_store import Satellite
+from git_kyb.store.bare_store import BareStore
 from git_kyb.store.binding import Unbound
 from git_kyb.store.object_format import match_remote
 from git_kyb.store.project_registry import noted_projects
@@ -72,7 +72,7 @@ def _shared_as(project: Repository, url: str) -> str | None:
     return None
 
 
-def satellites(memory: Memory) -> dict[str, Store]:
+def other_shared_stores(memory: Memory) -> dict[str, Store]:
     """The stores that have a remote, apart from the repository's own."""
     return {scope: store for scope, store in memory.scopes.items() if scope != REPO and store.remote}
 
@@ -89,7 +89,7 @@ def ignored_remote(memory: Memory, scope: str) -> str | None:
     )
 
 
-def required_satellite_remote(memory: Memory, scope: str) -> Remote:
+def required_bare_remote(memory: Memory, scope: str) -> Remote:
     if remote := memory.scopes[scope].remote:
         return remote
     raise KybError(
@@ -108,7 +108,7 @@ def reaching(memory: Memory, store: Store) -> Iterator[None]:
     For a group's or the global store, prepare it first, and approve the remote if a person's exchange
     succeeds.
     """
-    if not isinstance(store.repository, Satellite):
+    if not isinstance(store.repository, BareStore):
         yield
         return
     store.repository.prepare()
@@ -135,7 +135,7 @@ def forgetting_a_newer_format(store: Store) -> Iterator[None]:
         raise
 
 
-def fetch_satellite(memory: Memory, store: Store) -> None:
+def fetch_bare_store(memory: Memory, store: Store) -> None:
     """Fetch and merge a store's remote, and send nothing. An unreachable remote only gives a notice."""
     assert store.remote is not None
     try:

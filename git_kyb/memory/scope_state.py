@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from git_kyb.entry.times import iso
 from git_kyb.git.run import without_credentials
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory import mailbox
@@ -11,6 +10,7 @@ from git_kyb.memory.scope_remotes import ignored_remote, is_approved
 from git_kyb.memory.scopes import DEFAULT_SCOPE, REPO, is_frozen
 from git_kyb.memory.sync_notices import loss_notices
 from git_kyb.store.divergence import explain, unsent_writes
+from git_kyb.text.times import iso
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from git_kyb.entry.keys import digest
 from git_kyb.git.config import BOOLEANS
 from git_kyb.git.repository import Repository
-from git_kyb.store.bare_store import Satellite, data_folder
+from git_kyb.store.bare_store import BareStore, data_folder
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.store import Store
 
@@ -46,10 +46,10 @@ def stores_of(project: Repository) -> dict[str, Store]:
     if own_url and scope_kept_at(project, own_url, groups):
         own_url = None
     return {
-        PRIVATE: Store(Satellite(PRIVATE, _private_path(project), project)),
+        PRIVATE: Store(BareStore(PRIVATE, _private_path(project), project)),
         REPO: Store.of(project),
         **{group.scope: group.store(project) for group in groups if group.applies},
-        GLOBAL: Store(Satellite(GLOBAL, os.path.join(data_folder(), "global.git"), project, own_url)),
+        GLOBAL: Store(BareStore(GLOBAL, os.path.join(data_folder(), "global.git"), project, own_url)),
     }
 
 
@@ -58,7 +58,7 @@ def group_store(project: Repository, name: str, url: str) -> Store:
     from git_kyb.git.remote_url import identity_of
 
     path = os.path.join(data_folder(), "groups", f"{digest(identity_of(url), 16)}.git")
-    return Store(Satellite(GROUP + name, path, project, url))
+    return Store(BareStore(GROUP + name, path, project, url))
 
 
 def _private_path(project: Repository) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 from git_kyb.capture.hook_install import installed_program
 from git_kyb.capture.hook_places import HOOKS, HookPlaces, is_driven_by_jj
-from git_kyb.entry.times import iso
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store import binding
 from git_kyb.store.divergence import explain, unsent_writes
+from git_kyb.text.times import iso
 
 NO_PROGRAM = "git-kyb cannot be found; run `git kyb init`"
 

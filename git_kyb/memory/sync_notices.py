@@ -3,13 +3,13 @@
 import time
 from collections.abc import Iterator, Sequence
 
-from git_kyb.entry.text import counted
-from git_kyb.entry.times import relative
 from git_kyb.git.objects_partial import missing_objects
 from git_kyb.index.index import Index
 from git_kyb.memory.scopes import REPO
 from git_kyb.store.divergence import count_writes, explain, unsent_writes
 from git_kyb.store.store import Store
+from git_kyb.text.plain import counted
+from git_kyb.text.times import relative
 
 # The state file in which notices wait for a person.
 MAILBOX = "mailbox"

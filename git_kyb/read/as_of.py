@@ -4,7 +4,6 @@ import re
 import time
 from typing import NamedTuple
 
-from git_kyb.entry.text import quoted, require_text
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.index import journal
@@ -13,6 +12,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store.layout import ROOT_FILES
 from git_kyb.store.taken_back import taken_back
+from git_kyb.text.plain import quoted, require_text
 
 
 class Moment(NamedTuple):
@@ -38,7 +38,7 @@ class Moment(NamedTuple):
 def find_moment(memory: Memory, text: str | None) -> Moment:
     if text is None:
         return Moment()
-    from git_kyb.entry.times import parse_plain_time, parse_time
+    from git_kyb.text.times import parse_plain_time, parse_time
 
     require_text(text, "the moment")
     text, now = text.strip(), int(time.time())

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 
 from git_kyb.entry.fields import STANDINGS
-from git_kyb.entry.text import counted
 from git_kyb.errors import KybError
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.sync_notices import leaves_out_fetched
 from git_kyb.read.corpus import Corpus
 from git_kyb.store.divergence import explain
 from git_kyb.store.remote import FETCH_STAMP, Remote, remote_names
+from git_kyb.text.plain import counted
 
 
 def memory_blind_spots(corpus: Corpus) -> Iterator[str]:

@@ -8,9 +8,9 @@ from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line, printable
 from git_kyb.git.repository import Repository
 from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.text.plain import one_line, printable
 
 if TYPE_CHECKING:
     from git_kyb.code.commits import CodeCommit

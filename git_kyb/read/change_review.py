@@ -11,8 +11,6 @@ from git_kyb.code.checkout import defines
 from git_kyb.code.commits import OFFLINE, CodeCommit, read_commits
 from git_kyb.code.verdict import Verdict
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.index.words.snippets import snippet
 from git_kyb.memory.memory import REPO
@@ -21,6 +19,8 @@ from git_kyb.read.change_entries import entries_of
 from git_kyb.read.code_question import Change, path_as_text
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found
+from git_kyb.text.plain import counted
+from git_kyb.text.secrets import redact
 
 # What a change did to anchored code. `touched` is a small change to a file that is anchored as a whole.
 Effect: TypeAlias = Literal["gone", "changed", "unknown", "touched"]

@@ -10,7 +10,6 @@ from git_kyb.code.blame import Lines, with_surroundings
 from git_kyb.code.commits import OFFLINE
 from git_kyb.code.file_history import FileChange, HistoryInTheMaking, file_changes, file_history
 from git_kyb.code.symbols import SOURCE_ENDINGS, extent_of, symbols_around
-from git_kyb.entry.text import counted, quoted
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
@@ -18,6 +17,7 @@ from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.read.code_matches import CodeLocation, most_specific_first
 from git_kyb.read.filters import Selection
 from git_kyb.sources.document import as_text
+from git_kyb.text.plain import counted, quoted
 
 _LINES = re.compile(r"(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?")
 # In a larger change, the files beyond these are matched by their anchors alone.

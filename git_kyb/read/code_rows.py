@@ -3,17 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from git_kyb.entry.markup import without_markup
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted
 from git_kyb.index.words.snippets import snippet
 from git_kyb.read.code_matches import Clue, CodeLocation, Match, most_specific_first, names_of
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, Row, load, row_of
+from git_kyb.text.markup import without_markup
+from git_kyb.text.plain import counted
+from git_kyb.text.secrets import redact
 
 
 @dataclass
-class Bearing(Row):
+class EntryAtPlace(Row):
     # How it was found, and the commit or anchor that it was found by.
     match: Match
     through: str
@@ -33,7 +33,7 @@ def bearing_on(
     places: Sequence[CodeLocation],
     commits: Collection[str] = (),
     limit: int | None = None,
-) -> tuple[list[Bearing], int]:
+) -> tuple[list[EntryAtPlace], int]:
     """The rows of the entries about these places and commits, and their number before `limit`."""
     best = most_specific_first(selection, places, commits)
     loaded = load(selection, [(scope, version) for scope, version, _ in best[:limit]])
@@ -42,7 +42,7 @@ def bearing_on(
     )
 
 
-def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
+def _row(selection: Selection, found: Found, clue: Clue) -> EntryAtPlace:
     row, place = row_of(selection.corpus, found), clue.place
     # These rows also go into pull requests, where not even a secret that a person has allowed may show.
     if (body := redact(found.entry.body)) != found.entry.body:
@@ -64,7 +64,7 @@ def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
                 for one in here
             )
             changes = max((count for count in counts if count is not None), default=None)
-    return Bearing(
+    return EntryAtPlace(
         **vars(row),
         match=clue.match,
         through=clue.through,
@@ -74,7 +74,7 @@ def _row(selection: Selection, found: Found, clue: Clue) -> Bearing:
     )
 
 
-def how_it_bears(row: Bearing) -> str:
+def how_it_bears(row: EntryAtPlace) -> str:
     commit = row.through[:8]
     how = {
         "commit": f"from commit {commit}",

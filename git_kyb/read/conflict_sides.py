@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from git_kyb.entry.fields import Value
 from git_kyb.entry.merge import candidates
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso
 from git_kyb.index.snapshot import Snapshot, Version
-from git_kyb.store.sync.merge_fetched import INTAKE
+from git_kyb.store.sync.merge_fetched import MERGE
+from git_kyb.text.times import iso
 
 _REFLOG_DEPTH = 5000
-_NOT_WRITES = (f"kyb: {INTAKE}", "kyb: adopt", "kyb: scrub")
+_NOT_WRITES = (f"kyb: {MERGE}", "kyb: adopt", "kyb: scrub")
 
 
 @dataclass
@@ -30,7 +30,7 @@ def sides_of(snapshot: Snapshot, entry: Entry) -> list[Side]:
     history = [(version, snapshot.entry(version)) for version in snapshot.history(entry.key)]
     latest = history[0][0]
     # A merge only passes on what someone wrote, unless it made the text from two.
-    history.sort(key=lambda pair: pair[0].op == INTAKE)
+    history.sort(key=lambda pair: pair[0].op == MERGE)
     found: dict[tuple[Version, int], dict[str, Value]] = {}
     for name in entry.conflicts:
         for position, value in enumerate(candidates(entry, name)):

@@ -9,7 +9,6 @@ from git_kyb.code.checkout import Checkout
 from git_kyb.entry.fields import CURRENT, NOT_CURRENT
 from git_kyb.entry.keys import links_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import closest
 from git_kyb.errors import KybError, NotFound
 from git_kyb.git.objects_partial import not_downloaded
 from git_kyb.index.docset import DocSet
@@ -20,6 +19,7 @@ from git_kyb.read.as_of import Moment
 from git_kyb.read.bylines import Bylines
 from git_kyb.read.code_judge import CodeJudge
 from git_kyb.read.pending import Pending
+from git_kyb.text.plain import closest
 
 _NO_MEMORY = "this repository has no memory yet; `git kyb init` or `git kyb add` starts one"
 

@@ -6,8 +6,6 @@ from typing import Annotated, TypeAlias, TypedDict
 
 from git_kyb.entry.fields import COMMON_FIELDS, NOT_CURRENT, STANDINGS
 from git_kyb.entry.kinds import KINDS
-from git_kyb.entry.text import counted, quoted, require_text
-from git_kyb.entry.times import parse_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import CLOSED_FACET, facet_value
@@ -17,6 +15,8 @@ from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment, find_moment
 from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg, listed
+from git_kyb.text.plain import counted, quoted, require_text
+from git_kyb.text.times import parse_time
 
 _USUAL_VALUES = {
     "kind": tuple(KINDS),

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import folded
 from git_kyb.errors import KybError
 from git_kyb.git.remote_url import identity_of, spellings_of
 from git_kyb.git.repository import Repository
@@ -22,6 +21,7 @@ from git_kyb.memory.scopes import GROUP, REPO, is_frozen
 from git_kyb.read.loaded_model import available_model
 from git_kyb.store.project_registry import noted_projects
 from git_kyb.store.remote import usual_remote
+from git_kyb.text.plain import folded
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
@@ -32,7 +32,7 @@ _SECONDS = 2.0
 _UNREADABLE = (KybError, OSError, *INDEX_ERRORS)
 
 
-class Lift(NamedTuple):
+class GroupCandidate(NamedTuple):
     key: str
     scope: str
     # The folder names of the other repositories that hold it.
@@ -94,7 +94,7 @@ class _Comparison:
         return [_Statement(entry, vectors.get(doc)) for doc, entry in entries]
 
 
-def lifts(memory: Memory) -> Iterator[Lift]:
+def group_candidates(memory: Memory) -> Iterator[GroupCandidate]:
     """This repository's entries that enough members of a group hold too, and that the group lacks.
 
     Entries that only the other members hold are out of scope here.
@@ -112,7 +112,7 @@ def lifts(memory: Memory) -> Iterator[Lift]:
         for entry, _ in comparison.own:
             names = [name for name, keys in held if entry.key in keys]
             if len(names) + 1 >= HOLDERS_NEEDED and entry.key not in settled:
-                yield Lift(entry.key, scope, names)
+                yield GroupCandidate(entry.key, scope, names)
 
 
 def _other_members(memory: Memory, scope: str, neighbours: list[Memory]) -> list[_Member]:

@@ -15,7 +15,7 @@ from git_kyb.index.snapshot import Snapshot, Version
 from git_kyb.memory.scopes import PRIVATE, REPO
 
 if TYPE_CHECKING:
-    from git_kyb.code.landing_cache import Fates
+    from git_kyb.code.landing_cache import LandingCache
 
 # The scopes that are about this repository. A wider one may be about another, with branches of its own.
 OWN_SCOPES = (PRIVATE, REPO)
@@ -112,10 +112,10 @@ class Pending:
         return was_removed or self._fates.of(text) == "deleted" or now - written > _UNSEEN_DAYS * _DAY
 
     @cached_property
-    def _fates(self) -> "Fates":
-        from git_kyb.code.landing_cache import Fates
+    def _fates(self) -> "LandingCache":
+        from git_kyb.code.landing_cache import LandingCache
 
-        return Fates(self._repository, self._every_text)
+        return LandingCache(self._repository, self._every_text)
 
     def _every_text(self) -> Iterator[str]:
         for snapshot in self._snapshots.values():

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from git_kyb.entry.times import iso
 from git_kyb.entry.work import DAY, Deadline, deadlines_of
 from git_kyb.index.facets import REMINDER_FACET
 from git_kyb.memory.memory import Memory
 from git_kyb.read.corpus import Located
 from git_kyb.read.filters import Selection
+from git_kyb.text.times import iso
 
 _MENTIONED = 5
 

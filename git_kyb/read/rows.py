@@ -6,9 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from git_kyb.entry.fields import NOT_CURRENT
-from git_kyb.entry.markup import without_markup
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import InvalidInput
 from git_kyb.index.search.bm25 import Part
@@ -19,6 +17,8 @@ from git_kyb.memory.memory import Memory
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import Selection
 from git_kyb.read.labels import WarningLabel, warning_labels
+from git_kyb.text.markup import without_markup
+from git_kyb.text.times import iso
 
 _KEYS_NAMED = 10
 # Without a query, a snippet is the start of the text, so no more than this is freed of Markdown.

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment
 from git_kyb.read.filters import Filters
 from git_kyb.registry.parameters import Arg, listed
+from git_kyb.text.plain import quoted
 
 MEMORY, COMMITS, DOCS = PLACES = ("memory", "commits", "docs")
 SOURCES_SETTING = "kyb.sources"

@@ -10,7 +10,6 @@ from typing import Literal
 
 from git_kyb.code.commits import OFFLINE, full_ids
 from git_kyb.entry.model import Entry
-from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment
 from git_kyb.read.code_matches import CodeLocation
@@ -22,6 +21,7 @@ from git_kyb.sources.document import as_text
 from git_kyb.sources.explaining import Explanation, explain_file, explain_lines, read_commits
 from git_kyb.sources.ranking import part_of, rank_sources
 from git_kyb.sources.same_subject import with_same_subject
+from git_kyb.text.tokenizer import query_terms
 
 _COMMITS_OF_A_FOLDER = 200
 _DOCUMENTS_READ = 30

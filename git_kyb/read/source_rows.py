@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from git_kyb.entry.markup import without_markup
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.times import iso
 from git_kyb.index.words.snippets import marks, snippet
 from git_kyb.sources.document import COMMIT, Document
 from git_kyb.sources.source_index import SourceIndex, View
+from git_kyb.text.markup import without_markup
+from git_kyb.text.secrets import redact
+from git_kyb.text.times import iso
 
 _SHORT_ID = 10
 _LONGEST_TITLE = 300

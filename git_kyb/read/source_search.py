@@ -8,12 +8,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import counted
 from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable
 from git_kyb.index.search.closeness import is_close
 from git_kyb.index.search.prefix_terms import completions
 from git_kyb.index.search.ranking import Mode
-from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment
 from git_kyb.read.source_choice import COMMITS, DOCS, code_at, is_made_from
@@ -23,6 +21,8 @@ from git_kyb.sources.document import SECTION, Document
 from git_kyb.sources.ranking import Scored, part_of, rank_sources
 from git_kyb.sources.source_index import SourceIndex, View
 from git_kyb.sources.views import view_of
+from git_kyb.text.plain import counted
+from git_kyb.text.tokenizer import query_terms
 
 # A search indexes words for this long. If that took most of it, there is no time left to load the model.
 _SECONDS_FOR_WORDS = 1.2

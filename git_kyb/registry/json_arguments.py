@@ -6,10 +6,10 @@ from typing import Any
 
 from git_kyb.entry.quoted_values import unquoted
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.config import BOOLEANS
 from git_kyb.registry.parameters import Parameter, Shape, pairs_of
+from git_kyb.text.plain import closest, quoted
 
 _TYPES: dict[Shape, tuple[dict[str, Any], str]] = {
     "text": ({"type": "string"}, "a string"),

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias, Union, get_args, get_origin
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import quoted
 
 Shape: TypeAlias = Literal["text", "number", "flag", "list", "pairs", "stream"]
 _SHAPES: dict[object, Shape] = {

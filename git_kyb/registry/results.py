@@ -6,8 +6,8 @@ from typing import Any
 
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import to_record
-from git_kyb.entry.text import legible
 from git_kyb.errors import KybError
+from git_kyb.text.plain import legible
 
 _PLAIN = (type(None), bool, int, float)
 
@@ -72,7 +72,7 @@ def _field_names(kind: Any) -> list[str]:
 
 def error_json(error: KybError) -> dict[str, Any]:
     """An error as plain data. Its message may quote the input, so secrets are redacted."""
-    from git_kyb.entry.secrets import redact
+    from git_kyb.text.secrets import redact
 
     message, hint = (legible(redact(text)) for text in (error.message, error.hint))
     return {"code": error.code, "message": message, "hint": hint, **error.details}

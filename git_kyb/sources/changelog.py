@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from git_kyb.exchange.prose import Heading
+from git_kyb.text.prose import Heading
 
 _NAME = re.compile(
     r"(?:^|/)(?:change[-_]?(?:s|logs?)|news|history|releases?(?:[-_]?notes)?|relnotes|whats[-_]?new)"

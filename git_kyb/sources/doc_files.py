@@ -6,11 +6,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from git_kyb.code.commits import OFFLINE
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.objects_plumbing import PlumbingObjects, lines
 from git_kyb.git.repository import Repository
 from git_kyb.sources.document import as_text
+from git_kyb.text.plain import quoted
 
 DOCS_SETTING = "kyb.docs"
 LARGEST_FILE = 2 * 1024 * 1024

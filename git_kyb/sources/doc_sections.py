@@ -7,11 +7,11 @@ from contextlib import suppress
 from itertools import pairwise
 
 from git_kyb.errors import KybError
-from git_kyb.exchange.decoding import as_western, decoded, refuse_binary
-from git_kyb.exchange.prose import Heading
 from git_kyb.sources import changelog
 from git_kyb.sources.document import CHANGELOG_ITEM, SECTION, Document, masked
-from git_kyb.sources.headings import headings_of
+from git_kyb.text.decoding import as_western, decoded, refuse_binary
+from git_kyb.text.headings import headings_of
+from git_kyb.text.prose import Heading
 
 # A longer section is cut between paragraphs, so that a hit's line is near its words.
 _LONGEST_PART = 2400

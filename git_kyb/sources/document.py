@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_kyb.index.words.tokenizer import terms
+from git_kyb.text.tokenizer import terms
 
 # The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
 SILENT, COMMIT, SECTION, CHANGELOG_ITEM = range(4)
@@ -53,7 +53,7 @@ def masked(text: str) -> str:
 
     Each reader passes its text through here before it cuts anything, so that no secret reaches the index.
     """
-    from git_kyb.entry.secrets import redact
+    from git_kyb.text.secrets import redact
 
     return redact(text, keep_lines=True)
 

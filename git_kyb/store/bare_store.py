@@ -29,7 +29,7 @@ def data_folder() -> str:
     return os.path.join(chosen if os.path.isabs(chosen) else os.path.expanduser("~/.local/share"), "kyb")
 
 
-class Satellite(Repository):
+class BareStore(Repository):
     """The bare repository of a private, group or global store, created at its first write or fetch."""
 
     def __init__(self, scope: str, path: str, project: Repository, url: str | None = None) -> None:
@@ -46,9 +46,9 @@ class Satellite(Repository):
                 os.rename(f"{self.git_dir}.next", self.git_dir)
         return os.path.isdir(self.git_dir)
 
-    def at(self, path: str) -> "Satellite":
+    def at(self, path: str) -> "BareStore":
         """A store like this one in another folder."""
-        return Satellite(self.scope, path, self._project, self.url)
+        return BareStore(self.scope, path, self._project, self.url)
 
     def replace_with(self, path: str, aside: str) -> None:
         """Put a whole repository in this one's place. `aside` names the state that briefly holds the old."""

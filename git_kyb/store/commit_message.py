@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_kyb.entry.text import counted, one_line
+from git_kyb.text.plain import counted, one_line
 
 # The tree says which keys a bulk write touched; its message names this many.
 MAX_KEY_TRAILERS = 1000

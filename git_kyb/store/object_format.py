@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from git_kyb.git.locks import locked
 from git_kyb.git.refs import read_ref, read_refs, set_ref
-from git_kyb.store.bare_store import REMOTE, Satellite
+from git_kyb.store.bare_store import REMOTE, BareStore
 from git_kyb.store.store import Store
 from git_kyb.store.sync.merge_trees import SCRATCH
 
@@ -19,7 +19,7 @@ _OTHER = {"sha1": "sha256", "sha256": "sha1"}
 _IDENTITY = [f"GIT_{role}_{part}" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL", "DATE")]
 
 
-def match_remote(store: Store, repository: Satellite) -> str | None:
+def match_remote(store: Store, repository: BareStore) -> str | None:
     """Convert a store that has nothing from its remote yet, if they differ. Returns the new format."""
     if not store.remote or read_ref(repository, store.remote.tracking_ref):
         return None
@@ -50,7 +50,7 @@ def _remote_format(store: Store, own: str) -> str:
     return own
 
 
-def _convert(store: Store, repository: Satellite, object_format: str) -> None:
+def _convert(store: Store, repository: BareStore, object_format: str) -> None:
     """Copy every ref with its history into a new repository, which then takes the place of this one."""
     copy = repository.at(repository.state_path(f"{SCRATCH}converted"))
     try:

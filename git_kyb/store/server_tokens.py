@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from git_kyb.entry.times import iso
 from git_kyb.errors import KybError
 from git_kyb.git.files import replace_file
 from git_kyb.git.locks import locked
 from git_kyb.git.repository import Repository
+from git_kyb.text.times import iso
 
 _FILE = "tokens.json"
 

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.git.gc_guard import shielding
 from git_kyb.git.locks import lock_file, locked
@@ -23,6 +22,7 @@ from git_kyb.store.divergence import Position, find_position
 from git_kyb.store.layout import DEFAULT_BRANCH
 from git_kyb.store.remote import chosen_remote
 from git_kyb.store.written import find_loss, last_written_ref, shield_from_mirroring, written_folder
+from git_kyb.text.plain import quoted
 
 _NOT_A_BRANCH_NAME = re.compile(
     r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|(^|/)\.|\.lock(/|$)|^[-/]|[./]$|^HEAD$"

@@ -7,8 +7,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from git_kyb.entry.text import closest
-from git_kyb.entry.zones import in_zone
 from git_kyb.errors import KybError, NotFound, Refused
 from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.memory.memory import Memory
@@ -16,6 +14,8 @@ from git_kyb.registry.json_arguments import checked_arguments
 from git_kyb.registry.parameters import parameters
 from git_kyb.registry.results import to_json
 from git_kyb.registry.table import OPERATIONS, Operation
+from git_kyb.text.plain import closest
+from git_kyb.text.zones import in_zone
 from git_kyb.web.access import Access, Caller, served_rows
 from git_kyb.web.messages import json_body, json_response, own_names, query_arguments
 from git_kyb.web.turns import Turns

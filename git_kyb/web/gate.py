@@ -9,8 +9,8 @@ from starlette.requests import Request
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from git_kyb.entry.secrets import redact
 from git_kyb.errors import InvalidInput, KybError
+from git_kyb.text.secrets import redact
 from git_kyb.web.access import Access
 from git_kyb.web.messages import check_body_size, error_response
 from git_kyb.web.request_log import RequestLog, Visit

@@ -9,10 +9,10 @@ import anyio
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict, InvalidInput, KybError, NotFound, Refused
 from git_kyb.registry.parameters import Parameter
 from git_kyb.registry.results import error_json
+from git_kyb.text.plain import quoted
 
 # Room for the largest entry with each of its characters escaped.
 MAX_BODY_BYTES = 8 * 2**20

@@ -43,7 +43,7 @@ _SCHEMA_NAMES = {
     "Activity": "activity.Activity",
     "Alike": "similar.Alike",
     "Awaiting": "review.Awaiting",
-    "Bearing": "bearing.Bearing",
+    "EntryAtPlace": "bearing.EntryAtPlace",
     "Board": "boards.Board",
     "Brief": "brief.Brief",
     "Briefed": "brief.Briefed",

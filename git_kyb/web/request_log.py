@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from git_kyb.entry.times import iso
+from git_kyb.text.times import iso
 
 _LINES_WAITING = 10_000
 _SECONDS_TO_FINISH = 1.0

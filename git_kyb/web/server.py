@@ -9,12 +9,12 @@ from contextlib import closing
 
 import uvicorn
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, Refused
 from git_kyb.index.kept_connections import keeping_connections
 from git_kyb.mcp.vector_maker import VectorMaker
 from git_kyb.memory.memory import Memory
 from git_kyb.store import server_tokens
+from git_kyb.text.plain import quoted
 from git_kyb.web.access import Access, Caller
 from git_kyb.web.app import build_app
 from git_kyb.web.request_log import RequestLog

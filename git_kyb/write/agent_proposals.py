@@ -9,17 +9,17 @@ from git_kyb.agents.proposals import FENCE_LABEL_END, TITLE, Proposed
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.keys import digest, with_suffix
 from git_kyb.entry.model import Entry, texts_in
-from git_kyb.entry.text import folded
 from git_kyb.errors import Conflict, KybError, Refused
 from git_kyb.index.facets import STATEMENT_FACET, facet_value
 from git_kyb.index.search.ranking import rank
-from git_kyb.index.words.tokenizer import terms
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.registry.results import error_json
+from git_kyb.text.plain import folded
+from git_kyb.text.tokenizer import terms
 from git_kyb.write.close_entries import close_entries, missing_anchors
 from git_kyb.write.proposal_anchors import ProposalAnchors
 from git_kyb.write.transaction import Draft, write

@@ -11,12 +11,12 @@ from git_kyb.capture.progress import Tips
 from git_kyb.capture.rewrites import Rewrite
 from git_kyb.code.commits import CodeCommit, abandoned, full_ids, unreached
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import counted, quoted
 from git_kyb.entry.work import DAY
 from git_kyb.errors import KybError
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO, is_frozen
+from git_kyb.text.plain import counted, quoted
 from git_kyb.write.notes import is_untouched
 from git_kyb.write.private_drafts import withheld_trailers
 from git_kyb.write.transaction import Draft, write

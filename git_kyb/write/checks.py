@@ -3,10 +3,10 @@
 import re
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
-from git_kyb.entry.times import iso
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.read.as_of import find_version
+from git_kyb.text.plain import quoted
+from git_kyb.text.times import iso
 from git_kyb.write.rules import retracted_error
 from git_kyb.write.transaction import Draft
 

@@ -9,7 +9,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line, quoted
 from git_kyb.entry.work import is_closed
 from git_kyb.index.docset import DocSet
 from git_kyb.index.facets import ANCHOR_FACET
@@ -18,12 +17,13 @@ from git_kyb.index.search.likeness import alike_in_meaning, overlap
 from git_kyb.index.search.ranking import rank
 from git_kyb.index.searched_text import meaning_text
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.cues.rejections import without_reason
 from git_kyb.read.filters import Selection
 from git_kyb.read.loaded_model import available_model
+from git_kyb.text.plain import one_line, quoted
+from git_kyb.text.tokenizer import query_terms
 
 _MOST_HINTS, _COMPARED = 3, 5
 _CHARACTERS_READ = 300

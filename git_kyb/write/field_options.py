@@ -7,9 +7,9 @@ from git_kyb.entry.fields import ANY_BRANCH, COMMON_FIELDS, WRITTEN_ON, Value
 from git_kyb.entry.kinds import KINDS, fields_of, known_kind
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.registry.parameters import Arg, listed
+from git_kyb.text.plain import quoted
 
 AllowSecret: TypeAlias = Annotated[bool, Arg("Write text that looks like a secret but is not one.")]
 _NOT_FIELDS = {

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from git_kyb.code.commits import full_ids
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import printable
 from git_kyb.errors import KybError
 from git_kyb.git.locks import locked
 from git_kyb.index.snapshot import Snapshot
@@ -13,6 +12,7 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import REPO
 from git_kyb.store.notes import write_notes
+from git_kyb.text.plain import printable
 
 
 def refresh_notes(memory: Memory) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import KybError, Refused
 from git_kyb.exchange.incoming import SCOPE_MARK, Incoming, entries_of
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import GROUP, PERSONAL, PRIVATE, REPO
+from git_kyb.text.plain import quoted
 
 
 def scope_named(value: object) -> str | None:

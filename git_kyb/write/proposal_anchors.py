@@ -9,7 +9,7 @@ from git_kyb.code.checkout import Checkout
 from git_kyb.entry.model import Entry
 from git_kyb.git.repository import Repository
 from git_kyb.index.search.likeness import words_of
-from git_kyb.index.words.tokenizer import terms
+from git_kyb.text.tokenizer import terms
 
 _MOST = 3
 _FILES_READ, _CHARACTERS_READ = 30, 20_000

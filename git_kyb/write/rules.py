@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.leaks import line_of, secrets_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import Finding
-from git_kyb.entry.text import quoted
 from git_kyb.entry.validation import flaw, validated
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.index.facets import STATEMENT_FACET
 from git_kyb.memory.memory import Memory, require_person
 from git_kyb.memory.scopes import PRIVATE
+from git_kyb.text.plain import quoted
+from git_kyb.text.secrets import Finding
 from git_kyb.write import branch_rules, link_rules, rights, scope_rules
 from git_kyb.write.code_records import with_code_seen
 from git_kyb.write.entry_change import EntryChange, Overrides

@@ -5,8 +5,8 @@ import time
 from git_kyb.entry.fields import Value
 from git_kyb.entry.kinds import KINDS
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso
 from git_kyb.memory.memory import Memory
+from git_kyb.text.times import iso
 from git_kyb.write.entry_change import EntryChange
 
 # Other operations state an entry whole, or bring it from elsewhere.

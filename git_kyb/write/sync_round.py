@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from git_kyb.entry.leaks import secrets_in
-from git_kyb.entry.text import counted
 from git_kyb.errors import KybError
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory import mailbox
@@ -14,6 +13,7 @@ from git_kyb.store import binding
 from git_kyb.store.remote import Remote, remote_names
 from git_kyb.store.store import Store, check_branch_name
 from git_kyb.store.sync.round import Outcome, Round, SyncOptions
+from git_kyb.text.plain import counted
 from git_kyb.write.after_commit import refresh_index
 
 # Entries that a sync brings beyond this many are left to `doctor`.

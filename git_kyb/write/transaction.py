@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from git_kyb.entry import file
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import find_secrets
-from git_kyb.entry.text import require_text
 from git_kyb.entry.validation import check_size
 from git_kyb.errors import Conflict
 from git_kyb.git.gc_guard import despite_gc
@@ -21,6 +19,8 @@ from git_kyb.memory.sync_notices import loss_notices, merge_notices
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.layout import FORMAT_PATH, entry_path
 from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.text.plain import require_text
+from git_kyb.text.secrets import find_secrets
 from git_kyb.write.after_commit import refresh_index
 from git_kyb.write.draft_view import DraftView
 from git_kyb.write.entry_change import EntryChange, Overrides

@@ -13,7 +13,7 @@ from statistics import fmean
 
 from mcp import StdioServerParameters
 
-from git_kyb.index.words.tokenizer import query_terms
+from git_kyb.text.tokenizer import query_terms
 from tests.bench.building import NO_MODEL
 from tests.bench.harness import (
     ENGLISH_SETS,

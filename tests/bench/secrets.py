@@ -17,7 +17,7 @@ import subprocess
 import uuid
 from pathlib import Path
 
-from git_kyb.entry.secrets import find_secrets, redact
+from git_kyb.text.secrets import find_secrets, redact
 
 SEED = 17
 FILLINGS = 5

@@ -13,11 +13,11 @@ import git_kyb
 from git_kyb.entry import file
 from git_kyb.entry.kinds import KINDS, fields_of
 from git_kyb.entry.merge import merge
-from git_kyb.entry.times import iso, parse_time
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, validated
 from git_kyb.index.words.snippets import snippet
-from git_kyb.index.words.tokenizer import query_terms, terms
 from git_kyb.store.layout import entry_path
+from git_kyb.text.times import iso, parse_time
+from git_kyb.text.tokenizer import query_terms, terms
 from tests.exchange.test_fuzz import SPLINTERS, no_hang
 from tests.faults.scenes import answer, check_git
 from tests.index.sample import fill

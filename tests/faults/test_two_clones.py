@@ -15,7 +15,7 @@ from hypothesis.stateful import (
 )
 
 import git_kyb
-from git_kyb.entry.times import iso
+from git_kyb.text.times import iso
 from tests.faults import model
 from tests.faults.model import Note
 from tests.faults.scenes import check_git

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 import git_kyb
-from git_kyb.entry.times import iso
 from git_kyb.index.index import discard_words
 from git_kyb.store.layout import entry_path
+from git_kyb.text.times import iso
 from tests.index.sample import commit_tree, phrase, scored
 from tests.support import BRANCH, Repo, keys
 

@@ -5,8 +5,8 @@ import click
 from git_kyb.cli.command_lists import OWN_COMMANDS, every_command, write_list
 from git_kyb.cli.manual import page_names, page_text, title_of
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import closest, quoted
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import closest, quoted
 
 
 @click.command("help", short_help=OWN_COMMANDS["help"])

@@ -45,7 +45,7 @@ def run_hook(arguments: list[str]) -> Answer:
         elif job == "drain":
             worker.drain(memory)
     except Refused as error:
-        from git_kyb.entry.text import disarmed
+        from git_kyb.text.plain import disarmed
 
         return Answer("", disarmed(f"git kyb: {error.message}\nhint: {error.hint}\n"), error.exit_code)
     except (KybError, OSError, LookupError, ValueError):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.kinds import DEFAULT_KIND
-from git_kyb.entry.text import counted
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

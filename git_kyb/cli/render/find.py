@@ -22,7 +22,7 @@ from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
 from git_kyb.entry.fields import CODE_SEEN, WRITTEN_ON
-from git_kyb.entry.text import counted
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

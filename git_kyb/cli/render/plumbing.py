@@ -12,7 +12,7 @@ from git_kyb.cli.output import write
 from git_kyb.cli.presenter import Presenter, flag
 from git_kyb.cli.render.writes import imported
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import disarmed
+from git_kyb.text.plain import disarmed
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

@@ -19,7 +19,7 @@ from git_kyb.cli.render.second_look import second_look
 from git_kyb.cli.render.writes import WRITE, verdicts
 from git_kyb.cli.session import Session
 from git_kyb.entry.fields import REVIEWED
-from git_kyb.entry.text import counted
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from git_kyb.cli.presenter import Presenter
 from git_kyb.cli.render.common import SHORT, entry_count
 from git_kyb.cli.render.status_rows import lines_to_add, scope_rows, sharing_rows
-from git_kyb.entry.text import counted
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
@@ -17,12 +17,12 @@ if TYPE_CHECKING:
     from git_kyb.ops.setup.doctor import Diagnosis
     from git_kyb.ops.setup.index import IndexState
     from git_kyb.ops.setup.init import Initialised
+    from git_kyb.ops.setup.recall_state import RecallState
     from git_kyb.ops.setup.serve_token_add import NewToken
     from git_kyb.ops.setup.serve_token_list import Holders
     from git_kyb.ops.setup.serve_token_revoke import Revoked
     from git_kyb.ops.setup.status import Status
     from git_kyb.ops.setup.uninstall import Uninstalled
-    from git_kyb.read.recall_state import RecallState
 
 
 def initialised(result: Initialised, style: Style) -> Iterator[str]:

@@ -9,7 +9,7 @@ from git_kyb.cli import editing
 from git_kyb.cli.presenter import Presenter
 from git_kyb.cli.render.status_rows import scope_content, scope_sharing
 from git_kyb.cli.render.writes import FROM_FILE, WRITE
-from git_kyb.entry.text import counted
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

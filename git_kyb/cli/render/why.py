@@ -9,13 +9,13 @@ from git_kyb.cli.editing import Call
 from git_kyb.cli.render.common import with_snippet
 from git_kyb.cli.render.sources import source_list
 from git_kyb.cli.session import Session
-from git_kyb.entry.text import counted, one_line
+from git_kyb.text.plain import counted, one_line
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.ops.find.why import Why
     from git_kyb.read.change_review import ChangeReview
-    from git_kyb.read.code_rows import Bearing
+    from git_kyb.read.code_rows import EntryAtPlace
     from git_kyb.read.source_reasons import Reason
 
 _HOW = {
@@ -86,7 +86,7 @@ def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
         yield ALL_CLEAR if review.has_memory else NO_MEMORY
 
 
-def _entries(rows: Sequence[Bearing], style: Style) -> Iterator[str]:
+def _entries(rows: Sequence[EntryAtPlace], style: Style) -> Iterator[str]:
     from git_kyb.ops.find.why_markdown import rationale_line
 
     for number, row in enumerate(rows):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from git_kyb.cli.presenter import Presenter
 from git_kyb.cli.render.common import and_more, facts, indented, one_line_each, precedent_lines
 from git_kyb.cli.render.writes import WRITE, adding
-from git_kyb.entry.text import one_line
+from git_kyb.text.plain import one_line
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

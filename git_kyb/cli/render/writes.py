@@ -12,7 +12,7 @@ from git_kyb.cli import editing
 from git_kyb.cli.presenter import Presenter, flag
 from git_kyb.cli.render.common import SHORT, hint_lines, precedent_lines
 from git_kyb.cli.style import Style
-from git_kyb.entry.text import counted
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.ops.remember.single_write import Written

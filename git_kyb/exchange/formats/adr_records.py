@@ -9,7 +9,6 @@ from urllib.parse import unquote
 
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.model import Entry, texts_in
-from git_kyb.entry.text import counted, one_line
 from git_kyb.errors import KybError
 from git_kyb.exchange import foreign
 from git_kyb.exchange.adr_folders import find_adr_folder
@@ -22,8 +21,9 @@ from git_kyb.exchange.formats.markdown import take_key
 from git_kyb.exchange.incoming import Foreign, Incoming
 from git_kyb.exchange.links import MARKDOWN_LINK
 from git_kyb.exchange.page import stem_of
-from git_kyb.exchange.prose import Prose
 from git_kyb.exchange.source import Source
+from git_kyb.text.plain import counted, one_line
+from git_kyb.text.prose import Prose
 
 _NUMBERED = re.compile(r"(?:adr[- ]?\d+\s*[.:–—-]?|\d+[.:])\s+(?=\S)", re.IGNORECASE)
 _PEOPLE = {

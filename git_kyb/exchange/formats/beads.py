@@ -6,7 +6,6 @@ from itertools import islice
 
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import counted, one_line
 from git_kyb.errors import InvalidInput, KybError, NotFound
 from git_kyb.exchange import foreign
 from git_kyb.exchange.dates import iso_date
@@ -14,6 +13,7 @@ from git_kyb.exchange.foreign import Fields, records_in, shortened, take_list, t
 from git_kyb.exchange.formats import jsonl
 from git_kyb.exchange.incoming import Foreign, Incoming
 from git_kyb.exchange.source import Source
+from git_kyb.text.plain import counted, one_line
 
 _STATUSES = {"open": "open", "in_progress": "in_progress", "blocked": "blocked", "closed": "done"}
 _NEAREST_STATUSES = {"hooked": "in_progress"}

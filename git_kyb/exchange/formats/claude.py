@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from git_kyb.entry.keys import is_key, key_from_title
-from git_kyb.entry.text import counted
 from git_kyb.exchange.foreign import RESERVED, Fields, fitted, set_aside, take_text
 from git_kyb.exchange.incoming import Foreign, Incoming
 from git_kyb.exchange.links import MARKDOWN_LINK
 from git_kyb.exchange.page import read_page, stem_of, titled
-from git_kyb.exchange.prose import Prose
 from git_kyb.exchange.source import Source
+from git_kyb.text.plain import counted
+from git_kyb.text.prose import Prose
 
 INDEX = "MEMORY.md"
 _KINDS = {"user": "pref", "feedback": "lesson", "project": "note", "reference": "pointer"}

@@ -8,14 +8,14 @@ from io import BytesIO
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.record import to_record
-from git_kyb.entry.text import decode
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.dates import evident_order, iso_date
-from git_kyb.exchange.decoding import decoded, wide_encoding
 from git_kyb.exchange.foreign import TIME_FIELDS
 from git_kyb.exchange.incoming import SCOPE_MARK, Incoming, incoming
 from git_kyb.exchange.source import Source
+from git_kyb.text.decoding import decoded, wide_encoding
+from git_kyb.text.plain import decode
 
 _HINT = 'write one JSON object a line, such as {"title": "...", "body": "..."}'
 # Room for an entry of the largest size with every character escaped.

@@ -7,11 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line
-from git_kyb.entry.times import iso
 from git_kyb.entry.validation import check_size
 from git_kyb.errors import KybError
-from git_kyb.exchange.decoding import refuse_binary
 from git_kyb.exchange.formats.kyb_records import PREFIXES, record
 from git_kyb.exchange.incoming import History, Incoming, Step
 from git_kyb.exchange.source import MAX_NOTE_BYTES, Source
@@ -19,6 +16,9 @@ from git_kyb.git.objects_plumbing import PlumbingObjects, lines, missing_object
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult
 from git_kyb.store.history import Commit, walk
+from git_kyb.text.decoding import refuse_binary
+from git_kyb.text.plain import one_line
+from git_kyb.text.times import iso
 
 CANON = "the KYB canon "
 _PATH = re.compile(

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 
 from git_kyb.entry.keys import MAX_KEY, digest, with_suffix
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import counted
-from git_kyb.entry.times import iso
 from git_kyb.entry.validation import span_of
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.exchange.formats.kyb_records import PREFIXES
@@ -14,6 +12,8 @@ from git_kyb.exchange.incoming import SCOPE_MARK
 from git_kyb.exchange.outgoing import Outgoing, other_fields, relinked
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import run_git
+from git_kyb.text.plain import counted
+from git_kyb.text.times import iso
 
 _FOLDERS = {"incident": "incidents", "task": "tasks"}
 _TAKEN_PREFIXES = (*PREFIXES.values(), "conf-")

@@ -5,12 +5,12 @@ import re
 from git_kyb.entry.keys import parse_key
 from git_kyb.entry.model import texts_in
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import one_line
 from git_kyb.exchange import foreign
 from git_kyb.exchange.foreign import Fields, records_in, take_list, take_text
 from git_kyb.exchange.formats import jsonl
 from git_kyb.exchange.incoming import SCOPE_MARK, Foreign, Incoming
 from git_kyb.exchange.page import read_page
+from git_kyb.text.plain import one_line
 
 PREFIXES = {"incident": "inc-", "task": "task-"}
 _JOURNAL_SECTIONS = ("situation", "options", "proposed", "tradeoff", "checked", "unchecked")

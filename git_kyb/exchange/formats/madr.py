@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import count
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso
 from git_kyb.exchange.adr_layout import status_of
 from git_kyb.exchange.foreign import ORIGIN, Fields
 from git_kyb.exchange.outgoing import Outgoing, relinked
 from git_kyb.exchange.page import render_page
-from git_kyb.exchange.prose import Prose
+from git_kyb.text.prose import Prose
+from git_kyb.text.times import iso
 
 _STATUSES = {"active": "accepted", "verified": "accepted", "stale": "deprecated", "unreviewed": "proposed"}
 _WRITTEN = ("title", "kind", "standing", "adr_status", "date", "deciders", "supersedes", "superseded_by")

@@ -13,9 +13,9 @@ from git_kyb.exchange.incoming import Foreign, Incoming
 from git_kyb.exchange.links import ATTACHMENT, WIKI_LINK
 from git_kyb.exchange.outgoing import Outgoing
 from git_kyb.exchange.page import render_page, split_page, stem_of, titled
-from git_kyb.exchange.prose import Prose, without_code_spans
 from git_kyb.exchange.source import Source
 from git_kyb.exchange.vault import SETTINGS, pages_without_templates
+from git_kyb.text.prose import Prose, without_code_spans
 
 _TAG = re.compile(r"(?<!\S)#((?=[\w/-]*[^\W\d])[\w/-]{1,100})")
 _OBSERVATION = re.compile(r"\s*[-*]\s\[[^\[\]]{2,50}\]\s")

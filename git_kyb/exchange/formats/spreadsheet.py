@@ -14,13 +14,13 @@ from git_kyb.entry.keys import key_from_title, parse_key
 from git_kyb.entry.kinds import KINDS, fields_of
 from git_kyb.entry.model import Entry, texts_in
 from git_kyb.entry.record import as_value
-from git_kyb.entry.text import folded, paragraphs, quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.dates import evident_order
 from git_kyb.exchange.foreign import TIME_FIELDS, Fields, fitted, take_text
 from git_kyb.exchange.formats import jsonl
 from git_kyb.exchange.incoming import Foreign, Incoming
 from git_kyb.exchange.source import MAX_FILE_BYTES, Source
+from git_kyb.text.plain import folded, paragraphs, quoted
 
 ENDINGS = (".csv", ".tsv")
 _SEPARATORS = ",;\t|"

@@ -10,8 +10,8 @@ from git_kyb.exchange import foreign
 from git_kyb.exchange.foreign import Fields, records_in, take_list, take_text
 from git_kyb.exchange.incoming import Foreign, Incoming
 from git_kyb.exchange.page import read_page, stem_of, titled
-from git_kyb.exchange.prose import Prose
 from git_kyb.exchange.source import Source
+from git_kyb.text.prose import Prose
 
 _KINDS = {
     **{kind: kind for kind in KINDS},

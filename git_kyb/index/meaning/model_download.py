@@ -40,7 +40,7 @@ def download(choice: ModelChoice) -> None:
             _move_into_place(folder, choice.folder)
     # The hub's client raises whatever its HTTP library does, and none of it is fatal here.
     except Exception as error:
-        from git_kyb.entry.secrets import redact
+        from git_kyb.text.secrets import redact
 
         cause = redact(str(error)).strip().partition("\n")[0].partition(". ")[0][:160] or type(error).__name__
         raise ModelUnavailable(

@@ -12,7 +12,7 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.searchable import Searchable, Searched
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.postings import COUNT_BITS, MAX_COUNT, read_postings
-from git_kyb.index.words.tokenizer import identifier_parts, query_terms
+from git_kyb.text.tokenizer import identifier_parts, query_terms
 
 # Below the usual 1.2, so that holding one more of the query's words outweighs repeating one.
 K1 = 0.9

@@ -13,7 +13,7 @@ from git_kyb.index.meaning.on_demand import EFFORT, SHORTLIST, Demand, Prospect,
 from git_kyb.index.meaning.vectors import Vectors
 from git_kyb.index.search import bm25
 from git_kyb.index.search.bm25 import Part
-from git_kyb.index.words.tokenizer import query_terms, query_words
+from git_kyb.text.tokenizer import query_terms, query_words
 
 # The share of words in the score, for a sentence that the model can read and for a name to look up.
 # tests/bench/quality.py scores a change to them.

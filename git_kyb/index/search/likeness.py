@@ -15,7 +15,7 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.progress import no_progress
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.index.words.postings import COUNT_BITS, read_postings
-from git_kyb.index.words.tokenizer import terms
+from git_kyb.text.tokenizer import terms
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model

@@ -6,7 +6,7 @@ from itertools import islice
 
 from git_kyb.index.searchable import Searched
 from git_kyb.index.words.postings import COUNT_BITS, read_postings
-from git_kyb.index.words.tokenizer import query_terms
+from git_kyb.text.tokenizer import query_terms
 
 _LAST_WORD = re.compile(r"\w{2,}\Z")
 _MOST = 5

@@ -6,7 +6,7 @@ from itertools import accumulate, compress, count
 from operator import not_
 from typing import NamedTuple
 
-from git_kyb.index.words.tokenizer import clings, find_terms, is_unspaced, word_terms
+from git_kyb.text.tokenizer import clings, find_terms, is_unspaced, word_terms
 
 _ELLIPSIS = "…"
 # A word longer than this (a URL, a hash) is cut through rather than left out.

@@ -11,7 +11,6 @@ from git_kyb.agents.proposals import TITLE
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.keys import key_from_title
 from git_kyb.entry.kinds import DEFAULT_KIND
-from git_kyb.entry.text import counted, disarmed, one_line
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.ops.agents import brief_sections
@@ -25,6 +24,7 @@ from git_kyb.read.rows import Found, later_edit
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import counted, disarmed, one_line
 
 BYTES_A_TOKEN = 4
 _FULL_TOKENS = 25_000

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from git_kyb.entry.fields import Value
 from git_kyb.entry.keys import is_key
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.config import BOOLEANS, Config
+from git_kyb.text.plain import quoted
 
 FULL, INDEX, OFF = "full", "index", "off"
 OWN_PINS = "kyb.pin."

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from git_kyb.agents.proposals import FENCE_LABEL
-from git_kyb.entry.text import disarmed
+from git_kyb.text.plain import disarmed
 
 _BACKTICKS = re.compile(r"`{3,}")
 

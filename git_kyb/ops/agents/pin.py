@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict, InvalidInput, Refused
 from git_kyb.git.locks import locked
 from git_kyb.memory.memory import Memory
@@ -26,6 +25,7 @@ from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.text.plain import quoted
 from git_kyb.write.checks import existing
 from git_kyb.write.transaction import Draft
 

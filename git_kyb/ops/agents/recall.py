@@ -8,11 +8,10 @@ from git_kyb.agents.conversations import Given, given_in
 from git_kyb.agents.recall_counts import count, name_of
 from git_kyb.errors import InvalidInput
 from git_kyb.index.snapshot import Snapshot
-from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.catch_up import catch_up_in_background, is_index_far_behind
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
-from git_kyb.ops.agents.recall_text import Told, fits, text_of, told_entry, told_source
+from git_kyb.ops.agents.recall_text import RecallItem, entry_item, fits, source_item, text_of
 from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.cues.files import by_files
@@ -22,6 +21,7 @@ from git_kyb.read.rows import Row, later_edit, row_of
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
+from git_kyb.text.tokenizer import query_terms
 
 if TYPE_CHECKING:
     from git_kyb.read.cues.sources import SourceFinding
@@ -129,9 +129,9 @@ def _chosen(
     corpus: Corpus, findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
 ) -> tuple[list[Finding], "SourceFinding | None", str]:
     """What is new to the conversation and fits, and its text. That then counts as given."""
-    told: list[Told] = []
+    told: list[RecallItem] = []
 
-    def take(item: str, one: Told) -> bool:
+    def take(item: str, one: RecallItem) -> bool:
         if is_taken := len(told) < _MOST_ITEMS and item not in given and fits([*told, one], room):
             given.add(item)
             told.append(one)
@@ -144,13 +144,13 @@ def _chosen(
             *corpus.pending.labels(scope, entry),
             *corpus.judge.warnings(scope, entry, one.found.version),
         ]
-        return take(item_of(scope, entry), told_entry(one, labels))
+        return take(item_of(scope, entry), entry_item(one, labels))
 
     ordered = sorted(
         findings, key=lambda one: (bool(corpus.pending.branch(one.found.scope, one.found.entry)), one.order)
     )
     chosen = [one for one in ordered if len(told) < _MOST_ITEMS and take_entry(one)]
-    is_told = source and take(source.item, told_source(source.source, source.because))
+    is_told = source and take(source.item, source_item(source.source, source.because))
     return chosen, source if is_told else None, text_of(told, room)
 
 

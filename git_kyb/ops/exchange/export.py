@@ -6,7 +6,6 @@ from typing import Annotated, Unpack
 
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.exchange.detection import format_for_output
 from git_kyb.exchange.format_table import FORMATS, Format, find_format
@@ -20,6 +19,7 @@ from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Found, newest_first
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import counted
 
 _WRITTEN = ", ".join(row.name for row in FORMATS.values() if row.write_text or row.write_files)
 

@@ -3,11 +3,8 @@
 import os
 from typing import Annotated
 
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.dates import check_order
-from git_kyb.exchange.decoding import check_encoding
 from git_kyb.exchange.detection import detect
 from git_kyb.exchange.foreign import aside_notices
 from git_kyb.exchange.format_table import FORMATS, Format
@@ -19,6 +16,9 @@ from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
+from git_kyb.text.decoding import check_encoding
+from git_kyb.text.plain import counted
+from git_kyb.text.secrets import redact
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
 from git_kyb.write.importing.bulk import IMPORT, Imported, always, finish_import, put_all

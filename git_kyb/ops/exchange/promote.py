@@ -9,10 +9,7 @@ from typing import Annotated, Literal, NamedTuple
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import find_secrets
-from git_kyb.entry.text import decode_for_editing, encode_like, quoted, require_text
 from git_kyb.errors import Conflict, InvalidInput, NotFound, Refused
-from git_kyb.exchange import sections
 from git_kyb.exchange.promoted import SECTION_PREFIX, is_copy_of, section_of
 from git_kyb.git.files import rewrite_file
 from git_kyb.git.locks import locked
@@ -24,6 +21,9 @@ from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.text import sections
+from git_kyb.text.plain import decode_for_editing, encode_like, quoted, require_text
+from git_kyb.text.secrets import find_secrets
 from git_kyb.write.link_rules import keys_named_by, keys_named_in
 
 DEFAULT_FILE = "KNOWLEDGE.md"

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Annotated
 
-from git_kyb.entry.text import quoted
-from git_kyb.entry.times import iso, local_day, midnight
 from git_kyb.errors import InvalidInput
 from git_kyb.index import journal
 from git_kyb.memory.memory import Memory
@@ -19,6 +17,8 @@ from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import AsOf
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import quoted
+from git_kyb.text.times import iso, local_day, midnight
 
 # For each period, the function from a day to the first day of its period.
 _PERIODS: dict[str, Callable[[date], date]] = {

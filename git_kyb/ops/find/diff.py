@@ -6,7 +6,6 @@ from typing import Annotated
 from git_kyb.entry.code_seen import with_seen
 from git_kyb.entry.file import render
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import paragraphs
 from git_kyb.git.line_diff import unified_diff
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -17,6 +16,7 @@ from git_kyb.read.moves import life_of, moved_on, place_at
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.text.plain import paragraphs
 
 
 @dataclass

@@ -2,7 +2,7 @@
 
 import re
 
-from git_kyb.entry.text import one_line, printable
+from git_kyb.text.plain import one_line, printable
 
 # A forge finds these after it has removed the backslashes, and leaves them alone only in code: mentions,
 # references to issues, merge requests, labels, milestones, epics and snippets, and links.

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from git_kyb.code.tags import tags_of
-from git_kyb.entry.text import folded
-from git_kyb.entry.times import iso
 from git_kyb.index import journal
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
@@ -18,6 +16,8 @@ from git_kyb.read.moves import life_of, moved_on, place_at
 from git_kyb.read.rows import check_limit
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import folded
+from git_kyb.text.times import iso
 
 
 @dataclass

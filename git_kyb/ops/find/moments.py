@@ -4,7 +4,6 @@ import time
 from dataclasses import dataclass
 
 from git_kyb.code.tags import tags_of
-from git_kyb.entry.times import iso, parse_plain_time
 from git_kyb.errors import InvalidInput
 from git_kyb.index import journal
 from git_kyb.memory.memory import Memory
@@ -12,6 +11,7 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
 from git_kyb.read.filters import AsOf
 from git_kyb.registry.results import Result
+from git_kyb.text.times import iso, parse_plain_time
 
 _MOST_WRITES = 100
 _MOST_TAGS = 200

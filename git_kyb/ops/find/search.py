@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
-from git_kyb.entry.text import counted, require_text
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.search.closeness import is_close
 from git_kyb.index.search.prefix_terms import completions
 from git_kyb.index.search.ranking import Mode, Ranked, rank
-from git_kyb.index.words.tokenizer import query_terms
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.filters import Filters, Selection
@@ -19,6 +17,8 @@ from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
 from git_kyb.read.source_search import FoundSources, SourceHit, search_sources
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import counted, require_text
+from git_kyb.text.tokenizer import query_terms
 
 MAX_QUERY = 10_000
 _MOST_THAT_RISE = 5

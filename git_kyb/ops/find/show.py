@@ -5,7 +5,6 @@ from typing import Annotated
 
 from git_kyb.entry.fields import CODE_SEEN
 from git_kyb.entry.model import Entry
-from git_kyb.entry.times import iso
 from git_kyb.entry.validation import lapse
 from git_kyb.errors import NotFound
 from git_kyb.memory.dispute_notices import dispute_notice
@@ -20,6 +19,7 @@ from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.text.times import iso
 
 
 @dataclass

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Annotated
 
-from git_kyb.entry.text import quoted, require_text
 from git_kyb.errors import InvalidInput
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.memory.memory import Memory
@@ -15,6 +14,7 @@ from git_kyb.read.filters import AsOf, Selection
 from git_kyb.read.rows import check_limit
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import quoted, require_text
 
 _LAST_CHARACTER = "\U0010ffff"
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
-from git_kyb.entry.text import legible, require_text
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL, REPO
@@ -17,13 +16,14 @@ from git_kyb.read.code_question import (
     about_path,
     with_names_as_text,
 )
-from git_kyb.read.code_rows import Bearing, bearing_on, how_it_bears
+from git_kyb.read.code_rows import EntryAtPlace, bearing_on, how_it_bears
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
 from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
 from git_kyb.read.source_reasons import Reason, Reasons
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import legible, require_text
 
 # Without -n, a terminal shows so many entries. JSON has all of them.
 FEW_ENTRIES = 4
@@ -34,7 +34,7 @@ _FEW_SOURCES = 5
 class Why(Result):
     # The path, commit or revisions that were asked about.
     about: str
-    entries: list[Bearing]
+    entries: list[EntryAtPlace]
     total: int
     tips: dict[str, str | None]
     # The answer as Markdown; None without --markdown.

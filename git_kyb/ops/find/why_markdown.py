@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from git_kyb.entry.secrets import redact
 from git_kyb.index.words.snippets import snippet
 from git_kyb.ops.find.inert_markdown import as_code, inert
 from git_kyb.read.change_review import Addition, Affected, ChangeReview, Mentioned
-from git_kyb.read.code_rows import Bearing, how_it_bears
+from git_kyb.read.code_rows import EntryAtPlace, how_it_bears
+from git_kyb.text.secrets import redact
 
 _HEADING = "### What the team's memory says"
 _LONGEST_REASON, _LONGEST_TITLE = 300, 120
@@ -22,11 +22,11 @@ NO_MEMORY = "This repository has no memory yet, so there is nothing to check the
 ALL_CLEAR = "This change does not alter code that an earlier constraint or decision is about."
 
 
-def rationale_line(row: Bearing) -> str:
+def rationale_line(row: EntryAtPlace) -> str:
     return f"because: {snippet(row.rationale, (), _LONGEST_REASON).text}" if row.rationale else ""
 
 
-def rows_as_markdown(rows: Sequence[Bearing], total: int, unseen: Sequence[str]) -> str:
+def rows_as_markdown(rows: Sequence[EntryAtPlace], total: int, unseen: Sequence[str]) -> str:
     """The entries about a path or a commit."""
     lines = [_HEADING, "", *_warning(unseen)]
     for row in rows:

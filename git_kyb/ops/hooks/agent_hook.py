@@ -11,12 +11,12 @@ from git_kyb.agents import conversations, sessions
 from git_kyb.agents.adapters import expanded
 from git_kyb.agents.hook_input import HookCall
 from git_kyb.agents.workplaces import repositories_of, top_of
-from git_kyb.entry.text import counted, disarmed, one_line
 from git_kyb.errors import KybError
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.memory.worktrees import NamedWorktree
 from git_kyb.store import binding
+from git_kyb.text.plain import counted, disarmed, one_line
 
 # Beside the brief of each memory, there must be room for the line that names its repository.
 _TOKENS_OF_A_HEADING = 100

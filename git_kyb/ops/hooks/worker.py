@@ -14,7 +14,7 @@ from git_kyb.git.run import without_credentials
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.recovery import with_sound_index
-from git_kyb.memory.scope_remotes import is_approved, satellites
+from git_kyb.memory.scope_remotes import is_approved, other_shared_stores
 from git_kyb.memory.scopes import PRIVATE
 from git_kyb.memory.sync_notices import merge_notices
 from git_kyb.store import binding
@@ -58,7 +58,7 @@ def after_push(memory: Memory, url: str, updates: list[pushes.Update], push: int
         # Without a sign of a memory on the remote there is nothing to do, and no reason to ask it.
         is_shared = store.position.is_published or any(update.remote_ref == store.ref for update in updates)
         code_remote = Remote(memory.repository, bound.code_remote, "")
-        wider = [scope for scope, one in satellites(memory).items() if is_approved(one)]
+        wider = [scope for scope, one in other_shared_stores(memory).items() if is_approved(one)]
         has_work = is_shared or wider or _has_drafts(memory)
         if has_work and pushes.wait_until_shown(code_remote, updates, push, patience):
             ask_for_untracked_tip(memory.repository, bound.code_remote)
@@ -111,8 +111,8 @@ def _catch_up(memory: Memory) -> None:
     if store.checked_out_at():
         return
     with store.writing():
-        intake = take_in_fetched(store, proof)
-    for notice in merge_notices(*intake):
+        merged_in = take_in_fetched(store, proof)
+    for notice in merge_notices(*merged_in):
         memory.notice(notice)
     memory.index(REPO)
 
@@ -131,7 +131,7 @@ def _has_drafts(memory: Memory) -> bool:
 
 def _index_sources(memory: Memory) -> None:
     """Take in the words of new commits and documents, so that the next search finds them ready."""
-    from git_kyb.read.source_state import head_with_sources
+    from git_kyb.ops.setup.source_state import head_with_sources
     from git_kyb.sources.views import view_of
 
     if tip := head_with_sources(memory):

@@ -6,7 +6,6 @@ from typing import Annotated, Unpack
 from git_kyb.entry.fields import BOOKKEEPING, WRITTEN_ON
 from git_kyb.entry.keys import key_from_title, with_suffix
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.entry.work import is_closed
 from git_kyb.errors import Conflict
 from git_kyb.exchange.incoming import SCOPE_MARK
@@ -17,6 +16,7 @@ from git_kyb.ops.remember.single_write import Written, write_one
 from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import NewKey, Overwrite, Revive, Scope
+from git_kyb.text.plain import quoted
 from git_kyb.write.checks import current_version
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options

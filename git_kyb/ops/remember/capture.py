@@ -13,7 +13,6 @@ from git_kyb.capture.squashes import left_out_trailers
 from git_kyb.capture.untracked_tip import ask_for_untracked_tip
 from git_kyb.code.commits import OFFLINE, CodeCommit, full_ids, read_commits
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.git.locks import locked
 from git_kyb.memory.memory import Memory
@@ -25,6 +24,7 @@ from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
 from git_kyb.store import binding
 from git_kyb.store.remote import usual_remote
+from git_kyb.text.plain import quoted
 from git_kyb.write.apply_commits import CommitApplier, Tally, linked_commits
 from git_kyb.write.notes import refresh_notes
 from git_kyb.write.private_drafts import waiting_trailers

@@ -2,10 +2,10 @@
 
 from git_kyb.capture.hook_places import is_driven_by_jj
 from git_kyb.capture.progress import last_seen
-from git_kyb.entry.text import counted
 from git_kyb.errors import KybError
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.remember.capture import capture_new_commits
+from git_kyb.text.plain import counted
 from git_kyb.write.sync_round import binding_check, error_text
 
 

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import one_line
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.text.plain import one_line
 from git_kyb.write.checks import existing
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret

@@ -6,7 +6,6 @@ from contextlib import suppress
 from git_kyb.entry.fields import ANY_BRANCH, NOT_CURRENT, REVIEWED, WRITTEN_ON
 from git_kyb.entry.kinds import fields_of, status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import closest, counted, one_line, quoted
 from git_kyb.entry.work import follow_ups, is_closed, is_formality
 from git_kyb.errors import KybError
 from git_kyb.index.facets import STATEMENT_FACET
@@ -17,6 +16,7 @@ from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.registry.results import Advice, to_json
+from git_kyb.text.plain import closest, counted, one_line, quoted
 from git_kyb.write.close_entries import close_entries, missing_anchors
 
 ALIKE_KEYS = 0.85

@@ -6,7 +6,6 @@ from itertools import zip_longest
 from typing import Annotated, NamedTuple
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.index import journal
 from git_kyb.index.index import Index
@@ -19,6 +18,7 @@ from git_kyb.read.moves import RELOCATING, SECONDS_APART
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store.taken_back import taken_back
+from git_kyb.text.plain import quoted
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.take_back import tell_what_was_sent, write_taking_back
 from git_kyb.write.transaction import Draft, Receipt, write

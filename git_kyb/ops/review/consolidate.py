@@ -9,7 +9,6 @@ from git_kyb.code.verdict import Verdict
 from git_kyb.entry.code_seen import ABSENT, seen_in, with_seen
 from git_kyb.entry.fields import REVIEWED, Value
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import folded
 from git_kyb.entry.work import is_closed, is_occasion
 from git_kyb.errors import KybError, Refused
 from git_kyb.index.search.likeness import alike_pairs
@@ -21,9 +20,10 @@ from git_kyb.ops.remember.supersede import succession
 from git_kyb.ops.review.review import is_shared_by_ack
 from git_kyb.read.code_judge import records_the_past
 from git_kyb.read.corpus import Corpus
-from git_kyb.read.group_duplicates import lifts
+from git_kyb.read.group_duplicates import group_candidates
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import folded
 from git_kyb.write.code_records import seen_now
 from git_kyb.write.transaction import Draft, write
 
@@ -313,7 +313,7 @@ def _near_duplicates(planned: PlannedEntries) -> Iterator[Finding]:
 
 
 def _widely_held(planned: PlannedEntries) -> Iterator[Finding]:
-    for key, scope, others in lifts(planned.corpus.memory):
+    for key, scope, others in group_candidates(planned.corpus.memory):
         if planned.entries[REPO][key].standing not in ("superseded", "stale"):
             reason = f"{len(others) + 1} repositories of {scope} have it: this one, {', '.join(others)}"
             yield Finding(Proposed("lift", REPO, [key], reason, f"git kyb move {REPO}/{key} --scope {scope}"))

@@ -1,10 +1,10 @@
 """The entries that wait for a person whatever their standing, because the code has left them behind."""
 
 from git_kyb.code.verdict import Verdict
-from git_kyb.entry.text import counted
 from git_kyb.read.filters import Selection
 from git_kyb.read.pending import abandoned
 from git_kyb.read.rows import Found
+from git_kyb.text.plain import counted
 
 # A longer diff would push the entry off the screen.
 _MOST_DIFF_LINES = 120

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Annotated, TypeAlias, cast
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import counted
 from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO
@@ -17,6 +16,7 @@ from git_kyb.read.filters import Filters, Narrowing
 from git_kyb.read.rows import newest_first
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
+from git_kyb.text.plain import counted
 from git_kyb.write.checks import check_expected, existing
 from git_kyb.write.relocation import relocate
 from git_kyb.write.transaction import Draft, write

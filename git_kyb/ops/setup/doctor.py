@@ -10,8 +10,6 @@ from typing import Annotated
 from git_kyb.capture.skip_log import SKIP_LOG, read_skips
 from git_kyb.entry.leaks import secrets_in
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.times import iso
 from git_kyb.entry.validation import validated
 from git_kyb.errors import KybError
 from git_kyb.index import journal
@@ -38,6 +36,8 @@ from git_kyb.store import layout
 from git_kyb.store.history import files_in
 from git_kyb.store.sync.lost_writes import bring_back, give_up
 from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.text.secrets import redact
+from git_kyb.text.times import iso
 from git_kyb.write.after_commit import refresh_index
 from git_kyb.write.held_back import keep_privately
 from git_kyb.write.link_checks import link_faults
@@ -147,7 +147,7 @@ def _lost_writes(memory: Memory, scope: str, fix: bool, accept_loss: bool) -> It
         with memory.writable(scope).writing():
             steps = bring_back(store)
         for step in steps:
-            for notice in merge_notices(*step.intake):
+            for notice in merge_notices(*step.merged_in):
                 memory.notice(notice)
             keep_privately(memory, scope, "doctor", step.held)
         memory.close_indexes()

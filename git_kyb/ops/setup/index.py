@@ -22,8 +22,8 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.decorator import operation
+from git_kyb.ops.setup.source_state import SourcesState, head_with_sources, sources_state
 from git_kyb.read.corpus import Corpus
-from git_kyb.read.source_state import SourcesState, head_with_sources, sources_state
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.sources.background import FOREGROUND_LOCK, make_vectors

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 from git_kyb.capture import hook_install
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.adr_folders import adr_folders
 from git_kyb.exchange.foreign import ORIGIN
@@ -15,17 +14,18 @@ from git_kyb.git.refs import read_refs
 from git_kyb.git.run import without_credentials
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import REPO, Memory, require_person
-from git_kyb.memory.scope_remotes import fetch_satellite, satellites, set_global_remote
+from git_kyb.memory.scope_remotes import fetch_bare_store, other_shared_stores, set_global_remote
 from git_kyb.memory.scopes import is_frozen
 from git_kyb.memory.sharing_state import Sharing, sharing_state
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.capture import Forecast, start_watching
 from git_kyb.ops.setup.index import IndexState, index_entries, index_state
-from git_kyb.read.source_state import sources_state
+from git_kyb.ops.setup.source_state import sources_state
 from git_kyb.registry.parameters import Arg
 from git_kyb.store import binding
 from git_kyb.store.remote import Remote, remote_names, usual_remote
 from git_kyb.store.sync.transport import Transport
+from git_kyb.text.plain import quoted
 from git_kyb.write.transaction import write
 
 _OWN_REMOTE = "kyb"
@@ -78,8 +78,8 @@ def init(
             memory.reload()
         if global_remote is not None:
             set_global_remote(memory, global_remote)
-        for satellite in satellites(memory).values():
-            fetch_satellite(memory, satellite)
+        for satellite in other_shared_stores(memory).values():
+            fetch_bare_store(memory, satellite)
         store = memory.stores[REPO]
         code_remote = _fetch(memory, settings, store.remote) if store.remote else None
         version = None

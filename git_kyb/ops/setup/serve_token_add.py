@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from typing import Annotated, TypeAlias
 
-from git_kyb.entry.text import quoted, secret_kind
 from git_kyb.errors import Conflict, InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import server_tokens
+from git_kyb.text.plain import quoted, secret_kind
 
 Name: TypeAlias = Annotated[str, Arg("Who will use it. Their commits carry this name.", metavar="NAME")]
 ROLES = ("read", "agent", "person")

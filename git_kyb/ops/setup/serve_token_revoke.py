@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import NotFound
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.setup.serve_token_add import Name, token_named
 from git_kyb.registry.results import Result
 from git_kyb.store import server_tokens
+from git_kyb.text.plain import quoted
 
 
 @dataclass

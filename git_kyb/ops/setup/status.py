@@ -11,8 +11,8 @@ from git_kyb.memory.sharing_state import Sharing, sharing_state
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.capture import why_trailers_wait
 from git_kyb.ops.setup.index import IndexState, index_state
-from git_kyb.read.recall_state import RecallState, recall_state
-from git_kyb.read.source_state import sources_state
+from git_kyb.ops.setup.recall_state import RecallState, recall_state
+from git_kyb.ops.setup.source_state import sources_state
 
 
 @dataclass

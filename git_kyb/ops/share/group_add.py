@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from git_kyb.entry.text import require_text
 from git_kyb.errors import Conflict, InvalidInput, NotFound
 from git_kyb.git.config_file import ConfigFile
 from git_kyb.git.remote_url import identity_of, spellings_of
@@ -12,7 +11,7 @@ from git_kyb.git.run import without_credentials
 from git_kyb.memory.group_lookup import checked_group_name, find_group, required_group
 from git_kyb.memory.group_rules import RULES
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scope_remotes import checked_url, fetch_satellite
+from git_kyb.memory.scope_remotes import checked_url, fetch_bare_store
 from git_kyb.memory.scopes import (
     GLOBAL_REMOTE,
     GROUP,
@@ -29,6 +28,7 @@ from git_kyb.ops.share.group_list import GroupState, group_state
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import GroupName
+from git_kyb.text.plain import require_text
 
 
 @dataclass
@@ -70,7 +70,7 @@ def group_add(
         raise NotFound(f"there is no group {name} yet", f"give its URL: git kyb group add {name} URL")
     address = url or (known.url if known else "")
     _check_place(memory, name, address, known, is_for_many=bool(rules))
-    fetch_satellite(memory, group_store(project, name, address))
+    fetch_bare_store(memory, group_store(project, name, address))
 
     before, section = project.config.values, known.section if known else f"{GROUP_SETTINGS}{name}."
     local, own = ConfigFile(project, users_own=False), ConfigFile(project, users_own=True)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from git_kyb.entry.text import counted
 from git_kyb.git.config_file import ConfigFile
 from git_kyb.memory.group_lookup import checked_group_name, find_group, required_group
 from git_kyb.memory.group_rules import RULES
@@ -18,6 +17,7 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import GroupName
 from git_kyb.store.divergence import unsent_writes
+from git_kyb.text.plain import counted
 
 
 @dataclass

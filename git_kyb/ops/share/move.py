@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import Conflict
 from git_kyb.memory.memory import Memory, require_person
 from git_kyb.memory.scopes import PRIVATE
@@ -13,6 +12,7 @@ from git_kyb.ops.remember.single_write import Written
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Key, Overwrite, Revive
+from git_kyb.text.plain import quoted
 from git_kyb.write.relocation import relocate
 from git_kyb.write.rights import was_reviewed
 from git_kyb.write.transaction import Draft

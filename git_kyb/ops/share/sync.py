@@ -5,11 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Annotated, Literal
 
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput, KybError, NotFound
 from git_kyb.memory.memory import REPO, Memory, require_person
-from git_kyb.memory.scope_remotes import ignored_remote, reaching, required_satellite_remote
+from git_kyb.memory.scope_remotes import ignored_remote, reaching, required_bare_remote
 from git_kyb.memory.scopes import GLOBAL
 from git_kyb.memory.sync_notices import loss_notices
 from git_kyb.ops.decorator import operation
@@ -21,6 +19,8 @@ from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
 from git_kyb.store.sync.round import SyncOptions
 from git_kyb.store.sync.transport import Transport
+from git_kyb.text.plain import quoted
+from git_kyb.text.secrets import redact
 from git_kyb.write.held_back import keep_privately
 from git_kyb.write.sync_round import branch_on, required_remote, run_round, usual_target
 
@@ -147,7 +147,7 @@ def _sync_store(
     memory: Memory, scope: str, options: SyncOptions, to: str | None, source: str | None
 ) -> StoreSynced:
     store = memory.scopes[scope]
-    remote = required_remote(store) if scope == REPO else required_satellite_remote(memory, scope)
+    remote = required_remote(store) if scope == REPO else required_bare_remote(memory, scope)
     options = options._replace(keep_held=partial(keep_privately, memory, scope, "sync"))
     with reaching(memory, store):
         target = branch_on(remote, to) if to else None if options.mode == "restore" else usual_target(remote)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Annotated, Unpack
 
-from git_kyb.entry.times import iso
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -14,6 +13,7 @@ from git_kyb.read.reminders import near_their_date
 from git_kyb.read.rows import Row, check_limit, found_at, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.text.times import iso
 
 
 @dataclass

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Unpack
 
-from git_kyb.entry.times import iso
 from git_kyb.entry.validation import span_of
 from git_kyb.entry.work import follow_ups, is_closed
 from git_kyb.memory.memory import Memory
@@ -14,6 +13,7 @@ from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.read.rows import Found, Row, check_limit, found_at, newest_first, row_of, say_what_was_withdrawn
 from git_kyb.registry.results import Result
+from git_kyb.text.times import iso
 from git_kyb.write.allowed_actions import allowed_actions
 
 _STAGES = ("started", "detected", "mitigated", "resolved")

@@ -5,7 +5,6 @@ from typing import Annotated
 from git_kyb.entry.fields import Value, choice_spelling
 from git_kyb.entry.kinds import KINDS, status_of
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -13,6 +12,7 @@ from git_kyb.ops.remember.comment import with_comment
 from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Expect, Key
+from git_kyb.text.plain import quoted
 from git_kyb.write.checks import standing_entry
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from git_kyb.index.search import bm25
 from git_kyb.index.searchable import Searched
-from git_kyb.index.words.tokenizer import query_terms
+from git_kyb.text.tokenizer import query_terms
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from git_kyb.code.checkout import Checkout
-from git_kyb.index.words.tokenizer import is_unspaced
+from git_kyb.text.tokenizer import is_unspaced
 
 _ESCAPED = re.compile(r"\\([\[(])([^\s\\/]*)\\([\])])|\\( )")
 _AFTER_A_MARK = re.compile(r"[/.][^\w\s/]*(\w+)")

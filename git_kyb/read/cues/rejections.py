@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from git_kyb.entry.model import Entry
-from git_kyb.index.words.tokenizer import terms
 from git_kyb.read.cues.evidence import Words, cosine
 from git_kyb.read.cues.finding import Finding, found_in, is_guess
 from git_kyb.read.cues.wording import all_words, passages, subject_words
 from git_kyb.read.filters import Selection
+from git_kyb.text.tokenizer import terms
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.index.docset import DocSet
-from git_kyb.index.words.tokenizer import query_terms, terms
 from git_kyb.memory.memory import Memory
 from git_kyb.read.cues.error_lines import BEYOND_DOUBT, ErrorLine, quotation
 from git_kyb.read.cues.evidence import Words, cosine
@@ -24,6 +23,7 @@ from git_kyb.sources.document import Document
 from git_kyb.sources.ranking import SourcePart, part_of
 from git_kyb.sources.source_index import View, sources_folder
 from git_kyb.sources.views import view_of
+from git_kyb.text.tokenizer import query_terms, terms
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model

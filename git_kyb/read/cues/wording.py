@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from git_kyb.index.words.tokenizer import query_terms, query_words
+from git_kyb.text.tokenizer import query_terms, query_words
 
 # What people say to an agent about any work at all. A prompt of these alone has no subject.
 _EVERYDAY = """

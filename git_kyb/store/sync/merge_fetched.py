@@ -20,39 +20,39 @@ from git_kyb.store.synced import is_noted, note_synced, read_synced
 from git_kyb.store.taken_back import taken_back
 
 # In the reflog, this tells what came from elsewhere from what was written here.
-INTAKE = "merge"
+MERGE = "merge"
 _ATTEMPTS = 20
 
 
-class Intake(NamedTuple):
+class MergeOutcome(NamedTuple):
     clashes: tuple[str, ...] = ()
     overruled: tuple[str, ...] = ()
     # The keys whose text was taken back here as unsent, and that the remote turns out to have.
     sent_after_all: tuple[str, ...] = ()
 
 
-def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None) -> Intake:
+def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None) -> MergeOutcome:
     """Merge what the last fetch brought, unless something stands in the way."""
     position = find_position(store) if store.remote else None
     if position and position.synced and position.obstacle in ("rewritten", "deleted"):
         # A reset may have taken sent writes off the branch, and the remote cannot give them back now.
         return take_in(store, position.synced, may_write)
     if not (position and store.remote and position.fetched) or position.obstacle:
-        return Intake()
+        return MergeOutcome()
     if position.unsent.commits and position.unmerged.commits and not position.is_repointed:
         pushed = pushed_by_hand(store.remote, position.local, position.synced)
         if pushed and not store.repository.is_ancestor(pushed, position.fetched):
             # The remote has dropped it since. Recording it makes that an obstacle for every command.
             may_write()
             note_synced(store.remote, pushed)
-            return Intake()
-    intake = Intake()
+            return MergeOutcome()
+    merged_in = MergeOutcome()
     if position.local is None or position.unmerged.commits:
-        intake = take_in(store, position.fetched, may_write)
+        merged_in = take_in(store, position.fetched, may_write)
     if not (position.is_repointed or is_noted(store.remote, position.fetched)):
         may_write()
         accept_tip(store, store.remote, position.synced, position.fetched)
-    return intake
+    return merged_in
 
 
 def accept_tip(store: Store, remote: Remote, old: str | None, new: str | None) -> None:
@@ -81,7 +81,7 @@ def note_pushes_elsewhere(store: Store, remote: Remote, local: str | None) -> No
                 accept_tip(store, other, known.tip, pushed)
 
 
-def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> Intake:
+def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda: None) -> MergeOutcome:
     """Merge `theirs` into the branch.
 
     `may_write` is called just before it moves, and may raise to stop that.
@@ -91,36 +91,36 @@ def take_in(store: Store, theirs: str, may_write: Callable[[], object] = lambda:
     store.check_format(theirs, "the incoming memory")
     fetched = store.remote and read_ref(store.repository, store.remote.tracking_ref)
 
-    def attempt() -> Intake | None:
+    def attempt() -> MergeOutcome | None:
         ours = store.local_tip()
-        new, intake = combine(store, ours, theirs)
+        new, merged_in = combine(store, ours, theirs)
         may_write()
-        return intake if new == ours or store.advance(ours, new, INTAKE, fetched) else None
+        return merged_in if new == ours or store.advance(ours, new, MERGE, fetched) else None
 
     for _ in range(_ATTEMPTS):
-        if (intake := despite_gc(store.repository, attempt)) is not None:
-            return intake
+        if (merged_in := despite_gc(store.repository, attempt)) is not None:
+            return merged_in
     raise Conflict(
         f"{store.branch} keeps being changed by other processes, so nothing was merged",
         "try again in a moment",
     )
 
 
-def combine(store: Store, ours: str | None, theirs: str) -> tuple[str, Intake]:
+def combine(store: Store, ours: str | None, theirs: str) -> tuple[str, MergeOutcome]:
     """A commit that contains `ours` and `theirs`, with a merge if need be. No ref moves."""
     if ours is None:
-        return theirs, Intake()
+        return theirs, MergeOutcome()
     ours, sent = _taken_back_again(store, ours, theirs)
     if store.repository.is_ancestor(ours, theirs):
-        return theirs, Intake()
+        return theirs, MergeOutcome()
     if store.repository.is_ancestor(theirs, ours):
-        return ours, Intake(sent_after_all=sent)
+        return ours, MergeOutcome(sent_after_all=sent)
     from git_kyb.store.sync.merge_trees import merge_commits
 
     merged = merge_commits(store, ours, theirs)
-    message = compose(Audit(INTAKE), sorted([*merged.clashes, *merged.overruled]))
-    intake = Intake(tuple(merged.clashes), tuple(merged.overruled), sent)
-    return store.commit(merged.tree, [ours, theirs], message), intake
+    message = compose(Audit(MERGE), sorted([*merged.clashes, *merged.overruled]))
+    merged_in = MergeOutcome(tuple(merged.clashes), tuple(merged.overruled), sent)
+    return store.commit(merged.tree, [ours, theirs], message), merged_in
 
 
 def _taken_back_again(store: Store, ours: str, theirs: str) -> tuple[str, tuple[str, ...]]:
@@ -137,6 +137,6 @@ def _taken_back_again(store: Store, ours: str, theirs: str) -> tuple[str, tuple[
                 changed = {path: key_at(path) or "" for path in changed_files(repository, ours, merged)}
                 back = {path: key for path, key in changed.items() if record.covers(key)}
                 tree = TreeView(store.objects, merged).write({path: own.file(path) for path in back})
-                ours = store.commit(tree, [ours, commit], compose(Audit(INTAKE), sorted(back.values())))
+                ours = store.commit(tree, [ours, commit], compose(Audit(MERGE), sorted(back.values())))
                 sent.update(back.values())
     return ours, tuple(sorted(sent))

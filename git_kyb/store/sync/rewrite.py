@@ -8,14 +8,14 @@ from git_kyb.store.commit_message import HAND_MADE, Audit, compose
 from git_kyb.store.history import Commit, changed_files, walk
 from git_kyb.store.layout import key_at
 from git_kyb.store.store import Store
-from git_kyb.store.sync.merge_fetched import Intake
+from git_kyb.store.sync.merge_fetched import MergeOutcome
 from git_kyb.store.sync.merge_trees import merge_commits, merge_trees
 from git_kyb.store.sync.purged import Purge
 
 
 class Replayed(NamedTuple):
     tip: str | None
-    intake: Intake
+    merged_in: MergeOutcome
     # For each key whose writes were held back, the text that they added.
     held: dict[str, list[str]]
 
@@ -40,7 +40,7 @@ def replay(store: Store, tip: str, published: Sequence[str], onto: str | None) -
                 onto = _recommit(store, commit, tree, [onto] if onto else [], message)
                 clashes.update(merged.clashes)
                 overruled.update(merged.overruled)
-    return Replayed(onto, Intake(tuple(sorted(clashes)), tuple(sorted(overruled))), purge.held)
+    return Replayed(onto, MergeOutcome(tuple(sorted(clashes)), tuple(sorted(overruled))), purge.held)
 
 
 class Cleaned(NamedTuple):

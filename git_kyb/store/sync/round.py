@@ -23,7 +23,7 @@ from git_kyb.store.history import changed_files
 from git_kyb.store.layout import key_at
 from git_kyb.store.remote import SENT_REFS, Remote
 from git_kyb.store.store import Store
-from git_kyb.store.sync.merge_fetched import Intake, accept_tip, combine, note_pushes_elsewhere, take_in
+from git_kyb.store.sync.merge_fetched import MergeOutcome, accept_tip, combine, note_pushes_elsewhere, take_in
 from git_kyb.store.sync.published import as_one_commit, dropped_by_remote, note_offered
 from git_kyb.store.sync.purged import note_abandoned, refuse_abandoned
 from git_kyb.store.sync.rewrite import replay
@@ -148,10 +148,10 @@ class Round:
             if old and not options.dry_run:
                 self.outcome.backup = keep_backup(self._repository, old)
             if options.mode == "adopt" and old:
-                self._tip, intake, held = replay(
+                self._tip, merged_in, held = replay(
                     store, old, [commit for commit in (synced, fetched) if commit], fetched
                 )
-                self._record(intake)
+                self._record(merged_in)
                 self.outcome.received += count_writes(self._repository, fetched, old) if fetched else 0
                 self._tip = self._tip or store.commit_empty()
                 if not options.dry_run and not store.advance(local, self._tip, "adopt"):
@@ -182,11 +182,11 @@ class Round:
             return
         self.outcome.received += count_writes(self._repository, theirs, self._tip)
         if self._options.dry_run:
-            self._tip, intake = combine(self._store, self._tip, theirs)
+            self._tip, merged_in = combine(self._store, self._tip, theirs)
         else:
-            intake = take_in(self._store, theirs, self._options.may_write)
+            merged_in = take_in(self._store, theirs, self._options.may_write)
             self._tip = self._store.local_tip()
-        self._record(intake)
+        self._record(merged_in)
 
     def _send(self, fetched: str | None) -> Exception | None:
         """Push the local tip if the remote lacks it. If another push won the race, return that error."""
@@ -249,10 +249,10 @@ class Round:
             accept_tip(self._store, self._remote, self._synced, commit)
         self._synced = commit
 
-    def _record(self, intake: Intake) -> None:
-        self.outcome.clashes.update(intake.clashes)
-        self.outcome.overruled.update(intake.overruled)
-        self.outcome.sent_after_all.update(intake.sent_after_all)
+    def _record(self, merged_in: MergeOutcome) -> None:
+        self.outcome.clashes.update(merged_in.clashes)
+        self.outcome.overruled.update(merged_in.overruled)
+        self.outcome.sent_after_all.update(merged_in.sent_after_all)
 
 
 def _unpublished(remote: Remote, usual: Remote) -> Refused:

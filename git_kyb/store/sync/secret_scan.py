@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from git_kyb.entry import file
 from git_kyb.entry.leaks import secrets_in
-from git_kyb.entry.secrets import Finding, find_secrets, redact
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.store.commit_message import HAND_MADE
 from git_kyb.store.history import walk
 from git_kyb.store.layout import key_at
+from git_kyb.text.secrets import Finding, find_secrets, redact
 
 _FILES_AT_ONCE = 1000
 

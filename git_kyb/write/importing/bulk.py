@@ -7,14 +7,14 @@ from typing import TypeAlias
 from git_kyb.entry import file
 from git_kyb.entry.keys import digest, with_suffix
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import folded
 from git_kyb.entry.validation import validated
 from git_kyb.errors import Conflict, KybError
 from git_kyb.exchange.incoming import Incoming, entries_of
 from git_kyb.index.snapshot import Version
 from git_kyb.memory.memory import Memory
 from git_kyb.registry.results import Result, error_json
+from git_kyb.text.plain import folded
+from git_kyb.text.secrets import redact
 from git_kyb.write.transaction import Draft, Receipt
 
 IMPORT = "import"

@@ -13,7 +13,6 @@ from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from git_kyb.entry.model import Entry
-from git_kyb.entry.text import folded
 from git_kyb.entry.validation import validated
 from git_kyb.errors import KybError
 from git_kyb.exchange.foreign import ORIGIN
@@ -22,6 +21,7 @@ from git_kyb.exchange.page import stem_of
 from git_kyb.exchange.source import MARKDOWN, STANDARD_INPUT
 from git_kyb.index.facets import facet_value
 from git_kyb.index.snapshot import Snapshot, Version
+from git_kyb.text.plain import folded
 from git_kyb.write.importing.bulk import IMPORT
 from git_kyb.write.importing.places import Place, Places
 

@@ -8,14 +8,14 @@ from contextlib import suppress
 from git_kyb.entry import file
 from git_kyb.entry.keys import digest, key_from_title, with_suffix
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import counted, folded
 from git_kyb.errors import KybError
 from git_kyb.exchange.foreign import ORIGIN
 from git_kyb.exchange.format_table import Format
 from git_kyb.exchange.incoming import Incoming, entries_of
 from git_kyb.exchange.links import Links, with_both_directions
 from git_kyb.index.snapshot import Version
+from git_kyb.text.plain import counted, folded
+from git_kyb.text.secrets import redact
 from git_kyb.write.importing.bulk import IMPORT, is_as_brought, never, unless_changed_here, versions_of
 from git_kyb.write.importing.matching import Matches, Record, words_of
 from git_kyb.write.importing.places import Places

@@ -11,8 +11,6 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from git_kyb.entry.keys import digest
-from git_kyb.entry.secrets import redact
-from git_kyb.entry.text import one_line, printable
 from git_kyb.exchange.format_table import Format
 from git_kyb.exchange.formats.kyb import CANON
 from git_kyb.exchange.incoming import History
@@ -20,6 +18,8 @@ from git_kyb.exchange.source import STANDARD_INPUT, Source
 from git_kyb.index.snapshot import Version
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO
+from git_kyb.text.plain import one_line, printable
+from git_kyb.text.secrets import redact
 from git_kyb.write.importing.bulk import IMPORT
 
 _REASON = re.compile(r"from (.*?)(?: at ([0-9a-f]{12}))?")

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from git_kyb.entry.leaks import line_of, with_secrets_masked
 from git_kyb.entry.model import Entry
-from git_kyb.entry.secrets import find_secrets, redact
 from git_kyb.exchange.incoming import Incoming
+from git_kyb.text.secrets import find_secrets, redact
 from git_kyb.write.importing.bulk import Skipped
 
 _MOST_LINES = 10

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from git_kyb.index.words.snippets import marks, snippet
-from git_kyb.index.words.tokenizer import query_terms
+from git_kyb.text.tokenizer import query_terms
 
 FILLER = "lorem ipsum dolor amet " * 20
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=300)

@@ -155,7 +155,7 @@ def three(machine):
     return projects
 
 
-def lifts(project):
+def group_candidates(project):
     return [
         one for one in git_kyb.consolidate(project.memory, apply=True).suggestions if one.action == "lift"
     ]
@@ -166,22 +166,22 @@ def test_what_three_members_hold_is_proposed_for_the_group_once(three):
     for project in three:
         git_kyb.task(project.memory, "Upgrade the build image this quarter")
         git_kyb.add(project.memory, "Nobody here likes the release script", scope="private")
-    [lift] = lifts(api)
+    [lift] = group_candidates(api)
     assert lift.reason == f"3 repositories of {GROUP} have it: this one, billing, web"
     assert addresses(api, scope=GROUP) == []
     api.run(*shlex.split(lift.command))
     api.add("again", "A third try doubles the load.")
-    assert (addresses(web, scope=GROUP), lifts(billing)) == ([f"{GROUP}/retry-0"], [])
+    assert (addresses(web, scope=GROUP), group_candidates(billing)) == ([f"{GROUP}/retry-0"], [])
 
 
 def test_clones_count_once_and_former_members_not_at_all(machine, three):
     api, billing, web = three
     machine.join(billing.clone(machine.folder / "billing-again"))
-    assert len(lifts(api)) == 1
+    assert len(group_candidates(api)) == 1
     git_kyb.group_remove(web.memory, "team")
-    assert lifts(api) == []
+    assert group_candidates(api) == []
     machine.join(web).path.rename(machine.folder / "gone")
-    assert lifts(api) == []
+    assert group_candidates(api) == []
 
 
 def test_members_by_rule_are_found_and_a_lesson_is_known_in_other_words(machine, model):
@@ -201,6 +201,6 @@ def test_members_by_rule_are_found_and_a_lesson_is_known_in_other_words(machine,
         git_kyb.add(project.memory, other)
     api = projects[0]
     git_kyb.group_add(api.memory, "team", str(machine.shared.path), path_prefix=[f"{machine.folder}/work"])
-    assert [one.keys for one in lifts(api)] == [["retries"]]
+    assert [one.keys for one in group_candidates(api)] == [["retries"]]
     api.add("retries", "My own view.", scope="private")
-    assert [one.keys for one in lifts(api)] == [["retries"]]
+    assert [one.keys for one in group_candidates(api)] == [["retries"]]

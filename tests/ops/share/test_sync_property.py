@@ -5,9 +5,9 @@ import random
 import pytest
 
 import git_kyb
-from git_kyb.entry.times import iso
 from git_kyb.store.layout import entry_path
 from git_kyb.store.sync.merge_fetched import take_in
+from git_kyb.text.times import iso
 from tests.support import BRANCH, cases
 from tests.team import team as team
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 import git_kyb
-from git_kyb.entry.zones import in_zone
+from git_kyb.text.zones import in_zone
 from tests.ops.trust import agent
 from tests.web.console.browser import ZONE
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_kyb.index.words import tokenizer
-from git_kyb.index.words.tokenizer import LONGEST_TERM, identifier_parts, query_terms, terms
+from git_kyb.text import tokenizer
+from git_kyb.text.tokenizer import LONGEST_TERM, identifier_parts, query_terms, terms
 
 quick = settings(derandomize=True, deadline=None, database=None, max_examples=200)
 awkward_text = st.text(st.characters()) | st.text("aAsBC1_-./:@#+'> \0é\u0301ßİё数据ｶﾞ…™\u200d\ud800")

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from git_kyb.entry.secret_rules.commands import COMMANDS
-from git_kyb.entry.secret_rules.pairs import PAIRS
-from git_kyb.entry.secret_rules.rule import Rule, compiled
-from git_kyb.entry.secret_rules.settings import SETTINGS
-from git_kyb.entry.secret_rules.tables import TABLES
-from git_kyb.entry.secret_rules.tokens import MORE_TOKENS, TOKENS
+from git_kyb.text.secret_rules.commands import COMMANDS
+from git_kyb.text.secret_rules.pairs import PAIRS
+from git_kyb.text.secret_rules.rule import Rule, compiled
+from git_kyb.text.secret_rules.settings import SETTINGS
+from git_kyb.text.secret_rules.tables import TABLES
+from git_kyb.text.secret_rules.tokens import MORE_TOKENS, TOKENS
 
 # Every version has checked its writes by these. Stored entries and their fingerprints rely on them, so they
 # may come to match less, but never more or another stretch of text.

@@ -3,8 +3,8 @@
 import pytest
 
 import git_kyb as kyb
-from git_kyb.entry.times import iso, iso_seconds, parse_time
-from git_kyb.entry.zones import in_zone, local_zone
+from git_kyb.text.times import iso, iso_seconds, parse_time
+from git_kyb.text.zones import in_zone, local_zone
 
 NOW = iso_seconds("2026-01-14T20:00:00Z")
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from git_kyb.errors import InvalidInput
-from git_kyb.exchange.prose import Prose
+from git_kyb.text.prose import Prose
 
 _BOM = "\ufeff"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_kyb.entry import secrets
-from git_kyb.entry.secrets import RULES, Finding, find_secrets, redact
+from git_kyb.text import secrets
+from git_kyb.text.secrets import RULES, Finding, find_secrets, redact
 
 
 def body(length, alphabet="aB3dE6gH9jK2mN5pQ8sT1vW4yZ7"):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_kyb.entry.times import iso, iso_seconds, parse_plain_time, parse_time, relative
 from git_kyb.errors import InvalidInput
+from git_kyb.text.times import iso, iso_seconds, parse_plain_time, parse_time, relative
 
 NOW = iso_seconds("2026-03-31T12:00:00Z")  # a Tuesday
 HOUR, DAY = 3600, 86400

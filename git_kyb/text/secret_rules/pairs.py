@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from git_kyb.entry.secret_rules.rule import (
+from git_kyb.text.secret_rules.rule import (
     BARE_REST,
     BARE_VALUE,
     CLOSE_NAME,
@@ -16,7 +16,7 @@ from git_kyb.entry.secret_rules.rule import (
     matches,
     text_before,
 )
-from git_kyb.entry.secret_rules.values import (
+from git_kyb.text.secret_rules.values import (
     TECHNICAL,
     WORDS,
     is_label,

@@ -4,7 +4,7 @@ import textwrap
 import pytest
 
 from git_kyb.errors import InvalidInput
-from git_kyb.exchange import sections
+from git_kyb.text import sections
 
 BEGIN, END = "<!-- kyb:begin a -->", "<!-- kyb:end a -->"
 

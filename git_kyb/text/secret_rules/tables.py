@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Iterator
 
-from git_kyb.entry.secret_rules.rule import Rule, compiled, matches
-from git_kyb.entry.secret_rules.values import is_password, is_random
+from git_kyb.text.secret_rules.rule import Rule, compiled, matches
+from git_kyb.text.secret_rules.values import is_password, is_random
 
 _UNDER_THE_HEADINGS = r"[ \t>|:]*+-[-\s|:]*+"
 _LINE = r"\n([^\n]*+)"

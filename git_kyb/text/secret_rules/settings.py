@@ -6,7 +6,7 @@ The name is a weaker hint here, so the value itself must look like a secret.
 import re
 from collections.abc import Callable
 
-from git_kyb.entry.secret_rules.rule import (
+from git_kyb.text.secret_rules.rule import (
     BARE_REST,
     BARE_VALUE,
     CLOSE_NAME,
@@ -17,7 +17,7 @@ from git_kyb.entry.secret_rules.rule import (
     matches,
     text_before,
 )
-from git_kyb.entry.secret_rules.values import (
+from git_kyb.text.secret_rules.values import (
     is_label,
     is_literal,
     is_password,

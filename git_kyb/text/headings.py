@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from git_kyb.exchange.prose import Heading
+from git_kyb.text.prose import Heading
 
 _RULE = re.compile(r"([=\-~^\"'`#*+_.:])\1{2,}")
 _FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")

@@ -8,9 +8,9 @@ import re
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from typing import NamedTuple
 
-from git_kyb.entry.text import quoted
-from git_kyb.entry.zones import local_zone
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import quoted
+from git_kyb.text.zones import local_zone
 
 _MINUTE, _HOUR, _DAY, _WEEK = 60, 3600, 86400, 7 * 86400
 _EPOCH = datetime(1970, 1, 1)

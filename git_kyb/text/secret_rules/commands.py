@@ -2,14 +2,14 @@
 
 import re
 
-from git_kyb.entry.secret_rules.rule import (
+from git_kyb.text.secret_rules.rule import (
     BARE_REST,
     START,
     Rule,
     any_of,
     has,
 )
-from git_kyb.entry.secret_rules.values import (
+from git_kyb.text.secret_rules.values import (
     is_literal,
     is_password,
     is_random,

@@ -2,8 +2,8 @@
 
 import re
 
-from git_kyb.entry.text import decode, encoding_of, quoted
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import decode, encoding_of, quoted
 
 HEAD = 8192
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

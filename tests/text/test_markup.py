@@ -3,7 +3,7 @@
 import pytest
 
 import git_kyb as kyb
-from git_kyb.entry.markup import without_markup
+from git_kyb.text.markup import without_markup
 
 
 @pytest.mark.parametrize(

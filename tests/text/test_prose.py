@@ -4,7 +4,7 @@ from random import Random
 
 from markdown_it import MarkdownIt
 
-from git_kyb.exchange.prose import Heading, Prose
+from git_kyb.text.prose import Heading, Prose
 
 PIECES = ["\n"] * 6 + [" "] * 3 + ["# ", "#", "text", "a b", "    ", "\t", "```", "~~~", "> ", "- ", "1. "]
 PIECES += ["=", "-", "<!--", "-->", "<div>", "\r", "\\", "\u2003", "\x0c", "* ", "[a]: b", "\0"]

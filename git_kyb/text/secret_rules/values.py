@@ -2,7 +2,7 @@
 
 import re
 
-from git_kyb.entry.secret_rules.rule import (
+from git_kyb.text.secret_rules.rule import (
     JUDGED_LENGTH,
     compiled,
     has,

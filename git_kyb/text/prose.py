@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_kyb.entry.text import folded, paragraphs
+from git_kyb.text.plain import folded, paragraphs
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

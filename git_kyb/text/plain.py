@@ -106,7 +106,7 @@ def quoted(text: str, longest: int = 200) -> str:
 
     Secrets are redacted first, since they would not be recognised once cut or escaped.
     """
-    from git_kyb.entry.secrets import redact
+    from git_kyb.text.secrets import redact
 
     text = legible(redact(text))
     return repr(text if len(text) <= longest else text[:longest] + "…")
@@ -116,7 +116,7 @@ def secret_kind(text: str) -> str | None:
     """What sort of secret a word holds, if any. The rules are not loaded for a word too short to be one."""
     if len(text) < _SHORTEST_TOKEN:
         return None
-    from git_kyb.entry.secrets import find_secrets
+    from git_kyb.text.secrets import find_secrets
 
     return next((finding.kind for finding in find_secrets(text)), None)
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from datetime import timedelta, timezone, tzinfo
 
-from git_kyb.entry.text import quoted
 from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import quoted
 
 _ZONE: ContextVar[tzinfo | None] = ContextVar("zone", default=None)
 

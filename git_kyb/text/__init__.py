@@ -1,0 +1,1 @@
+"""Pure helpers for text: quoting, decoding, Markdown, times, words and secrets."""
