@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from git_kyb.agents.adapters import RECALL_EVENTS, adapter_named
 from git_kyb.agents.hook_input import HookCall
-from git_kyb.cli import warm_client
 from git_kyb.cli.output import write
-from git_kyb.cli.own_process import require_own_process
 from git_kyb.cli.pipes import read_within
 from git_kyb.errors import KybError
 
 if TYPE_CHECKING:
-    from git_kyb.cli.session import Host
     from git_kyb.memory.memory import Memory
+    from git_kyb.warm.host import Host
 
 _LATE = "The team's memory is still being indexed. Call kyb_brief, or run `git kyb brief`, before you start."
 
@@ -75,7 +73,7 @@ def _answer(memories: list["Memory"], call: HookCall, host: "Host", deadline: fl
         memories = [*filter(agent_hook.has_memory, memories)]
         _keep_warm(memories, host, call)
         # The warm process would keep others waiting. A hook's child goes on after the hook has returned.
-        return agent_hook.answer_with_recall(memories, call, deadline, require_own_process)
+        return agent_hook.answer_with_recall(memories, call, deadline, host.require_own_process)
     answer = agent_hook.answer_with_brief(memories, call)
     # The model is then loaded by the time of the first prompt.
     if call.event == "start":
@@ -84,10 +82,11 @@ def _answer(memories: list["Memory"], call: HookCall, host: "Host", deadline: fl
 
 
 def _keep_warm(memories: list["Memory"], host: "Host", call: HookCall) -> None:
+    from git_kyb.cli.session import use_warm_setting
+
     for memory in memories:
         repository = memory.repository
-        memory.has_helper = warm_client.is_allowed() and repository.config.flag("kyb.warm", True)
-        host.admit(memory.has_helper)
+        use_warm_setting(memory, host)
         if memory.has_helper:
             # The warm process works on the repository of the current folder.
             os.chdir(repository.work_tree or repository.git_dir)

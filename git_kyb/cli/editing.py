@@ -49,7 +49,7 @@ def add(
     given = {name: as_value(value) or "" for name, value in options.items() if name in in_form}
     start = blank_form(row, given, arguments.get("body"))
     retry = "fix it, then run the command again with --from and that path in place of -e"
-    with edited(session.memory, row.name, start, retry) as content:
+    with edited(session, row.name, start, retry) as content:
         return submit(content)
 
 
@@ -67,7 +67,7 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
         )
     now = read_file(memory, arguments["key"]).entries[0]
     retry = f"fix it, then run `git kyb edit {now.key} --from` with that path"
-    with edited(memory, now.key, now.content or "", retry) as content:
+    with edited(session, now.key, now.content or "", retry) as content:
         text = as_typed(decode(content, "the file"), now.content or "")
         return call(memory, content=text, **{"expect": now.version, **arguments})
 
@@ -85,5 +85,5 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
     from git_kyb.ops.share.resolve import with_markers
 
     retry = f"fix it, then run `git kyb resolve {now.entry.key} --from` with that path"
-    with edited(memory, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
+    with edited(session, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
         return call(memory, content=content, **{"expect": now.version, **arguments})

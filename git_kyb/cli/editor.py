@@ -8,15 +8,16 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from git_kyb.cli.own_process import require_own_process
+from git_kyb.cli.session import Session
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.memory.memory import Memory
 
 
 @contextmanager
-def edited(memory: Memory, name: str, start: str, retry: str) -> Iterator[bytes]:
+def edited(session: Session, name: str, start: str, retry: str) -> Iterator[bytes]:
     """Yield what the user saved. If the caller cannot write it, the file stays and the error names it."""
-    require_own_process()
+    session.host.require_own_process()
+    memory = session.memory
     editor = _editor(memory)
     original = start.encode(errors="surrogateescape")
     folder = memory.repository.state_path("drafts")

@@ -2,7 +2,8 @@
 
 import sys
 
-from git_kyb.cli.own_process import require_own_process
+import click
+
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput
 
@@ -12,7 +13,7 @@ _MOST_FOR_AN_ENTRY = 4 * MAX_ENTRY_BYTES + 4
 
 def read_input(path: str, *, is_entry: bool = False) -> bytes:
     """Return the bytes of a file, or of standard input for `-`."""
-    require_own_process()
+    click.get_current_context().obj.host.require_own_process()
     most = _MOST_FOR_AN_ENTRY if is_entry else -1
     try:
         if path == "-":

@@ -1,15 +1,20 @@
 """The `git kyb` command group."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from git_kyb import __version__
 from git_kyb.cli.build import build_command, build_family
 from git_kyb.cli.command_lists import EVERYDAY, OWN_COMMANDS, write_list
 from git_kyb.cli.output import Answer, Terminal
-from git_kyb.cli.session import Host, OwnProcess, Session, asks_for_json
+from git_kyb.cli.session import OwnProcess, Session, asks_for_json
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.registry.table import OPERATIONS
 from git_kyb.text.plain import closest, quoted
+
+if TYPE_CHECKING:
+    from git_kyb.warm.host import Host
 
 _HELP = """A team's memory: decisions, lessons and other entries, kept on a branch of your repository.
 
@@ -100,7 +105,7 @@ def cli(ctx: click.Context) -> None:
         click.echo(ctx.get_help())
 
 
-def run(arguments: list[str], terminal: Terminal, host: Host | None = None) -> Answer:
+def run(arguments: list[str], terminal: Terminal, host: "Host | None" = None) -> Answer:
     """Run a command line and return what it has to say. Only help texts and prompts are printed here."""
     own = OwnProcess()
     session = Session(terminal, host or own)

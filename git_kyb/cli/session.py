@@ -7,38 +7,31 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any
 
-from git_kyb.cli import own_process, warm_client
 from git_kyb.cli.output import Answer, Terminal
 from git_kyb.errors import KybError
+from git_kyb.warm import client as warm_client
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.memory.memory import Memory
     from git_kyb.registry.results import Result
+    from git_kyb.warm.host import Host
 
 _WORTH_A_BAR = 200
 
 
-class Host(Protocol):
-    """The process that a command runs in: the user's own, or the warm one."""
-
-    def admit(self, wants_warm: bool) -> None: ...
-
-    def progress(self, label: str, done: int, total: int) -> None: ...
-
-    def keep_warm(self, repository: str, by_meaning: bool) -> None: ...
-
-    def before_write(self, lock_file: str) -> None: ...
-
-
 class OwnProcess:
+    """The `Host` of a command that runs in the user's own process."""
+
+    is_warm = False
+
     def __init__(self) -> None:
         self._bars = ExitStack()
         self._bar: Any = None
 
-    def admit(self, wants_warm: bool) -> None:
+    def require_own_process(self) -> None:
         pass
 
     def progress(self, label: str, done: int, total: int) -> None:
@@ -64,16 +57,16 @@ class OwnProcess:
         self._bar = None
 
     def keep_warm(self, repository: str, by_meaning: bool) -> None:
-        from git_kyb.cli.warm_launch import start
+        from git_kyb.warm.launch import start
 
-        start(warm_up=by_meaning)
+        start("git_kyb.cli.warm_process", warm_up=by_meaning)
 
     def before_write(self, lock_file: str) -> None:
         pass
 
 
 class Session:
-    def __init__(self, terminal: Terminal, host: Host) -> None:
+    def __init__(self, terminal: Terminal, host: "Host") -> None:
         self.terminal = terminal
         self.host = host
         self.as_json = False
@@ -96,13 +89,12 @@ class Session:
                 raise
             memory = Memory(Nowhere(os.devnull, os.devnull))
         config = memory.repository.config
-        memory.has_helper = warm_client.is_allowed() and config.flag("kyb.warm", True)
-        self.host.admit(memory.has_helper)
+        use_warm_setting(memory, self.host)
         memory.before_write = self.host.before_write
         # Signing and syncing may have to ask for a passphrase on the user's terminal.
-        if own_process.is_warm_process and self.writes:
-            self.host.admit(not (config.flag("commit.gpgSign") or config.flag("kyb.syncOnWrite")))
-        if memory.has_helper and not own_process.is_warm_process:
+        if self.host.is_warm and self.writes and any(map(config.flag, ("commit.gpgSign", "kyb.syncOnWrite"))):
+            self.host.require_own_process()
+        if memory.has_helper and not self.host.is_warm:
             memory.delegate = _ask_warm_process
         self._pager = pager_command(config, self.terminal)
         if self.colour is None:
@@ -149,6 +141,13 @@ class Session:
             )
 
 
+def use_warm_setting(memory: "Memory", host: "Host") -> None:
+    """Note whether the user wants a warm process for this repository. If not, one gives the command back."""
+    memory.has_helper = warm_client.is_allowed() and memory.repository.config.flag("kyb.warm", True)
+    if not memory.has_helper:
+        host.require_own_process()
+
+
 def report_unknown_outcome(arguments: list[str], terminal: Terminal) -> Answer:
     session = Session(terminal, OwnProcess())
     session.as_json = asks_for_json(arguments)
@@ -168,7 +167,7 @@ def asks_for_json(arguments: list[str]) -> bool:
 
 
 def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
-    answer = warm_client.ask(arguments, Terminal())
+    answer = warm_client.ask(arguments, {}, Answer)
     return dict(json.loads(answer.text)) if answer else None
 
 

@@ -14,7 +14,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     sys.path[:] = own_path()
-    from git_kyb.cli import output, warm_client
+    from git_kyb.cli import output
+    from git_kyb.warm import client as warm_client
 
     arguments = sys.argv[1:]
     try:
@@ -30,7 +31,7 @@ def main() -> None:
             answer = run_agent_hook(arguments[1:])
         else:
             try:
-                answer = warm_client.ask(arguments, terminal)
+                answer = warm_client.ask(arguments, vars(terminal), output.Answer)
             except warm_client.OutcomeUnknown:
                 from git_kyb.cli.session import report_unknown_outcome
 

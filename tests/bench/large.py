@@ -13,7 +13,6 @@ from pathlib import Path
 import numpy as np
 
 import git_kyb
-from git_kyb.cli.warm_client import socket_path
 from git_kyb.index.database import sealed
 from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.model import load_model
@@ -21,6 +20,7 @@ from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.meaning.vectors import Vectors
 from git_kyb.index.progress import no_progress
 from git_kyb.index.snapshot import Snapshot
+from git_kyb.warm.client import socket_path
 from tests.bench.harness import (
     BARE_PYTHON,
     ENGLISH_SETS,

@@ -4,7 +4,7 @@ import itertools
 from datetime import date, timedelta
 
 import git_kyb as kyb
-from git_kyb.cli import warm_client
+from git_kyb.warm import client as warm_client
 from tests.bench.harness import (
     ENGLISH_SETS,
     documents,

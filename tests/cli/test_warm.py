@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import git_kyb
-from git_kyb.cli import warm_client
-from git_kyb.cli.output import Terminal
+from git_kyb.cli.output import Answer, Terminal
+from git_kyb.warm import client as warm_client
 from tests.index.sample import fill, write
 from tests.support import Repo, eventually, keys
 
@@ -32,7 +32,7 @@ def address(repo, monkeypatch):
 
 def ask(*arguments):
     """The warm process's own answer, or None where it leaves the command to its caller."""
-    return warm_client.ask(list(arguments), Terminal())
+    return warm_client.ask(list(arguments), vars(Terminal()), Answer)
 
 
 def warm_json(*arguments):

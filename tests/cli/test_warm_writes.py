@@ -11,8 +11,8 @@ import subprocess
 import pytest
 
 import git_kyb
-from git_kyb.cli import warm_client
 from git_kyb.git.locks import locked
+from git_kyb.warm import client as warm_client
 from tests.cli.test_warm import address as address
 from tests.cli.test_warm import ask, server_pid, start
 from tests.support import BRANCH, eventually

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 import git_kyb
-from git_kyb.cli import warm_launch
+from git_kyb.warm import launch as warm_launch
 from tests.cli.test_warm import address as address
 from tests.cli.test_warm import server_pid, start
 from tests.support import Repo, eventually, keys
@@ -74,7 +74,7 @@ def test_one_that_is_stuck_in_a_request_holds_up_no_other(repo, stalling, tmp_pa
 def test_one_that_is_stuck_in_its_background_work_holds_up_nobody(repo, stalling, tmp_path):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(stalling), prepend=os.pathsep)
-        assert warm_launch.start(warm_up=True)
+        assert warm_launch.start("git_kyb.cli.warm_process", warm_up=True)
     pid = caller_of(stalling)
     other = Repo.create(tmp_path / "other")
     git_kyb.add(other.memory, "Another proxy", key="other")

@@ -7,9 +7,9 @@ It runs for every prompt and file, so it imports next to nothing until the warm 
 import os
 import time
 
-from git_kyb.cli import warm_client
 from git_kyb.cli.output import Answer, write
 from git_kyb.cli.pipes import read_within
+from git_kyb.warm import client as warm_client
 
 _INPUT_SECONDS = 2
 # Agents give a hook ten seconds. Recall is not worth that wait.

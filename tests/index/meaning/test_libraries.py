@@ -105,8 +105,8 @@ def test_mcp_works_by_words(repo, without, downloaded, library):
 @pytest.mark.parametrize("library", ["fastembed", "onnxruntime"])
 def test_the_warm_process_works_by_words(repo, without, downloaded, library, monkeypatch):
     without(library)
-    ask = "from git_kyb.cli import output, warm_client; "
-    ask += "print(warm_client.ask(['search', 'proxy', '--json'], output.Terminal()).text)"
+    ask = "from git_kyb.warm import client; "
+    ask += "print(client.ask(['search', 'proxy', '--json'], {}, dict)['text'])"
     # The path of a socket must be short, and the process ends when its socket is gone.
     with tempfile.TemporaryDirectory(prefix="kyb", dir="/tmp") as folder:
         monkeypatch.setenv("XDG_RUNTIME_DIR", folder)

@@ -12,7 +12,7 @@ import pytest
 import git_kyb
 from git_kyb.agents.adapters import adapter_named
 from git_kyb.agents.hook_input import HookCall
-from git_kyb.cli import warm_client
+from git_kyb.warm import client as warm_client
 from tests.support import eventually
 
 RULE = "Never run the editor through a shell"
@@ -157,7 +157,7 @@ def test_the_first_hook_starts_the_warm_process_and_later_ones_import_nothing_he
     def is_light():
         env = {"PYTHONPROFILEIMPORTTIME": "1"}
         done = repo.run("git-kyb", "agent-hook", "claude", "tool", stdin=json.dumps(given), env=env)
-        return RULE in done.stdout and "warm_client" in done.stderr and "git_kyb.agents" not in done.stderr
+        return RULE in done.stdout and "warm.client" in done.stderr and "git_kyb.agents" not in done.stderr
 
     eventually(is_light, 30)
     git_kyb.edit(repo.memory, "rule", title="Quote the editor's arguments")

@@ -1,4 +1,4 @@
-"""One caller's command inside the warm process: its surroundings, and its consent to a write."""
+"""The process that a command runs in, and what the warm one needs of its caller: a place and consent."""
 
 import marshal
 import os
@@ -6,14 +6,32 @@ import select
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from git_kyb.cli.own_process import LeftToCaller
-from git_kyb.cli.warm_client import MAY_I_WRITE, YES
+from git_kyb.warm.client import MAY_I_WRITE, YES
 
 # Work that deserves a progress bar is left to the caller.
 _MANY = 2000
 _SECONDS_FOR_CONSENT = 3.0
+
+
+class LeftToCaller(BaseException):
+    """The warm process gives a command back, and its caller runs it from the start."""
+
+
+class Host(Protocol):
+    """The process that a command runs in: the user's own, or the warm one."""
+
+    is_warm: bool
+
+    def require_own_process(self) -> None:
+        """Call before work that only the user's process can do, such as reading its input."""
+
+    def progress(self, label: str, done: int, total: int) -> None: ...
+
+    def keep_warm(self, repository: str, by_meaning: bool) -> None: ...
+
+    def before_write(self, lock_file: str) -> None: ...
 
 
 class Surroundings(NamedTuple):
@@ -41,6 +59,8 @@ def as_caller(place: Surroundings) -> Iterator[None]:
 class WarmHost:
     """The `Host` of a command that runs in the warm process."""
 
+    is_warm = True
+
     def __init__(
         self,
         place: Surroundings,
@@ -55,9 +75,8 @@ class WarmHost:
         # From then on the caller will not run the command itself, and must be told how it ended.
         self.has_consent = False
 
-    def admit(self, wants_warm: bool) -> None:
-        if not wants_warm:
-            raise LeftToCaller
+    def require_own_process(self) -> None:
+        raise LeftToCaller
 
     def progress(self, label: str, done: int, total: int) -> None:
         if total > _MANY and not self.has_consent:

@@ -13,16 +13,26 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from importlib import import_module
+from typing import Any
 
-from git_kyb.agents.detection import as_with_a_terminal
-from git_kyb.cli import own_process
-from git_kyb.cli.output import Answer, Terminal
-from git_kyb.cli.warm_client import ANSWER, BEGUN, COMMANDS, HEARTBEAT, HEARTBEAT_SECONDS, HOOK, installation
-from git_kyb.cli.warm_host import Surroundings, WarmHost, as_caller
 from git_kyb.index.kept_connections import keeping_connections
+from git_kyb.warm.client import (
+    ANSWER,
+    BEGUN,
+    COMMANDS,
+    HEARTBEAT,
+    HEARTBEAT_SECONDS,
+    HOOK,
+    installation,
+    surroundings,
+)
+from git_kyb.warm.host import Host, LeftToCaller, Surroundings, WarmHost, as_caller
+
+# Takes a command line and the details that its caller sent along, and returns the fields of the answer.
+Runner = Callable[[list[str], Any, Host], dict[str, Any]]
 
 _IDLE_SECONDS = 600.0
 # Background work waits this long for a next request, so that a burst of them is not held up.
@@ -31,14 +41,14 @@ _LULL_SECONDS = 0.3
 _LONGEST_REQUEST_SECONDS = 30.0
 # A caller whose turn has not come by then is sent away, to run the command itself.
 _LONGEST_WAIT_SECONDS = 3.0
-# Loaded with the first chore, to spare the first request.
-_LOADED_EARLY = ("git_kyb.cli.main", "git_kyb.cli.agent_hook_work", "git_kyb.ops.agents.recall")
 
 
 class Server:
-    def __init__(self, listener: socket.socket, path: str) -> None:
+    def __init__(self, listener: socket.socket, path: str, run: Runner, preload: Callable[[], None]) -> None:
         self._listener = listener
         self._path = path
+        self._runner = run
+        self._preload = preload
         self._socket_id = self._id_of_socket()
         self._installation = installation()
         self._waiting: queue.Queue[socket.socket] = queue.Queue()
@@ -67,20 +77,20 @@ class Server:
                 self._connected[connection], self._request_began = math.inf, time.monotonic()
             answer = None
             # Whatever goes wrong here, the caller runs the command itself and reports it properly.
-            with suppress(Exception, own_process.LeftToCaller, SystemExit):
+            with suppress(Exception, LeftToCaller, SystemExit):
                 answer = self._answer(connection)
             with self._lock:
                 del self._connected[connection]
             with connection, suppress(OSError):
-                if answer and (answer.status == 0 or self._is_writing):
-                    connection.sendall(ANSWER + marshal.dumps(vars(answer)))
+                if answer and (answer["status"] == 0 or self._is_writing):
+                    connection.sendall(ANSWER + marshal.dumps(answer))
             self._request_began = self._host = None
 
     @property
     def _is_writing(self) -> bool:
         return bool((host := self._host) and host.has_consent)
 
-    def _answer(self, connection: socket.socket) -> Answer | None:
+    def _answer(self, connection: socket.socket) -> dict[str, Any] | None:
         start, pipes, _, _ = socket.recv_fds(connection, 1 << 18, 1)
         try:
             request = start + b"".join(iter(lambda: connection.recv(1 << 18), b""))
@@ -89,30 +99,22 @@ class Server:
             for pipe in pipes:
                 os.close(pipe)
 
-    def _run(self, connection: socket.socket, request: bytes, consent_pipe: int | None) -> Answer | None:
+    def _run(
+        self, connection: socket.socket, request: bytes, consent_pipe: int | None
+    ) -> dict[str, Any] | None:
         caller, *rest = marshal.loads(request)
         if caller != self._installation:
             self._end()
-        arguments, surroundings, details = rest
-        place = Surroundings(*surroundings)
+        arguments, where, details = rest
+        place = Surroundings(*where)
         self._host = host = WarmHost(place, self.chores, partial(self._tell, connection), consent_pipe)
         if arguments[0] == HOOK:
-            from git_kyb.cli.agent_hook_work import answer_warm
-
             # This fails if the hook has stopped waiting, and then nothing must count as given.
             self._tell(connection, BEGUN)
-            given, deadline = details
-            with as_caller(place):
-                return Answer(answer_warm(arguments[1:], given, deadline, host))
-        if arguments[0] not in COMMANDS or {"-h", "--help"} & set(arguments):
+        elif arguments[0] not in COMMANDS or {"-h", "--help"} & set(arguments):
             return None
-        from git_kyb.cli.main import run
-
-        terminal = Terminal(**details)
-        if terminal.has_keyboard:
-            place = place._replace(environment=as_with_a_terminal(place.environment))
         with as_caller(place):
-            return run(arguments, terminal, host)
+            return self._runner(arguments, details, host)
 
     def _tell(self, connection: socket.socket, message: bytes) -> None:
         # The lock keeps a heartbeat out of the middle of it.
@@ -122,8 +124,7 @@ class Server:
     def _do_chore(self) -> None:
         name, place = self.chores.popitem()
         with suppress(Exception), as_caller(place):
-            for module in _LOADED_EARLY:
-                import_module(module)
+            self._preload()
             from git_kyb.memory.memory import Memory
             from git_kyb.ops.setup.index import work_in_background
 
@@ -168,12 +169,12 @@ class Server:
         os._exit(0)
 
 
-if __name__ == "__main__":
+def serve(run: Runner, preload: Callable[[], None]) -> None:
+    """Be the process that `launch.start` started. `preload` imports, between requests, what `run` needs."""
     import numpy  # noqa: F401 (searches use it once it is loaded, and are quicker for it)
 
-    server = Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2])
-    own_process.is_warm_process = True
-    os.umask(umask := os.umask(0o077))
-    server.chores.update({folder: Surroundings(folder, dict(os.environ), umask) for folder in sys.argv[3:]})
+    server = Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], run, preload)
+    here = Surroundings(*surroundings())
+    server.chores.update({folder: here._replace(folder=folder) for folder in sys.argv[3:]})
     with keeping_connections():
         server.serve()

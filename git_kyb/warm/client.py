@@ -11,8 +11,15 @@ import stat
 import sys
 import time
 
-from git_kyb.cli.output import Answer, Terminal
 from git_kyb.registry.table import OPERATIONS
+
+# Importing typing would take longer than many an answer.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    Answer = TypeVar("Answer")
 
 COMMANDS = {name for name, row in OPERATIONS.items() if row.warm}
 HEARTBEAT = b"."
@@ -56,15 +63,22 @@ def installation() -> str:
     return f"{sys.executable} {__file__} {os.stat(__file__).st_mtime_ns}"
 
 
-def ask(arguments: list[str], terminal: Terminal) -> Answer | None:
-    """Return the warm process's answer to a command line, or None if the caller must run it."""
+def surroundings() -> tuple[str, dict[str, str], int]:
+    """This process's folder, environment and umask."""
+    # The umask can be read only by setting it.
+    os.umask(umask := os.umask(0o077))
+    return os.getcwd(), dict(os.environ), umask
+
+
+def ask(arguments: list[str], terminal: dict[str, int], make: "Callable[..., Answer]") -> "Answer | None":
+    """The warm process's answer, built by `make` from its fields, or None if the caller must run it."""
     if not arguments or arguments[0] not in COMMANDS or not is_allowed():
         return None
     connection = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM)
     pipe = os.pipe() if OPERATIONS[arguments[0]].writes else ()
     reply, has_agreed = b"", False
     try:
-        _send(connection, arguments, vars(terminal), _SILENCE_SECONDS, *pipe[:1])
+        _send(connection, arguments, terminal, _SILENCE_SECONDS, *pipe[:1])
         while chunk := connection.recv(1 << 18):
             reply = (reply + chunk).lstrip(HEARTBEAT)
             if pipe and reply.startswith(MAY_I_WRITE):
@@ -74,7 +88,7 @@ def ask(arguments: list[str], terminal: Terminal) -> Answer | None:
                 os.write(pipe[1], YES)
                 connection.settimeout(_WRITE_SECONDS)
         if reply.startswith(ANSWER):
-            return Answer(**marshal.loads(reply[1:]))
+            return make(**marshal.loads(reply[1:]))
     except TimeoutError:
         _abandon(socket_path())
     except (OSError, EOFError, ValueError, TypeError):
@@ -131,8 +145,7 @@ def _send(
         raise PermissionError(path)
     connection.settimeout(seconds)
     connection.connect(path)
-    os.umask(umask := os.umask(0o077))
-    request = marshal.dumps((installation(), arguments, (os.getcwd(), dict(os.environ), umask), details))
+    request = marshal.dumps((installation(), arguments, surroundings(), details))
     passed = [] if consent_pipe is None else [consent_pipe.to_bytes(4, sys.byteorder)]
     sent = connection.sendmsg([request], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, one) for one in passed])
     if request[sent:]:

@@ -5,16 +5,16 @@ import os
 import socket
 from contextlib import suppress
 
-from git_kyb.cli.warm_client import is_private, socket_path
 from git_kyb.git.detach import detach
 from git_kyb.import_path import module_command
+from git_kyb.warm.client import is_private, socket_path
 
 
-def start(warm_up: bool) -> bool:
+def start(module: str, warm_up: bool) -> bool:
     """Start a warm process unless one is listening. Return False if that fails.
 
-    With `warm_up`, a new process loads the model and makes missing vectors. The socket is bound here and
-    handed over, so that the very next command finds it.
+    The process runs `module`, which must call `server.serve`. With `warm_up`, it loads the model and makes
+    missing vectors. The socket is bound here and handed over, so that the very next command finds it.
     """
     path = socket_path()
     folder = os.path.dirname(path)
@@ -32,7 +32,7 @@ def start(warm_up: bool) -> bool:
             os.chmod(path, 0o600)
             listener.listen(128)
             arguments = [str(listener.fileno()), path, *([os.getcwd()] if warm_up else [])]
-            detach(module_command("git_kyb.cli.warm_server", *arguments), keep=[listener.fileno()])
+            detach(module_command(module, *arguments), keep=[listener.fileno()])
     except OSError:
         return False
     return True
