@@ -1,4 +1,9 @@
-"""What an agent waits for at 10,000 entries, as ratios to a bare Python start in the same run."""
+"""What an agent waits for at 10,000 entries, as ratios to a bare Python start in the same run.
+
+For a brief with every section, the memory also has 3 pins, 3 incidents, 5 late tasks, 80 anchored entries
+and a private one, on a branch with 5 changed files. The search goes from the MCP SDK's client to a running
+`git kyb mcp`, with a new query each time. The hooks are run through pipes, as an agent runs them.
+"""
 
 import json
 import shutil

@@ -1,6 +1,8 @@
 """What judging anchors adds to `search` and `list`: 2,000 entries on a history of 10,000 commits.
 
 Run it with `python -m tests.bench.anchors`. It needs no data.
+
+The yardstick is the same entries without anchors.
 """
 
 import json

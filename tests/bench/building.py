@@ -1,4 +1,9 @@
-"""Building the index: the postings beside bm25s, and the vectors beside fastembed's own rate."""
+"""Building the index: the postings beside bm25s, and the vectors beside fastembed's own rate.
+
+Our rebuild reads from git and runs two workers beside the main process, whereas bm25s gets the texts in
+memory and uses one core. fastembed runs with its default threads, at the better of the batch sizes 1 and
+32.
+"""
 
 import os
 import shutil

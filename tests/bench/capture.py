@@ -1,4 +1,9 @@
-"""`capture` and `why` on a history of 10,000 commits, beside the git commands that they stand on."""
+"""`capture` and `why` on a history of 10,000 commits, beside the git commands that they stand on.
+
+The commits change 400 files of Python's library. Every third message has a bug report for its body, and
+every hundredth a trailer. The commands run without the background process. The time of `git blame` on the
+line is taken off that of `why`.
+"""
 
 import random
 import shutil

@@ -1,4 +1,8 @@
-"""`git kyb import` of 100,000 JSON lines against 10,000: time, peak memory and the progress bar."""
+"""`git kyb import` of 100,000 JSON lines against 10,000: time, peak memory and the progress bar.
+
+Each size is imported once, into an empty repository. The time covers reading, checking, the commit and the
+index of words, but no indexing by meaning.
+"""
 
 import itertools
 import json

@@ -2,6 +2,10 @@
 
 Embedding 100,000 texts takes most of an hour. So unless --real-vectors is given, only the 5,302 distinct
 texts go through the model, and each repeat gets its first copy's vector with some seeded noise.
+
+The noise leaves a cosine of 0.98, as a real repeat has. The write with a link and the merge are timed
+within one process, in a memory where 5% of the entries are superseded, 2% are retracted and 3% have a
+parent.
 """
 
 import os

@@ -4,6 +4,13 @@
 
 The clone is left as it is. The definitions are found here, by Python's parser and by Rust's closing braces,
 so that neither the choice of symbols nor the evidence for a verdict comes from the judge.
+
+It anchors 200 random symbols, and --read prints that many verdicts with the symbol's old and new text. It
+also checks that no symbol which is gone or changed has a namesake at the tip that differs only in
+formatting. Any change of tokens counts as a change, even of a type annotation alone.
+
+The manual's figures are from pallets/click, 7.0 to 2c8cd3ac, and BurntSushi/ripgrep, 11.0.0 to 3fce3b5b. 25
+verdicts of each were model-labelled, and the target is 45 right of 50.
 """
 
 import argparse

@@ -3,6 +3,14 @@
     python -m tests.bench.secrets [--held-out] [--show] [--sets FOLDER] [REPOSITORY...]
 
 Each line of pasted_forms.txt is a model-written form: ⏎ is a line break, and «name» a random value.
+
+The 209 forms were written before the rules, and split into halves by a seeded hash. Only one half was run
+while the rules were written. Each form is filled five times, and a text counts as caught if masking leaves
+no four consecutive characters of its secret.
+
+For false alarms, a document is a commit message, a .md, .rst, .txt or .adoc file, or a record of a
+retrieval set. The manual's figures are from those sets, click and curl, which were used for tuning, and
+from ripgrep and express, which were not.
 """
 
 import argparse

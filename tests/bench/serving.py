@@ -1,4 +1,9 @@
-"""`git kyb serve` at 10,000 entries: a search over HTTP against one in process, then clients at once."""
+"""`git kyb serve` at 10,000 entries: a search over HTTP against one in process, then clients at once.
+
+Each request opens a new connection on loopback, and its time includes parsing the answer. Eight clients on
+the same cores then search without a pause: first for ten seconds, and then while another adds 50 entries,
+which are afterwards looked up with git.
+"""
 
 import itertools
 import json

@@ -1,6 +1,10 @@
 """What the hooks add to git at 10,000 entries, and how a sync grows with the memory.
 
 It uses the git on the PATH: before 2.54 that measures the hook files, from then on the config hooks.
+
+One clone of a small project has had `init`, and the other has five empty scripts for hooks. Each command
+finds no worker running, and so pays for starting one, and its output is read through a pipe. The work that
+follows in the background is not counted. `sync` uses a remote on the same disk, and `kyb.model=none`.
 """
 
 import shutil

@@ -1,6 +1,15 @@
 """Search and `why` over a real history: how often they find the commit that a fix names, and how fast.
 
 The cases are JSON lines with `fix`, `cause`, `words` and `base`. The clone is left at `base`.
+
+The manual's figures are from a clone of curl/curl. Each of its 150 cases is a commit whose message, written
+by curl's maintainers, names an earlier one as what it fixes. `search` gets the fix's message without its
+ids, and `why --diff` gets the fix. The baseline for `why` blames the changed lines and three on each side,
+one file after another.
+
+The weights were chosen among a few dozen settings on these cases and on 100 like them from openvswitch/ovs,
+so no case is held out. The clone has no hooks, so a search on a new branch reads the changed documents
+itself.
 """
 
 import argparse

@@ -1,4 +1,9 @@
-"""Whole `git kyb` processes on real text, as ratios to a bare Python start in the same run."""
+"""Whole `git kyb` processes on real text, as ratios to a bare Python start in the same run.
+
+Entries are the 5,302 texts of the English retrieval sets, repeated under numbered titles, and the queries
+are those of hadoop-dups. Each figure is a median, and the sides of a ratio take turns. The longer history
+only changes tags, so that no new text is indexed by meaning.
+"""
 
 import os
 import time

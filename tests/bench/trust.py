@@ -1,4 +1,9 @@
-"""`review`, `deadlines` and `related` at 10,000 entries against 1,000, and the hint on a paraphrase."""
+"""`review`, `deadlines` and `related` at 10,000 entries against 1,000, and the hint on a paraphrase.
+
+Of every 20 entries, one is unreviewed, two are dated tasks, two are superseded or superseding, and ten have
+a link. For the hint, the 125 questions of StackFAQ (Karan and Šnajder 2018) are retracted, each with its
+first answer, and 250 of that set's rewordings are written. The threshold was chosen on this set.
+"""
 
 import itertools
 from datetime import date, timedelta

@@ -1,4 +1,9 @@
-"""Writes through every face at 10,000 entries, and the diff of a long body, as ratios within one run."""
+"""Writes through every face at 10,000 entries, and the diff of a long body, as ratios within one run.
+
+The memory is published, every write is flushed to disk, and the servers have the model loaded. MCP is
+reached through the SDK's client. For `diff` and `review`, every other line of a body is changed, at 1,600
+and at 16,000 lines.
+"""
 
 import json
 import shutil
