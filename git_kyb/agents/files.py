@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 from git_kyb.agents.adapters import expanded
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.git.files import replace_file, rewrite_file
-from git_kyb.text.plain import decode_for_editing, encode_like
+from git_kyb.text.decoding import decode_for_editing, encode_like
 
 Action: TypeAlias = Literal["created", "updated", "deleted", "unchanged"]
 # Notes on each file, by its real path.

@@ -13,7 +13,8 @@ from git_kyb.cli.session import Session
 from git_kyb.errors import InvalidInput
 from git_kyb.registry.parameters import Parameter, pairs_of, parameters
 from git_kyb.registry.table import Operation
-from git_kyb.text.plain import closest, decode, quoted
+from git_kyb.text.decoding import decode
+from git_kyb.text.plain import closest, quoted
 
 # Second words that users of other tools type, and the word to suggest for each.
 _SECOND_WORDS = {"rm": "remove", "delete": "remove", "leave": "remove", "join": "add", "ls": "list"}

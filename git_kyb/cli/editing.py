@@ -6,7 +6,7 @@ from typing import Any
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.session import Session
 from git_kyb.errors import InvalidInput
-from git_kyb.text.plain import decode
+from git_kyb.text.decoding import decode
 
 Call = Callable[..., Any]
 # The arguments that change no field; with only these, `edit` and `resolve` open the editor.

@@ -6,7 +6,8 @@ from git_kyb.entry import frontmatter
 from git_kyb.entry.fields import COMMON_FIELDS
 from git_kyb.entry.model import Entry, texts_in
 from git_kyb.errors import InvalidInput
-from git_kyb.text.plain import decode, paragraphs, require_text
+from git_kyb.text.decoding import decode
+from git_kyb.text.plain import paragraphs, require_text
 
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)

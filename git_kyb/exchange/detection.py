@@ -4,10 +4,11 @@ import os
 import re
 
 from git_kyb.errors import InvalidInput
+from git_kyb.exchange.encodings import HEAD
 from git_kyb.exchange.format_table import FORMATS, Format, find_format
 from git_kyb.exchange.formats import adr_records, markdown, spreadsheet
 from git_kyb.exchange.source import MARKDOWN, Source
-from git_kyb.text.decoding import HEAD, wide_encoding
+from git_kyb.text.decoding import as_text
 from git_kyb.text.plain import counted
 
 _JSON_ENDINGS = (".jsonl", ".ndjson", ".json")
@@ -68,7 +69,7 @@ def _of_file(source: Source) -> Format:
     name = source.path.lower()
     if name.endswith(spreadsheet.ENDINGS):
         return FORMATS["csv"]
-    head = source.data[:HEAD].decode(wide_encoding(source.data) or "utf-8-sig", errors="replace")
+    head = as_text(source.data[:HEAD])
     if name.endswith(_JSON_ENDINGS) or not head.strip() or _JSON_START.match(head):
         return FORMATS["beads" if FORMATS["beads"].locate(source) else "jsonl"]
     if spreadsheet.has_header(head):

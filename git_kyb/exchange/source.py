@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError, NotFound, Refused
+from git_kyb.exchange.encodings import HEAD, as_western, decoded, refuse_binary
 from git_kyb.exchange.incoming import Incoming
-from git_kyb.text.decoding import HEAD, as_western, decoded, refuse_binary
 from git_kyb.text.plain import legible, paragraphs
 
 STANDARD_INPUT = "standard input"

@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import pairwise
 
 from git_kyb.errors import KybError
+from git_kyb.exchange.encodings import as_western, decoded, refuse_binary
 from git_kyb.sources import changelog
 from git_kyb.sources.document import CHANGELOG_ITEM, SECTION, Document, masked
-from git_kyb.text.decoding import as_western, decoded, refuse_binary
 from git_kyb.text.headings import headings_of
 from git_kyb.text.prose import Heading
 

@@ -1,62 +1,65 @@
-"""From a file's bytes to its text, however it was saved."""
+"""From bytes to text.
 
-import re
+Detectors such as charset_normalizer are not used: they take some valid UTF-8 for another encoding.
+"""
+
+import codecs
+from json import detect_encoding
 
 from git_kyb.errors import InvalidInput
-from git_kyb.text.plain import decode, encoding_of, quoted
 
-HEAD = 8192
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-# Western text has accents among plain letters. A run of accented letters points to another alphabet.
-_NOT_WESTERN = re.compile(
-    r"[^\x00-\x7f]{4}|[ƒˆ˜ŠŒŽšž‡†‰](?=[a-z]*[^\x00-\x7f])|[a-z][ƒˆ˜ŠŒŽ‡†‰]|Ã[^\x00-\x7f]"
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 
 
-def wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, by the byte order mark or else by the NUL in every other byte."""
-    if (marked := encoding_of(data)) != "utf-8-sig":
-        return marked
-    for name, high, low in (("utf-16-le", 1, 0), ("utf-16-be", 0, 1)):
-        if data[high:200:2].count(0) * 2 > len(data[high:200:2]) > 1 and 0 not in data[low:20:2]:
-            return name
-    return None
+def _stray_bytes(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
 
 
-def refuse_binary(head: bytes, what: str) -> None:
-    if head.startswith(_WORKBOOKS):
-        raise InvalidInput(f"{what} is a workbook or an archive, not text", "save it as CSV, or unpack it")
-    if b"\0" in head[:HEAD] and not wide_encoding(head):
-        raise InvalidInput(f"{what} is binary, not text", "save it as UTF-8 text")
+codecs.register_error("kyb-western", _stray_bytes)
 
 
-def check_encoding(name: str) -> str:
+def as_text(data: bytes) -> str:
+    """A message, name or document in UTF-8, UTF-16 or UTF-32. Any other byte is read as Windows-1252."""
+    return data.decode(detect_encoding(data), "kyb-western")
+
+
+def _exact_encoding(data: bytes) -> str:
+    """UTF-8, unless a byte order mark says otherwise. Decoding with it keeps the mark in the text."""
+    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
+
+
+def decode_for_editing(data: bytes, *, keep_stray_bytes: bool = False) -> str | None:
+    """The text of a user's file, with its byte order mark and line ends; None if the file is not text.
+
+    With `keep_stray_bytes`, bytes that are not UTF-8 are accepted, and `encode_like` writes them back.
+    """
     try:
-        b"a".decode(name, "ignore")
-    except (LookupError, ValueError):
-        raise InvalidInput(f"{quoted(name)} is not an encoding", "name one such as cp1251 or utf-8") from None
-    return name
-
-
-def decoded(data: bytes, encoding: str | None = None) -> str:
-    """The text of a file. `encoding` is used only if the file is not UTF-8, UTF-16 or UTF-32."""
-    wide = wide_encoding(data)
-    try:
-        return data.decode(wide) if wide else decode(data, "the file")
+        text = data.decode(_exact_encoding(data), "surrogateescape" if keep_stray_bytes else "strict")
     except UnicodeDecodeError:
-        raise InvalidInput("the file is cut off or is not UTF-16 text", "save it as UTF-8 text") from None
-    except InvalidInput as error:
-        if not encoding:
-            raise InvalidInput(error.message, "name its encoding, as in --encoding cp1251") from None
-    try:
-        return data.decode(encoding)
-    except UnicodeError:
-        raise InvalidInput(f"the file is not {encoding} text", "name another --encoding") from None
-
-
-def as_western(data: bytes) -> str | None:
-    """The text in Windows-1252, which spreadsheets save by default, if it reads well that way."""
-    if wide_encoding(data) or not data.decode(errors="ignore").isascii():
         return None
-    text = data.decode("cp1252", errors="replace")
-    return None if "\ufffd" in text or _NOT_WESTERN.search(text) else text
+    return None if "\0" in text else text
+
+
+def encode_like(original: bytes, text: str) -> bytes:
+    """The edited text of a file, in the encoding that its `original` content had."""
+    return text.encode(_exact_encoding(original), "surrogateescape")
+
+
+def decode(data: bytes, what: str) -> str:
+    """Text that will be stored, so that nothing in it may be guessed."""
+    try:
+        return data.decode(_exact_encoding(data)).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        place = f" (line {line})" if line > 1 else ""
+        raise not_utf8(what + place) from None
+
+
+def not_utf8(what: str) -> InvalidInput:
+    return InvalidInput(f"{what} is not UTF-8 text", "convert it first, as in: iconv -f latin1 -t utf-8")

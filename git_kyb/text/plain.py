@@ -1,60 +1,17 @@
-"""Users' text: how it is decoded, tidied and compared."""
+"""Users' text: how it is checked, tidied and compared."""
 
-import codecs
 import re
 import unicodedata
 from collections.abc import Iterable
 
 from git_kyb.errors import InvalidInput
+from git_kyb.text.decoding import as_text, not_utf8
 
 _LINE_END = re.compile(r"\r\r?\n|\r")
 _LEADING_BLANK_LINES = re.compile(r"\A\s*\n")
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _SHORTEST_TOKEN = 16
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-
-
-def _exact_encoding(data: bytes) -> str:
-    """UTF-8, unless a byte order mark says otherwise. Decoding with it keeps the mark in the text."""
-    return next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
-
-
-def encoding_of(data: bytes) -> str:
-    """The encoding that decodes `data` and drops its byte order mark."""
-    exact = _exact_encoding(data)
-    return "utf-8-sig" if exact == "utf-8" else exact.removesuffix("-le").removesuffix("-be")
-
-
-def decode_for_editing(data: bytes, *, keep_stray_bytes: bool = False) -> str | None:
-    """The text of a user's file, with its byte order mark and line ends; None if the file is not text.
-
-    With `keep_stray_bytes`, bytes that are not UTF-8 are accepted, and `encode_like` writes them back.
-    """
-    try:
-        text = data.decode(_exact_encoding(data), "surrogateescape" if keep_stray_bytes else "strict")
-    except UnicodeDecodeError:
-        return None
-    return None if "\0" in text else text
-
-
-def encode_like(original: bytes, text: str) -> bytes:
-    """The edited text of a file, in the encoding that its `original` content had."""
-    return text.encode(_exact_encoding(original), "surrogateescape")
-
-
-def decode(data: bytes, what: str) -> str:
-    try:
-        return data.decode("ascii" if data.isascii() else encoding_of(data))
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        place = f" (line {line})" if line > 1 else ""
-        raise _not_utf8(what + place) from None
 
 
 def require_text(text: str, what: str) -> None:
@@ -64,11 +21,7 @@ def require_text(text: str, what: str) -> None:
     try:
         text.encode()
     except UnicodeEncodeError:
-        raise _not_utf8(what) from None
-
-
-def _not_utf8(what: str) -> InvalidInput:
-    return InvalidInput(f"{what} is not UTF-8 text", "convert it first, as in: iconv -f latin1 -t utf-8")
+        raise not_utf8(what) from None
 
 
 def paragraphs(text: str) -> str:
@@ -84,7 +37,7 @@ def legible(text: str) -> str:
     """Text in which the bytes of a file name that is not UTF-8 are read as Windows-1252."""
     if text.isascii():
         return text
-    return _STRAY_BYTE.sub(lambda found: bytes([ord(found[0]) & 0xFF]).decode("cp1252", "replace"), text)
+    return _STRAY_BYTE.sub(lambda found: as_text(found[0].encode(errors="surrogateescape")), text)
 
 
 def disarmed(text: str) -> str:

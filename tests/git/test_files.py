@@ -3,7 +3,7 @@ import os
 import pytest
 
 from git_kyb.git.files import rewrite_file
-from git_kyb.text.plain import decode_for_editing, encode_like
+from git_kyb.text.decoding import decode_for_editing, encode_like
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])

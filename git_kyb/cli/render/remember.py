@@ -12,7 +12,8 @@ from git_kyb.cli.presenter import Presenter, flag
 from git_kyb.cli.render.common import SHORT, hint_lines
 from git_kyb.cli.render.writes import FROM_FILE, WRITE, adding, undone
 from git_kyb.cli.session import Session
-from git_kyb.text.plain import counted, decode
+from git_kyb.text.decoding import decode
+from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style

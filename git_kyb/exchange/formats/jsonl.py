@@ -11,11 +11,11 @@ from git_kyb.entry.record import to_record
 from git_kyb.entry.validation import MAX_ENTRY_BYTES, check_size
 from git_kyb.errors import InvalidInput, KybError
 from git_kyb.exchange.dates import evident_order, iso_date
+from git_kyb.exchange.encodings import decoded, is_wide
 from git_kyb.exchange.foreign import TIME_FIELDS
 from git_kyb.exchange.incoming import SCOPE_MARK, Incoming, incoming
 from git_kyb.exchange.source import Source
-from git_kyb.text.decoding import decoded, wide_encoding
-from git_kyb.text.plain import decode
+from git_kyb.text.decoding import decode
 
 _HINT = 'write one JSON object a line, such as {"title": "...", "body": "..."}'
 # Room for an entry of the largest size with every character escaped.
@@ -70,7 +70,7 @@ def _record(entry: Entry) -> dict[str, object]:
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> bytes:
-    return decoded(data, encoding).encode(errors="surrogatepass") if encoding or wide_encoding(data) else data
+    return decoded(data, encoding).encode(errors="surrogatepass") if encoding or is_wide(data) else data
 
 
 def _with_iso_dates(item: Incoming, order: str | None) -> Incoming:

@@ -9,6 +9,7 @@ from typing import Any
 from git_kyb.entry.model import Entry
 from git_kyb.entry.validation import check_size
 from git_kyb.errors import KybError
+from git_kyb.exchange.encodings import refuse_binary
 from git_kyb.exchange.formats.kyb_records import PREFIXES, record
 from git_kyb.exchange.incoming import History, Incoming, Step
 from git_kyb.exchange.source import MAX_NOTE_BYTES, Source
@@ -16,7 +17,6 @@ from git_kyb.git.objects_plumbing import PlumbingObjects, lines, missing_object
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult
 from git_kyb.store.history import Commit, walk
-from git_kyb.text.decoding import refuse_binary
 from git_kyb.text.plain import one_line
 from git_kyb.text.times import iso
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from git_kyb.errors import InvalidInput
 from git_kyb.exchange.dates import check_order
 from git_kyb.exchange.detection import detect
+from git_kyb.exchange.encodings import check_encoding
 from git_kyb.exchange.foreign import aside_notices
 from git_kyb.exchange.format_table import FORMATS, Format
 from git_kyb.exchange.incoming import Incoming, entries_of
@@ -16,7 +17,6 @@ from git_kyb.memory.scopes import PERSONAL, PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Scope
-from git_kyb.text.decoding import check_encoding
 from git_kyb.text.plain import counted
 from git_kyb.text.secrets import redact
 from git_kyb.write.entry_change import Overrides

@@ -22,7 +22,8 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
 from git_kyb.text import sections
-from git_kyb.text.plain import decode_for_editing, encode_like, quoted, require_text
+from git_kyb.text.decoding import decode_for_editing, encode_like
+from git_kyb.text.plain import quoted, require_text
 from git_kyb.text.secrets import find_secrets
 from git_kyb.write.link_rules import keys_named_by, keys_named_in
 
