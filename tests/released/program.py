@@ -5,16 +5,19 @@ import os
 import shlex
 import subprocess
 import sys
-import time
+from contextlib import chdir
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
+from git_kyb.cli import main
+from git_kyb.cli.output import Terminal
 from tests.forking import launch
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
-RELEASES = ("a01577f",)
+RELEASES = ("a01577f", "911442e")
 _GIT_CONFIG = """\
 [user]
     name = Tester
@@ -23,6 +26,8 @@ _GIT_CONFIG = """\
     defaultBranch = main
 [core]
     fsync = none
+[ssh]
+    variant = simple
 [kyb]
     model = none
 """
@@ -59,7 +64,9 @@ class Program:
             "LC_ALL": "C.UTF-8",
             "TZ": "UTC",
             "GIT_CONFIG_NOSYSTEM": "1",
-            "GIT_ALLOW_PROTOCOL": "file",
+            "GIT_ALLOW_PROTOCOL": "file:ssh",
+            # Every host is this folder. So a remote keeps its URL, and its id, wherever it is restored.
+            "GIT_SSH_COMMAND": f'here() {{ cd {shlex.quote(str(self.folder))} && eval "$2"; }}; here',
             "KYB_WARM": "0",
             "HF_HUB_OFFLINE": "1",
         }
@@ -69,8 +76,8 @@ class Program:
         Clone(self, self.folder).git("init", "-q", *options, name)
         return Clone(self, self.folder / name)
 
-    def clone(self, remote, name):
-        Clone(self, self.folder).git("clone", "-q", remote.path, name)
+    def clone(self, url, name):
+        Clone(self, self.folder).git("clone", "-q", url, name)
         return Clone(self, self.folder / name)
 
 
@@ -98,9 +105,16 @@ class Clone:
     def git(self, *arguments, **options):
         return self.run("git", *arguments, **options).stdout
 
-    def kyb(self, line, **options):
+    def kyb(self, line, *, status=0, **options):
         """The JSON answer to a command line, which is split as a shell would split it."""
-        return json.loads(self.git("kyb", *shlex.split(line), "--json", **options))
+        arguments = [*shlex.split(line), "--json"]
+        if self.program.tree != CHECKOUT:
+            return json.loads(self.git("kyb", *arguments, status=status, **options))
+        # Today's program runs in this process, which spares each command its imports.
+        with mock.patch.dict(os.environ, self.program.environment, clear=True), chdir(self.path):
+            answer = main.run(arguments, Terminal())
+        assert status in (None, answer.status), f"{line}: {answer.status}\n{answer.text}{answer.notices}"
+        return json.loads(answer.text)
 
 
 def extract_release(commit, folder):
@@ -112,11 +126,3 @@ def extract_release(commit, folder):
     Path(folder).mkdir(parents=True, exist_ok=True)
     subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
     return Path(folder)
-
-
-def wait_for(condition, seconds=60):
-    """Wait until a background process has made `condition` true."""
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"it did not happen within {seconds} seconds"
-        time.sleep(0.1)

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.released import interface, sample_memory
+from tests.released import sample_memory
 from tests.released.program import HERE, Program, extract_release
 
 
@@ -15,8 +15,6 @@ def main(commit):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name).resolve()
         tree = extract_release(commit, scratch / "source")
-        lines = interface.describe(Program(scratch / "describing", tree))
-        (folder / "interface.txt").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
         sample_memory.save(sample_memory.write(Program(scratch / "writing", tree)), folder / "memory")
         restored = sample_memory.restore(folder / "memory", Program(scratch / "reading", tree))
         # One answer a line keeps the file short.

@@ -1,6 +1,7 @@
 """A small memory with every kind, standing and scope: how a release writes it, and how it is restored.
 
-It is kept as one `git fast-export` stream for each store, which gives the same commit ids back.
+It is kept as one `git fast-export` stream for each store and remote, which gives the same commit ids back,
+and a list of their settings and state files.
 """
 
 import json
@@ -9,8 +10,9 @@ from itertools import count
 
 from tests.released.program import Clone
 
-# The group's store is named after its URL, so the URL is fixed and git maps it to a temporary folder.
-_GROUP_URL = "file:///example/platform.git"
+_REMOTES = {name: f"example.invalid:{name}.git" for name in ("remote", "platform", "personal")}
+# The files in a store's state folder that say what was sent, and where it may go.
+_STATE = ("remote", "remote-names", "remote-ids/*", "approved/*", "abandoned")
 _BY_AGENT = {"KYB_AGENT": "claude"}
 _BY_TEAMMATE = {"GIT_AUTHOR_NAME": "Teammate", "GIT_AUTHOR_EMAIL": "teammate@example.com"}
 _PLAIN_KINDS = {
@@ -70,6 +72,14 @@ _IMPORTED = (
     },
     {"key": "unknown-kind", "title": "A later release has this kind", "kind": "recipe", "serves": "4"},
 )
+_CODE = {"src/pool.py": "def connect():\n    pass\n\n\ndef size():\n    return 40\n"}
+_TO_IMPORT = {
+    "docs/adr/0001-use-utc.md": "# 1. Store times in UTC\n\nDate: 2024-05-01\n\n## Status\n\nAccepted\n\n"
+    "## Decision\n\nLocal times are ambiguous.\n",
+    "docs/rows.csv": "title,body\nFix login,for the web\nFix login,for phones\n",
+    "docs/notes/backups.md": "---\npermalink: /backups/\n---\n# Backups run at night\n\nThey take an hour.\n",
+}
+IMPORTS = ("docs/adr", "docs/rows.csv", "docs/notes")
 _QUESTIONS = (
     "list --all",
     "list --trusted",
@@ -100,20 +110,23 @@ def write(program):
         moment = (datetime(2025, 1, 6, tzinfo=UTC) + timedelta(minutes=next(minutes))).isoformat()
         return {"GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment, **(env or {})}
 
-    remote, group = program.create("remote.git", "--bare"), program.create("platform.git", "--bare")
+    remote, *_ = (program.create(f"{name}.git", "--bare") for name in _REMOTES)
     clone = program.create("project")
 
     def kyb(line, env=None, **options):
         return clone.kyb(line, env=dated(env), **options)
 
-    clone.git("remote", "add", "origin", remote.path)
-    clone.git("config", "--global", f"url.{group.path.as_uri()}.insteadOf", _GROUP_URL)
-    (clone.path / "src").mkdir()
-    (clone.path / "src/pool.py").write_text("def connect():\n    pass\n")
-    clone.git("add", "src")
-    clone.git("commit", "-m", "Add the pool\n\nKyb: Idle connections are closed after a minute", env=dated())
-    kyb("init --no-hooks --no-model", status=None)
-    kyb(f"group add platform {_GROUP_URL}")
+    def commit(message, files):
+        for name, text in files.items():
+            (clone.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (clone.path / name).write_text(text)
+        clone.git("add", ".")
+        clone.git("commit", "--allow-empty", "-m", message, env=dated())
+
+    clone.git("remote", "add", "origin", _REMOTES["remote"])
+    commit("Add the pool\n\nKyb: Idle connections are closed after a minute", _CODE)
+    kyb(f"init --no-hooks --no-model --global-remote {_REMOTES['personal']}", status=None)
+    kyb(f"group add platform {_REMOTES['platform']}")
     kyb("capture HEAD")
     kyb(
         "add 'Retries stop after two tries' --key retry-limit -m 'A third doubles the load. See [[fact]].'"
@@ -122,7 +135,7 @@ def write(program):
     )
     for kind, title in _PLAIN_KINDS.items():
         kyb(f"add '{title}' --key {kind} --kind {kind}")
-    clone.git("commit", "--allow-empty", "-m", "Release 1", env=dated())
+    commit("Release 1", {})
     clone.git("tag", "v1")
     for line in _WRITES.splitlines():
         kyb(line)
@@ -132,14 +145,31 @@ def write(program):
     kyb("capture --proposals", _BY_AGENT, stdin='[{"title": "Fixtures are built once"}]')
     kyb(f"undo {kyb('edit pointer --tag mistake')['version']}")
 
+    kyb("add 'The pool has forty places' --key code-changed --anchor src/pool.py:size")
+    kyb("add 'All of the pool is in one file' --key file-changed --anchor src/pool.py")
+    commit("Enlarge the pool", {"src/pool.py": _CODE["src/pool.py"].replace("40", "80")} | _TO_IMPORT)
+    for path in IMPORTS:
+        kyb(f"import {path}")
+    clone.git("switch", "-c", "feature")
+    commit("Add a cache", {"src/cache.py": "SECONDS = 60\n"})
+    kyb("add 'The cache lasts a minute' --key on-a-branch --anchor src/cache.py")
+    clone.git("switch", "main")
+
     kyb("add 'The timeout is ten seconds' --key clash")
     clone.git("push", "origin", "main")
-    kyb("sync --publish")
-    other = program.clone(remote, "other")
+    for scope in ("repo", "group:platform", "global"):
+        kyb(f"sync --publish --scope {scope}")
+    # Adopting a purge leaves a backup.
+    kyb("add 'This was purged' --key purged")
+    kyb("sync")
+    remote.git("update-ref", "refs/heads/kyb-memory", "kyb-memory~")
+    kyb("sync --adopt --scope repo")
+    other = program.clone(_REMOTES["remote"], "other")
     other.kyb("edit clash --title 'The timeout is five seconds'", env=dated(_BY_TEAMMATE))
     other.kyb("sync", env=dated(_BY_TEAMMATE))
     kyb("edit clash --title 'The timeout is thirty seconds'")
     kyb("sync", status=None)
+    kyb("add 'This is not sent yet' --key unsent")
     return clone
 
 
@@ -152,15 +182,21 @@ def save(clone, folder):
         "private": clone.path / ".git/kyb/private.git",
         "group": group,
         "global": data / "global.git",
+        **{name: top / f"{name}.git" for name in _REMOTES},
     }
     folder.mkdir(parents=True, exist_ok=True)
     for name, path in stores.items():
-        stream = Clone(clone.program, path).git("fast-export", "--branches", "--tags", "--glob=refs/notes")
+        stream = Clone(clone.program, path).git("fast-export", "--all")
         (folder / f"{name}.fast-export").write_text(stream, encoding="utf-8")
-    settings = clone.git("config", "--local", "--get-regexp", r"^kyb\.(group|pin)\.").splitlines()
+    settings = clone.git("config", "--local", "--get-regexp", r"^(kyb\.(group|pin)|remote)\.").splitlines()
+    personal = clone.git("config", "--global", "--get-regexp", r"^kyb\.global").splitlines()
+    folders = [clone.path / ".git", *stores.values()]
+    state = sorted(path for one in folders for name in _STATE for path in one.glob(f"kyb/{name}"))
     layout = {
         "stores": {name: path.relative_to(top).as_posix() for name, path in stores.items()},
         "settings": [line.split(" ", 1) for line in settings],
+        "global settings": [line.split(" ", 1) for line in personal],
+        "files": {path.relative_to(top).as_posix(): path.read_text() for path in state},
     }
     (folder / "layout.json").write_text(json.dumps(layout, indent=1) + "\n")
 
@@ -175,11 +211,16 @@ def restore(folder, program):
     clone.git("reset", "--hard")
     for name, value in layout["settings"]:
         clone.git("config", "--add", name, value)
+    for name, value in layout.get("global settings", ()):
+        clone.git("config", "--global", name, value)
+    for name, text in layout.get("files", {}).items():
+        (program.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (program.folder / name).write_text(text)
     return clone
 
 
 def answers(clone):
-    """What the program says of the memory, by command line. Notices depend on the day and are left out."""
+    """What the program says of the memory, by command line."""
     scopes = ("repo", "private", "group:platform", "global")
     shows = [
         f"show {scope}/{key}"
@@ -188,7 +229,11 @@ def answers(clone):
     ]
     found = {line: clone.kyb(line) for line in (*shows, *_QUESTIONS)}
     found["doctor"] = {"problems": clone.kyb("doctor", status=None)["problems"]}
-    return {line: {name: one[name] for name in one if name != "notices"} for line, one in found.items()}
+    # Notices depend on the day, and sources are not stored.
+    return {
+        line: {name: one[name] for name in one if not name.startswith(("notices", "sources"))}
+        for line, one in found.items()
+    }
 
 
 def content(shown):

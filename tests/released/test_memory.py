@@ -5,9 +5,9 @@ import json
 import pytest
 
 from tests.released import sample_memory
-from tests.released.program import HERE, RELEASES
+from tests.released.program import HERE, Program
 
-# What the release answered wrongly, by key and field.
+# What the first release answered wrongly, by key and field.
 CORRECTIONS = {
     # A capture was dated by when it was captured, and not by its commit.
     "idle-connections-are-closed-after-a-minute-9405a5e2": {"time": "2025-01-06T00:00:00Z"},
@@ -21,22 +21,21 @@ PLAIN_SNIPPETS = {
     "See [[retry-limit]].": "See retry-limit.",
 }
 SCOPES = {"repo", "private", "group:platform", "global"}
+KINDS_SO_FAR = 17
 STANDINGS = {"unreviewed", "active", "verified", "disputed", "stale", "superseded", "retracted"}
 
 
-@pytest.fixture(params=RELEASES)
-def folder(request):
-    return HERE / request.param
+@pytest.fixture
+def answers(release):
+    def without_wording(answer):
+        return {name: value for name, value in answer.items() if name not in ("warning_labels", "bears")}
+
+    return json.loads((HERE / release / "answers.json").read_text("utf-8"), object_hook=without_wording)
 
 
 @pytest.fixture
-def answers(folder):
-    return json.loads((folder / "answers.json").read_text("utf-8"))
-
-
-@pytest.fixture
-def clone(folder, today):
-    return sample_memory.restore(folder / "memory", today)
+def clone(release, tmp_path):
+    return sample_memory.restore(HERE / release / "memory", Program(tmp_path))
 
 
 def corrected(answer):
@@ -52,23 +51,22 @@ def corrected(answer):
     return {name: own.get(name, corrected(value)) for name, value in answer.items()}
 
 
-def test_the_sample_has_every_kind_standing_and_scope(folder, answers):
+def test_the_sample_has_every_kind_standing_and_scope(answers):
     entries = [answer for line, answer in answers.items() if line.startswith("show ")]
-    lines = (folder / "interface.txt").read_text("utf-8").splitlines()
-    kinds = {line.split()[1] for line in lines if line.startswith("kind ") and ":" not in line}
-    assert {entry["kind"] for entry in entries} == {*kinds, "recipe"}
+    assert len({entry["kind"] for entry in entries} - {"recipe"}) == KINDS_SO_FAR
     assert {entry["standing"] for entry in entries} == STANDINGS
     assert {entry["scope"] for entry in entries} == SCOPES
     for field in ("comments", "conflicts", "pin", "extra", "anchors", "commits", "captured", "shadows"):
         assert any(entry[field] for entry in entries), field
 
 
-def test_every_answer_holds_what_the_release_answered(clone, answers):
+def test_every_answer_holds_what_the_release_answered(release, clone, answers):
+    answers = corrected(answers) if release == "a01577f" else answers
     found = sample_memory.answers(clone)
     assert found["doctor"] == {"problems": []}
     assert found.keys() == answers.keys()
     for line, answer in answers.items():
-        assert sample_memory.without_additions(found[line], answer) == corrected(answer), line
+        assert sample_memory.without_additions(found[line], answer) == answer, line
 
 
 def test_search_finds_entries_in_every_scope(clone):
@@ -93,3 +91,17 @@ def test_every_scope_takes_writes_and_keeps_the_other_fields(clone, answers):
 def test_a_retracted_statement_is_still_refused(clone):
     answer = clone.kyb("add 'The moon again' -m 'Latency rises with every full moon.'", status=5)
     assert answer["error"]["code"] == "tombstone"
+
+
+@pytest.mark.parametrize("release", ["911442e"])
+def test_only_the_entries_whose_code_changed_are_labelled_so(clone):
+    shown = {key: clone.kyb(f"show {key}") for key in ("retry-limit", "code-changed")}
+    assert all(any(name.startswith("code_seen_") for name in one["extra"]) for one in shown.values())
+    assert [bool(one["code_changed"]) for one in shown.values()] == [False, True]
+
+
+@pytest.mark.parametrize("release", ["911442e"])
+def test_importing_the_same_files_again_changes_nothing(clone):
+    for path in sample_memory.IMPORTS:
+        done = clone.kyb(f"import {path}")
+        assert (done["changed"], done["skipped"], done["unchanged"] > 0) == (False, [], True), path

@@ -1,17 +1,20 @@
 """What a release has stored stays usable where one of today's rules finds a secret in it."""
 
+import pytest
+
 from tests.released.program import CHECKOUT, Clone
 
 COMMAND = "mysql -u root -p" + "aB3dE6gH9jK2"
 PAIR = "curl -u password:" + "hunter2 example.com"
 
 
+@pytest.mark.parametrize("release", ["a01577f"])
 def test_stored_entries_can_be_edited_and_are_shared_only_once_allowed(released):
     remote, clone = released.create("remote.git", "--bare"), released.create("project")
     clone.git("commit", "--allow-empty", "-m", "Start")
     clone.git("remote", "add", "origin", remote.path)
     clone.git("push", "origin", "main")
-    clone.kyb("init")
+    clone.kyb("init --no-hooks --no-model")
     clone.kyb(f"add Allowed -m '{PAIR}' --allow-secret")
     clone.kyb("sync --publish --scope repo")
     clone.kyb(f"add Unsent -m '{COMMAND}'")
@@ -21,7 +24,7 @@ def test_stored_entries_can_be_edited_and_are_shared_only_once_allowed(released)
     for command in ("edit unsent --tag db", "ack unsent"):
         clone.kyb(command)
     for command in ("sync", "move mine --scope repo"):
-        assert "looks like a secret" in clone.run("git", "kyb", *command.split(), status=5).stderr
+        assert "looks like a secret" in clone.kyb(command, status=5)["error"]["message"]
     for command in (
         "sync --allow-secret",
         "edit mine --tag db --allow-secret",

@@ -1,29 +1,46 @@
 """The hooks and agent settings that a release installed still work once today's program takes its place."""
 
 import json
-import subprocess
+import tomllib
 
-from tests.released.program import CHECKOUT, wait_for
-from tests.released.runs import AGENTS, installed_commands
-from tests.released.servers import mcp_tools
+from tests.mcp.client import HELLO
+from tests.released.program import CHECKOUT
+from tests.support import eventually
+
+AGENTS = ("claude", "codex", "copilot", "cursor", "gemini", "generic")
+
+
+def installed_commands(top):
+    """Each `git-kyb` command in the agents' settings."""
+    for path in top.rglob("*"):
+        if path.suffix in (".json", ".toml") and ".git" not in path.parts:
+            yield from commands_in((json if path.suffix == ".json" else tomllib).loads(path.read_text()))
+
+
+def commands_in(value):
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        if isinstance(item, str) and item.startswith("git-kyb"):
+            yield " ".join([item, *value.get("args", ())])
+        else:
+            yield from commands_in(item)
 
 
 def test_the_git_hooks_capture_guard_and_sync(released):
     remote = released.create("remote.git", "--bare")
-    clone = released.clone(remote, "project")
+    clone = released.clone(remote.path, "project")
     clone.git("commit", "--allow-empty", "-m", "Start")
     clone.kyb("init --no-model")
     clone.kyb("add 'Written before the upgrade'")
     released.install(CHECKOUT)
 
     clone.git("commit", "--allow-empty", "-m", "Change\n\nKyb: Warm the cache first")
-    wait_for(lambda: "Warm the cache first" in [row["title"] for row in clone.kyb("list")["entries"]])
+    eventually(lambda: "Warm the cache first" in [row["title"] for row in clone.kyb("list")["entries"]])
     assert "sync --publish" in clone.run("git", "push", "--all", "origin", status=1).stderr
 
     clone.kyb("sync --publish")
     clone.kyb("add 'Written after the upgrade'")
     clone.git("push", "origin", "main")
-    wait_for(lambda: "written-after-the-upgrade" in remote.git("ls-tree", "-r", "kyb-memory"))
+    eventually(lambda: "written-after-the-upgrade" in remote.git("ls-tree", "-r", "kyb-memory"))
 
     clone.kyb("uninstall")
     assert [path for path in (clone.path / ".git/hooks").iterdir() if path.suffix != ".sample"] == []
@@ -38,8 +55,9 @@ def test_the_agents_settings_give_the_brief_take_proposals_and_start_the_server(
         clone.kyb(f"agent install {agent}")
     released.install(CHECKOUT)
 
-    commands = {command for _, _, command in installed_commands(clone.path)}
+    commands = set(installed_commands(clone.path))
     hooks = [command for command in sorted(commands) if " agent-hook " in command]
+    ends = [command for command in hooks if command.split()[3] in ("start", "stop")]
     proposals = {
         "claude": "Fixtures are built once",
         "codex": "Ports come from the kernel",
@@ -47,8 +65,8 @@ def test_the_agents_settings_give_the_brief_take_proposals_and_start_the_server(
         "cursor": "Migrations run before deploys",
         "gemini": "Timestamps carry a zone",
     }
-    assert len(hooks) == 2 * len(proposals)
-    for command in hooks:
+    assert len(ends) == 2 * len(proposals)
+    for command in ends:
         agent, event = command.split()[2:4]
         reply = f"```knowledge-proposals\n{json.dumps([{'title': proposals[agent]}])}\n```"
         given = {"cwd": str(clone.path), "session_id": agent, "last_assistant_message": reply}
@@ -58,9 +76,9 @@ def test_the_agents_settings_give_the_brief_take_proposals_and_start_the_server(
     assert {row["title"] for row in clone.kyb("review")["entries"]} == set(proposals.values())
 
     (server,) = commands - set(hooks)
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(server.split(), cwd=clone.path, env=released.environment, **pipes) as process:
-        assert "kyb_search" in [tool["name"] for tool in mcp_tools(process)]
+    requests = [{"id": 1, "method": "initialize", "params": HELLO}, {"id": 2, "method": "tools/list"}]
+    lines = "".join(json.dumps({"jsonrpc": "2.0", **one}) + "\n" for one in requests)
+    assert "kyb_search" in clone.run(*server.split(), stdin=lines, env={"KYB_COMPACT": "1"}).stdout
 
     for agent in AGENTS:
         clone.kyb(f"agent uninstall {agent}")
