@@ -12,8 +12,8 @@ from git_kyb.git.refs import read_ref, read_refs, set_ref, swap_ref
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult, run_git, without_credentials
 from git_kyb.store.layout import DEFAULT_BRANCH
-from git_kyb.store.remote import FETCH_STAMP, SENT_REFS
-from git_kyb.store.synced import NAMES_STATE
+from git_kyb.store.old_synced import OLD_REFS
+from git_kyb.store.remote import FETCH_STAMP, SENT_REFS, Remote
 
 REMOTE = "origin"
 # The user writes, signs and logs in as whoever they are in the project that the command runs in.
@@ -170,8 +170,8 @@ class BareStore(Repository):
                 fetched = read_ref(self, f"refs/remotes/{REMOTE}/{DEFAULT_BRANCH}")
                 if fetched and not read_ref(self, own):
                     swap_ref(self, own, None, fetched, "merge")
-                for name in read_refs(self, "refs/remotes", "refs/kyb/synced", SENT_REFS):
+                for name in read_refs(self, "refs/remotes", OLD_REFS, SENT_REFS):
                     set_ref(self, name, None)
-                self.write_state(NAMES_STATE, None)
+                self.write_state(Remote(self, REMOTE, DEFAULT_BRANCH).id_state, None)
                 self.write_state(FETCH_STAMP, None)
                 self.write_state(_REMOTE_IDENTITY, identity_of(url))

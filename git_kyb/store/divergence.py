@@ -8,7 +8,7 @@ from git_kyb.git.refs import logged_values, read_refs
 from git_kyb.git.remembered import Remembered
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import SENT_REFS, Remote
-from git_kyb.store.synced import Synced, ref_patterns, synced_in
+from git_kyb.store.synced import SYNCED_REFS, Synced, read_synced
 from git_kyb.store.written import Loss, find_loss
 
 # Why what was fetched cannot be taken in.
@@ -87,13 +87,13 @@ class Branch(Protocol):
 
 def find_position(store: Branch) -> Position:
     remote = store.remote
-    refs = store.read_refs(*(ref_patterns(remote) if remote else ()))
+    refs = store.read_refs(*((SYNCED_REFS, remote.tracking_ref) if remote else ()))
     position = Position(local := refs.get(store.ref))
     if remote:
-        fetched, known = refs.get(remote.tracking_ref), synced_in(remote, refs)
+        fetched, known = refs.get(remote.tracking_ref), read_synced(remote, refs)
         synced = known.tip or inherited(store.repository, known, fetched)
         position = judge(store, local, fetched, synced)._replace(is_repointed=known.is_repointed)
-        if fetched is None and (known.is_repointed or remote.named_ref not in refs):
+        if fetched is None and not known.is_noted:
             # Nothing was fetched under this name yet, which does not show that the branch is gone.
             position = position._replace(obstacle=None)
     loss = find_loss(store.repository, store.branch, store.written, local, position.fetched, position.synced)

@@ -7,7 +7,6 @@ from git_kyb.entry.keys import digest
 from git_kyb.git.remote_url import identity_of, rewritten_url
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import without_credentials
-from git_kyb.store.layout import DEFAULT_BRANCH
 
 FETCH_STAMP = "fetched"
 # These refs record what `sync --to` has sent, which no tracking ref is sure to show.
@@ -38,15 +37,18 @@ class Remote(NamedTuple):
         return remote_id(self.repository, urls[0] if urls else self.name)
 
     @property
-    def synced_ref(self) -> str:
-        """The ref that holds the last tip of the remote that was accepted here."""
-        return f"refs/kyb/synced-url/{digest(self.branch, 8)}/{self.id}"
+    def id_state(self) -> str:
+        """The state file with the id that this name had when a tip was last accepted."""
+        return f"remote-ids/{digest(self.tracking_ref, 16)}"
 
     @property
-    def named_ref(self) -> str:
-        """Where earlier releases keep that tip."""
-        folder = "synced" if self.branch == DEFAULT_BRANCH else f"synced-{digest(self.branch, 8)}"
-        return f"refs/kyb/{folder}/{self.name}"
+    def synced_folder(self) -> str:
+        return f"refs/kyb/synced-url/{digest(self.branch, 8)}"
+
+    @property
+    def synced_ref(self) -> str:
+        """The ref that holds the last tip of the remote that was accepted here."""
+        return f"{self.synced_folder}/{self.id}"
 
     @property
     def exists(self) -> bool:
@@ -64,6 +66,10 @@ class Remote(NamedTuple):
             ) == self.tracking_ref:
                 return True
         return False
+
+    def all_remotes(self) -> list["Remote"]:
+        """The same branch on each of the repository's remotes."""
+        return [self._replace(name=name) for name in remote_names(self.repository)]
 
     def urls(self, *, push: bool) -> list[str]:
         """The remote's fetch or push URLs, after `insteadOf` and without credentials."""

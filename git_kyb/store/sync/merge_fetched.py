@@ -13,10 +13,10 @@ from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.divergence import find_position, pushed_by_hand
 from git_kyb.store.history import changed_files
 from git_kyb.store.layout import key_at
-from git_kyb.store.remote import Remote, remote_names
+from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
 from git_kyb.store.sync.published import as_one_commit
-from git_kyb.store.synced import is_noted, note_synced, read_synced
+from git_kyb.store.synced import note_synced, read_synced
 from git_kyb.store.taken_back import taken_back
 
 # In the reflog, this tells what came from elsewhere from what was written here.
@@ -49,7 +49,8 @@ def take_in_fetched(store: Store, may_write: Callable[[], object] = lambda: None
     merged_in = MergeOutcome()
     if position.local is None or position.unmerged.commits:
         merged_in = take_in(store, position.fetched, may_write)
-    if not (position.is_repointed or is_noted(store.remote, position.fetched)):
+    known = read_synced(store.remote)
+    if not (position.is_repointed or (known.is_noted and known.tip == position.fetched)):
         may_write()
         accept_tip(store, store.remote, position.synced, position.fetched)
     return merged_in
@@ -74,9 +75,9 @@ def note_had(store: Store, remote: Remote, commits: Sequence[str]) -> str:
 
 def note_pushes_elsewhere(store: Store, remote: Remote, local: str | None) -> None:
     """Record what plain git pushed to the other remotes, since `git remote remove` erases git's own log."""
-    for name in remote_names(store.repository):
-        if name != remote.name:
-            known = read_synced(other := remote._replace(name=name))
+    for other in remote.all_remotes():
+        if other != remote:
+            known = read_synced(other)
             if not known.is_repointed and (pushed := pushed_by_hand(other, local, known.tip)):
                 accept_tip(store, other, known.tip, pushed)
 

@@ -119,8 +119,9 @@ def test_a_side_branch_does_not_bring_the_purged_history_back(team, ann):
 def forget_identities(clone):
     """Leave the sync state as release a01577f keeps it."""
     for name in clone.git("for-each-ref", "--format=%(refname)", "refs/kyb/synced-url").split():
+        clone.git("update-ref", "refs/kyb/synced/origin", name)
         clone.git("update-ref", "-d", name)
-    (clone.path / ".git/kyb/remote-names").unlink()
+    shutil.rmtree(clone.path / ".git/kyb/remote-ids")
 
 
 @pytest.mark.parametrize("is_migrated", [False, True])

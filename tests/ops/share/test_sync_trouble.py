@@ -159,7 +159,7 @@ def test_a_hosts_rule_is_shown_in_its_own_words(team):
     [
         ("clone", f"prepared refs/remotes/origin/{BRANCH}"),
         ("clone", f"prepared {REF}"),
-        ("clone", "prepared refs/kyb/synced/origin"),
+        ("clone", "prepared refs/kyb/synced-url/"),
         ("hub", f"committed {REF}"),
     ],
 )
@@ -170,7 +170,7 @@ def test_a_sync_that_is_killed_half_way(team, side, moment):
     ann.add("hers")
     ann.sync()
     # The sync has a process group of its own, which this hook ends, git's locks still in place.
-    killer = f'while read -r _ _ ref; do [ "$1 $ref" != "{moment}" ] || kill -KILL 0; done'
+    killer = f'while read -r _ _ ref; do case "$1 $ref" in "{moment}"*) kill -KILL 0; esac; done'
     hook = (
         team.hub.script("hooks/reference-transaction", killer)
         if side == "hub"
