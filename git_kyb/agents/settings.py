@@ -14,8 +14,6 @@ from git_kyb.text import sections
 
 PROGRAM = "git-kyb"
 _NAME = "kyb"
-# Not the flag `--compact`: the settings reach teammates whose older program would refuse it.
-_COMPACT = {"KYB_COMPACT": "1"}
 _VERSION = "version"
 
 
@@ -82,47 +80,30 @@ def _nested(path: list[str], name: str | None, value: Any) -> Any:
 
 
 def put_server(file: File, server: Server) -> bool:
-    """Add or upgrade the MCP server. Returns False, and changes nothing, if its entry is the user's own."""
+    """Add the MCP server, or what its entry lacks. Returns False if it is not ours."""
     held, entry = _held_server(file, server), _server_entry(server)
-    if held != entry and held in _released_entries(server):
-        _upgrade_server(file, server, held)
-        return True
-    if held is not None:
-        return bool(held == entry)
-    if not _is_toml(server):
+    if held is not None and not _is_ours(held, entry):
+        return False
+    lacking = {name: value for name, value in entry.items() if name not in (held or {})}
+    if _is_toml(server):
+        _put_toml(file, server, held, lacking)
+    elif held is None:
         JsonSettings(file).put([server.key], _NAME, entry)
-        return True
-    table = "\n".join(_toml_lines(server, entry))
-    text = sections.put(file.text or "", "mcp", table, file=file.name, comment=sections.HASH)
-    try:
-        _toml(file.name, text)
-    except InvalidInput:
-        raise InvalidInput(
-            f"{file.name}: {server.key} is written in a form that git kyb cannot add to",
-            f"add {_NAME} = {_toml_value(entry)} to it, then run this again",
-        ) from None
-    if not (file.text or "").strip("\ufeff"):
-        file.note_as_empty()
-    file.text = text
+    # An entry that had to be merged by hand stays as it is, and goes on working.
+    elif (settings := JsonSettings(file)).is_plain:
+        for name, value in lacking.items():
+            settings.put([server.key, _NAME], name, value)
     return True
 
 
 def take_out_server(file: File, server: Server) -> bool:
-    """Remove the MCP server. Returns False, and changes nothing, if its entry is not as git kyb wrote it."""
+    """Remove the MCP server. Returns False, and changes nothing, if its entry is the user's own."""
     held = _held_server(file, server)
-    if held not in (_server_entry(server), *_released_entries(server)):
+    if not _is_ours(held, _server_entry(server)):
         return held is None
-    if not _is_toml(server):
-        JsonSettings(file).take_out([server.key, _NAME])
-        return True
-    text, others = file.text or "", _lines_after_ours(file, server, held)
-    if others is None:
-        return False
-    if others:
-        text = sections.unwrap(text, "mcp", "\n".join(others), comment=sections.HASH)
-    file.text = sections.remove(text, "mcp", file=file.name, comment=sections.HASH)
-    if not file.text.strip("\ufeff"):
-        file.leave_empty()
+    if _is_toml(server):
+        return _take_out_toml(file, server, held)
+    JsonSettings(file).take_out([server.key, _NAME])
     return True
 
 
@@ -133,52 +114,65 @@ def _is_toml(server: Server) -> bool:
 def _server_entry(server: Server) -> dict[str, Any]:
     kind = {name: value for name, value in server.entry.items() if name == "type"}
     if server.has_command_list:
-        return kind | {"command": [PROGRAM, "mcp"], "environment": _COMPACT}
-    environment = {**server.entry.get("env", {}), **_COMPACT}
+        return kind | {"command": [PROGRAM, "mcp"]}
     passed = {"env_vars": [*server.env_vars]} if server.env_vars else {}
-    return kind | {"command": PROGRAM, "args": ["mcp"], **server.entry, "env": environment, **passed}
+    return kind | {"command": PROGRAM, "args": ["mcp"], **server.entry, **passed}
 
 
-def _released_entries(server: Server) -> list[dict[str, Any]]:
-    """The entry as each earlier release wrote it."""
-    stated = {name: value for name, value in server.entry.items() if name != "alwaysLoad"}
-    return [{"command": PROGRAM, "args": ["mcp"], **stated}, _server_entry(server._replace(env_vars=()))]
+def _is_ours(held: Any, entry: dict[str, Any]) -> bool:
+    return isinstance(held, dict) and all(held.get(name) == entry.get(name) for name in ("command", "args"))
 
 
-def _upgrade_server(file: File, server: Server, held: dict[str, Any]) -> None:
-    """Add what an older entry lacks. One that had to be merged by hand stays, and goes on working."""
-    entry = _server_entry(server)
-    if _is_toml(server):
-        if (others := _lines_after_ours(file, server, held)) is not None:
-            block = "\n".join([*_toml_lines(server, entry), *others])
-            file.text = sections.put(file.text or "", "mcp", block, file=file.name, comment=sections.HASH)
-    elif (settings := JsonSettings(file)).is_plain:
-        for name, value in entry.items():
-            if name not in held:
-                settings.put([server.key, _NAME], name, value)
-            elif held[name] != value:
-                for variable, text in _COMPACT.items():
-                    settings.put([server.key, _NAME, name], variable, text)
+def _put_toml(file: File, server: Server, held: Any, lacking: dict[str, Any]) -> None:
+    import tomlkit
+
+    block: Any = {server.key: {_NAME: {}}} if held is None else _our_block(file, server, held)
+    if not (block and lacking):
+        return
+    block[server.key][_NAME].update(lacking)
+    text = sections.put(file.text or "", "mcp", tomlkit.dumps(block), file=file.name, comment=sections.HASH)
+    try:
+        _toml(file.name, text)
+    except InvalidInput:
+        (inline := tomlkit.inline_table()).update(lacking)
+        raise InvalidInput(
+            f"{file.name}: {server.key} is written in a form that git kyb cannot add to",
+            f"add {_NAME} = {inline.as_string()} to it, then run this again",
+        ) from None
+    if not (file.text or "").strip("\ufeff"):
+        file.note_as_empty()
+    file.text = text
 
 
-def _lines_after_ours(file: File, server: Server, entry: dict[str, Any]) -> list[str] | None:
-    """The other lines in our TOML block; None if the block does not begin with the entry.
+def _take_out_toml(file: File, server: Server, held: Any) -> bool:
+    import tomlkit
+
+    if not (block := _our_block(file, server, held)):
+        return False
+    # The comments above the next table count as part of ours.
+    items = (item for _, item in block[server.key].pop(_NAME).value.body)
+    comments = [item.as_string() for item in items if isinstance(item, tomlkit.items.Comment)]
+    if not block[server.key]:
+        del block[server.key]
+    text = file.text or ""
+    if others := ("".join(comments) + tomlkit.dumps(block)).strip():
+        text = sections.unwrap(text, "mcp", others, comment=sections.HASH)
+    file.text = sections.remove(text, "mcp", file=file.name, comment=sections.HASH)
+    if not file.text.strip("\ufeff"):
+        file.leave_empty()
+    return True
+
+
+def _our_block(file: File, server: Server, held: Any) -> Any:
+    """The TOML between our markers, for editing; None unless the whole entry is there.
 
     Codex adds its own tables above a comment that ends the file, and so inside the block.
     """
-    ours = _toml_lines(server, entry)
-    lines = (sections.read(file.text or "", "mcp", file=file.name, comment=sections.HASH) or "").split("\n")
-    return lines[len(ours) :] if [line.strip() for line in lines[: len(ours)]] == ours else None
+    import tomlkit
 
-
-def _toml_lines(server: Server, entry: dict[str, Any]) -> list[str]:
-    return [f"[{server.key}.{_NAME}]", *(f"{name} = {_toml_value(value)}" for name, value in entry.items())]
-
-
-def _toml_value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{name} = {_toml_value(one)}" for name, one in value.items()) + " }"
-    return json.dumps(value)
+    text = sections.read(file.text or "", "mcp", file=file.name, comment=sections.HASH) or ""
+    is_whole = _toml(file.name, text).get(server.key, {}).get(_NAME) == held
+    return tomlkit.parse(text + "\n") if is_whole else None
 
 
 def _held_server(file: File, server: Server) -> Any:

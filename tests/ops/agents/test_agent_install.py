@@ -129,11 +129,9 @@ def test_the_entries_are_in_each_vendors_form(repo, memory):
     def read(name):
         return (tomllib if name.endswith("toml") else json).loads((repo.path / name).read_text())
 
-    bare = {"command": "git-kyb", "args": ["mcp"], "env": {"KYB_COMPACT": "1"}}
+    bare = {"command": "git-kyb", "args": ["mcp"]}
     assert read(".mcp.json") == {"mcpServers": {"kyb": {"type": "stdio", "alwaysLoad": True, **bare}}}
-    assert read("opencode.json")["mcp"] == {
-        "kyb": {"type": "local", "command": ["git-kyb", "mcp"], "environment": bare["env"]}
-    }
+    assert read("opencode.json")["mcp"] == {"kyb": {"type": "local", "command": ["git-kyb", "mcp"]}}
     assert read(".vscode/mcp.json") == {"servers": {"kyb": {"type": "stdio", **bare}}}
     codex = read(".codex/config.toml")
     assert {"XDG_DATA_HOME", "GIT_CONFIG_GLOBAL", "SSH_AUTH_SOCK"} < {
@@ -331,20 +329,36 @@ def test_an_older_set_up_is_upgraded_and_recall_can_be_left_out(repo, memory, na
     agent_install(memory, name, no_recall=True)
     assert set(re.findall(r"agent-hook \w+ (\w+)", str(settings()))) == {"start", "stop"}
     assert f"agent-hook {name} tool" in str(current)
-    added = r',\s*"alwaysLoad": true|,\s*"env": \{\s*"KYB_COMPACT": "1"\s*}|,\s*"KYB_COMPACT": "1"|env = .*\n'
-    lately = r"env_vars = .*\n| 2>/dev/null"
 
-    def make_older(pattern):
+    def make_older():
         for path in FILES[name][0]:
-            write(repo.path, path, re.sub(pattern, "", (repo.path / path).read_text()))
+            added = r',\s*"alwaysLoad": true|env_vars = .*\n| 2>/dev/null'
+            write(repo.path, path, re.sub(added, "", (repo.path / path).read_text()))
 
-    for pattern, is_compact in ((f"{added}|{lately}", False), (lately, True)):
-        make_older(pattern)
-        assert ("KYB_COMPACT" in str(settings())) == is_compact
-        assert (agent_install(memory, name).notices, settings()) == ([], current)
-    make_older(lately)
+    make_older()
+    assert (agent_install(memory, name).notices, settings()) == ([], current)
+    make_older()
     agent_uninstall(memory, name)
     assert tree(repo.path) == before
+
+
+def test_an_entry_with_our_command_keeps_what_was_added_to_it_until_it_is_uninstalled(repo, memory):
+    entry = {"command": "git-kyb", "args": ["mcp"], "env": {"KYB_COMPACT": "1", "MINE": "x"}}
+    theirs = '# For the tracker\n[mcp_servers.other]\ncommand = "other"\n'
+    ours = '[mcp_servers.kyb]\ncommand = "git-kyb"\nargs = ["mcp"]\nenv = { KYB_COMPACT = "1", MINE = "x" }\n'
+    claude = write(repo.path, ".mcp.json", json.dumps({"mcpServers": {"kyb": entry}}))
+    codex = write(repo.path, ".codex/config.toml", f"# kyb:begin mcp\n{ours}\n{theirs}# kyb:end mcp\n")
+    assert [agent_install(memory, name).notices for name in ("claude", "codex")] == [[], []]
+    assert json.loads(claude.read_text())["mcpServers"]["kyb"] == {
+        **entry,
+        "type": "stdio",
+        "alwaysLoad": True,
+    }
+    upgraded = tomllib.loads(codex.read_text())["mcp_servers"]["kyb"]
+    assert upgraded.pop("env_vars") and upgraded == entry
+    for name in ("claude", "codex"):
+        agent_uninstall(memory, name)
+    assert (claude.exists(), codex.read_text()) == (False, theirs)
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
