@@ -25,12 +25,6 @@ _UNIT_SECONDS |= {"day": _DAY, "week": _WEEK, "fortnight": 2 * _WEEK}
 _UNIT_MONTHS = {"month": 1, "year": 12}
 _COUNT_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _COUNTS = {"a": 1, "an": 1} | {word: count for count, word in enumerate(_COUNT_WORDS)}
-_MONTH_NAMES = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_MONTHS = {word: number for number, name in enumerate(_MONTH_NAMES, 1) for word in (name, name[:3])}
-_MONTHS["sept"] = 9
 # The names that RFC 2822 defines. Others (IST, BST) mean different things in different countries.
 _ZONE_HOURS = {"z": 0, "ut": 0, "utc": 0, "gmt": 0}
 _ZONE_HOURS |= {"edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8}
@@ -49,10 +43,9 @@ _ISO = (
     rf" ?(z|utc|gmt|{_OFFSET})?)?)?"
 )
 _COMPACT_ISO = rf"(\d{{4}})(\d\d)(\d\d)t(\d\d)(\d\d)(?:(\d\d)(?:[.,]\d+)?)?(z|{_OFFSET})?"
-_CLOCK = (
-    r"(?:^|,? (?:at )?)(?P<hour>\d\d?)(?=:| ?[ap]\.?m\b)"
-    r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?)?(?: ?(?P<half>[ap])\.?m\b\.?)?"
-)
+# dateutil makes a date of almost any text, so it is given only what has one of these shapes.
+_HALF = r" ?[ap]\.?m\b\.?"
+_CLOCK = rf"(?:^|,? (?:at )?)(\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:{_HALF})?|(?:0?[1-9]|1[0-2]){_HALF})"
 # The zone that follows a time of day.
 # Git and date(1) put the year there too, and mail adds the zone's name in brackets.
 _ZONE = (
@@ -70,6 +63,7 @@ _WHOLE_DATE = (
     rf"{_MONTH_DAY}(?: of)?{_GAP}?{_MONTH}{_GAP}?{_YEAR}"
     rf"|{_MONTH}{_GAP}{_MONTH_DAY}{_GAP}{_YEAR}"
     rf"|{_YEAR}{_GAP}{_MONTH}{_GAP}{_MONTH_DAY}"
+    rf"|{_YEAR}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2{_YEAR}|(?:19|2\d)\d{{6}}"
 )
 
 
@@ -225,10 +219,8 @@ def _spelled(text: str, now: int) -> Span | None:
         return _from_iso(*match.groups())
     if clock := re.search(_CLOCK, text):
         return _with_clock(text[: clock.start()], clock, text[clock.end() :], now)
-    if match := re.fullmatch(rf"({_YEAR})/(\d\d)", text):
-        return _month(int(match[1]), int(match[2]))
-    if re.fullmatch(rf"{_MONTH}{_GAP}{_YEAR}|{_YEAR}{_GAP}{_MONTH}", text):
-        first = _with_month_name(text)
+    if re.fullmatch(rf"{_MONTH}{_GAP}{_YEAR}|{_YEAR}{_GAP}{_MONTH}|{_YEAR}/\d\d", text):
+        first = _by_dateutil(text)
         return _month(first.year, first.month) if first else None
     day = _spelled_day(text, now)
     return _day(day) if day else None
@@ -242,13 +234,8 @@ def _with_clock(before: str, clock: re.Match[str], after: str, now: int) -> Span
         zone = rest["offset"] or rest["name"]
     else:
         return None
-    hour = int(clock["hour"])
-    if clock["half"]:
-        if not 1 <= hour <= 12:
-            raise ValueError(hour)
-        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-    wall = time(hour, int(clock["minute"] or 0), int(clock["second"] or 0))
-    return _at(datetime.combine(day, wall), zone) if day else None
+    wall = _by_dateutil(clock[1].replace(".m", "m").rstrip("."))
+    return _at(datetime.combine(day, wall.time()), zone) if day and wall else None
 
 
 def _spelled_day(text: str, now: int) -> date | None:
@@ -270,29 +257,25 @@ def _spelled_day(text: str, now: int) -> date | None:
 
 
 def _calendar_day(text: str) -> date | None:
-    if match := re.fullmatch(rf"({_YEAR})([-/.])(\d\d?)\2(\d\d?)", text):
-        return date(int(match[1]), int(match[3]), int(match[4]))
-    if re.fullmatch(r"(?:19|2\d)\d{6}", text):
-        return date.fromisoformat(text)
-    if (
-        " " not in text
-        and (numeric := numeric_date(text))
-        and re.fullmatch(_YEAR, numeric.year + numeric.rest)
-    ):
-        year = int(numeric.year)
-        if month_and_day := numeric.month_and_day():
-            return date(year, *month_and_day)
-        low, high = sorted((numeric.first, numeric.second))
-        readings = f"{date(year, low, high)} or {date(year, high, low)}"
+    if not (re.fullmatch(_WHOLE_DATE, text) and (read := _by_dateutil(re.sub("[.,]", " ", text)))):
+        return None
+    day = read.date()
+    if (numeric := numeric_date(text)) and not numeric.month_and_day():
+        readings = " or ".join(map(str, sorted((day, day.replace(month=day.day, day=day.month)))))
         raise InvalidInput(f"{quoted(text)} is ambiguous: it could be {readings}", f"Write {readings}.")
-    return _with_month_name(text) if re.fullmatch(_WHOLE_DATE, text) else None
+    return day
 
 
-def _with_month_name(text: str) -> date | None:
-    """The date in a text that has a month's name, a year and perhaps a day, in any order."""
-    month = _MONTHS.get(re.findall(_MONTH, text)[0])
-    *day, year = sorted(re.findall(r"\d+", text), key=len)
-    return date(int(year), month, int(day[0]) if day else 1) if month else None
+def _by_dateutil(text: str) -> datetime | None:
+    """None for a word that dateutil does not know. An impossible date or time raises `ValueError`."""
+    from dateutil.parser import ParserError, parse
+
+    try:
+        return parse(text, default=_EPOCH).replace(microsecond=0)
+    except ParserError as error:
+        if error.__cause__:
+            raise
+        return None
 
 
 def _at(wall: datetime, zone: str | None) -> Span:
@@ -327,7 +310,8 @@ def _day(day: date) -> Span:
 
 def _month(year: int, month: int) -> Span:
     first = date(year, month, 1)
-    return Span(midnight(first), _last_second(_month_end(year, month)), first.isoformat()[:7])
+    last = date(year, 12, 31) if month == 12 else date(year, month + 1, 1) - timedelta(days=1)
+    return Span(midnight(first), _last_second(last), first.isoformat()[:7])
 
 
 def _last_second(day: date) -> int:
@@ -336,17 +320,12 @@ def _last_second(day: date) -> int:
     return _LATEST if day == date.max else midnight(day + timedelta(days=1)) - 1
 
 
-def _month_end(year: int, month: int) -> date:
-    return date(year, 12, 31) if month == 12 else date(year, month + 1, 1) - timedelta(days=1)
-
-
 def _days_from(now: int, days: int) -> date:
     return local_day(now) + timedelta(days=days)
 
 
 def _months_from(now: int, months: int) -> int:
     """The same local time that many months on, on the month's last day where it is too short."""
-    wall = datetime.fromtimestamp(now, local_zone())
-    year, month_index = divmod(wall.year * 12 + wall.month - 1 + months, 12)
-    last = _month_end(year, month_index + 1)
-    return int(wall.replace(year=year, month=last.month, day=min(wall.day, last.day)).timestamp())
+    from dateutil.relativedelta import relativedelta
+
+    return int((datetime.fromtimestamp(now, local_zone()) + relativedelta(months=months)).timestamp())
