@@ -79,31 +79,14 @@ def _spans_of_short(text: str) -> Sequence[_Span]:
     return tuple(_confirmed_spans(text))
 
 
-class _PlainAutomaton:
-    """Finds what ahocorasick does, in its order but more slowly, for where that has no wheel."""
-
-    def __init__(self, rows_by_trigger: dict[str, list[int]]) -> None:
-        self._rows_by_trigger = rows_by_trigger
-
-    def iter(self, text: str) -> list[tuple[int, tuple[int, list[int]]]]:
-        found = []
-        for trigger, rows in self._rows_by_trigger.items():
-            start = -1
-            while (start := text.find(trigger, start + 1)) >= 0:
-                found.append((start + len(trigger) - 1, (len(trigger), rows)))
-        return sorted(found, key=lambda match: (match[0], -match[1][0]))
-
-
 @cache
 def _trigger_automaton() -> Any:
+    import ahocorasick
+
     rows_by_trigger: dict[str, list[int]] = {}
     for row, rule in enumerate(RULES):
         for trigger in rule.trigger_words:
             rows_by_trigger.setdefault(trigger, []).append(row)
-    try:
-        import ahocorasick
-    except ImportError:
-        return _PlainAutomaton(rows_by_trigger)
     automaton = ahocorasick.Automaton()
     for trigger, rows in rows_by_trigger.items():
         automaton.add_word(trigger, (len(trigger), rows))

@@ -283,13 +283,7 @@ _known_term = lru_cache(16_384)(_term)
 
 @cache
 def _stemmer(language: str) -> Callable[[str], str]:
-    try:
-        import Stemmer
-    except ImportError:
-        # The same rules in plain Python, for where PyStemmer has no wheel. Threads cannot share a stemmer.
-        import snowballstemmer
-
-        return lambda word: str(snowballstemmer.stemmer(language).stemWord(word))
+    import Stemmer
 
     stem: Callable[[str], str] = Stemmer.Stemmer(language, 0).stemWord  # 0: words are remembered here
     return stem

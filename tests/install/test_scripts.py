@@ -104,7 +104,6 @@ def test_a_platform_is_asked_only_for_what_has_wheels_there(repo, system, machin
         name for name, one in requirements(repo).items() if not one.marker or one.marker.evaluate(platform)
     }
     assert ("fastembed" in asked, "hnswlib" in asked) == (has_model, False)
-    assert len(asked & {"PyStemmer", "snowballstemmer"}) == 1
 
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not installed")

@@ -2,13 +2,11 @@
 
 import hashlib
 import re
-import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from git_kyb.text import secrets
 from git_kyb.text.secrets import RULES, Finding, find_secrets, redact
 
 
@@ -361,12 +359,3 @@ def test_findings_are_ordered_and_apart_and_no_token_survives(noise):
         assert position <= finding.start < finding.end <= len(text)
         position = finding.end
     assert f" {GITHUB} " not in redact(text)
-
-
-def test_the_same_secrets_are_found_without_ahocorasick(monkeypatch):
-    texts = [token for _, token in TOKENS] + [f"{frame} {secret}" for _, frame, secret in IN_CONTEXT]
-    text = "\n".join([*texts, *HARMLESS])
-    expected = find_secrets(text)
-    monkeypatch.setitem(sys.modules, "ahocorasick", None)
-    monkeypatch.setattr(secrets, "_trigger_automaton", secrets._trigger_automaton.__wrapped__)
-    assert find_secrets(text) == expected != []

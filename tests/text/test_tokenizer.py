@@ -1,5 +1,3 @@
-import sys
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -140,10 +138,3 @@ def test_any_text_finds_itself(text):
     assert bool(wanted) == bool(found)
     assert len(set(wanted)) == len(wanted)
     assert all(0 < len(term) <= LONGEST_TERM and term.isprintable() and " " not in term for term in found)
-
-
-def test_words_are_stemmed_without_pystemmer(monkeypatch):
-    monkeypatch.setitem(sys.modules, "Stemmer", None)
-    pytest.importorskip("snowballstemmer")
-    stemmer = tokenizer._stemmer.__wrapped__
-    assert (stemmer("english")("retries"), stemmer("russian")("ошибками")) == ("retri", "ошибк")

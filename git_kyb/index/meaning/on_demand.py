@@ -103,7 +103,7 @@ class Demand:
         return total
 
     def _by_titles(self, texts: dict[Prospect, str], effort: int) -> tuple[list[Prospect], int]:
-        """The prospects by the score that their titles promise, and the effort that reading those took."""
+        """Candidates ranked by title, and the effort that embedding the titles took."""
         titles: dict[Prospect, str] = {}
         costs: dict[str, int] = {}
         for one, text in texts.items():
@@ -128,7 +128,7 @@ class Demand:
 
 
 def guessed_cosine(cosines_by_words: Iterable[float | None]) -> float:
-    """What has no vector yet is taken to be as near as the least near of the best by words."""
+    """For a text with no vector yet, use the lowest cosine among the top word matches."""
     return min((one for one in islice(cosines_by_words, _MOST_MADE) if one is not None), default=0.0)
 
 
