@@ -341,6 +341,8 @@ class Everyday:
             raise Impossible
         circle = self.random.sample(both, min(len(both), self.random.choice([2, 3])))
         self.note(*circle)
+        for address in circle:
+            self.ledger.guards.pop(address.partition("/")[2], None)
         for number, old in enumerate(circle):
             with suppress(git_kyb.KybError):
                 git_kyb.supersede(self.people[number % 2].memory, old, circle[number - 1])
