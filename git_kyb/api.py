@@ -26,11 +26,12 @@ from git_kyb.ops.find.list import Listing, list_entries
 from git_kyb.ops.find.log import Log, LogRecord, log
 from git_kyb.ops.find.moments import Moments, Stop, moments
 from git_kyb.ops.find.related import Related, Relative, related
-from git_kyb.ops.find.search import Hit, SearchResult, search
+from git_kyb.ops.find.search import Hit, SearchResult, SourceHit, search
 from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.find.similar import Alike, Similar, similar
 from git_kyb.ops.find.suggest import Suggestions, suggest
 from git_kyb.ops.find.why import Why, why
+from git_kyb.ops.find.why_rows import EntryAtPlace, Reason
 from git_kyb.ops.plumbing.cat_entry import EntryFile, EntryFiles, cat_entry
 from git_kyb.ops.plumbing.ls_entries import Keys, ls_entries
 from git_kyb.ops.plumbing.schema import FieldSchema, KindSchema, Schema, schema
@@ -76,15 +77,12 @@ from git_kyb.ops.work.incident import incident
 from git_kyb.ops.work.incidents import Event, Incident, Incidents, incidents
 from git_kyb.ops.work.mark import mark
 from git_kyb.ops.work.task import task
-from git_kyb.read.change_review import Addition, Affected, ChangeReview
-from git_kyb.read.code_rows import EntryAtPlace
 from git_kyb.read.conflict_sides import Side
 from git_kyb.read.labels import WarningLabel
-from git_kyb.read.precedents import Precedent
 from git_kyb.read.rows import Row
-from git_kyb.read.source_reasons import Reason
-from git_kyb.read.source_search import SourceHit
 from git_kyb.registry.results import Result, to_json
+from git_kyb.relevance.policies.check import Addition, Affected, ChangeReview
+from git_kyb.relevance.policies.precedents import Precedent
 from git_kyb.write.importing.bulk import Imported, Skipped
 
 if TYPE_CHECKING:

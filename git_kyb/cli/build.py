@@ -40,6 +40,8 @@ def build_command(row: Operation) -> click.Command:
             else function(memory, **arguments)
         )
         if result is not None:
+            if row.name in ("add", "edit", "decide", "incident", "task"):
+                session.add_hints_by_meaning(result)
             presenter.present(session, result)
         if row.writes and row.warm and memory.has_helper:
             session.host.keep_warm(memory.repository.common_dir, by_meaning=False)

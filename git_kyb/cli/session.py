@@ -94,12 +94,20 @@ class Session:
         # Signing and syncing may have to ask for a passphrase on the user's terminal.
         if self.host.is_warm and self.writes and any(map(config.flag, ("commit.gpgSign", "kyb.syncOnWrite"))):
             self.host.require_own_process()
-        if memory.has_helper and not self.host.is_warm:
-            memory.delegate = _ask_warm_process
         self._pager = pager_command(config, self.terminal)
         if self.colour is None:
             self.colour = wants_colour(config, self.terminal)
         return memory
+
+    def add_hints_by_meaning(self, result: Any) -> None:
+        """A write that ran in this process compared its text by words. The warm process has the model."""
+        if result.changed and self.memory.has_helper and not self.host.is_warm:
+            from git_kyb.ops.remember.hints import duplicate_hints
+
+            question = ["similar", "--json", "--quick", f"{result.scope}/{result.key}"]
+            if answer := warm_client.ask(question, {}, Answer):
+                told, hints = " ".join(result.hints), duplicate_hints(json.loads(answer.text))
+                result.hints[:0] = [hint for key, hint in hints if f" {key}" not in told]
 
     def present(
         self, result: "Result", render: Callable[[Any, "Style"], Iterable[str]], *, paged: bool
@@ -164,11 +172,6 @@ def report_unknown_outcome(arguments: list[str], terminal: Terminal) -> Answer:
 def asks_for_json(arguments: list[str]) -> bool:
     """Known before parsing, so that a usage error is JSON too."""
     return "--json" in takewhile(lambda argument: argument != "--", arguments)
-
-
-def _ask_warm_process(arguments: list[str]) -> dict[str, Any] | None:
-    answer = warm_client.ask(arguments, {}, Answer)
-    return dict(json.loads(answer.text)) if answer else None
 
 
 def _json_line(data: object) -> str:

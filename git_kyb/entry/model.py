@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from git_kyb.entry.fields import BOOKKEEPING, CODE_SEEN, COMMON_FIELDS, Value
+from git_kyb.entry.fields import BOOKKEEPING, CODE_SEEN, COMMON_FIELDS, GUESSED, REVIEWED, Value
 from git_kyb.entry.keys import digest, is_key, links_in
 from git_kyb.entry.kinds import DEFAULT_KIND, fields_of
 from git_kyb.entry.work_fields import WORK_STATE
@@ -90,6 +90,11 @@ class Entry(NamedTuple):
     @property
     def is_retracted(self) -> bool:
         return self.standing == "retracted"
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether a program drew the entry from a commit or a conversation, and no person has acked it."""
+        return self.standing not in REVIEWED and self.text("captured") in GUESSED
 
     @property
     def extra(self) -> dict[str, Value]:

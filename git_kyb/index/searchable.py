@@ -1,6 +1,6 @@
 """What postings and vectors need of an index. That of a store and that of the sources both offer it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from git_kyb.git.repository import Repository
@@ -36,3 +36,13 @@ class Searched(Protocol):
     @property
     def candidates(self) -> DocSet:
         """Those that may be hits."""
+
+    @property
+    def is_present(self) -> bool:
+        """Whether the graph of vectors, which holds today's documents, may propose candidates."""
+
+    def names(self, docs: Sequence[int]) -> dict[int, str]:
+        """For each document, a text that is the same in every clone, by which ties break."""
+
+    def newest_first(self, docs: DocSet) -> Iterator[int]:
+        """Those of the documents that are worth a vector where words find too few."""

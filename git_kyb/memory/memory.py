@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Final
 
 from git_kyb.agents.detection import agent_from_environment, agent_variables, way_for_a_person
 from git_kyb.entry.keys import parse_key
@@ -50,8 +50,6 @@ class Memory:
         self.progress = progress
         # Whether a background process will make the vectors that a search finds missing.
         self.has_helper = False
-        # Runs a read in a process that has the model loaded, and gives its JSON; None if there is none.
-        self.delegate: Callable[[list[str]], dict[str, Any] | None] = lambda arguments: None
         # Called with a store's lock file just before its branch moves. It may stop the write by raising.
         self.before_write: Callable[[str], None] = lambda lock_file: None
         # Called with the scope and the keys of each write, once it is committed.

@@ -9,22 +9,22 @@ from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment
 from git_kyb.read.filters import Filters
 from git_kyb.registry.parameters import Arg, listed
+from git_kyb.sources.table import SOURCES
 from git_kyb.text.plain import quoted
 
-MEMORY, COMMITS, DOCS = PLACES = ("memory", "commits", "docs")
+MEMORY = "memory"
+PLACES = (MEMORY, *SOURCES)
 SOURCES_SETTING = "kyb.sources"
 LookIn: TypeAlias = Annotated[
-    Sequence[str], Arg("Look only in: memory, commits or docs. Repeat for several.", "--in", "PLACE")
+    Sequence[str], Arg(f"Look only in: {', '.join(PLACES)}. Repeat for several.", "--in", "PLACE")
 ]
-_OTHER_NAMES = {"entries": MEMORY, "commit": COMMITS, "history": COMMITS, "doc": DOCS, "documents": DOCS}
 # The filters that mean something for a source too.
 _SHARED_FILTERS = ("as_of", "all")
 
 
 def places_to_look(memory: Memory, look_in: Sequence[str], filters: Filters) -> list[str]:
     """Those of `PLACES` that were asked for and may be answered from. By default that is all of them."""
-    typed = [name.strip().lower() for text in listed(look_in) for name in text.split(",")]
-    named = [_OTHER_NAMES.get(name, name) for name in typed]
+    named = [name.strip().lower() for text in listed(look_in) for name in text.split(",")]
     for name in named:
         if name not in PLACES:
             raise InvalidInput(

@@ -7,15 +7,17 @@ import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, TypeAlias, cast
 
 from git_kyb.index.words.snippets import marks, snippet
-from git_kyb.sources.document import COMMIT, Document
+from git_kyb.sources.document import Document
 from git_kyb.sources.source_index import SourceIndex, View
+from git_kyb.sources.table import COMMIT, SILENT, SOURCE_OF_KIND
 from git_kyb.text.markup import without_markup
 from git_kyb.text.secrets import redact
 from git_kyb.text.times import iso
 
+SourceType: TypeAlias = Literal["commit", "doc"]
 _SHORT_ID = 10
 _LONGEST_TITLE = 300
 
@@ -24,7 +26,7 @@ _LONGEST_TITLE = 300
 class Source:
     """A commit or a part of a tracked document. Nobody has reviewed it as an entry is reviewed."""
 
-    type: Literal["commit", "doc"]
+    type: SourceType
     # The full id of the commit, or the path from the top of the repository.
     id: str
     title: str
@@ -56,7 +58,7 @@ def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: 
     text = text.removeprefix(title.removesuffix("…")) if document.release else text
     excerpt = snippet(without_markup(text) if document.kind and document.kind != COMMIT else text, terms)
     return Source(
-        type="commit" if document.kind == COMMIT or not document.kind else "doc",
+        type=cast(SourceType, SOURCE_OF_KIND[document.kind].type),
         id=document.id,
         title=title,
         snippet=excerpt.text,
@@ -82,9 +84,9 @@ class SourceRows:
         self._database = index.database
         self._last_changes: dict[str, Document | None] = {}
 
-    def row(self, doc: int, document: Document, terms: Collection[str] = ()) -> Source:
-        if document.kind == COMMIT:
-            return self.commit_row(document, terms)
+    def row(self, doc: int | None, document: Document, terms: Collection[str] = ()) -> Source:
+        if document.kind in (COMMIT, SILENT):
+            return source_row(document, terms, reverted_by=self._successor_id(document))
         row = source_row(document, terms)
         blob, places = self._file(document.id)
         row.line, row.replaced_by = (
@@ -99,9 +101,6 @@ class SourceRows:
         elif not document.time:
             row.time = iso(self._index.repository.commit_time(self._view.tip))
         return row
-
-    def commit_row(self, document: Document, terms: Collection[str] = ()) -> Source:
-        return source_row(document, terms, reverted_by=self._successor_id(document))
 
     def _successor_id(self, document: Document) -> str | None:
         doc = self.successor(document)

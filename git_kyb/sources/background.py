@@ -11,9 +11,8 @@ from git_kyb.import_path import module_command
 from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.progress import KeepGoing, Progress, no_progress
-from git_kyb.sources.document import KINDS_OF
-from git_kyb.sources.ranking import part_of
 from git_kyb.sources.source_index import SourceIndex
+from git_kyb.sources.table import SOURCES
 from git_kyb.sources.views import LOCK, view_of
 
 if TYPE_CHECKING:
@@ -79,7 +78,7 @@ def _work(repository: Repository, tip: str, *, with_vectors: bool) -> None:
                 def keep_going() -> bool:
                     return os.path.isdir(index.folder) and not is_locked(repository, FOREGROUND_LOCK)
 
-                docs = part_of(index, view_of(index, tip), list(KINDS_OF)).candidates
+                docs = index.part(view_of(index, tip), list(SOURCES)).candidates
                 make_vectors(
                     index, docs, load_model(choice), no_progress, keep_going, threads=1, slack=GRAPH_SLACK
                 )

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from git_kyb.sources.table import COMMIT, SECTION
 from git_kyb.text.tokenizer import terms
 
-# The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
-SILENT, COMMIT, SECTION, CHANGELOG_ITEM = range(4)
-KINDS_OF = {"commits": (COMMIT,), "docs": (SECTION, CHANGELOG_ITEM)}
 _TITLE_WEIGHT = 2
 # The model reads about this much of a text.
 _MEANING_CHARACTERS = 1200
@@ -56,11 +54,3 @@ def masked(text: str) -> str:
     from git_kyb.text.secrets import redact
 
     return redact(text, keep_lines=True)
-
-
-def as_text(data: bytes) -> str:
-    """Decode a message or a name. Git stores bytes, and those that are not UTF-8 are mostly Latin-1."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")

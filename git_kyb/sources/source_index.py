@@ -17,8 +17,10 @@ from git_kyb.git.repository import Repository
 from git_kyb.index import columns
 from git_kyb.index.columns import Column
 from git_kyb.index.database import Database, IndexDamaged, remove_database, sealed, unsealed
+from git_kyb.index.docset import DocSet
 from git_kyb.index.words import postings
 from git_kyb.sources.document import Document
+from git_kyb.sources.table import SOURCES
 
 # Raise it with any change to the tables, the terms, the rules for secrets, or how texts become documents.
 FORMAT = "3"
@@ -48,6 +50,23 @@ class View(NamedTuple):
 
     def holds(self, doc: int) -> bool:
         return self.mask[doc : doc + 1] == b"\1"
+
+
+class SourcePart(NamedTuple):
+    """The sources' share of a search."""
+
+    searchable: "SourceIndex"
+    corpus: DocSet
+    candidates: DocSet
+    # The graph of vectors serves every view.
+    is_present: bool = True
+
+    def names(self, docs: Sequence[int]) -> dict[int, str]:
+        return dict(self.searchable.database.rows_for("SELECT doc, name FROM docs WHERE doc IN (?)", docs))
+
+    def newest_first(self, docs: DocSet) -> Iterator[int]:
+        """None: in a long history, being new does not make a text likely to be the answer."""
+        return iter(())
 
 
 def sources_folder(repository: Repository) -> str:
@@ -118,6 +137,17 @@ class SourceIndex:
     @cached_property
     def times(self) -> "array[int]":
         return Column(self.database, "time", "I").read(self.size)
+
+    def part(self, view: View, wanted: Sequence[str]) -> SourcePart:
+        """The documents of a view that are of the wanted sources. All sources count in the statistics."""
+        present = DocSet(view.mask.ljust(self.size, b"\0"))
+
+        def of_sources(names: Iterable[str]) -> DocSet:
+            return present & DocSet.where(
+                self.kinds, [kind for name in names for kind in SOURCES[name].kinds]
+            )
+
+        return SourcePart(self, of_sources(SOURCES), of_sources(wanted))
 
     def numbers_of(self, names: Sequence[str]) -> dict[str, int]:
         """The number of each document that is known by one of these names, such as commit ids."""

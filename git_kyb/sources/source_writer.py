@@ -2,15 +2,17 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 
 from git_kyb.entry.keys import digest
 from git_kyb.index.columns import Column
 from git_kyb.index.database import sealed
 from git_kyb.index.words.postings import PostingsBatch, PostingsWriter
-from git_kyb.sources.commit_documents import ReadCommit
-from git_kyb.sources.doc_files import FileChange, may_be_document, read_documents
-from git_kyb.sources.document import SILENT, Document
+from git_kyb.sources.commits import ReadCommit
+from git_kyb.sources.document import Document
 from git_kyb.sources.source_index import SourceIndex, packed_numbers
+from git_kyb.sources.table import SILENT, source_reading
+from git_kyb.sources.tracked_files import FileChange, read_documents
 
 
 def add_commits(index: SourceIndex, commits: Sequence[ReadCommit]) -> dict[str, int]:
@@ -20,7 +22,7 @@ def add_commits(index: SourceIndex, commits: Sequence[ReadCommit]) -> dict[str, 
         numbered = [(numbers[one.document.id], one) for one in commits]
         index.database.execute_many(
             "INSERT OR IGNORE INTO touches VALUES (?, ?)",
-            ((path, doc) for doc, one in numbered for path in one.paths if may_be_document(path)),
+            ((path, doc) for doc, one in numbered for path in one.paths if source_reading(path)),
         )
         index.database.execute_many(
             "INSERT OR IGNORE INTO reverts VALUES (?, ?)",
@@ -31,14 +33,16 @@ def add_commits(index: SourceIndex, commits: Sequence[ReadCommit]) -> dict[str, 
 
 def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
     """Index these versions of files, and return their rows of `files`."""
-    from git_kyb.sources.doc_sections import documents_of
-
     contents = read_documents(index.repository, {one.blob for one in files if one.blob})
     documents: dict[str, Document] = {}
     places: list[list[tuple[str, int]]] = []
     for one in files:
         places.append([])
-        for line, document in documents_of(one.path, contents.get(one.blob or "", b"")):
+        source = source_reading(one.path)
+        assert source
+        for line, document in import_module(f"git_kyb.sources.{source.name}").documents_of(
+            one.path, contents.get(one.blob or "", b"")
+        ):
             # Named by its content, so that one new item does not index a whole changelog again.
             name = f"section {digest(json.dumps(document), 32)}"
             documents[name] = document

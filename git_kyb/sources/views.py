@@ -15,8 +15,8 @@ from git_kyb.errors import KybError
 from git_kyb.git.in_thread import meanwhile
 from git_kyb.git.locks import locked
 from git_kyb.index.progress import Progress, no_progress
-from git_kyb.sources.doc_files import DOCS_SETTING, absent_blobs, changed_documents
 from git_kyb.sources.source_index import SourceIndex, View
+from git_kyb.sources.tracked_files import DOCS_SETTING, absent_blobs, changed_documents
 
 LOCK = "sources"
 # Listing a long history takes seconds, so a caller with a deadline begins with its newest part.
@@ -114,7 +114,7 @@ class _Builder:
         new = [commit for commit in ids if commit not in known]
         step, reading = _COMMITS_A_STEP[self._is_hurried], None
         for part in self._steps("Indexing commits", len(new), step):
-            from git_kyb.sources.commit_documents import commits_in, log_of
+            from git_kyb.sources.commits import commits_in, log_of
             from git_kyb.sources.source_writer import add_commits
 
             log = reading() if reading else log_of(self._repository, new[part])

@@ -18,9 +18,10 @@ from git_kyb.memory.scopes import PRIVATE
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.registry.results import error_json
+from git_kyb.relevance.policies.duplicates import close_entries
 from git_kyb.text.plain import folded
 from git_kyb.text.tokenizer import terms
-from git_kyb.write.close_entries import close_entries, missing_anchors
+from git_kyb.write.anchor_hints import missing_anchors
 from git_kyb.write.proposal_anchors import ProposalAnchors
 from git_kyb.write.transaction import Draft, write
 
@@ -110,7 +111,7 @@ def _nearest(known: Selection, entry: Entry) -> Iterator[Entry]:
         same += part.snapshot.holders("title", [facet_value(entry.title)])
         yield from (other for _, other in part.snapshot.entries(same))
     for query in filter(None, (entry.title, entry.body[:_LONGEST_QUERY])):
-        for ranked in rank(parts, query, _COMPARED, None).best:
+        for ranked in rank(parts, query, _COMPARED).best[:_COMPARED]:
             yield from (other for _, other in parts[ranked.part].snapshot.entries([ranked.doc]))
 
 

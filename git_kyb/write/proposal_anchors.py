@@ -8,7 +8,7 @@ from git_kyb.code.branch_changes import changed_paths
 from git_kyb.code.checkout import Checkout
 from git_kyb.entry.model import Entry
 from git_kyb.git.repository import Repository
-from git_kyb.index.search.likeness import words_of
+from git_kyb.relevance.matchers.alike import words_of
 from git_kyb.text.tokenizer import terms
 
 _MOST = 3

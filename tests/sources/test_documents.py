@@ -2,7 +2,7 @@
 
 import pytest
 
-from git_kyb.sources.doc_sections import documents_of
+from git_kyb.sources.docs import documents_of
 
 GUIDE = "# Guide\n\nStart here.\n\n## Retries\n\nThey stop after two.\n\n```sh\n# no heading\n```\n"
 

@@ -8,7 +8,9 @@ import pytest
 
 import git_kyb
 from git_kyb.git.line_diff import unified_diff
-from git_kyb.sources import commit_documents, doc_sections, source_index
+from git_kyb.sources import commits as commit_documents
+from git_kyb.sources import docs as doc_sections
+from git_kyb.sources import source_index
 from git_kyb.text.secrets import find_secrets, redact
 from tests.exchange.sources import held, saved
 from tests.support import BRANCH, FAKE_TOKEN

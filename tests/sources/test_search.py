@@ -5,7 +5,7 @@ import os
 import pytest
 
 import git_kyb
-from git_kyb.read import source_search
+from git_kyb.relevance.effort import FULL
 from git_kyb.sources import views
 from tests.bench.harness import import_history
 from tests.support import FAKE_TOKEN, eventually, keys
@@ -208,11 +208,11 @@ def test_a_partial_clone_answers_from_what_it_has_and_fetches_nothing(project, t
 
 def test_a_long_history_answers_from_its_newest_part_and_is_finished_in_the_background(repo, monkeypatch):
     import_history(repo, "main", ((f"Tune widget{number}", {}) for number in range(40)))
-    monkeypatch.setattr(source_search, "_SECONDS_FOR_WORDS", 0)
+    monkeypatch.setattr("git_kyb.ops.find.search.FULL", FULL._replace(seconds_for_sources=0))
     monkeypatch.setitem(views._COMMITS_A_STEP, True, 10)
     answer = git_kyb.search(repo.memory, "tune", limit=50)
     assert (len(answer.sources), answer.sources[0].title) == (10, "Tune widget39")
-    assert "only the newest 10 commits" in answer.notices[-1]
+    assert "only the newest 10 commits" in " ".join(answer.notices)
     eventually(lambda: repo.json("status")["sources"]["complete"])
     assert len(titles(repo, "tune", limit=50)) == 40
 

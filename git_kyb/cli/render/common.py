@@ -11,8 +11,8 @@ from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
-    from git_kyb.read.precedents import Precedent
     from git_kyb.read.rows import Row
+    from git_kyb.relevance.policies.precedents import Precedent
 
 SHORT = 8
 _KEY_COLUMN = 36

@@ -14,9 +14,8 @@ from git_kyb.text.plain import counted, one_line
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.ops.find.why import Why
-    from git_kyb.read.change_review import ChangeReview
-    from git_kyb.read.code_rows import EntryAtPlace
-    from git_kyb.read.source_reasons import Reason
+    from git_kyb.ops.find.why_rows import EntryAtPlace, Reason
+    from git_kyb.relevance.policies.check import ChangeReview
 
 _HOW = {
     "line": "wrote these lines of {}",
@@ -29,7 +28,7 @@ _HOW = {
 
 def ask_why(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     """A reader gets the best few entries, and a program all of them."""
-    from git_kyb.ops.find.why import FEW_ENTRIES
+    from git_kyb.relevance.policies.why import FEW_ENTRIES
 
     result = call(session.memory, **arguments)
     if not (session.as_json or "limit" in arguments):

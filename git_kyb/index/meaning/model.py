@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from git_kyb.index.meaning.model_files import ModelChoice, ModelFiles, load_libraries
+from git_kyb.index.meaning.model_files import ModelChoice, ModelFiles, load_libraries, note_loaded
 
 _CHUNK_CHARACTERS = 1200
 MAX_CHUNKS = 64
@@ -85,6 +85,7 @@ def load_model(choice: ModelChoice) -> Model:
                 raise choice.damaged("it does not load") from error
             _loaded.clear()
             _loaded[files.identity] = model
+            note_loaded(choice)
         return _loaded[files.identity]
 
 

@@ -119,6 +119,9 @@ class ModelChoice(NamedTuple):
         return {name: [status.st_size, status.st_mtime_ns] for name, status in found.items()}
 
 
+_loaded: list[ModelChoice] = []
+
+
 def checksum(path: str) -> str:
     total = 0
     with open(path, "rb") as file:
@@ -137,6 +140,15 @@ def _sha256(path: str) -> str:
 def cache_folder() -> str:
     base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     return os.environ.get("KYB_MODEL_CACHE") or os.path.join(base, "git-kyb", "models")
+
+
+def note_loaded(choice: ModelChoice) -> None:
+    _loaded[:] = [choice]
+
+
+def is_loaded(choice: ModelChoice) -> bool:
+    """Whether this process holds the model, so that using it costs no wait."""
+    return choice in _loaded
 
 
 def load_libraries() -> None:

@@ -3,7 +3,7 @@
 import math
 import sys
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from typing import Any, NamedTuple
 
@@ -33,6 +33,16 @@ class Part(NamedTuple):
     @property
     def searchable(self) -> Searchable:
         return self.snapshot.index
+
+    @property
+    def is_present(self) -> bool:
+        return self.snapshot.is_present
+
+    def names(self, docs: Sequence[int]) -> dict[int, str]:
+        return self.snapshot.names(docs)
+
+    def newest_first(self, docs: DocSet) -> Iterator[int]:
+        return (doc for _, doc in self.snapshot.newest_first(docs))
 
 
 class Weighed(NamedTuple):

@@ -1,98 +1,39 @@
-"""Search: from a query and some snapshots to the best documents, in order."""
+"""Ranking the documents of some indexes against a query, by words and, with a model, by meaning."""
 
-import sys
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
-from typing import Literal, NamedTuple, TypeAlias
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from git_kyb.index.meaning.model_files import ModelChoice, ModelUnavailable
 from git_kyb.index.search import bm25
-from git_kyb.index.search.bm25 import Part
-from git_kyb.index.snapshot import Version
+from git_kyb.index.search.scoring import Ranked, Ranking, Scoring
+from git_kyb.index.searchable import Searched
 
-Mode: TypeAlias = Literal["hybrid", "lexical", "partial"]
-
-
-class Ranked(NamedTuple):
-    score: float
-    part: int
-    doc: int
-    # How much of the query its words cover, and how near its meaning is if that is known.
-    words: float
-    cosine: float | None
-    version: Version
-
-
-class Ranking(NamedTuple):
-    best: list[Ranked]
-    mode: Mode
-    exact: bool = True
-    # How many candidates have no vector yet.
-    waiting: int = 0
-    why_lexical: str | None = None
-    # The effort that went into making vectors.
-    effort: int = 0
+if TYPE_CHECKING:
+    from git_kyb.index.meaning.model import Model
 
 
 def rank(
-    parts: Sequence[Part],
+    parts: Sequence[Searched],
     query: str,
     limit: int,
-    choice: ModelChoice | None,
-    spare: int = 0,
+    model: "Model | None" = None,
+    scoring: Scoring = Scoring(),  # noqa: B008 (it cannot be changed)
     more_terms: Sequence[str] = (),
 ) -> Ranking:
-    """Rank by words, and by meaning if there is a model. Gives the best `limit`, and `spare` more."""
-    why_lexical = None
-    if choice:
-        try:
-            if not any(part.candidates for part in parts):
-                choice.files()
-                return Ranking([], "hybrid")
-            return _by_words_and_meaning(parts, query, limit, choice, spare, more_terms)
-        except ModelUnavailable as error:
-            why_lexical = str(error)
+    """The best `limit` of each part with any that tie, best first. Ties break by name, never by number."""
     weighed = bm25.weigh(parts, query, more_terms)
-    scores = [bm25.best_scores(own, limit + spare) for own in weighed]
-    evidence = [{doc: (score / weighed[0].full_score, None) for doc, score in own.items()} for own in scores]
-    return Ranking(_in_order(parts, scores, evidence, limit + spare), "lexical", why_lexical=why_lexical)
+    if model:
+        from git_kyb.index.search.fusion import fuse
 
-
-def _by_words_and_meaning(
-    parts: Sequence[Part], query: str, limit: int, choice: ModelChoice, spare: int, more_terms: Sequence[str]
-) -> Ranking:
-    if "numpy" not in sys.modules:
-        # Raises if the model is missing, which should not cost the imports below.
-        choice.files()
-    from git_kyb.index.meaning.model import load_model
-    from git_kyb.index.meaning.vectors import Vectors
-    from git_kyb.index.search.fusion import fuse
-
-    model = load_model(choice)
-    with ExitStack() as stack:
-        vectors = [
-            stack.enter_context(closing(Vectors(part.snapshot.index, model.identity))) for part in parts
+        ranking = fuse(parts, weighed, model, query, limit, scoring)
+    else:
+        scores = [bm25.best_scores(own, limit + scoring.spare).items() for own in weighed]
+        full = weighed[0].full_score or 1.0
+        best = [
+            Ranked(score / (full if scoring.is_scaled_to_best else 1), number, doc, score / full)
+            for number, own in enumerate(scores)
+            for doc, score in own
         ]
-        fused = fuse(parts, vectors, model, query, limit, more_terms, spare)
-    best = _in_order(parts, fused.scores, fused.evidence, limit + spare)
-    mode: Mode = "partial" if fused.waiting else "hybrid"
-    return Ranking(best, mode, fused.exact, fused.waiting, effort=fused.effort)
-
-
-def _in_order(
-    parts: Sequence[Part],
-    scores: Sequence[dict[int, float]],
-    evidence: Sequence[Mapping[int, tuple[float, float | None]]],
-    limit: int,
-) -> list[Ranked]:
-    """The best `limit` documents by score. Ties break by key, and then the later version comes first."""
-    # Never by document number, which depends on the order in which commits were taken in.
-    rows = [
-        (-own[doc], version.key, number, -version.time, -version.depth, version.id, doc, version)
-        for number, own in enumerate(scores)
-        for doc, version in parts[number].snapshot.versions(list(own)).items()
-    ]
-    return [
-        Ranked(-score, number, doc, *evidence[number][doc], version)
-        for score, _, number, *_, doc, version in sorted(rows)[:limit]
-    ]
+        ranking = Ranking(best, "lexical")
+    best = [one._replace(score=one.score * scoring.weight(one.doc)) for one in ranking.best]
+    names = [part.names([one.doc for one in best if one.part == at]) for at, part in enumerate(parts)]
+    return ranking._replace(best=sorted(best, key=lambda one: (-one.score, names[one.part][one.doc])))

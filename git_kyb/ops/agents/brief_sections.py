@@ -89,12 +89,14 @@ def about_this_branch(selection: Selection) -> Iterator[Candidate]:
         from git_kyb.code.branch_changes import changed_paths
 
         if paths := changed_paths(selection.corpus.memory.repository):
-            from git_kyb.read.code_matches import CodeLocation, most_specific_first
+            from git_kyb.relevance.knowledge import Knowledge
+            from git_kyb.relevance.matchers.place import at_places
+            from git_kyb.relevance.question import CodeLocation, Question
 
-            best = most_specific_first(selection, [CodeLocation(path) for path in paths])[:_MOST_IN_A_SECTION]
-            loaded = load(selection, [(scope, version) for scope, version, _ in best])
-            for found, (_, _, clue) in zip(loaded, best, strict=True):
-                yield Candidate(found, f"about {clue.through}")
+            known = Knowledge(selection)
+            best = at_places(Question(places=[CodeLocation(path) for path in paths]), known)
+            for one in best[:_MOST_IN_A_SECTION]:
+                yield Candidate(known.found(one), f"about {one.through}")
 
 
 def the_rest(selection: Selection) -> Iterator[Candidate]:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any
+from itertools import takewhile
+from typing import Annotated, Any
 
 from git_kyb.agents.conversations import Given, given_in
 from git_kyb.agents.recall_counts import count, name_of
+from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.catch_up import catch_up_in_background, is_index_far_behind
@@ -13,24 +15,23 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.agents.recall_text import RecallItem, entry_item, fits, source_item, text_of
 from git_kyb.ops.decorator import operation
-from git_kyb.read.corpus import Corpus
-from git_kyb.read.cues.files import by_files
-from git_kyb.read.cues.finding import Cue, Finding, item_of
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Row, later_edit, row_of
+from git_kyb.read.source_choice import places_to_look
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
+from git_kyb.relevance.effort import FULL, QUICK
+from git_kyb.relevance.evidence import Evidence, Passage
+from git_kyb.relevance.knowledge import Knowledge
+from git_kyb.relevance.parsing.files import touched_places
+from git_kyb.relevance.policies.recall import Cue, choose
+from git_kyb.relevance.question import Question
 from git_kyb.text.tokenizer import query_terms
-
-if TYPE_CHECKING:
-    from git_kyb.read.cues.sources import SourceFinding
 
 _MOST_ITEMS = 3
 _TOKENS, _LEAST_TOKENS = 300, 60
 _BYTES_A_TOKEN = 4
-# A hook that waited longer for the labels would lose the entries too.
-_SECONDS_FOR_LABELS = 1.0
 _LONGEST_PROMPT, _LONGEST_OUTPUT = 6000, 100_000
 
 
@@ -96,23 +97,20 @@ def recall(
         memory.notice("nothing was recalled, since the index is not up to date; `git kyb index` updates it")
         return Recalled()
     selection = Selection(memory, {}, as_approved=True)
-    if quick:
-        selection.corpus.judge.seconds = _SECONDS_FOR_LABELS
-    text = _shortened(text or "", _LONGEST_OUTPUT if failed else _LONGEST_PROMPT)
-    findings = list(by_files(selection, listed(files)))
-    source = None
-    if text:
-        from git_kyb.read.cues.texts import by_text
+    known = Knowledge(selection, places_to_look(memory, (), {}), QUICK if quick else FULL)
+    question = Question(places=list(touched_places(selection.corpus, listed(files))))
+    if text := _shortened(text or "", _LONGEST_OUTPUT if failed else _LONGEST_PROMPT):
+        from git_kyb.relevance.parsing.error_lines import error_lines
 
-        more, source = by_text(selection, text, failed=failed, quick=quick)
-        findings += more
+        # People paste errors into prompts too.
+        errors = error_lines(text, has_failed=failed) if failed or ":" in text else []
+        question = question._replace(text="" if failed else text, errors=errors)
     result = Recalled()
-    if findings or source:
+    if found := choose(question, known):
         conversation = conversation and f"{memory.guest or ''}{conversation}"
+        # If this fails, nothing counts as given.
         with given_in(memory.repository, conversation, memory.delivery) as given:
-            chosen, source, said = _chosen(selection.corpus, findings, source, given, room)
-            # If this fails, nothing counts as given.
-            result = _answer(selection, chosen, source, said, "" if failed else text)
+            result = _answer(question, known, found, given, room)
     # A repository without a memory is left as it was found.
     if any(selection.corpus.tips.values()) or result.text:
         count(memory.repository, bool(result.text), [name_of(one.scope, one.key) for one in result.entries])
@@ -125,48 +123,45 @@ def _shortened(text: str, longest: int) -> str:
     return text.encode(errors="replace").decode().replace("\0", " ").strip()
 
 
-def _chosen(
-    corpus: Corpus, findings: Sequence[Finding], source: "SourceFinding | None", given: Given, room: int
-) -> tuple[list[Finding], "SourceFinding | None", str]:
-    """What is new to the conversation and fits, and its text. That then counts as given."""
-    told: list[RecallItem] = []
+def _answer(
+    question: Question, known: Knowledge, found: Sequence[Evidence], given: Given, room: int
+) -> Recalled:
+    """What is new to the conversation and fits. That then counts as given."""
+    corpus, result, items = known.corpus, Recalled(), list[RecallItem]()
 
-    def take(item: str, one: RecallItem) -> bool:
-        if is_taken := len(told) < _MOST_ITEMS and item not in given and fits([*told, one], room):
-            given.add(item)
-            told.append(one)
+    def take(name: str, item: RecallItem) -> bool:
+        if is_taken := name not in given and fits([*items, item], room):
+            given.add(name)
+            items.append(item)
         return is_taken
 
-    def take_entry(one: Finding) -> bool:
-        scope, entry = one.found.scope, one.found.entry
+    for one in takewhile(lambda _: len(items) < _MOST_ITEMS, found):
+        why: dict[str, Any] = {"score": round(float(one.strength), 6), "cue": one.cue, "because": one.because}
+        if isinstance(one.subject, Passage):
+            terms = query_terms(" ".join([question.text, *(line.query for line in question.errors)]))
+            row = known.source_rows.row(one.subject.doc, one.subject.document, terms)
+            if take(repr((row.id, row.headings, row.title, row.status)), source_item(row, one.because)):
+                result.sources.append(RecalledSource(**vars(row), **why))
+                corpus.forget_that_there_is_no_memory()
+            continue
+        scope, _, version, entry = held = known.found(one)
         labels = [
-            *later_edit(one.found),
+            *later_edit(held),
             *corpus.pending.labels(scope, entry),
-            *corpus.judge.warnings(scope, entry, one.found.version),
+            *corpus.judge.warnings(scope, entry, version),
         ]
-        return take(item_of(scope, entry), entry_item(one, labels))
-
-    ordered = sorted(
-        findings, key=lambda one: (bool(corpus.pending.branch(one.found.scope, one.found.entry)), one.order)
-    )
-    chosen = [one for one in ordered if len(told) < _MOST_ITEMS and take_entry(one)]
-    is_told = source and take(source.item, source_item(source.source, source.because))
-    return chosen, source if is_told else None, text_of(told, room)
+        if take(item_of(scope, entry), entry_item(entry, one, labels)):
+            result.entries.append(
+                RecalledEntry(**vars(row_of(corpus, held, query_terms(question.text))), **why)
+            )
+    result.text = text_of(items, room)
+    return result
 
 
-def _answer(
-    selection: Selection, chosen: Sequence[Finding], source: "SourceFinding | None", text: str, prompt: str
-) -> Recalled:
-    def why(one: "Finding | SourceFinding") -> dict[str, Any]:
-        return {"score": round(float(one.strength), 6), "cue": one.cue, "because": one.because}
-
-    terms = query_terms(prompt)
-    entries = [
-        RecalledEntry(**vars(row_of(selection.corpus, one.found, terms)), **why(one)) for one in chosen
-    ]
-    if source:
-        selection.corpus.forget_that_there_is_no_memory()
-    return Recalled(entries, [RecalledSource(**vars(source.source), **why(source))] if source else [], text)
+def item_of(scope: str, entry: Entry) -> str:
+    """Names an entry as it reads now. Bookkeeping, such as a new link to a commit, does not change it."""
+    body, fields = entry.wording
+    return repr((scope, entry.key, entry.standing, entry.text("status"), body, sorted(fields.items())))
 
 
 def note_briefed(memory: Memory, conversation: str | None, entries: Iterable[tuple[str, str]]) -> None:

@@ -10,11 +10,11 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import find_moment
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf, Selection
-from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.read.rows import Row, found_at, row_of
 from git_kyb.read.supersession import follow, predecessors
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
+from git_kyb.relevance.policies.precedents import Precedent, precedents
 
 _NAMING = {"parent": "is part of", "link": "links to"}
 

@@ -1,33 +1,35 @@
 """`search`: finding entries by words and by meaning."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
 from git_kyb.errors import InvalidInput, Refused
-from git_kyb.index.meaning.model_files import chosen_model
-from git_kyb.index.search.closeness import is_close
-from git_kyb.index.search.prefix_terms import completions
-from git_kyb.index.search.ranking import Mode, Ranked, rank
+from git_kyb.index.search.scoring import Mode, Ranking
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.read.filters import Filters, Selection
-from git_kyb.read.rows import Row, check_limit, load, row_of, say_what_was_withdrawn
-from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
-from git_kyb.read.source_search import FoundSources, SourceHit, search_sources
+from git_kyb.read.rows import Row, check_limit, row_of, say_what_was_withdrawn
+from git_kyb.read.source_choice import LookIn, places_to_look
+from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.relevance.effort import BY_WORDS, FULL
+from git_kyb.relevance.knowledge import Knowledge
+from git_kyb.relevance.policies.search import choose
+from git_kyb.relevance.question import Question
 from git_kyb.text.plain import counted, require_text
 from git_kyb.text.tokenizer import query_terms
 
 MAX_QUERY = 10_000
-_MOST_THAT_RISE = 5
-# The share of a pending hit's score that puts a settled one on its subject; less if it is close to the query.
-_NEARLY_AS_GOOD, _SAME_SUBJECT = 0.6, 0.3
 
 
 @dataclass
 class Hit(Row):
+    score: float
+
+
+@dataclass
+class SourceHit(Source):
     score: float
 
 
@@ -78,73 +80,52 @@ def search(
     _check_query(query)
     check_limit(limit)
     selection = Selection(memory, filters, history=history)
-    places = places_to_look(memory, look_in, filters)
-    if MEMORY not in places:
-        selection.keep(lambda snapshot: snapshot.docs - snapshot.docs)
-    scopes, parts = list(selection.parts), list(selection.parts.values())
-    more_terms = completions(parts, query) if prefix else []
-    terms = [*query_terms(query), *more_terms]
-    model = None if lexical else chosen_model(memory.repository)
-    # The settled entries that rise above a pending one may lie just beyond the limit.
-    ranking = rank(parts, query, limit, model, _MOST_THAT_RISE, more_terms)
-    if any(_pending_among(selection, ranking.best[:limit])):
-        ranking = ranking._replace(best=_settled_first(selection, ranking.best))
-    ranking = ranking._replace(best=ranking.best[:limit])
-    if ranking.why_lexical:
-        memory.notice(f"searched by words alone: {ranking.why_lexical}")
+    known = Knowledge(selection, places_to_look(memory, look_in, filters), BY_WORDS if lexical else FULL)
+    entries, passages, has_close = choose(Question(query, is_unfinished=prefix, limit=limit), known)
+    terms = [*query_terms(query), *known.more_terms]
+    found = known.load(one.located for one in entries)
+    hits = [
+        Hit(**vars(row_of(known.corpus, one, terms)), score=round(evidence.strength, 6))
+        for one, evidence in zip(found, entries, strict=True)
+    ]
+    sources = [
+        SourceHit(
+            **vars(known.source_rows.row(one.passage.doc, one.passage.document, terms)),
+            score=round(one.strength, 6),
+        )
+        for one in passages
+    ]
+    ranking = known.rankings.get(True) or Ranking([], "hybrid" if known.has_model else "lexical")
+    sources_mode = _finish_sources(known)
+    for problem in known.model_problems:
+        memory.notice(f"searched by words alone: {problem}")
     if ranking.waiting:
         cure = "that is under way" if memory.has_helper else "run `git kyb index`"
         memory.notice(
             f"{counted(ranking.waiting, 'entry is', 'entries are')} not yet indexed by meaning; {cure}"
         )
-    best = [(scopes[ranked.part], ranked.version) for ranked in ranking.best]
-    found = list(load(selection, best))
     say_what_was_withdrawn(memory, found)
-    hits = [
-        Hit(**vars(row_of(selection.corpus, one, terms)), score=round(ranked.score, 6))
-        for one, ranked in zip(found, ranking.best, strict=True)
-    ]
-    sources = FoundSources([])
-    if wanted := [place for place in places if place != MEMORY]:
-        entries, moment = [one.entry for one in found], selection.corpus.moment
-        sources = search_sources(
-            memory, moment, wanted, query, limit, model, entries, prefix=prefix, spent=ranking.effort
-        )
-    if sources.hits:
-        selection.corpus.forget_that_there_is_no_memory()
-    among = selection.total
-    has_close = sources.has_close or any(is_close(one.words, one.cosine, among) for one in ranking.best)
-    weak = bool(hits or sources.hits) and not has_close
-    return SearchResult(
-        ranking.mode, ranking.exact, selection.corpus.tips, hits, sources.hits, sources.mode, weak
+    if sources:
+        known.corpus.forget_that_there_is_no_memory()
+    weak = bool(hits or sources) and not has_close
+    return SearchResult(ranking.mode, ranking.exact, known.corpus.tips, hits, sources, sources_mode, weak)
+
+
+def _finish_sources(known: Knowledge) -> Mode | None:
+    """Tell how the sources were ranked, and have any vectors that they lack made in the background."""
+    ranking = known.rankings.get(False)
+    if not (ranking and known.view and known.source_part(known.sources).candidates):
+        return None
+    if ranking.mode == "partial" and known.memory.has_helper and not known.is_past:
+        from git_kyb.sources.background import finish_in_background
+
+        finish_in_background(known.memory.sources, known.view.tip, with_vectors=True)
+    # There may have been no time to load the model.
+    return (
+        "partial"
+        if ranking.mode == "lexical" and known.has_model and not known.model_problems
+        else ranking.mode
     )
-
-
-def _pending_among(selection: Selection, best: Sequence[Ranked]) -> list[Ranked]:
-    pending = [
-        selection.corpus.pending.among(scope, [one.doc for one in best if one.part == number])
-        for number, scope in enumerate(selection.parts)
-    ]
-    return [one for one in best if one.doc in pending[one.part]]
-
-
-def _settled_first(selection: Selection, best: Sequence[Ranked]) -> list[Ranked]:
-    """Lower the score of each pending hit to that of the settled ones on its subject, and put it last."""
-    pending, among = _pending_among(selection, best), selection.total
-    settled = [one for one in best if one not in pending]
-
-    def lowered(hit: Ranked) -> Ranked:
-        below = [one for one in settled if one.score <= hit.score][:_MOST_THAT_RISE]
-        rivals = [
-            one.score
-            for one in below
-            if one.score >= hit.score * _NEARLY_AS_GOOD
-            or (one.score >= hit.score * _SAME_SUBJECT and is_close(one.words, one.cosine, among))
-        ]
-        return hit._replace(score=min(rivals, default=hit.score))
-
-    # The sort is stable, so a settled hit stays ahead of a pending one with the same score.
-    return sorted([*settled, *map(lowered, pending)], key=lambda one: -one.score)
 
 
 def _check_query(query: str) -> None:

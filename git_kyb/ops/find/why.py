@@ -7,27 +7,19 @@ from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL, REPO
 from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.why_rows import EntryAtPlace, Reason, entry_row, how_it_bears, source_row
 from git_kyb.read.blind_spots import memory_blind_spots
-from git_kyb.read.change_review import ChangeReview, review_change
-from git_kyb.read.code_question import (
-    CodeQuestion,
-    about_change,
-    about_commit,
-    about_path,
-    with_names_as_text,
-)
-from git_kyb.read.code_rows import EntryAtPlace, bearing_on, how_it_bears
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
 from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
-from git_kyb.read.source_reasons import Reason, Reasons
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.relevance.knowledge import Knowledge
+from git_kyb.relevance.parsing.code import about_change, about_commit, about_path
+from git_kyb.relevance.policies.check import ChangeReview, review_change
+from git_kyb.relevance.policies.why import choose
+from git_kyb.relevance.question import Question
 from git_kyb.text.plain import legible, require_text
-
-# Without -n, a terminal shows so many entries. JSON has all of them.
-FEW_ENTRIES = 4
-_FEW_SOURCES = 5
 
 
 @dataclass
@@ -116,19 +108,13 @@ def why(
         question = about_commit(memory.repository, commit)
     else:
         question = about_change(selection, asked[0])
-    wanted = [place for place in looked_in if place != MEMORY]
     if question.places and memory.repository.shallow_commits():
         memory.notice("this clone is shallow, so older code is matched by its anchors alone")
-    reasons = Reasons(memory, selection.corpus.moment, wanted, question, is_change=diff is not None)
-    places = [
-        with_names_as_text(place)._replace(blamed=reasons.authors_of(place)) for place in question.places
-    ]
-    rows, total = bearing_on(selection, places, question.commits, limit)
-    # Only an entry that is sure to be read stands in for its commit.
-    leading = [
-        selection.corpus.locate(f"{row.scope}/{row.key}").entry() for row in rows[: limit or FEW_ENTRIES]
-    ]
-    sources, sources_total = reasons.rows(leading, limit or _FEW_SOURCES)
+    known = Knowledge(selection, looked_in)
+    entries, passages, sources_total = choose(question, known, limit)
+    known.load(one.located for one in entries[:limit])
+    rows, total = [entry_row(known, one) for one in entries[:limit]], len(entries)
+    sources = [source_row(known, one) for one in passages]
     # A review tells a memory that is missing from one that was never fetched, which the notice cannot.
     if sources or markdown or check:
         selection.corpus.forget_that_there_is_no_memory()
@@ -153,14 +139,14 @@ def why(
     return answer
 
 
-def _about_unseen_path(selection: Selection, path: str) -> CodeQuestion:
+def _about_unseen_path(selection: Selection, path: str) -> Question:
     """For a caller who may not see the code: nothing tells whether a file, a line or a symbol exists."""
     memory = selection.corpus.memory
     notices = [*memory.notices]
     try:
         return about_path(selection, path)
     except NotFound:
-        return CodeQuestion([], [], [])
+        return Question()
     except InvalidInput:
         if ":" not in path:
             raise

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from git_kyb.index.words.snippets import snippet
 from git_kyb.ops.find.inert_markdown import as_code, inert
-from git_kyb.read.change_review import Addition, Affected, ChangeReview, Mentioned
-from git_kyb.read.code_rows import EntryAtPlace, how_it_bears
+from git_kyb.ops.find.why_rows import EntryAtPlace, how_it_bears
+from git_kyb.relevance.policies.check import Addition, Affected, ChangeReview, Mentioned
 from git_kyb.text.secrets import redact
 
 _HEADING = "### What the team's memory says"

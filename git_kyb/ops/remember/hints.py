@@ -1,7 +1,8 @@
 """Hints about an entry that was just written. A failure to find them never fails the write."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import Any
 
 from git_kyb.entry.fields import ANY_BRANCH, NOT_CURRENT, REVIEWED, WRITTEN_ON
 from git_kyb.entry.kinds import fields_of, status_of
@@ -14,10 +15,11 @@ from git_kyb.memory.recovery import INDEX_ERRORS
 from git_kyb.memory.scopes import GROUP
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
-from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.registry.results import Advice, to_json
+from git_kyb.relevance.policies.duplicates import close_entries
+from git_kyb.relevance.policies.precedents import Precedent, precedents
 from git_kyb.text.plain import closest, counted, one_line, quoted
-from git_kyb.write.close_entries import close_entries, missing_anchors
+from git_kyb.write.anchor_hints import missing_anchors
 
 ALIKE_KEYS = 0.85
 
@@ -146,12 +148,13 @@ def _alike_keys(corpus: Corpus, scope: str, key: str) -> Iterator[str]:
 
 
 def _alike_texts(memory: Memory, address: str) -> Iterator[tuple[str, str]]:
-    """The key of each entry that says nearly the same, and the hint about it."""
     from git_kyb.ops.find.similar import similar
 
-    answer = memory.delegate(["similar", "--json", "--quick", address]) or to_json(
-        similar(memory, address, quick=True)
-    )
+    return duplicate_hints(to_json(similar(memory, address, quick=True)))
+
+
+def duplicate_hints(answer: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    """From the JSON of `similar`: the key of each entry that says nearly the same, and the hint about it."""
     for row in answer["entries"][:3]:
         if row["standing"] == "retracted":
             yield row["key"], f"it is close to {row['key']}, which was retracted: {one_line(row['snippet'])}"

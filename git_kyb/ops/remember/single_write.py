@@ -7,8 +7,8 @@ from git_kyb.entry.model import Entry
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.remember.hints import earlier_incidents, hints_for, undo_hint
 from git_kyb.read.corpus import Corpus
-from git_kyb.read.precedents import Precedent
 from git_kyb.registry.results import Result
+from git_kyb.relevance.policies.precedents import Precedent
 from git_kyb.write.checks import check_expected, current_version, existing
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.transaction import Draft, write

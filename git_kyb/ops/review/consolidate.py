@@ -11,18 +11,18 @@ from git_kyb.entry.fields import REVIEWED, Value
 from git_kyb.entry.model import Entry
 from git_kyb.entry.work import is_closed, is_occasion
 from git_kyb.errors import KybError, Refused
-from git_kyb.index.search.likeness import alike_pairs
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import REPO, is_frozen
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.ops.remember.supersede import succession
+from git_kyb.ops.review.group_candidates import group_candidates
 from git_kyb.ops.review.review import is_shared_by_ack
 from git_kyb.read.code_judge import records_the_past
 from git_kyb.read.corpus import Corpus
-from git_kyb.read.group_duplicates import group_candidates
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.relevance.matchers.alike import alike_pairs
 from git_kyb.text.plain import folded
 from git_kyb.write.code_records import seen_now
 from git_kyb.write.transaction import Draft, write

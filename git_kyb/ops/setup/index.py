@@ -27,9 +27,8 @@ from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.sources.background import FOREGROUND_LOCK, make_vectors
-from git_kyb.sources.document import KINDS_OF
-from git_kyb.sources.ranking import part_of
 from git_kyb.sources.source_index import discard_sources, sources_folder
+from git_kyb.sources.table import SOURCES
 from git_kyb.sources.views import view_of
 from git_kyb.write.notes import refresh_notes
 
@@ -77,7 +76,7 @@ def update_index(
     view = view_of(memory.sources, tip, progress=memory.progress) if tip else None
     choice = chosen_model(memory.repository)
     if view and choice and not state.model_problem:
-        docs = part_of(memory.sources, view, list(KINDS_OF)).candidates
+        docs = memory.sources.part(view, list(SOURCES)).candidates
         with ExitStack() as stack:
             with suppress(KybError):
                 stack.enter_context(locked(memory.repository, FOREGROUND_LOCK))

@@ -9,10 +9,10 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
 from git_kyb.index.meaning.vectors import Vectors
 from git_kyb.memory.memory import Memory
-from git_kyb.read.source_choice import COMMITS, DOCS, why_no_sources
+from git_kyb.read.source_choice import why_no_sources
 from git_kyb.sources.background import finish_in_background
-from git_kyb.sources.ranking import part_of
 from git_kyb.sources.source_index import sources_folder
+from git_kyb.sources.table import COMMITS, DOCS
 from git_kyb.sources.views import view_of
 
 _SECONDS_TO_COUNT = 1.0
@@ -46,7 +46,7 @@ def sources_state(memory: Memory, seconds: float = 0) -> SourcesState | None:
         return SourcesState()
     index = memory.sources
     view = view_of(index, tip, seconds=seconds or _SECONDS_TO_COUNT / 4)
-    commits, sections = (part_of(index, view, [name]).candidates for name in (COMMITS, DOCS))
+    commits, sections = (index.part(view, [name]).candidates for name in (COMMITS, DOCS))
     state = SourcesState(len(commits), len(view.files), len(sections), _embedded(memory, commits | sections))
     state.complete, state.commits_read = view.is_complete, view.mask.count(1) - len(sections)
     if not view.is_complete:

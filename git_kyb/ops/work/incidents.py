@@ -10,9 +10,9 @@ from git_kyb.ops.decorator import operation
 from git_kyb.ops.work.board import Limit, of_kind
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Filters, Selection
-from git_kyb.read.precedents import Precedent, precedents
 from git_kyb.read.rows import Found, Row, check_limit, found_at, newest_first, row_of, say_what_was_withdrawn
 from git_kyb.registry.results import Result
+from git_kyb.relevance.policies.precedents import Precedent, precedents
 from git_kyb.text.times import iso
 from git_kyb.write.allowed_actions import allowed_actions
 

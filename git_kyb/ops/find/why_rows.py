@@ -1,0 +1,93 @@
+"""The rows of `why`: an entry or a source, with how it bears on the code."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, cast
+
+from git_kyb.index.words.snippets import snippet
+from git_kyb.read.rows import Row, row_of
+from git_kyb.read.source_rows import Source
+from git_kyb.relevance.evidence import Evidence
+from git_kyb.relevance.knowledge import Knowledge
+from git_kyb.relevance.matchers.place import Match
+from git_kyb.text.markup import without_markup
+from git_kyb.text.plain import counted
+from git_kyb.text.secrets import redact
+from git_kyb.text.tokenizer import query_terms
+
+
+@dataclass
+class EntryAtPlace(Row):
+    # How it was found, and the commit or anchor that it was found by.
+    match: Match
+    through: str
+    path: str | None
+    # How many commits have changed the anchored symbol, or else that path, since the entry was written.
+    changes_since: int | None
+    # Why a decision was taken.
+    rationale: str | None = None
+    # Whether it is only about the code around the lines, which a commit among the sources explains better.
+    loose: bool = False
+    # With --in-words: `match`, `through` and `changes_since` as a terminal says them.
+    bears: str | None = None
+
+
+@dataclass
+class Reason(Source):
+    # It wrote the lines, wrote those around them, changed the file, is the commit that was named, or is a
+    # document that mentions the code.
+    match: Literal["line", "nearby", "history", "commit", "mention"]
+    # The file that it changed, or the name that it mentions.
+    through: str | None
+    # It wrote the lines, but a later commit has changed them.
+    overwritten: bool = False
+
+
+def source_row(known: Knowledge, evidence: Evidence) -> Reason:
+    terms = query_terms(evidence.through)[:1] if evidence.cue == "mention" else []
+    row = known.source_rows.row(evidence.passage.doc, evidence.passage.document, terms)
+    is_overwritten = evidence.cue == "overwritten"
+    match: Any = "line" if is_overwritten else evidence.cue
+    through = None if match == "commit" else evidence.through
+    return Reason(**vars(row), match=match, through=through, overwritten=is_overwritten)
+
+
+def entry_row(known: Knowledge, clue: Evidence) -> EntryAtPlace:
+    found, corpus = known.found(clue), known.corpus
+    row, place = row_of(corpus, found), clue.place
+    # These rows also go into pull requests, where not even a secret that a person has allowed may show.
+    if (body := redact(found.entry.body)) != found.entry.body:
+        row.snippet = snippet(without_markup(body), ()).text
+    if not found.entry.body and "rationale" in found.entry.fields:
+        row.snippet = ""
+    changes = None
+    if place and place.history is not None:
+        linked = tuple(found.entry.items("commits"))
+        own = next((at for at, touch in enumerate(place.history) if touch.commit.startswith(linked)), None)
+        changes = sum(touch.time > found.version.time for touch in place.history) if own is None else own
+        anchors = (
+            [clue.through] if clue.through in found.entry.items("anchors") else found.entry.items("anchors")
+        )
+        here = [one for one in anchors if row.moved.get(one, one).partition(":")[0] in place.names]
+        if here and all(":" in one for one in here) and corpus.judge.judges(found.scope):
+            counts = (
+                corpus.judge.times_changed(found.scope, found.entry, found.version, one) for one in here
+            )
+            changes = max((count for count in counts if count is not None), default=None)
+    return EntryAtPlace(
+        **vars(row),
+        match=cast(Match, clue.cue),
+        through=clue.through,
+        path=place and place.path,
+        changes_since=changes,
+        rationale=redact(found.entry.text("rationale")) or None,
+    )
+
+
+def how_it_bears(row: EntryAtPlace) -> str:
+    commit = row.through[:8]
+    how = {
+        "commit": f"from commit {commit}",
+        "line": f"from {commit}, which last changed the line",
+        "history": f"from {commit}, which changed {row.path}",
+    }.get(row.match, f"about {row.through}")
+    return f"{how}; code changed {counted(row.changes_since, 'time')} since" if row.changes_since else how

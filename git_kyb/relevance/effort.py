@@ -1,0 +1,23 @@
+"""How hard to try for an answer. A face chooses this once, and nothing below decides it again."""
+
+from typing import NamedTuple
+
+
+class Effort(NamedTuple):
+    # Whether to load the model, and whether to use it at all. One that is loaded costs little.
+    loads_model: bool
+    uses_model: bool
+    # How long to index commits and documents that are new; without `may_index`, only to look them up.
+    seconds_for_sources: float
+    may_index: bool
+    # How many missing vectors of entries to make, within how many seconds.
+    vectors: int
+    seconds_for_vectors: float
+    # How long to compare anchored code for the labels.
+    seconds_for_labels: float | None
+
+
+FULL = Effort(True, True, 1.2, True, 1000, 3.0, None)
+# For an agent's hook and the hints of a write, whose callers are waiting for something else.
+QUICK = Effort(False, True, 0.05, False, 3, 0.5, 1.0)
+BY_WORDS = FULL._replace(loads_model=False, uses_model=False)

@@ -1,0 +1,1 @@
+"""Each matcher takes a `Question` and the `Knowledge`, and yields `Evidence`. None decides what is shown."""

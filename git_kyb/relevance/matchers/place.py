@@ -1,0 +1,146 @@
+"""The entries that are anchored to a piece of code or linked to its commits. None of them is read."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple, TypeAlias, get_args
+
+from git_kyb.index.facets import ANCHOR_FACET
+from git_kyb.index.search.bm25 import Part
+from git_kyb.index.snapshot import Snapshot
+from git_kyb.read.corpus import Located
+from git_kyb.read.filters import Selection
+from git_kyb.relevance.evidence import Evidence
+from git_kyb.relevance.knowledge import Knowledge
+from git_kyb.relevance.question import CodeLocation, Question
+
+Match: TypeAlias = Literal["commit", "line", "symbol", "file", "history", "inside", "folder"]
+_MATCHES: tuple[Match, ...] = get_args(Match)
+_SHORTEST_ID = 7
+_PLACES_FOLLOWED = 40
+_MOST_LINES = 400
+_BY_STANDING = {"verified": 0, "active": 1}
+
+
+class _Clue(NamedTuple):
+    match: Match
+    # Among clues of one match, the nearest has 0.
+    distance: int
+    through: str
+    place: CodeLocation | None
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return _MATCHES.index(self.match), self.distance
+
+
+def at_places(question: Question, known: Knowledge) -> list[Evidence]:
+    """The entries about the places and commits, the most specific first. Their cues are a `Match`."""
+    selection, found = known.selection, []
+    for scope, part in known.parts.items():
+        clues: dict[int, _Clue] = {}
+        moves = _moves(selection, scope, question.places)
+        for doc, clue in (*_clues(selection, part, question), *moves):
+            if doc in part.candidates and (doc not in clues or clue.rank < clues[doc].rank):
+                clues[doc] = clue
+        pending = selection.corpus.pending.among(scope, list(clues))
+        for doc, version in part.snapshot.versions(list(clues)).items():
+            match, distance, through, place = clue = clues[doc]
+            trust = _BY_STANDING.get(part.snapshot.standing(doc) or "", 2)
+            # A pending entry comes after the settled ones, except those that are only about a folder.
+            order = (match == "folder", doc in pending, clue.rank, trust, -version.time, version.key)
+            subject = Located(scope, part.snapshot, version)
+            found.append((order, Evidence(subject, match, -distance, through=through, place=place)))
+    return [evidence for _, evidence in sorted(found, key=lambda pair: pair[0])]
+
+
+def _clues(selection: Selection, part: Part, question: Question) -> Iterator[tuple[int, _Clue]]:
+    snapshot = part.snapshot
+    yield from (
+        (doc, _Clue("commit", 0, commit, None)) for commit, doc in _linked(snapshot, question.commits)
+    )
+    for place in question.places:
+        touches = (touch.commit for touch in place.history or ())
+        for commit, doc in _linked(snapshot, {*place.blamed, *touches}):
+            if commit in place.blamed:
+                yield doc, _Clue("line", place.blamed.index(commit), commit, place)
+            else:
+                yield doc, _Clue("history", 0, commit, place)
+        for path in place.names:
+            # In byte order, the anchors that start with `path:` or `path/` all lie in this span.
+            for anchor, doc in snapshot.facets_between(
+                ANCHOR_FACET, path, f"{path};" if path else "\U0010ffff"
+            ):
+                mark, rest = anchor[len(path) : len(path) + 1], anchor[len(path) + 1 :]
+                if mark == ":" and (depth := _depth(selection, rest, place)) is not None:
+                    yield doc, _Clue("symbol", depth, anchor, place)
+                elif mark in ("", "/") and not rest:
+                    yield doc, _Clue("file", 0, anchor, place)
+                elif mark in (":", "/") or not path:
+                    yield doc, _Clue("inside", 0, anchor, place)
+            for height, folder in enumerate(_folders(path)):
+                for doc in snapshot.with_facet(ANCHOR_FACET, [folder, f"{folder}/"]):
+                    yield doc, _Clue("folder", height, folder, place)
+
+
+def anchored_elsewhere(selection: Selection, scope: str, path: str) -> Iterator[tuple[int, str, str]]:
+    """Each document whose anchor reaches a path under another name, by a move or a symbolic link.
+
+    With it come the anchor, and how that would read under this name.
+    """
+    corpus, snapshot = selection.corpus, selection.parts[scope].snapshot
+    real = corpus.checkout.real(path)
+    for doc, anchor, now in corpus.judge.moved_into(scope, real):
+        yield doc, anchor, path + now.removeprefix(real) if now.startswith(real) else now
+    for anchor, doc in snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff"):
+        written = anchor.partition(":")[0].rstrip("/")
+        own = corpus.checkout.real(written)
+        if own != written or real != path:
+            if f"{own}/".startswith(f"{real}/"):
+                yield doc, anchor, path + own[len(real) :] + anchor[len(written) :]
+            elif real.startswith(f"{own}/"):
+                yield doc, anchor, own
+
+
+def _moves(selection: Selection, scope: str, places: Sequence[CodeLocation]) -> Iterator[tuple[int, _Clue]]:
+    """The entries whose code lies at these places, though their anchors say otherwise."""
+    for place in places[:_PLACES_FOLLOWED]:
+        for doc, anchor, now in anchored_elsewhere(selection, scope, place.path) if place.path else ():
+            path, _, symbol = now.partition(":")
+            depth = _depth(selection, symbol, place) if symbol else None
+            match: Match = "inside" if depth is None else "symbol"
+            if not symbol and not path.rstrip("/").startswith(f"{place.path}/"):
+                match = "file" if path.rstrip("/") == place.path else "folder"
+            yield doc, _Clue(match, depth or 0, anchor, place)
+
+
+def _folders(path: str) -> Iterator[str]:
+    while path := os.path.dirname(path):
+        yield path
+
+
+def _depth(selection: Selection, symbol: str, place: CodeLocation) -> int | None:
+    """How far out from the place a symbol is. `Pool.acquire` and `Pool::acquire()` mean `acquire`."""
+    around = place.symbols
+    if place.lines:
+        around = _symbols_around(selection.corpus.checkout.text(place.path) or "", place.lines)
+    name = symbol.removesuffix("()").replace("::", ".").replace("#", ".").rpartition(".")[2]
+    return around.index(name) if name in around else None
+
+
+@lru_cache(8)
+def _symbols_around(text: str, lines: range) -> list[str]:
+    from git_kyb.code.symbols import symbols_around
+
+    code = text.split("\n")
+    touched = range(max(lines.start, 1), min(lines.stop, len(code) + 1))
+    sampled = touched[:: len(touched) // _MOST_LINES + 1]
+    return list(dict.fromkeys(name for line in sampled for name in symbols_around(code, line)))
+
+
+def _linked(snapshot: Snapshot, commits: Iterable[str]) -> Iterator[tuple[str, int]]:
+    """Each commit with each document that names it. An imported entry may give only the start of the id."""
+    for commit in sorted(commits) if snapshot.has_facet("commits") else ():
+        for named, doc in snapshot.facets_between("commits", commit[:_SHORTEST_ID], commit):
+            if commit.startswith(named):
+                yield commit, doc

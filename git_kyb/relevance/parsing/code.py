@@ -1,0 +1,198 @@
+"""From a path, line, symbol or range of commits to the question that it asks."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from git_kyb.code.blame import Lines, with_surroundings
+from git_kyb.code.commits import OFFLINE
+from git_kyb.code.file_history import FileChange, HistoryInTheMaking, file_changes, file_history
+from git_kyb.code.symbols import SOURCE_ENDINGS, extent_of, symbols_around
+from git_kyb.errors import InvalidInput, NotFound
+from git_kyb.git.objects_plumbing import PlumbingObjects
+from git_kyb.git.repository import Repository
+from git_kyb.index.facets import ANCHOR_FACET
+from git_kyb.read.filters import Selection
+from git_kyb.relevance.parsing.files import LINES, path_meant
+from git_kyb.relevance.question import Change, CodeLocation, Question
+from git_kyb.text.decoding import as_text
+from git_kyb.text.plain import counted, quoted
+
+# In a larger change, the files beyond these are matched by their anchors alone.
+_FILES_TRACED = 40
+_HUNKS_BLAMED = 50
+
+
+def path_as_text(path: str) -> str:
+    return as_text(os.fsencode(path))
+
+
+def with_names_as_text(place: CodeLocation) -> CodeLocation:
+    """The place as the index and an answer need it. Git's file names are bytes, which need not be UTF-8."""
+    history = place.history and [one._replace(old_path=path_as_text(one.old_path)) for one in place.history]
+    return place._replace(
+        path=path_as_text(place.path), old_paths=[*map(path_as_text, place.old_paths)], history=history
+    )
+
+
+def about_commit(repository: Repository, revision: str) -> Question:
+    found = repository.commit_id(revision)
+    # An entry may be linked to a commit that this clone lacks.
+    if found or re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", revision):
+        return Question(commits=[found or revision])
+    raise NotFound(f"{quoted(revision)} is not a commit", "give a revision that `git log` knows")
+
+
+def about_path(selection: Selection, typed: str) -> Question:
+    repository, checkout = selection.corpus.memory.repository, selection.corpus.checkout
+    is_file = repository.work_tree and os.path.lexists(f"{repository.work_tree}/{repository.prefix}{typed}")
+    name, _, inner = (typed, "", "") if is_file else typed.partition(":")
+    path = path_meant(selection.corpus, name)
+    if path is None:
+        raise InvalidInput(f"{quoted(name)} is outside the repository", "name a file or folder inside it")
+    if not (path.isascii() or checkout.has(path)):
+        # An answer spells a name that is not UTF-8 as text, and may be asked about in that spelling.
+        tracked = repository.git("ls-files", "-z", check=False).text.split("\0")
+        path = next((one for one in tracked if path_as_text(one) == path), path)
+    # Git has the history and the lines under the path that a symbolic link leads to.
+    path, others = (real, [path]) if (real := checkout.real(path)) != path else (path, [])
+    if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
+        return Question(places=[CodeLocation("" if path == "." else path, old_paths=others)])
+    head = repository.commit_id("HEAD")
+    place = CodeLocation(path, HistoryInTheMaking(repository, head, path) if head else [], others)
+    if not (checkout.has(path) or place.history or _is_anchored(selection, place)):
+        raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
+    if not inner:
+        return Question(places=[place])
+    text, revision = checkout.text(path), None
+    if text is None:
+        content, revision = PlumbingObjects(repository).read_if_here(f"HEAD:{path}"), "HEAD"
+        text = (content or b"").decode(errors="replace")
+    code = _lines_of(text)
+    numbers = LINES.fullmatch(inner)
+    if numbers is None:
+        names = inner.removesuffix("()").replace("::", ".").replace("#", ".").split(".")
+        extent = extent_of(code, names)
+        if code and not extent:
+            selection.corpus.memory.notice(f"{path} has no {quoted(inner)}, so this is about the whole file")
+        lines = [Lines(path, revision, dict.fromkeys(extent, 1.0))] if extent else []
+        return Question(places=[place._replace(symbols=names[-1:])], lines=lines, is_symbol=True)
+    first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+    if not 0 < first <= min(last, len(code)):
+        raise InvalidInput(
+            f"{path} has {counted(len(code), 'line')}, so there is no line {inner}", "lines count from 1"
+        )
+    last = min(last, len(code))
+    around = (
+        name for line in range(first, last + 1)[: _HUNKS_BLAMED * 10] for name in symbols_around(code, line)
+    )
+    weights = with_surroundings([(first, last - first + 1)], len(code))
+    place = place._replace(symbols=list(dict.fromkeys(around)))
+    return Question(places=[place], lines=[Lines(path, revision, weights)])
+
+
+def _is_anchored(selection: Selection, place: CodeLocation) -> bool:
+    """Whether an anchor names the path, something in it or a folder above it."""
+    path = f"{path_as_text(place.path)}/"
+    anchored = (
+        f"{anchor.partition(':')[0].rstrip('/')}/"
+        for part in selection.parts.values()
+        for anchor, doc in part.snapshot.facets_holding(ANCHOR_FACET, [path.partition("/")[0]])
+        if doc in part.candidates
+    )
+    return any(one.startswith(path) or path.startswith(one) for one in anchored)
+
+
+def about_change(selection: Selection, revisions: str) -> Question:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from git_kyb.code.changes import symbols_changed
+
+    repository = selection.corpus.memory.repository
+    whole = _change_of(repository, revisions)
+    base, tip, changes = whole.base, whole.tip, whole.files
+    # A file's history takes a walk of all commits, and serves only to find entries.
+    needs_history = any(
+        part.snapshot.has_facet("commits") or part.snapshot.has_facet(ANCHOR_FACET)
+        for part in selection.parts.values()
+    )
+
+    def traced(change: FileChange) -> tuple[CodeLocation, Lines]:
+        sides = map(PlumbingObjects(repository).read_if_here, (change.old_blob, change.blob))
+        old, new = ((side or b"").decode(errors="replace") for side in sides)
+        new = new or (None if tip else selection.corpus.checkout.text(change.path)) or ""
+        is_source = change.path.endswith(SOURCE_ENDINGS)
+        place = CodeLocation(
+            change.path,
+            file_history(repository, base, change.old_path) if old and needs_history else [],
+            [change.old_path],
+            [*symbols_changed(old, change.removed), *symbols_changed(new, change.added)] if is_source else [],
+        )
+        weights = with_surroundings(change.removed[:_HUNKS_BLAMED], len(_lines_of(old)))
+        return place, Lines(change.old_path, base, weights)
+
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(traced, changes[:_FILES_TRACED]))
+    rest = [CodeLocation(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]]
+    places = [*(place for place, _ in found), *rest]
+    whole = whole._replace(files=[*changes, *_through_links(selection, whole)])
+    return Question(places=places, lines=[lines for _, lines in found], commits=whole.commits, change=whole)
+
+
+def _through_links(selection: Selection, change: Change) -> Iterator[FileChange]:
+    """The changed files again, under the names by which anchors reach them through links or submodules."""
+    from git_kyb.code.code_state import CannotTell
+
+    paths = {
+        anchor.partition(":")[0]
+        for part in selection.parts.values()
+        for anchor, _ in part.snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff")
+    }
+    files = {one.old_path: one for one in change.files}
+    with suppress(CannotTell):
+        states = selection.corpus.judge.baselines.states
+        old, new = states.at(change.base), states.at(change.tip)
+        links = old.links_and_submodules() if paths and files else set()
+        relinked = [files[link] for link in sorted(links & files.keys())]
+        for path in sorted(paths) if links else ():
+            if not any(path[: at.start()] in links for at in re.finditer("/|$", path)):
+                continue
+            real = old.real(path)
+            then, now = old.file(real), new.file(new.real(path))
+            is_same = then.text == now.text if then and now else False
+            # The file itself has changed, or else a submodule or a link on the way to it.
+            causes = [
+                *filter(None, [files.get(real)]),
+                *(one for one in relinked if real.startswith(f"{one.old_path}/") or new.real(path) != real),
+            ]
+            if causes and not is_same:
+                yield causes[0]._replace(old_path=path, path=path)
+
+
+def _change_of(repository: Repository, revisions: str) -> Change:
+    """As in a pull request, a range starts where its sides parted. One revision ends in the work tree."""
+    shallow = repository.shallow_commits()
+    names = re.split(r"\.{2,3}|\s+", revisions.strip())
+    if revisions.endswith("^!"):
+        names = [f"{revisions[:-2]}^", revisions[:-2]]
+    commits = [repository.commit_id(name or "HEAD") for name in names[:3]]
+    if not revisions.strip() or len(names) > 2 or commits[0] is None or None in commits:
+        fetch = "; this clone is shallow, so fetch both sides, with --unshallow" if shallow else ""
+        raise InvalidInput(
+            f"{quoted(revisions)} is not a range of commits", f"for example: --diff main...HEAD{fetch}"
+        )
+    tip = commits[1] if len(commits) > 1 else None if repository.work_tree else repository.commit_id("HEAD")
+    parted = repository.git("merge-base", commits[0], tip or "HEAD", check=False)
+    base = parted.text if parted.ok else commits[0]
+
+    def listed(span: str) -> list[str]:
+        return repository.git("rev-list", span, "--", environment=OFFLINE).text.split()
+
+    is_cut = bool(shallow and shallow.intersection(listed(f"{commits[0]}...{tip or 'HEAD'}")))
+    files = file_changes(repository, [base, *filter(None, [tip])])
+    return Change(commits[0], base, tip, files, listed(f"{base}..{tip or 'HEAD'}"), is_cut)
+
+
+def _lines_of(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []

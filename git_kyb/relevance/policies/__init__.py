@@ -1,0 +1,1 @@
+"""Each policy asks some matchers, and chooses among their evidence for one kind of answer."""

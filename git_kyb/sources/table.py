@@ -1,0 +1,41 @@
+"""The sources: what a repository already knows beside its entries. A new one is a module and a row."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+# The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
+SILENT, COMMIT, SECTION, CHANGELOG_ITEM = range(4)
+COMMITS, DOCS = "commits", "docs"
+
+_PROSE = re.compile(
+    r"\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|txt|text)$"
+    r"|(?:^|/)(?:readme|change(?:s|log)|news|history|release[-_]?notes|todo|faq|install|hacking|contributing"
+    r"|design|architecture|known[-_]bugs)(?:\.\d+)?$",
+    re.I,
+)
+
+
+class SourceKind(NamedTuple):
+    # The name for --in, which is also that of its module in this package, and the `type` of its results.
+    name: str
+    type: str
+    kinds: tuple[int, ...]
+    # For a source in tracked files: which paths it reads. Its module has `documents_of(path, content)`.
+    reads: Callable[[str], object] | None = None
+    # A factor for its scores in a search.
+    weight: float = 1.0
+
+
+SOURCES = {
+    row.name: row
+    for row in (
+        SourceKind(COMMITS, "commit", (COMMIT,)),
+        SourceKind(DOCS, "doc", (SECTION, CHANGELOG_ITEM), reads=_PROSE.search),
+    )
+}
+SOURCE_OF_KIND = {SILENT: SOURCES[COMMITS]} | {kind: row for row in SOURCES.values() for kind in row.kinds}
+
+
+def source_reading(path: str) -> SourceKind | None:
+    return next((row for row in SOURCES.values() if row.reads and row.reads(path)), None)
