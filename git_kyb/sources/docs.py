@@ -7,16 +7,17 @@ from contextlib import suppress
 from itertools import pairwise
 
 from git_kyb.errors import KybError
-from git_kyb.exchange.encodings import as_western, decoded, refuse_binary
 from git_kyb.sources import changelog
 from git_kyb.sources.document import Document, masked
 from git_kyb.sources.table import CHANGELOG_ITEM, SECTION
+from git_kyb.text.decoding import as_text
 from git_kyb.text.headings import headings_of
 from git_kyb.text.prose import Heading
 
 # A longer section is cut between paragraphs, so that a hit's line is near its words.
 _LONGEST_PART = 2400
 _LONGEST_TITLE = 120
+_HEAD = 8192
 _FRONTMATTER = re.compile(r"\A---\n(?:.*\n){0,100}?---$", re.M)
 _TITLE_FIELD = re.compile(r"^title: *[\"']?(.+?)[\"']?$", re.I | re.M)
 _COMMENT = re.compile(r"<!--.{0,5000}?-->", re.S)
@@ -56,15 +57,9 @@ def documents_of(path: str, content: bytes) -> Iterator[tuple[int, Document]]:
 
 
 def _text_of(content: bytes) -> str:
-    try:
-        refuse_binary(content, "the file")
-    except KybError:
-        return ""
-    try:
-        text = decoded(content)
-    except KybError:
-        text = as_western(content) or content.decode(errors="replace")
-    return text.replace("\r\n", "\n").replace("\0", "")
+    """Empty for a binary file."""
+    text = as_text(content)
+    return "" if "\0" in text[:_HEAD] else text.replace("\r\n", "\n").replace("\0", "")
 
 
 def _blank(found: re.Match[str]) -> str:
