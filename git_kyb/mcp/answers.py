@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from git_kyb.errors import KybError, Refused
-from git_kyb.mcp.compact import shortened
+from git_kyb.mcp.short_answers import shortened
 from git_kyb.mcp.tools import PREFIX, Tool
 from git_kyb.ops.agents.brief import Brief
 from git_kyb.registry.results import Result, error_json, to_json
@@ -37,13 +37,11 @@ class Wording:
     def _command(self, found: re.Match[str]) -> str:
         name, rest = found[1] or found[3], found[2] or found[4] or ""
         tool = self._offered.get(PREFIX + name)
-        return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool and tool.is_listed else found[0]
+        return f"`{tool.name}{_with_arguments(rest, tool)}`" if tool else found[0]
 
 
-def answer_of(
-    result: Result, reword: Wording, *, compact: bool = False, has_limit: bool = False
-) -> dict[str, Any]:
-    data = shortened(to_json(result), has_limit=has_limit) if compact else to_json(result)
+def answer_of(result: Result, reword: Wording, *, has_limit: bool) -> dict[str, Any]:
+    data = shortened(to_json(result), has_limit=has_limit)
     for name in data.keys() & {"hints", "notices"}:
         data[name] = [reword(text) for text in data[name] if not text.startswith("`git kyb undo")]
     if data.get("sources") and isinstance(data["sources"], list):

@@ -20,8 +20,8 @@ Context: TypeAlias = ServerRequestContext[Any, Any]
 MemoryFor: TypeAlias = Callable[[Context, str], Memory]
 
 
-def build_server(memory_for: MemoryFor, *, read_only: bool = False, compact: bool = False) -> Server[Any]:
-    toolbox = Toolbox(read_only=read_only, compact=compact)
+def build_server(memory_for: MemoryFor, *, read_only: bool = False) -> Server[Any]:
+    toolbox = Toolbox(read_only=read_only)
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
         return types.ListToolsResult.model_validate(toolbox.listing())

@@ -41,7 +41,7 @@ def serve(*, read_only: bool, compact: bool = False) -> None:
     # Whatever else a library may print goes to standard error, and not among the messages.
     replies = open(os.dup(1), "wb")  # noqa: SIM115 (it is flushed after each reply, and lasts as long as we do)
     os.dup2(2, 1)
-    connection = _Connection(Methods(Toolbox(read_only=read_only, compact=compact), memory_for), replies)
+    connection = _Connection(Methods(Toolbox(read_only=read_only), memory_for), replies)
     with keeping_connections():
         for line in sys.stdin.buffer:
             connection.take(line.decode("utf-8-sig", errors="replace"))

@@ -9,7 +9,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from git_kyb.git.config import BOOLEANS
 from git_kyb.memory.memory import Memory
 from git_kyb.web.access import Access
 from git_kyb.web.api import memory_for
@@ -37,9 +36,8 @@ class McpRoute:
 
     async def _answer(self, request: Request, body: bytes, send: Send) -> None:
         unread: list[Message] = [{"type": "http.request", "body": body}]
-        compact = bool(BOOLEANS.get(request.query_params.get("compact", "no").lower() or "yes"))
         # On a thread, because the SDK takes a second to import.
-        server = await to_thread.run_sync(self._server, bool(request.state.caller.read_only), compact)
+        server = await to_thread.run_sync(self._server, bool(request.state.caller.read_only))
         from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
         async def receive_again() -> Message:
@@ -77,10 +75,10 @@ class McpRoute:
         await self._answer(request, json.dumps(message).encode(), keep)
         return b"".join(parts)
 
-    def _build(self, read_only: bool, compact: bool) -> "Server[Any]":
+    def _build(self, read_only: bool) -> "Server[Any]":
         from git_kyb.mcp.server import build_server
 
-        return build_server(self._memory, read_only=read_only, compact=compact)
+        return build_server(self._memory, read_only=read_only)
 
     def _memory(self, context: "Context", client: str) -> Memory:
         assert context.request is not None

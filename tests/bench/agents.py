@@ -107,9 +107,9 @@ def main():
 
             def search(run):
                 began = time.perf_counter()
-                result = agent.result("kyb_search", query=questions[run])
+                answer = agent.call("kyb_search", query=questions[run])
                 taken = time.perf_counter() - began
-                assert result.structured_content["mode"] == "hybrid"
+                assert "mode" not in answer, "the search was not hybrid"
                 return taken
 
             def hook(event):

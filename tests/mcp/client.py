@@ -24,17 +24,21 @@ BATCH = [
 ]
 
 
+def answer_in(reply):
+    return json.loads(reply["result"]["content"][0]["text"])
+
+
 def check_replies_to_the_batch(replies):
     added, listed, unknown, malformed = replies
-    assert (added["id"], added["result"]["structuredContent"]["key"]) == (1, "lunch")
-    assert (listed["id"], listed["result"]["structuredContent"]["total"]) == ("two", 1)
+    assert (added["id"], answer_in(added)["key"]) == (1, "lunch")
+    assert (listed["id"], answer_in(listed)["total"]) == ("two", 1)
     assert (unknown["id"], unknown["error"]["code"]) == (3, -32602)
     assert malformed["id"] is None and "error" in malformed
 
 
 class Agent:
-    def __init__(self, portal, client, is_compact=False):
-        self.portal, self.client, self.is_compact = portal, client, is_compact
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
 
     def tools(self):
         return {tool.name: tool for tool in self.portal.call(self.client.list_tools).tools}
@@ -45,9 +49,8 @@ class Agent:
     def call(self, tool, /, **arguments):
         result = self.result(tool, **arguments)
         assert not result.is_error, result.content[0].text
-        data = json.loads(result.content[0].text)
-        assert result.structured_content == (None if self.is_compact else data)
-        return data
+        assert result.structured_content is None
+        return json.loads(result.content[0].text)
 
     def error(self, tool, /, **arguments):
         result = self.result(tool, **arguments)
@@ -56,11 +59,11 @@ class Agent:
 
 
 @contextmanager
-def connected(server, mode="legacy", *, is_compact=False):
+def connected(server, mode="legacy"):
     """`server` is what `on_stdio` gives, or a server in this process."""
     client = Client(server, mode=mode, client_info=types.Implementation(name="test-agent", version="1"))
     with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
-        yield Agent(portal, client, is_compact)
+        yield Agent(portal, client)
 
 
 def on_stdio(folder, *options):

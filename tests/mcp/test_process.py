@@ -10,7 +10,7 @@ import pytest
 from mcp import StdioServerParameters
 
 import git_kyb
-from tests.mcp.client import HELLO, Wire, connected, on_stdio
+from tests.mcp.client import HELLO, Wire, answer_in, connected, on_stdio
 from tests.support import eventually, keys
 
 
@@ -49,7 +49,7 @@ def test_piped_requests_are_answered_and_outside_a_repository_each_call_says_so(
     wire.request("initialize", HELLO, id=0)
     wire.request(*tool_call("kyb_list"))
     result = json.loads(wire.close().splitlines()[-1])["result"]
-    assert (result["isError"], result["structuredContent"]["error"]["code"]) == (True, "not_a_repository")
+    assert (result["isError"], answer_in({"result": result})["error"]["code"]) == (True, "not_a_repository")
 
 
 def test_the_installed_entry_finds_the_project_from_another_folder(repo, memory, tmp_path):
@@ -60,7 +60,7 @@ def test_the_installed_entry_finds_the_project_from_another_folder(repo, memory,
     server = StdioServerParameters(
         command=entry["command"], args=entry["args"], env={**os.environ, **entry["env"]}, cwd=tmp_path
     )
-    with connected(server, is_compact=True) as agent:
+    with connected(server) as agent:
         assert keys(agent.call("kyb_list")["entries"]) == ["lunch"]
 
 
@@ -77,7 +77,7 @@ def test_twenty_writers_at_once_lose_nothing(repo, memory):
     for number, wire in enumerate(wires * 2):
         wire.request(*tool_call("kyb_add", title=f"mcp-{number}"), id=f"add-{number}")
         wire.request(*tool_call("kyb_comment", key="shared", text=f"mcp-{number}"), id=f"say-{number}")
-    assert all(wire.reply()["result"]["structuredContent"]["changed"] for wire in wires * 4)
+    assert all(answer_in(wire.reply())["changed"] for wire in wires * 4)
     assert [command.wait() for command in commands] == [0] * 8
     assert [wire.close() for wire in wires] == [b""] * 3
     expected = {*(f"cli-{number}" for number in range(4)), *(f"mcp-{number}" for number in range(6))}
@@ -94,7 +94,7 @@ def test_fifty_servers_leave_no_process_behind(repo, memory, monkeypatch):
         wire = Wire(repo.path).greet()
         wire.request(*tool_call("kyb_search", query="lunch"))
         if number % 3 == 0:
-            assert wire.reply()["result"]["structuredContent"]["hits"]
+            assert answer_in(wire.reply())["hits"]
             wire.close()
         elif number % 3 == 1:
             # As when a client crashes: both pipes close with a call under way.
@@ -130,7 +130,7 @@ def test_it_searches_by_meaning_and_makes_missing_vectors_itself(model, repo, me
             return agent.call("kyb_search", query="how many database connections", limit=1)
 
         assert search()["mode"] == "partial"
-        eventually(lambda: search()["mode"] == "hybrid")
+        eventually(lambda: "mode" not in search())
         assert keys(search()["hits"]) == ["pool"]
 
 

@@ -1,5 +1,6 @@
 """The tools, through the SDK's real client."""
 
+import json
 import re
 
 import pytest
@@ -34,10 +35,11 @@ def test_every_tool_over_stdio(repo, memory, mode):
             return agent.call(tool, **arguments)
 
         [hit] = call("kyb_search", query="pool")["hits"]
-        assert (hit["key"], hit["standing"], hit["version"]) == ("pool", "active", repo.tip())
+        first = call("kyb_show", key="pool")["version"]
+        assert (hit["key"], hit["standing"], first) == ("pool", "active", repo.tip())
         assert 0 < len(hit["snippet"]) < 400 < len(call("kyb_show", key="pool")["body"])
         assert keys(call("kyb_why", path="db.py:1")["entries"]) == ["pool"]
-        assert keys(call("kyb_recall", text="Why is the pool capped at 20?")["entries"]) == ["pool"]
+        assert "- pool" in call("kyb_recall", text="Why is the pool capped at 20?")["text"]
         brief = call("kyb_brief")["text"]
         assert ("- pool: The pool" in brief, "kyb_show" in brief, "git kyb" in brief) == (True, True, False)
         task = {"kind": "task", "body": "See [[pool]].", "due": "2020-01-01", "hard": True}
@@ -51,7 +53,7 @@ def test_every_tool_over_stdio(repo, memory, mode):
         assert call("kyb_mark", key="raise", status="done", text="It is 40 now.")["changed"]
         assert call("kyb_dispute", key="pool", reason="It is 40 now.")["standing"] == "disputed"
         assert keys(call("kyb_list", where={"priority": "high"})["entries"]) == ["raise"]
-        assert keys(call("kyb_search", query="raise pool", as_of=hit["version"])["hits"]) == ["pool"]
+        assert keys(call("kyb_search", query="raise pool", as_of=first)["hits"]) == ["pool"]
         last = call("kyb_log", limit=1)["versions"]
         assert [(one["op"], one["agent"]) for one in last] == [("dispute", "test-agent")]
         repo.kyb("add", "Written by another process")
@@ -83,7 +85,7 @@ def test_an_error_says_which_tool_to_call_next(agent, memory):
         agent.result("kyb_retract", key="lunch")
     assert unknown.value.code == -32602
     assert agent.error("kyb_search", query="x", limit="many")["message"].endswith("a whole number")
-    assert agent.error("kyb_add", title="x", severty="high")["hint"] == "did you mean severity?"
+    assert agent.error("kyb_add", title="x", anchrs="db.py")["hint"] == "did you mean anchors?"
 
 
 def test_a_caller_has_an_agents_rights(agent, memory):
@@ -110,6 +112,6 @@ def test_an_answer_too_long_for_a_client_says_what_is_missing(agent, memory):
         result = agent.result(tool, **arguments)
         text = result.content[0].text
         assert 20_000 < len(text.encode("utf-16-le")) // 2 < 40_000 and len(text.encode()) < 71_000
-        assert f"the end of {cut} is missing" in result.structured_content["notices"][-1]
+        assert f"the end of {cut} is missing" in json.loads(text)["notices"][-1]
     assert (len((listing := agent.call("kyb_list"))["entries"]), listing["total"]) == (30, 802)
     assert agent.error("kyb_brief", full=True, budget=500_000)["code"] == "budget"

@@ -7,22 +7,20 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 import git_kyb
-from tests.mcp.client import BATCH, NOTIFICATION, check_replies_to_the_batch, connected
+from tests.mcp.client import BATCH, NOTIFICATION, answer_in, check_replies_to_the_batch, connected
 from tests.support import eventually, keys
 
 AS_JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
 
 
-def agent_at(client, mode="legacy", query=""):
+def agent_at(client, mode="legacy"):
     http = httpx2.AsyncClient(
         headers={"Authorization": f"Bearer {client.token}"},
         verify=client.tls or True,
         trust_env=False,
         timeout=120,
     )
-    return connected(
-        streamable_http_client(f"{client.url}/mcp{query}", http_client=http), mode, is_compact=bool(query)
-    )
+    return connected(streamable_http_client(f"{client.url}/mcp", http_client=http), mode)
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
@@ -36,9 +34,9 @@ def test_even_a_persons_token_writes_as_an_agent(memory, guests, capfd, mode):
     eventually(lambda: "wrote repo/retry" in capfd.readouterr().err)
 
 
-def test_the_address_may_ask_for_compact_answers(memory, api):
+def test_answers_are_short(memory, api):
     git_kyb.add(memory, "Retries stop", key="retry")
-    with agent_at(api, query="?compact=1") as agent:
+    with agent_at(api) as agent:
         hits = agent.call("kyb_search", query="retries")["hits"]
     assert hits == [{"key": "retry", "title": "Retries stop", "standing": "active"}]
 
@@ -62,7 +60,7 @@ def test_a_batch_is_answered_as_one_and_with_the_rights_of_its_token(guests):
     def post(role, batch, **headers):
         return guests[role].send("POST", "/mcp", json.dumps(batch), AS_JSON | headers)
 
-    assert post("read", BATCH).json[0]["result"]["structuredContent"]["error"]["code"] == "read_only"
+    assert answer_in(post("read", BATCH).json[0])["error"]["code"] == "read_only"
     assert post("agent", BATCH, **{"MCP-Protocol-Version": "2025-06-18"}).json["error"]["code"] == -32600
     assert post("agent", BATCH, **{"Content-Type": "text/plain"}).status == 400
     check_replies_to_the_batch(post("agent", BATCH).json)

@@ -6,16 +6,15 @@ import pytest
 
 import git_kyb
 from git_kyb.mcp.server import build_server
-from tests.mcp.client import connected, on_stdio
-from tests.support import keys
+from tests.mcp.client import connected
 
 BODY = "The load test showed that a longer wait fills the queue, and the workers then fall behind. " * 6
 
 
 @pytest.fixture
 def agent(repo):
-    server = build_server(lambda context, client: git_kyb.Memory.open(repo.path, agent=client), compact=True)
-    with connected(server, is_compact=True) as agent:
+    server = build_server(lambda context, client: git_kyb.Memory.open(repo.path, agent=client))
+    with connected(server) as agent:
         yield agent
 
 
@@ -34,7 +33,7 @@ def fill(memory, count):
     )
 
 
-def test_tools_instructions_and_brief_take_8500_bytes_at_300_entries(repo, memory, agent):
+def test_tools_instructions_and_brief_take_9100_bytes_at_300_entries(repo, memory, agent):
     fill(memory, 300)
     repo.kyb("agent", "install", "claude")
     tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools().values()]
@@ -42,7 +41,7 @@ def test_tools_instructions_and_brief_take_8500_bytes_at_300_entries(repo, memor
     brief = git_kyb.brief(memory).text
     texts = [agent.client.instructions, (repo.path / "CLAUDE.md").read_text(), skill_heading, brief]
     assert brief.count("Uploads to region") > 30
-    assert size(tools) + len("".join(texts).encode()) <= 8500
+    assert size(tools) + len("".join(texts).encode()) <= 9100
 
 
 def test_five_hits_and_their_sources_are_short(repo, memory, agent):
@@ -75,7 +74,6 @@ def test_a_short_snippet_keeps_the_match_and_its_label(memory, agent):
 
 def test_what_is_not_advertised_is_still_accepted(agent):
     tools = agent.tools()
-    assert ("kyb_recall" in tools, "kyb_log" in tools) == (True, False)
     assert "tags" not in tools["kyb_add"].input_schema["properties"]
     agent.call("kyb_add", title="The pool is capped at 20", key="pool", tags=["db"], body=BODY)
     shown = agent.call("kyb_show", key="pool")
@@ -88,11 +86,3 @@ def test_recall_gives_its_text_once(memory, agent):
     answer = agent.call("kyb_recall", text="Why is the pool capped at 20?")
     assert (list(answer), "The pool is capped" in answer["text"]) == (["text"], True)
     assert agent.call("kyb_recall", text="Good morning")["entries"] == []
-
-
-def test_the_variable_turns_it_on(repo, memory, monkeypatch):
-    git_kyb.add(memory, "Lunch")
-    monkeypatch.setenv("KYB_COMPACT", "1")
-    with connected(on_stdio(repo.path), is_compact=True) as agent:
-        hits = agent.call("kyb_search", query="lunch")["hits"]
-    assert (keys(hits), "version" in hits[0]) == (["lunch"], False)

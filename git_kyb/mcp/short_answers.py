@@ -1,4 +1,4 @@
-"""Compact answers: what an agent needs to judge a hit and to ask for the whole of it."""
+"""Short answers: what an agent needs to judge a hit and to ask for the whole of it."""
 
 from typing import Any
 
@@ -10,11 +10,12 @@ _LEAST_SOURCES = 2
 _FIRST_SNIPPET, _LATER_SNIPPETS = 200, 80
 _BEFORE_A_MATCH = 25
 _ROW_LISTS = ("hits", "entries")
-_BOOKKEEPING = ("tips", "exact", "mode", "sources_mode", "about", "op")
+_BOOKKEEPING = ("tips", "exact", "sources_mode", "about", "op")
 _NOT_IN_A_ROW = ("tags", "version", "author", "time", "score", "path", "match")
 _IN_A_SOURCE = ("title", "snippet", "open", "release", "status", "outdated", "replaced_by")
 # Values that go without saying.
 _USUAL = {
+    "mode": "hybrid",
     "scope": "repo",
     "kind": DEFAULT_KIND,
     "current": True,
