@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from git_kyb.errors import InvalidInput
 from git_kyb.shipped import shipped_folder, shipped_text
 
-_ALIASES = {"antigravity": "generic", "claude-code": "claude", "gemini-cli": "gemini", "vscode": "copilot"}
 # The events that `--no-recall` leaves out.
 RECALL_EVENTS = ("prompt", "tool", "failure", "compact")
 _VARIABLE = re.compile(r"\$\{(\w+):-([^}]*)\}")
@@ -90,8 +89,7 @@ def agent_names() -> list[str]:
 
 @cache
 def adapter_named(text: str) -> Adapter:
-    typed = "-".join(text.lower().split())
-    name = _ALIASES.get(typed, typed)
+    name = text.strip().lower()
     if name not in agent_names():
         from git_kyb.text.plain import quoted
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from git_kyb.cli.completion import completer
-from git_kyb.cli.guessed_options import GuessedOptions
+from git_kyb.cli.field_options import FieldOptions
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.presenter import presenter_of
 from git_kyb.cli.session import Session
@@ -32,7 +32,7 @@ def build_command(row: Operation) -> click.Command:
         session.needs_repository = not presenter.anywhere
         session.writes = row.writes
         memory = session.memory
-        guessed.apply(values)
+        short.apply(values)
         arguments = _arguments(described, values)
         result = (
             presenter.drive(session, function, arguments, **values)
@@ -47,14 +47,14 @@ def build_command(row: Operation) -> click.Command:
             session.host.keep_warm(memory.repository.common_dir, by_meaning=False)
 
     options = [option for parameter in described for option in _options(parameter)]
-    guessed = GuessedOptions(described, {flag for one in (*options, *presenter.options) for flag in one.opts})
+    short = FieldOptions(described, {flag for one in (*options, *presenter.options) for flag in one.opts})
     common = [
         click.Option(["--json"], is_flag=True, help="Print one JSON object."),
         click.Option(["--color/--no-color"], default=None, hidden=True),
     ]
     return click.Command(
         row.name.rpartition(" ")[2],
-        params=[*options, *guessed.options(), *presenter.options, *common],
+        params=[*options, *short.options(), *presenter.options, *common],
         callback=callback,
         help=(inspect.getdoc(function) or "").replace("Example:", "\b\nExample:"),
         short_help=row.summary,

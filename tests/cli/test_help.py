@@ -1,4 +1,4 @@
-"""What a newcomer meets first: a short list of commands, the manual, hints that stop, and guessed options."""
+"""What a newcomer meets first: a short list of commands, the manual, hints that stop, and short options."""
 
 import re
 
@@ -66,29 +66,12 @@ def test_advice_can_be_turned_off_while_other_hints_stay(repo):
     assert ("does not exist" in told, "git kyb undo" in told) == (True, False)
 
 
-def test_guessed_options_write_what_the_usual_ones_would(repo):
-    repo.kyb(
-        "add",
-        "--title",
-        "Ship it",
-        "--type",
-        "task",
-        "--body",
-        "Soon",
-        "--due",
-        "2031-01-02",
-        "--tags",
-        "a,b",
-    )
-    repo.kyb("comment", "ship-it", "-m", "On it")
-    repo.kyb("mark", "ship-it", "done", "--reason", "Shipped")
+def test_a_field_as_an_option_writes_what_the_usual_option_would(repo):
+    repo.kyb("add", "Ship it", "--kind", "task", "--due", "2031-01-02", "--tags", "a,b")
+    repo.kyb("edit", "ship-it", "--tags", "c", "--priority", "high")
     task = repo.json("show", "ship-it")
-    assert [task[name] for name in ("kind", "body", "due", "tags", "resolution")] == [
-        *("task", "Soon", "2031-01-02", ["a", "b"], "Shipped")
-    ]
-    assert task["comments"][0].endswith("On it")
-    repo.kyb("retract", "ship-it", "-m", "Never was")
-    assert repo.json("log", "--max-count", "1")["versions"][0]["reason"] == "Never was"
+    assert [task[name] for name in ("due", "tags", "priority")] == ["2031-01-02", ["a", "b", "c"], "high"]
+    assert "No such option" in repo.kyb("add", "One", "--title", "Another", status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -99,10 +82,9 @@ def test_guessed_options_write_what_the_usual_ones_would(repo):
         (["--status", "open", "--status", "done"], ["late", "early"]),
         (["--assignee", "ann", "--where", "status=done"], ["early"]),
         (["--since", "2021-01-01"], ["late"]),
-        (["--until", "2021-01-01"], ["early"]),
     ],
 )
-def test_guessed_filters(repo, at, options, expected):
+def test_a_field_as_an_option_filters(repo, at, options, expected):
     at("2020-06-01T12:00:00Z")
     git_kyb.task(repo.memory, "Early", assignee="ann", status="done", resolution="Made")
     at("2022-06-01T12:00:00Z")
@@ -110,6 +92,6 @@ def test_guessed_filters(repo, at, options, expected):
     assert keys(repo.json("list", *options)["entries"]) == expected
 
 
-def test_a_guess_beside_the_option_that_it_stands_for_is_refused(repo):
+def test_since_beside_the_option_that_it_stands_for_is_refused(repo):
     told = repo.kyb("list", "--since", "2021", "--changed", "2020..", status=2).stderr
     assert "--since is another name for --changed" in told

@@ -98,9 +98,7 @@ def table(rows: Sequence[tuple[str, str]], style: Style) -> Iterator[str]:
 
 def diagnosis(result: Diagnosis, style: Style) -> Iterator[str]:
     for problem in result.problems:
-        # The code `binding` is released JSON; `status` calls the same thing the set-up.
-        name = "set-up" if problem.code == "binding" else problem.code
-        label = style("fixed", "good") if problem.fixed else style(name, "bad")
+        label = style("fixed", "good") if problem.fixed else style(problem.code, "bad")
         yield f"{label}: {problem.place}: {problem.message}"
         if not problem.fixed:
             yield style(f"    {problem.hint}", "faint")
