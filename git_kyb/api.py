@@ -29,7 +29,6 @@ from git_kyb.ops.find.related import Related, Relative, related
 from git_kyb.ops.find.search import Hit, SearchResult, SourceHit, search
 from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.find.similar import Alike, Similar, similar
-from git_kyb.ops.find.suggest import Suggestions, suggest
 from git_kyb.ops.find.why import Why, why
 from git_kyb.ops.find.why_rows import EntryAtPlace, Reason
 from git_kyb.ops.plumbing.cat_entry import EntryFile, EntryFiles, cat_entry
@@ -192,7 +191,6 @@ __all__ = [
     "Status",
     "Stop",
     "StoreSynced",
-    "Suggestions",
     "SyncFailure",
     "Synced",
     "TimesGiven",
@@ -254,7 +252,6 @@ __all__ = [
     "show",
     "similar",
     "status",
-    "suggest",
     "supersede",
     "sync",
     "task",

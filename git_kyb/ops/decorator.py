@@ -13,12 +13,12 @@ from git_kyb.memory.recovery import with_sound_index
 from git_kyb.memory.sync_notices import MAILBOX
 from git_kyb.memory.worktrees import NamedWorktree
 from git_kyb.registry.results import Result
-from git_kyb.registry.table import OPERATIONS, Operation
+from git_kyb.registry.table import EVERY_ROW, Operation
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned", bound=Result)
 
-_BY_MODULE = {row.module: row for row in OPERATIONS.values()}
+_BY_MODULE = {row.module: row for row in EVERY_ROW}
 # The arguments that name code. The `path` of `import` is only a file to read.
 _CODE_ARGUMENTS = ("anchors", "files", "fields")
 

@@ -134,7 +134,6 @@ OPERATIONS = {
         Operation("graph", "Show how entries are linked", served="team"),
         Operation("activity", "Count the changes by people and by agents", served="team"),
         Operation("moments", "List the tags and versions that --as-of can go back to", served="team"),
-        Operation("suggest", "Complete a tag, a key or a path", served="team"),
     ),
     **_family(
         "work",
@@ -272,3 +271,8 @@ OPERATIONS = {
         Operation("schema", "Print the fields, kinds and limits", served="team"),
     ),
 }
+# What the console needs and nobody would type. These have a route, but no command and no Python name.
+ROUTES_ONLY = _family(
+    "find", "Find and read entries", Operation("suggest", "Complete a tag, a key or a path", served="team")
+)
+EVERY_ROW = (*OPERATIONS.values(), *ROUTES_ONLY.values())

@@ -12,7 +12,7 @@ from starlette.requests import Request
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.repository import Repository
 from git_kyb.memory.memory import Memory
-from git_kyb.registry.table import OPERATIONS, Operation
+from git_kyb.registry.table import EVERY_ROW, Operation
 from git_kyb.store import server_tokens
 
 
@@ -34,7 +34,7 @@ class Caller(NamedTuple):
 
 
 def served_rows(*, to_team: bool) -> list[Operation]:
-    return [row for row in OPERATIONS.values() if row.served == "team" or (row.served and not to_team)]
+    return [row for row in EVERY_ROW if row.served == "team" or (row.served and not to_team)]
 
 
 @dataclass(frozen=True)

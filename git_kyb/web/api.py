@@ -13,7 +13,7 @@ from git_kyb.memory.memory import Memory
 from git_kyb.registry.json_arguments import checked_arguments
 from git_kyb.registry.parameters import parameters
 from git_kyb.registry.results import to_json
-from git_kyb.registry.table import OPERATIONS, Operation
+from git_kyb.registry.table import EVERY_ROW, Operation
 from git_kyb.text.plain import closest
 from git_kyb.text.zones import in_zone
 from git_kyb.web.access import Access, Caller, served_rows
@@ -48,12 +48,12 @@ def api_routes(access: Access, helper: VectorMaker) -> list[Route]:
 
 
 def no_such_route(path: str) -> KybError:
-    rows = {path_of(row): row for row in OPERATIONS.values()}
+    rows = {path_of(row): row for row in EVERY_ROW}
     if path in rows:
         return NotFound(f"{rows[path].name} is not served over HTTP", f"run `git kyb {rows[path].name}`")
-    names = [row.name for row in rows.values() if row.served]
-    similar = closest(path.removeprefix("/api/")[:100].lower(), names, 0.75)
-    hint = f"did you mean {path_of(OPERATIONS[similar[0]])}?" if similar else "/openapi.json lists the routes"
+    served = {row.name: row for row in rows.values() if row.served}
+    similar = closest(path.removeprefix("/api/")[:100].lower(), served, 0.75)
+    hint = f"did you mean {path_of(served[similar[0]])}?" if similar else "/openapi.json lists the routes"
     return NotFound("there is no such route", hint)
 
 

@@ -37,74 +37,6 @@ _ERRORS = {
     "413": "Over a limit",
     "default": "Failed",
 }
-# The released schema name of each result class. Generated clients use these names, so they never change:
-# when a class is renamed, change only its key. A class that is not listed goes by its own name.
-_SCHEMA_NAMES = {
-    "Activity": "activity.Activity",
-    "Alike": "similar.Alike",
-    "Awaiting": "review.Awaiting",
-    "EntryAtPlace": "bearing.EntryAtPlace",
-    "Board": "boards.Board",
-    "Brief": "brief.Brief",
-    "Briefed": "brief.Briefed",
-    "Card": "boards.Card",
-    "Consolidated": "consolidate.Consolidated",
-    "Deadlines": "deadlines.Deadlines",
-    "Diagnosis": "doctor.Diagnosis",
-    "Difference": "history.Difference",
-    "Due": "deadlines.Due",
-    "Edge": "link_graph.Edge",
-    "EntryFile": "plumbing.EntryFile",
-    "EntryFiles": "plumbing.EntryFiles",
-    "Event": "boards.Event",
-    "FieldSchema": "plumbing.FieldSchema",
-    "FollowUps": "deadlines.FollowUps",
-    "Graph": "link_graph.Graph",
-    "GroupState": "groups.GroupState",
-    "Groups": "groups.Groups",
-    "Hit": "search.Hit",
-    "Hook": "sharing_state.Hook",
-    "Imported": "bulk.Imported",
-    "Incident": "boards.Incident",
-    "Incidents": "boards.Incidents",
-    "IndexState": "indexing.IndexState",
-    "Keys": "plumbing.Keys",
-    "KindSchema": "plumbing.KindSchema",
-    "Lane": "boards.Lane",
-    "Listing": "listing.Listing",
-    "Log": "history.Log",
-    "LogRecord": "history.LogRecord",
-    "Moments": "activity.Moments",
-    "OpenFollowUps": "deadlines.OpenFollowUps",
-    "Period": "activity.Period",
-    "Pinned": "pins.Pinned",
-    "Precedent": "hints.Precedent",
-    "Problem": "doctor.Problem",
-    "Proposed": "consolidate.Proposed",
-    "Queue": "review.Queue",
-    "Related": "relations.Related",
-    "Relative": "relations.Relative",
-    "Reviewed": "review.Reviewed",
-    "Row": "listing.Row",
-    "Schema": "plumbing.Schema",
-    "ScopeState": "scope_state.ScopeState",
-    "SearchResult": "search.SearchResult",
-    "Sharing": "sharing_state.Sharing",
-    "Shown": "show.Shown",
-    "Side": "sides.Side",
-    "Similar": "similar.Similar",
-    "Skipped": "bulk.Skipped",
-    "Status": "status.Status",
-    "Stop": "activity.Stop",
-    "StoreSynced": "sync.StoreSynced",
-    "SyncFailure": "sync.SyncFailure",
-    "Synced": "sync.Synced",
-    "Undone": "undo.Undone",
-    "Verdict": "review.Verdict",
-    "Why": "why.Why",
-    "Writer": "activity.Writer",
-    "Written": "change.Written",
-}
 
 
 @cache
@@ -175,7 +107,7 @@ def _schema(kind: Any, schemas: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "additionalProperties": _schema(parts[1], schemas)}
     if not (isinstance(kind, type) and is_dataclass(kind)):
         return {}
-    name = _SCHEMA_NAMES.get(kind.__name__, kind.__name__)
+    name = kind.__name__
     if name not in schemas:
         schemas[name] = {}
         properties: dict[str, Any] = {}

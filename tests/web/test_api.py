@@ -7,7 +7,7 @@ import openapi_spec_validator
 import pytest
 
 import git_kyb
-from git_kyb.registry.table import OPERATIONS
+from git_kyb.registry.table import EVERY_ROW
 from git_kyb.web.messages import MAX_BODY_BYTES
 from tests.support import FAKE_TOKEN, eventually, keys
 
@@ -75,7 +75,7 @@ def test_a_foreign_host_or_origin_is_refused(serve):
 def test_read_only_holds_for_every_write(repo, memory, serve):
     git_kyb.add(memory, "One", key="one")
     api, tip = serve(read_only=True), repo.tip()
-    for row in OPERATIONS.values():
+    for row in EVERY_ROW:
         if row.writes and row.served:
             assert api.post(row.name, key="one").refusal == (403, "read_only")
     assert (repo.tip(), keys(api.read("list")["entries"])) == (tip, ["one"])
@@ -132,7 +132,7 @@ def test_the_server_makes_the_vectors_that_are_missing(model, api):
 def test_the_openapi_document_is_valid_and_true(api):
     document = api.holding(None).send("GET", "/openapi.json").json
     openapi_spec_validator.validate(document)
-    assert len(document["paths"]) == 1 + sum(bool(row.served) for row in OPERATIONS.values())
+    assert len(document["paths"]) == 1 + sum(bool(row.served) for row in EVERY_ROW)
 
     def check(method, command, answer):
         described = document["paths"][f"/api/{command}"][method]["responses"]["200"]

@@ -3,7 +3,7 @@
 import json
 
 import git_kyb
-from git_kyb.registry.table import OPERATIONS
+from git_kyb.registry.table import EVERY_ROW
 from git_kyb.web.server import Server
 from tests.support import eventually, keys
 from tests.team import refusal
@@ -36,7 +36,7 @@ def test_each_role_has_its_rights_and_its_name_on_the_commit(repo, guests):
     guests["person"].write("ack", keys=["one"])
     assert guests["read"].read("show", key="one")["standing"] == "active"
     assert repo.git("log", "-2", "--format=%an", "kyb-memory").split() == ["a-person", "a-agent"]
-    for row in OPERATIONS.values():
+    for row in EVERY_ROW:
         if row.served == "owner":
             ask = guests["person"].post if row.writes else guests["person"].get
             assert ask(row.name).status in (400, 403), row.name
@@ -57,7 +57,7 @@ def test_private_and_global_entries_are_never_served(repo, memory, guests):
     git_kyb.task(memory, "Hidden plan", key="plan", scope="private")
     hidden = git_kyb.incident(memory, "Hidden outage plan", key="hidden", body="[[plan]]", scope="global")
     client = guests["person"]
-    reads = [row.name for row in OPERATIONS.values() if row.served and not row.writes]
+    reads = [row.name for row in EVERY_ROW if row.served and not row.writes]
     asked = ({}, {"key": "plan"}, {"query": "plan"}, {"as_of": hidden.version}, {"scope": "private"})
     told = b"".join(client.get(name, **arguments).body for name in reads for arguments in asked)
     assert b"Shared plan" in told and b"Hidden" not in told and b'"hidden"' not in told

@@ -1,4 +1,4 @@
-"""`suggest`: completing a tag, a key or a path that someone is typing."""
+"""The route `suggest`: completing a tag, a key or a path that someone is typing."""
 
 import posixpath
 from collections import Counter
@@ -31,8 +31,8 @@ class Suggestions(Result):
 @operation
 def suggest(
     memory: Memory,
-    what: Annotated[str, Arg("What to complete: tags, keys or paths.", metavar="WHAT")],
-    text: Annotated[str, Arg("What has been typed so far.", metavar="TEXT")] = "",
+    what: Annotated[str, Arg("What to complete: tags, keys or paths.")],
+    text: Annotated[str, Arg("What has been typed so far.")] = "",
     *,
     limit: Annotated[int, Arg("Give at most this many (default 10).", "-n --limit", "N")] = 10,
     as_of: AsOf = None,
@@ -41,9 +41,6 @@ def suggest(
 
     Paths start at the top of the repository. They are the anchors of entries, and the files and folders
     of HEAD. A team's server lists those files and folders only if it was started with --sources.
-
-    Example:
-        git kyb suggest paths pool
     """
     check_limit(limit)
     require_text(text, "the text")

@@ -2,8 +2,10 @@
 
 import git_kyb as kyb
 from git_kyb.memory.memory import Memory
+from git_kyb.ops.find.suggest import suggest
 from tests.ops.trust import found, listed
 from tests.support import keys
+from tests.team import refusal
 
 
 def texts(row):
@@ -30,18 +32,18 @@ def test_suggestions_name_tracked_files_only_to_those_who_may_see_the_code(repo,
     kyb.add(memory, "Size", tags=["db", "dba"], anchors=["src/db/pool.py:SIZE"])
     kyb.add(memory, "Other", tags=["dba", "mongodb"])
     kyb.add(memory, "Mine", tags=["db-private"], anchors=["README"], scope="private")
-    assert kyb.suggest(memory, "paths", "POOL").values == ["src/db/pool.py", "src/spool.py"]
-    assert [kyb.suggest(memory, "paths", text).exact for text in ("./src/spool.py:3", "src", "sr")] == [
+    assert suggest(memory, "paths", "POOL").values == ["src/db/pool.py", "src/spool.py"]
+    assert [suggest(memory, "paths", text).exact for text in ("./src/spool.py:3", "src", "sr")] == [
         1,
         1,
         0,
     ]
     guest = Memory(memory.repository, guest="ann", sees_sources=False)
-    assert kyb.suggest(guest, "paths").values == ["src/db/pool.py", "src/", "src/db/"]
-    assert not kyb.suggest(guest, "paths", "src/spool.py").exact
-    assert [*kyb.suggest(guest, "tags", "#DB").counts.items()] == [("dba", 2), ("db", 1), ("mongodb", 1)]
-    assert repo.kyb("suggest", "keys", "ther").stdout == "other\n"
-    assert "tags, keys, paths" in repo.kyb("suggest", "colours", status=2).stderr
+    assert suggest(guest, "paths").values == ["src/db/pool.py", "src/", "src/db/"]
+    assert not suggest(guest, "paths", "src/spool.py").exact
+    assert [*suggest(guest, "tags", "#DB").counts.items()] == [("dba", 2), ("db", 1), ("mongodb", 1)]
+    assert suggest(memory, "keys", "ther").values == ["other"]
+    assert "tags, keys, paths" in refusal("invalid", suggest, memory, "colours").hint
 
 
 def test_a_moved_entry_keeps_its_versions_and_their_tags(repo, memory, at):
