@@ -70,7 +70,7 @@ def given_in(
         if given.new_lines:
             file.append(_text(f"{line}@{delivery.until}" if delivery else line for line in given.new_lines))
     if not file.text:
-        _remove_old(os.path.dirname(path))
+        remove_old(os.path.dirname(path))
 
 
 def _in_force(text: str, own: Delivery | None) -> Iterator[str]:
@@ -100,7 +100,8 @@ def _path(repository: Repository, conversation: str) -> str:
     return repository.state_path(_FOLDER, _hashed(conversation))
 
 
-def _remove_old(folder: str) -> None:
+def remove_old(folder: str) -> None:
+    """Remove the files of the conversations that ended long ago."""
     with suppress(OSError), os.scandir(folder) as files:
         for file in files:
             if time.time() - file.stat(follow_symlinks=False).st_mtime > _KEPT_SECONDS:

@@ -99,7 +99,7 @@ class Installation:
         for name in (one.imports for one in adapters if one.imports and texts.may_import(file)):
             # Also before that file exists: our own would otherwise hide it from the agent once it does.
             if other := self._other_file(name, file):
-                line = texts.import_line(os.path.relpath(other.path, os.path.dirname(file.path)))
+                line = "@" + os.path.relpath(other.path, os.path.dirname(file.path))
 
         def has_them_elsewhere(adapter: Adapter) -> bool:
             is_imported = adapter.imports and (line or texts.imports_by_hand(file, adapter.imports))

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 from git_kyb.entry.keys import digest
 from git_kyb.git.repository import Repository
-from git_kyb.git.state_files import held, text_of
+from git_kyb.git.state_files import held
 
 _FILE = "recall-counts.json"
 _MOST_ENTRIES = 500
@@ -26,7 +26,7 @@ def name_of(scope: str, key: str) -> str:
 
 
 def read_counts(repository: Repository) -> Counts:
-    return _parsed(text_of(repository.state_path(_FILE)))
+    return _parsed(repository.read_state(_FILE))
 
 
 def count(repository: Repository, spoke: bool, names: Iterable[str]) -> None:

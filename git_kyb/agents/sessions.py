@@ -9,6 +9,7 @@ import os
 import time
 from contextlib import suppress
 
+from git_kyb.agents.conversations import remove_old
 from git_kyb.entry.keys import digest
 from git_kyb.errors import KybError
 from git_kyb.git.locks import locked
@@ -17,7 +18,6 @@ from git_kyb.git.repository import Repository
 _FOLDER = "sessions"
 # A conversation that is resumed sooner than this has a brief that is still good.
 _FRESH_SECONDS = 3600
-_KEPT_SECONDS = 30 * 86400
 _PATIENCE = 1.0
 
 
@@ -32,19 +32,14 @@ def is_due(repository: Repository, session: str, hook: str, *, recurs: bool) -> 
     path = os.path.join(folder, digest(ascii(session), 32))
     with suppress(OSError, KybError), locked(repository, _FOLDER, _PATIENCE):
         repository.make_folder(folder)
-        if not os.path.lexists(path) or _age(path) > _FRESH_SECONDS:
+        if not os.path.lexists(path) or time.time() - os.lstat(path).st_mtime > _FRESH_SECONDS:
             with suppress(FileNotFoundError):
                 os.unlink(path)
             # The link's target records which hook came first.
             os.symlink(hook, path)
-            for old in [one.path for one in os.scandir(folder) if _age(one.path) > _KEPT_SECONDS]:
-                os.unlink(old)
+            remove_old(folder)
         elif recurs and os.readlink(path) == hook:
             os.utime(path, follow_symlinks=False)
         else:
             return False
     return True
-
-
-def _age(path: str) -> float:
-    return time.time() - os.lstat(path).st_mtime

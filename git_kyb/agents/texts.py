@@ -43,10 +43,6 @@ def has_instructions(file: File) -> bool:
     return False
 
 
-def import_line(path: str) -> str:
-    return f"@{path}"
-
-
 def may_import(file: File) -> bool:
     """Whether the file is of our making: it holds nothing but our block, or that block imports already."""
     return bool(layout_of(file).first_line) or not _outside_the_block(file).strip("\ufeff \r\n")

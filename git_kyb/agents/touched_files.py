@@ -8,6 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from git_kyb.git.files import read_text
+
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path", "target_file")
 _NEW_TEXT_KEYS = ("new_string", "newString", "new_str")
 _LARGEST_FILE = 2 << 20
@@ -115,14 +117,11 @@ def _lines_printed(words: list[str]) -> tuple[int, int] | None:
 
 def _lines_holding(path: str, text: str) -> tuple[int, int] | None:
     """Where `text` stands in the file, if it stands there just once."""
-    with suppress(OSError, ValueError):
-        if text.strip() and os.path.isfile(path):
-            with open(path, encoding="utf-8", errors="replace") as file:
-                content = file.read(_LARGEST_FILE)
-            if content.count(text) == 1:
-                first = content.count("\n", 0, content.index(text)) + 1
-                return first, first + text.rstrip("\n").count("\n")
-    return None
+    content = read_text(path, _LARGEST_FILE) if text.strip() and os.path.isfile(path) else ""
+    if not content or content.count(text) != 1:
+        return None
+    first = content.count("\n", 0, content.index(text)) + 1
+    return first, first + text.rstrip("\n").count("\n")
 
 
 def _span(first: int, last: int) -> tuple[int, int] | None:

@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from contextlib import suppress
 
-from git_kyb.capture.hook_places import HOOKS, SCRIPT, HookPlaces, config_name, is_shim, read_text
+from git_kyb.capture.hook_places import HOOKS, SCRIPT, HookPlaces, config_name, is_shim, read_script
 from git_kyb.entry.keys import digest
 from git_kyb.git.config_changes import OwnSettings
 from git_kyb.git.files import replace_file
@@ -41,7 +41,7 @@ def install(repository: Repository) -> None:
         return
     settings.take_back(config_name(""))
     for hook in HOOKS:
-        if (slot := places.slot(hook)) and (is_shim(slot) or f"kyb/{SCRIPT}" not in read_text(slot)):
+        if (slot := places.slot(hook)) and (is_shim(slot) or f"kyb/{SCRIPT}" not in read_script(slot)):
             _place_shim(places, hook, slot)
 
 
@@ -69,7 +69,7 @@ def outdated_files(repository: Repository) -> dict[str, str]:
     for hook in HOOKS:
         if (slot := places.slot(hook)) and is_shim(slot):
             shim = _shim(places, hook, places.folder)
-            if _stated_sum(shim) != _stated_sum(read_text(slot)):
+            if _stated_sum(shim) != _stated_sum(read_script(slot)):
                 found[slot] = shim
     return found
 
@@ -102,7 +102,7 @@ def _named_program(repository: Repository) -> str:
 
 def _can_start(program: str) -> bool:
     """Whether a program and its interpreter exist. A moved virtual environment has lost the latter."""
-    interpreter = re.match(r"#!\s*(/\S+)", read_text(program))
+    interpreter = re.match(r"#!\s*(/\S+)", read_script(program))
     return os.access(program, os.X_OK) and (not interpreter or os.access(interpreter[1], os.X_OK))
 
 
@@ -130,7 +130,7 @@ def _stated_sum(shim_text: str) -> str:
 
 def was_edited(shim: str) -> bool:
     """Whether someone edited a shim. It carries a checksum, so another release's shim counts as unedited."""
-    text = read_text(shim)
+    text = read_script(shim)
     stated = _stated_sum(text)
     return digest(text.replace(stated, "@SUM@", 1), 8) != stated
 

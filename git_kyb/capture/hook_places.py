@@ -3,21 +3,24 @@
 import glob
 import os
 import re
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
+from git_kyb.git.files import read_text
 from git_kyb.git.repository import Repository
 
 HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite", "pre-push")
 SCRIPT = "hook.sh"
 _WITH_INPUT = ("post-rewrite", "pre-push")
+_LONGEST_SCRIPT = 1 << 16
 _SHIM_MARK = "# Managed by git kyb"
 _FIRST_GIT_WITH_CONFIG_HOOKS = (2, 54)
 _LEFTHOOK_LOCAL = "lefthook-local.yml"
 _LEFTHOOK_FILES = ("lefthook*.y*ml", ".lefthook*.y*ml", ".config/lefthook*.y*ml")
 
 
-class HookState(NamedTuple):
+@dataclass
+class Hook:
     name: str
     runs: bool
     # How the hook runs, or why it does not.
@@ -27,16 +30,12 @@ class HookState(NamedTuple):
     lines: str | None = None
 
 
-def read_text(path: str) -> str:
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            return file.read(1 << 16)
-    except OSError:
-        return ""
+def read_script(path: str) -> str:
+    return read_text(path, _LONGEST_SCRIPT)
 
 
 def is_shim(path: str) -> bool:
-    return not os.path.islink(path) and _SHIM_MARK in read_text(path)[:200]
+    return not os.path.islink(path) and _SHIM_MARK in read_script(path)[:200]
 
 
 def is_driven_by_jj(repository: Repository) -> bool:
@@ -99,7 +98,7 @@ class HookPlaces:
     def slot(self, hook: str) -> str | None:
         """The path at which to write a hook's shim; None if a shim would not run or must not be written."""
         path = os.path.join(self.folder, hook)
-        text = "" if is_shim(path) else read_text(path)
+        text = "" if is_shim(path) else read_script(path)
         if not self.is_own_folder or "call_lefthook" in text or self._serves_other_hooks(path):
             return None
         # A relative link would lead nowhere once it is set aside in a folder at another depth.
@@ -118,42 +117,42 @@ class HookPlaces:
             for other in others
         )
 
-    def state(self, hook: str) -> HookState:
+    def state(self, hook: str) -> Hook:
         config, slot = self.repository.config, self.slot(hook)
         path = os.path.join(self.folder, hook)
         if not os.path.isfile(self.repository.state_path(SCRIPT)):
-            return HookState(hook, False, "not installed; run `git kyb init`")
+            return Hook(hook, False, "not installed; run `git kyb init`")
         if config.get(f"{config_name(hook)}.command") and self.has_config_hooks:
             if config.flag(f"{config_name(hook)}.enabled", True):
-                return HookState(hook, True, "set in git config")
-            return HookState(hook, False, f"switched off by {config_name(hook)}.enabled")
+                return Hook(hook, True, "set in git config")
+            return Hook(hook, False, f"switched off by {config_name(hook)}.enabled")
         if slot and is_shim(slot):
             if os.access(slot, os.X_OK) and os.access(path, os.X_OK):
-                return HookState(hook, True, "in the hooks folder" if slot == path else "run by pre-commit")
-            return HookState(hook, False, "not executable; run `git kyb init`")
+                return Hook(hook, True, "in the hooks folder" if slot == path else "run by pre-commit")
+            return Hook(hook, False, "not executable; run `git kyb init`")
         owner, files, lines = self._owner(hook)
         calls_us = re.compile(rf"^[^#\n]*kyb/{SCRIPT}.* {hook}\b", re.MULTILINE)
-        if call := next(filter(None, (calls_us.search(read_text(file)) for file in files)), None):
+        if call := next(filter(None, (calls_us.search(read_script(file)) for file in files)), None):
             if owner != "lefthook" and _is_too_late(hook, call.string[: call.start()]):
-                return HookState(hook, False, f"move the git kyb line to the top of {files[0]}")
+                return Hook(hook, False, f"move the git kyb line to the top of {files[0]}")
             if os.access(path, os.X_OK):
-                return HookState(hook, True, f"run by {owner}")
-            return HookState(hook, False, f"{path} is missing or not executable")
+                return Hook(hook, True, f"run by {owner}")
+            return Hook(hook, False, f"{path} is missing or not executable")
         if slot is None:
-            return HookState(hook, False, f"{owner} does not call git kyb yet", files[0], lines)
+            return Hook(hook, False, f"{owner} does not call git kyb yet", files[0], lines)
         if config.get(f"{config_name(hook)}.command"):
-            return HookState(
+            return Hook(
                 hook,
                 False,
                 "this git is too old to run hooks set in git config; run `git kyb init` again with this git",
             )
         cause = "replaced by another hook" if os.path.lexists(slot) else "missing"
-        return HookState(hook, False, f"{cause}; run `git kyb init`")
+        return Hook(hook, False, f"{cause}; run `git kyb init`")
 
     def _owner(self, hook: str) -> tuple[str, list[str], str]:
         """Who runs this hook, the files in which a call to ours may stand, and that call."""
         path = os.path.join(self.folder, hook)
-        if "call_lefthook" in read_text(path):
+        if "call_lefthook" in read_script(path):
             top = self.repository.work_tree or self.repository.git_dir
             found = [
                 file for name in _LEFTHOOK_FILES for file in glob.glob(os.path.join(glob.escape(top), name))

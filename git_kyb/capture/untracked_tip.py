@@ -11,6 +11,7 @@ from contextlib import suppress
 from git_kyb.code.default_branch import USUAL_NAMES, DefaultBranch
 from git_kyb.entry.keys import digest
 from git_kyb.errors import KybError
+from git_kyb.git.files import read_text
 from git_kyb.git.refs import read_refs
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import Remote
@@ -60,6 +61,5 @@ def _fetched(repository: Repository, url: str) -> Iterator[str]:
     sources = {f"branch '{chosen or usual}' of {url}", *([] if chosen else [url])}
     worktrees = glob.glob(os.path.join(glob.escape(repository.common_dir), "worktrees", "*"))
     for folder in (repository.common_dir, *sorted(worktrees)):
-        with suppress(OSError), open(os.path.join(folder, "FETCH_HEAD"), errors="replace") as fetched:
-            rows = [line.rstrip("\n").split("\t") for line in fetched]
-            yield from (row[0] for row in rows if row[-1] in sources and row[0].isalnum())
+        rows = (line.split("\t") for line in read_text(os.path.join(folder, "FETCH_HEAD")).split("\n"))
+        yield from (row[0] for row in rows if row[-1] in sources and row[0].isalnum())

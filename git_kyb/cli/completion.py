@@ -13,7 +13,9 @@ import click
 
 from git_kyb.cli.output import Answer
 from git_kyb.cli.session import Session
+from git_kyb.entry.kinds import KINDS, fields_of
 from git_kyb.registry.parameters import Parameter
+from git_kyb.shipped import shipped_text
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -92,10 +94,6 @@ def _tags(memory: "Memory", typed: str) -> Iterable[str]:
     return {tag for row in list_entries(memory, limit=_ENTRIES_READ_FOR_TAGS).entries for tag in row.tags}
 
 
-def _scopes(memory: "Memory", typed: str) -> Iterable[str]:
-    return memory.scopes
-
-
 def _groups(memory: "Memory", typed: str) -> Iterable[str]:
     from git_kyb.memory.scopes import known_groups
 
@@ -120,12 +118,6 @@ def _agents(typed: str) -> dict[str, str]:
     return {name: adapter_named(name).title for name in agent_names()}
 
 
-def _kinds(typed: str) -> dict[str, str]:
-    from git_kyb.entry.kinds import KINDS
-
-    return {kind.name: kind.help for kind in KINDS.values()}
-
-
 def _formats(typed: str) -> dict[str, str]:
     from git_kyb.exchange.format_table import FORMATS
 
@@ -133,14 +125,10 @@ def _formats(typed: str) -> dict[str, str]:
 
 
 def _fields(typed: str) -> dict[str, str]:
-    from git_kyb.entry.kinds import KINDS, fields_of
-
     return {name: field.help for kind in KINDS for name, field in fields_of(kind).items()}
 
 
 def _assignments(typed: str) -> dict[str, str]:
-    from git_kyb.entry.kinds import KINDS, fields_of
-
     name, equals, _ = typed.partition("=")
     if not equals:
         return {f"{field}=": about for field, about in _fields(typed).items()}
@@ -155,12 +143,12 @@ def _assignments(typed: str) -> dict[str, str]:
 _SOURCES: dict[str, Source] = {
     "KEY": _from_memory(_keys),
     "TAG": _from_memory(_tags),
-    "SCOPE": _from_memory(_scopes),
+    "SCOPE": _from_memory(lambda memory, typed: memory.scopes),
     **dict.fromkeys(("MOMENT", "A", "B"), _from_memory(_code_tags)),
     "GROUP": _from_memory(_groups),
     "AGENT": _agents,
     "STACK": _stacks,
-    "KIND": _kinds,
+    "KIND": lambda typed: {kind.name: kind.help for kind in KINDS.values()},
     "FORMAT": _formats,
     "FIELD": _fields,
 }
@@ -190,12 +178,6 @@ def _candidates(root: click.Command, words: Sequence[str]) -> str:
     return "values\n" + "".join(lines)
 
 
-def _script(shell: str) -> str:
-    from git_kyb.shipped import shipped_text
-
-    return shipped_text("completion", SCRIPTS[shell])
-
-
 @click.command("completion", short_help="Print the completion script for a shell")
 @click.argument("shell", type=click.Choice(list(SCRIPTS)), metavar="SHELL")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -214,11 +196,10 @@ def completion(context: click.Context, shell: str, as_json: bool, words: tuple[s
         source <(git kyb completion zsh)
         git kyb completion fish | source
     """
-    session = context.find_object(Session)
-    assert session is not None
+    session: Session = context.obj
     if words:
         session.answer = Answer(_candidates(context.find_root().command, words))
-    elif as_json:
-        session.answer = Answer(json.dumps({"shell": shell, "script": _script(shell), "notices": []}) + "\n")
-    else:
-        session.answer = Answer(_script(shell))
+        return
+    script = shipped_text("completion", SCRIPTS[shell])
+    as_object = json.dumps({"shell": shell, "script": script, "notices": []}) + "\n"
+    session.answer = Answer(as_object if as_json else script)

@@ -7,6 +7,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from git_kyb.cli.session import Session
 from git_kyb.errors import InvalidInput, KybError
@@ -31,7 +32,8 @@ def edited(session: Session, name: str, start: str, retry: str) -> Iterator[byte
     with os.fdopen(descriptor, "wb") as file:
         file.write(original)
     status = _run(editor, path)
-    content = _read(path)
+    draft = Path(path)
+    content = draft.read_bytes() if draft.exists() else b""
     try:
         if status != 0:
             raise KybError(
@@ -44,9 +46,9 @@ def edited(session: Session, name: str, start: str, retry: str) -> Iterator[byte
         if content.strip() and content != original:
             error.hint += f"\nyour text is kept in {path}; {retry}"
             raise
-        _remove(path)
+        draft.unlink(missing_ok=True)
         raise
-    _remove(path)
+    draft.unlink(missing_ok=True)
 
 
 def _editor(memory: Memory) -> str:
@@ -70,15 +72,3 @@ def _run(editor: str, path: str) -> int:
         return process.wait()
     finally:
         signal.signal(signal.SIGINT, handler)
-
-
-def _read(path: str) -> bytes:
-    if not os.path.exists(path):
-        return b""
-    with open(path, "rb") as file:
-        return file.read()
-
-
-def _remove(path: str) -> None:
-    if os.path.exists(path):
-        os.unlink(path)

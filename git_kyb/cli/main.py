@@ -1,5 +1,6 @@
 """The `git kyb` command group."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -46,22 +47,10 @@ class Commands(click.Group):
         return list(dict.fromkeys(name.split()[0] for name in (*OPERATIONS, *OWN_COMMANDS)))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name == "completion":
-            from git_kyb.cli.completion import completion
-
-            return completion
-        if cmd_name == "mcp":
-            from git_kyb.cli.commands.mcp import mcp
-
-            return mcp
-        if cmd_name == "serve":
-            from git_kyb.cli.commands.serve import serve
-
-            return serve
-        if cmd_name == "help":
-            from git_kyb.cli.commands.help import help_command
-
-            return help_command
+        if cmd_name in OWN_COMMANDS:
+            module = "completion" if cmd_name == "completion" else f"commands.{cmd_name}"
+            command: click.Command = getattr(import_module(f"git_kyb.cli.{module}"), cmd_name)
+            return command
         if family := [row for row in OPERATIONS.values() if row.name.startswith(f"{cmd_name} ")]:
             return build_family(cmd_name, family)
         return build_command(OPERATIONS[cmd_name]) if cmd_name in OPERATIONS else None

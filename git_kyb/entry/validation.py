@@ -128,11 +128,14 @@ def _status(entry: Entry) -> dict[str, Value]:
         return {}
     if not status:
         return {"status": kind.states[0].name}
-    if kind.statuses:
-        hint = f"use one of: {', '.join(kind.statuses)}"
-    else:
-        hint = f"only these kinds have one: {', '.join(row.name for row in KINDS.values() if row.statuses)}"
-    raise InvalidInput(f"{quoted(status)} is not a status of the kind {kind.name}", hint)
+    raise unknown_status(kind.name, status)
+
+
+def unknown_status(kind: str, status: str) -> InvalidInput:
+    known = KINDS[kind].statuses if kind in KINDS else {}
+    having = ", ".join(row.name for row in KINDS.values() if row.states)
+    hint = f"use one of: {', '.join(known)}" if known else f"only these kinds have one: {having}"
+    return InvalidInput(f"{quoted(status)} is not a status of the kind {kind}", hint)
 
 
 def _names(value: Value) -> Iterator[str]:

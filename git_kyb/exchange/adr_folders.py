@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from git_kyb.errors import KybError
 from git_kyb.exchange.adr_signs import FOLDER_NAME, Candidate, has_record_name, is_index
 from git_kyb.exchange.source import MARKDOWN, Source
+from git_kyb.git.files import read_text
 
 _PARENTS = ("docs", "doc", "", "docs/architecture", "doc/architecture", "architecture")
 _NAMES = ("adr", "adrs", "ADR", "decisions", "decision-records", "architecture-decision-records")
@@ -36,10 +37,8 @@ def adr_folders(work_tree: str, tracked: Iterable[str]) -> list[str]:
 
 def _stated_folder(top: str) -> list[str]:
     path = os.path.join(top, ".adr-dir")
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return []
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        folder = file.readline(1000).strip().replace("\\", "/")
+    text = read_text(path, 1000) if os.path.isfile(path) else ""
+    folder = text.partition("\n")[0].removeprefix("\ufeff").strip().replace("\\", "/")
     return [folder] if folder and folder.isprintable() else []
 
 

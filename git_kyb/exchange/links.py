@@ -135,13 +135,8 @@ class Links:
         found = self._names.get(wanted) or [
             one for one in self._names.get(posixpath.basename(wanted), ()) if one[1].endswith(f"/{wanted}")
         ]
-        ranked = [(rank, -_shared_start(own, here), own, key) for rank, own, key in found]
+        ranked = [(rank, -len(posixpath.commonprefix([own, here])), own, key) for rank, own, key in found]
         return min(ranked)[-1] if ranked else None
-
-
-def _shared_start(one: str, other: str) -> int:
-    """How many characters two paths have in common at their start."""
-    return next((at for at, letter in enumerate(one) if other[at : at + 1] != letter), len(one))
 
 
 def with_both_directions(items: Sequence[Incoming]) -> list[Incoming]:

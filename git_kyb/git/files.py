@@ -1,7 +1,16 @@
-"""Writing a file so that nobody ever sees half of it."""
+"""Reading a file that may be missing, and writing one so that nobody ever sees half of it."""
 
 import os
 from contextlib import suppress
+
+
+def read_text(path: str, most: int = -1) -> str:
+    """The file's text, or its first `most` characters; empty if it cannot be read."""
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read(most)
+    except OSError:
+        return ""
 
 
 def replace_file(path: str, content: bytes, mode: int = 0o666) -> None:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from git_kyb.errors import KybError
 from git_kyb.git.repository import Repository
@@ -30,7 +30,10 @@ def locked(repository: Repository, name: str, patience: float = _PATIENCE) -> It
         ) from None
     try:
         repository.share(path)
-        _acquire(descriptor, path, time.monotonic() + patience)
+        if not acquire(descriptor, patience):
+            raise KybError(
+                f"another git kyb process has locked {path}", "wait for it, or end it", code="busy"
+            )
         yield
     finally:
         os.close(descriptor)
@@ -45,15 +48,14 @@ def is_locked(repository: Repository, name: str) -> bool:
         return error.code == "busy"
 
 
-def _acquire(descriptor: int, path: str, deadline: float) -> None:
-    pause = 0.002
+def acquire(descriptor: int, seconds: float) -> bool:
+    """Lock an open file. False if another process still holds it after that many seconds."""
+    deadline, pause = time.monotonic() + seconds, 0.002
     while True:
-        try:
-            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                raise KybError(
-                    f"another git kyb process has locked {path}", "wait for it, or end it", code="busy"
-                ) from None
+        with suppress(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        if time.monotonic() >= deadline:
+            return False
         time.sleep(pause)
         pause = min(pause * 1.5, 0.03)

@@ -73,7 +73,7 @@ def swap_ref(
             return current == new
         # Where HEAD names the branch, as it may in a bare repository, git locks HEAD too.
         held = "HEAD" if b"/HEAD.lock'" in moved.errors else name
-        if not _was_locked(repository, _named_first([held, *also], moved)[0], moved):
+        if not _was_locked(repository, [held, *also], moved):
             break
     raise failure(moved)
 
@@ -89,20 +89,17 @@ def set_refs(repository: Repository, names: Sequence[str], new: str | None) -> N
         done = repository.git("update-ref", "--stdin", stdin=os.fsencode(commands), check=False)
         if done.ok:
             return
-        if not _was_locked(repository, _named_first(names, done)[0], done):
+        if not _was_locked(repository, names, done):
             break
     raise failure(done)
 
 
-def _named_first(names: Sequence[str], failed: GitResult) -> list[str]:
-    return sorted(names, key=lambda name: os.fsencode(f"{name}.lock'") not in failed.errors)
-
-
-def _was_locked(repository: Repository, name: str, failed: GitResult) -> bool:
-    """Whether git failed on another process's lock.
+def _was_locked(repository: Repository, names: Sequence[str], failed: GitResult) -> bool:
+    """Whether git failed on another process's lock of one of these refs.
 
     On a full disk it leaves its own, so a retry is futile.
     """
+    name = min(names, key=lambda name: os.fsencode(f"{name}.lock'") not in failed.errors)
     return not failed.lacks_room and (outlast_lock(repository, name) or b"File exists" in failed.errors)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from git_kyb.git.config import Config
 from git_kyb.git.discovery import find_place
-from git_kyb.git.files import replace_file
+from git_kyb.git.files import read_text, replace_file
 from git_kyb.git.ref_files import head_value
 from git_kyb.git.run import GitResult, run_git
 
@@ -16,6 +16,8 @@ _LONGEST_PATH = 5000
 class Repository:
     # The scope of the store that this repository holds.
     scope = "repo"
+    # Set for every run of git in it.
+    variables: Mapping[str, str] = {}
 
     def __init__(self, git_dir: str, common_dir: str, work_tree: str | None = None, prefix: str = "") -> None:
         self.git_dir = git_dir
@@ -69,7 +71,7 @@ class Repository:
             arguments,
             stdin=stdin,
             check=check,
-            environment=environment,
+            environment={**self.variables, **(environment or {})},
             cwd=self.work_tree or self.git_dir,
             timeout=timeout,
         )
@@ -148,11 +150,7 @@ class Repository:
 
     def shallow_commits(self) -> set[str]:
         """The commits whose parents a shallow clone lacks."""
-        try:
-            with open(os.path.join(self.common_dir, "shallow"), encoding="ascii") as file:
-                return set(file.read().split())
-        except FileNotFoundError:
-            return set()
+        return set(read_text(os.path.join(self.common_dir, "shallow")).split())
 
     @property
     def promisor(self) -> str | None:
@@ -164,11 +162,7 @@ class Repository:
 
     def read_state(self, name: str) -> str:
         """The text of a small file of local state; empty if there is none."""
-        try:
-            with open(self.state_path(name), encoding="utf-8", errors="replace") as file:
-                return file.read()
-        except OSError:
-            return ""
+        return read_text(self.state_path(name))
 
     def write_state(self, name: str, text: str | None) -> None:
         """Replace or (None) remove a file of local state."""

@@ -6,13 +6,11 @@ a temporary folder, and nothing in the repository changes.
 
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
-from git_kyb.git.run import GitResult
 from git_kyb.store import binding
 from git_kyb.store.commit_message import Audit, compose
 from git_kyb.store.store import Store
@@ -64,12 +62,7 @@ class _Overlay(Repository):
         self._folder = folder
         # In quotes, since a colon would part two folders.
         objects = f"{real.common_dir}/objects".replace("\\", "\\\\").replace('"', '\\"')
-        self._variables = {"GIT_OBJECT_DIRECTORY": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects}"'}
+        self.variables = {"GIT_OBJECT_DIRECTORY": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{objects}"'}
 
     def state_path(self, *names: str) -> str:
         return super().state_path(*names) if names else self._folder
-
-    def git(
-        self, *arguments: str, environment: Mapping[str, str | None] | None = None, **options: Any
-    ) -> GitResult:
-        return super().git(*arguments, environment={**self._variables, **(environment or {})}, **options)

@@ -5,12 +5,7 @@ import re
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.run import without_credentials
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import (
-    GROUP,
-    GROUP_NAME,
-    Group,
-    known_groups,
-)
+from git_kyb.memory.scopes import GROUP, GROUP_NAME, Group, known_groups
 from git_kyb.text.plain import quoted
 
 

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, replace
 
 from git_kyb.capture.hook_install import installed_program
-from git_kyb.capture.hook_places import HOOKS, HookPlaces, is_driven_by_jj
+from git_kyb.capture.hook_places import HOOKS, Hook, HookPlaces, is_driven_by_jj
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.store import binding
@@ -12,17 +12,6 @@ from git_kyb.store.divergence import explain, unsent_writes
 from git_kyb.text.times import iso
 
 NO_PROGRAM = "git-kyb cannot be found; run `git kyb init`"
-
-
-@dataclass
-class Hook:
-    name: str
-    runs: bool
-    # How it runs, or why it does not.
-    detail: str
-    # What to add by hand, and where, if another tool owns the hook.
-    file: str | None
-    lines: str | None
 
 
 @dataclass
@@ -80,7 +69,7 @@ def sharing_state(memory: Memory) -> Sharing:
 def hook_states(memory: Memory, *, is_bound: bool) -> list[Hook]:
     """Whether each hook will really do its work, which takes more than being installed."""
     places, top = HookPlaces(memory.repository), memory.repository.work_tree
-    hooks = [Hook(*places.state(name)) for name in HOOKS]
+    hooks = [places.state(name) for name in HOOKS]
     hindrances = {
         NO_PROGRAM: installed_program(memory.repository) is None,
         (

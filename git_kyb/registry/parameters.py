@@ -34,6 +34,11 @@ class Parameter(NamedTuple):
     positional: bool
     required: bool
 
+    @property
+    def flags(self) -> list[str]:
+        """The names of its option on the command line."""
+        return self.arg.flags.split() or [f"--{self.name.replace('_', '-')}"]
+
 
 def parameters(function: Callable[..., Any]) -> list[Parameter]:
     found = []

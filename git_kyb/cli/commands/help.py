@@ -16,7 +16,7 @@ from git_kyb.text.plain import closest, quoted
     "-g", "--guides", is_flag=True, help="List the guides, or open one that has the name of a command."
 )
 @click.pass_context
-def help_command(ctx: click.Context, words: tuple[str, ...], lists_all: bool, guides: bool) -> None:
+def help(ctx: click.Context, words: tuple[str, ...], lists_all: bool, guides: bool) -> None:
     """Explain a command, or give the name of a guide instead to open that page of the manual.
 
     \b
@@ -26,8 +26,9 @@ def help_command(ctx: click.Context, words: tuple[str, ...], lists_all: bool, gu
         git kyb help tutorial
         git kyb help -g search
     """
-    session, root = ctx.find_object(Session), ctx.find_root()
-    assert session is not None and isinstance(root.command, click.Group)
+    session: Session = ctx.obj
+    root = ctx.find_root()
+    assert isinstance(root.command, click.Group)
     name, pages = "-".join(words).lower().removesuffix(".md"), page_names()
     is_command = bool(words) and words[0] in root.command.list_commands(root)
     if not words and (lists_all or guides):

@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 import click
 
 from git_kyb.cli.build import build_family
+from git_kyb.cli.command_lists import OWN_COMMANDS
 from git_kyb.cli.output import write
 from git_kyb.cli.session import Session
 from git_kyb.registry.table import OPERATIONS
@@ -15,7 +16,7 @@ from git_kyb.registry.table import OPERATIONS
 @click.group(
     "serve",
     invoke_without_command=True,
-    short_help="Open the memory in a web browser, or host it for a team",
+    short_help=OWN_COMMANDS["serve"],
     subcommand_metavar="[token ...]",
 )
 @click.option(
@@ -65,8 +66,7 @@ def serve(
     from git_kyb.web.opening import in_a_browser
     from git_kyb.web.server import Server
 
-    session = context.find_object(Session)
-    assert session is not None
+    session: Session = context.obj
     server = Server(
         session.memory,
         host=host,

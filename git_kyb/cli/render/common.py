@@ -11,6 +11,7 @@ from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
+    from git_kyb.ops.review.review import Awaiting
     from git_kyb.read.rows import Row
     from git_kyb.relevance.policies.precedents import Precedent
 
@@ -70,6 +71,14 @@ def diff_lines(diff: str, style: Style) -> Iterator[str]:
     for number, line in enumerate(diff.split("\n")[:-1]):
         role = "title" if number < 2 else _DIFF_ROLES.get(line[:1])
         yield style(line, role) if role else line
+
+
+def second_look(row: Awaiting, style: Style) -> Iterator[str]:
+    """Why an entry needs a second look, and the diff of its code."""
+    if row.second_look:
+        yield style(f"check again: {row.second_look}", "warning")
+    for diff in row.code_diffs.values():
+        yield from diff_lines(diff, style)
 
 
 def standing_label(standing: str, style: Style) -> str:

@@ -8,14 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from git_kyb.cli.editing import Call
 from git_kyb.cli.presenter import Presenter, flag
-from git_kyb.cli.render.common import (
-    SHORT,
-    diff_lines,
-    hint_lines,
-    indented,
-    with_snippet,
-)
-from git_kyb.cli.render.second_look import second_look
+from git_kyb.cli.render.common import SHORT, diff_lines, hint_lines, indented, second_look, with_snippet
 from git_kyb.cli.render.writes import WRITE, verdicts
 from git_kyb.cli.session import Session
 from git_kyb.entry.fields import REVIEWED

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 from git_kyb.cli import editing
 from git_kyb.cli.output import write
-from git_kyb.cli.render.common import diff_lines, facts, indented
+from git_kyb.cli.render.common import diff_lines, facts, indented, second_look
 from git_kyb.cli.render.find import shown as shown_lines
-from git_kyb.cli.render.second_look import second_look
 from git_kyb.cli.render.writes import undone, verdicts, written
 from git_kyb.cli.session import Session
 from git_kyb.cli.style import Style

@@ -13,6 +13,7 @@ from git_kyb.exchange.encodings import refuse_binary
 from git_kyb.exchange.formats.kyb_records import PREFIXES, record
 from git_kyb.exchange.incoming import History, Incoming, Step
 from git_kyb.exchange.source import MAX_NOTE_BYTES, Source
+from git_kyb.git.objects_partial import OFFLINE
 from git_kyb.git.objects_plumbing import PlumbingObjects, lines, missing_object
 from git_kyb.git.repository import Repository
 from git_kyb.git.run import GitResult
@@ -35,8 +36,9 @@ class _Canon(Repository):
     It is not trusted, so its settings may neither run a program nor make git fetch.
     """
 
+    variables = OFFLINE
+
     def git(self, *arguments: str, **options: Any) -> GitResult:
-        options["environment"] = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
         return super().git("-c", "core.fsmonitor=", *arguments, **options)
 
 

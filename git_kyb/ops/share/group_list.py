@@ -5,10 +5,7 @@ from dataclasses import dataclass
 from git_kyb.git.run import without_credentials
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scope_state import ScopeState, scope_state
-from git_kyb.memory.scopes import (
-    Group,
-    known_groups,
-)
+from git_kyb.memory.scopes import Group, known_groups
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.results import Result
 

@@ -7,10 +7,7 @@ from git_kyb.git.config_file import ConfigFile
 from git_kyb.memory.group_lookup import checked_group_name, find_group, required_group
 from git_kyb.memory.group_rules import RULES
 from git_kyb.memory.memory import Memory
-from git_kyb.memory.scopes import (
-    DEFAULT_SCOPE,
-    REPO,
-)
+from git_kyb.memory.scopes import DEFAULT_SCOPE, REPO
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.share.freeze import set_frozen
 from git_kyb.registry.parameters import Arg

@@ -3,8 +3,9 @@
 from typing import Annotated
 
 from git_kyb.entry.fields import Value, choice_spelling
-from git_kyb.entry.kinds import KINDS, status_of
+from git_kyb.entry.kinds import status_of
 from git_kyb.entry.model import Entry
+from git_kyb.entry.validation import unknown_status
 from git_kyb.errors import InvalidInput
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -12,7 +13,6 @@ from git_kyb.ops.remember.comment import with_comment
 from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Expect, Key
-from git_kyb.text.plain import quoted
 from git_kyb.write.checks import standing_entry
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret
@@ -47,10 +47,7 @@ def mark(
         entry = standing_entry(draft, key)
         new = status_of(entry.kind, choice_spelling(status.strip()))
         if new is None:
-            known = KINDS[entry.kind].statuses if entry.kind in KINDS else {}
-            having = ", ".join(kind.name for kind in KINDS.values() if kind.states)
-            hint = f"use one of: {', '.join(known)}" if known else f"only these kinds have one: {having}"
-            raise InvalidInput(f"{quoted(status)} is not a status of the kind {entry.kind}", hint)
+            raise unknown_status(entry.kind, status)
         if at and not new.stamps:
             raise InvalidInput(
                 f"the status {new.name} does not record a time", "leave out --at", code="usage"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from git_kyb.entry.leaks import line_of, with_secrets_masked
 from git_kyb.entry.model import Entry
 from git_kyb.exchange.incoming import Incoming
+from git_kyb.git.files import read_text
 from git_kyb.text.secrets import find_secrets, redact
 from git_kyb.write.importing.bulk import Skipped
 
@@ -40,11 +41,5 @@ def explain_secrets(skipped: Sequence[Skipped], source: str) -> None:
 
 
 def _secret_lines(path: str) -> list[int]:
-    if not os.path.isfile(path):
-        return []
-    try:
-        with open(path, encoding="utf-8", errors="replace") as stream:
-            text = stream.read()
-    except OSError:
-        return []
+    text = read_text(path) if os.path.isfile(path) else ""
     return sorted({line_of(text, finding) for finding in find_secrets(text)[: _MOST_LINES * 10]})
