@@ -17,12 +17,12 @@ _END_CHARACTERS = 6000
 _SHELL_TOOL = re.compile(r"bash|shell|terminal|exec_command", re.IGNORECASE)
 _FILE_TOOL = re.compile(r"read|view|edit|write|create|replace", re.IGNORECASE)
 # Agents send their own messages through the prompt hook too, each in one of these tags.
-_MACHINES_TAGS = (
+_INJECTED_TAGS = (
     "(?:task|subagent|system)[-_]notification|system[-_]reminder|(?:hook|environment)_context|turn_aborted"
     "|(?:teammate|agent|cross-session)-message|(?:bash|local-command)-(?:stdout|stderr|caveat)"
 )
-_MACHINES_BLOCK = re.compile(
-    rf"(?:^|(?<=>))[ \t]*<({_MACHINES_TAGS})(?:\s[^<>]{{0,500}})?>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE
+_INJECTED_BLOCK = re.compile(
+    rf"(?:^|(?<=>))[ \t]*<({_INJECTED_TAGS})(?:\s[^<>]{{0,500}})?>.*?(?:</\1>|\Z)", re.DOTALL | re.MULTILINE
 )
 _OUTPUT_KEYS = ("llmContent", "textResultForLlm", "text_result_for_llm", "output", "stdout", "stderr")
 _EXIT_CODE = re.compile(
@@ -79,7 +79,7 @@ def cue_in(given: Mapping[str, Any], event: str, folder: str, *, tells_failure: 
 
 def typed_in(prompt: str) -> str:
     """What a person typed of a prompt, without the blocks that the agent's program put in."""
-    typed = _MACHINES_BLOCK.sub("", prompt).strip()
+    typed = _INJECTED_BLOCK.sub("", prompt).strip()
     return "" if typed.startswith("[SYSTEM NOTIFICATION") else typed
 
 

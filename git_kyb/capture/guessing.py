@@ -41,7 +41,7 @@ _POLICY = re.compile(
     re.I,
 )
 # A revert for one of these causes is undone again soon, or says nothing about the design.
-_PASSING_CAUSE = re.compile(
+_TEMPORARY_CAUSE = re.compile(
     r"\b(?:tests?|builds?|ci|mistake\w*|accident\w*|for now|temporar\w+|differently|later|next|follow\w*"
     r"|upcoming|wrong|fixed|no longer|not needed|release|problems?|issues?|reopens|warnings?)\b",
     re.I,
@@ -149,7 +149,7 @@ def is_reasoned_revert(item: Item) -> bool:
     """Whether a revert says what was wrong with the idea, not only that something broke."""
     reverted = _REVERT_OF.sub("", item.subject)
     is_plain = not any(one.search(reverted) for one in (_CHORE, _REPAIR, _SIDE_WORK))
-    if is_plain and not _PASSING_CAUSE.search(_plain(item.prose)):
+    if is_plain and not _TEMPORARY_CAUSE.search(_plain(item.prose)):
         return len(_WORD.findall(item.prose)) >= _WORDS_OF_A_REVERT
     return _points(item) >= _POINTS
 

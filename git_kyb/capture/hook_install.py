@@ -17,7 +17,7 @@ from git_kyb.shipped import shipped_text
 
 # The user's earlier hooks move to this folder.
 # It lies beside `hooks`, so that their relative links still work.
-_BEFORE = "hooks-before-kyb"
+_EARLIER_HOOKS = "hooks-before-kyb"
 # The endings that pre-commit and lefthook give to a hook that is in their way.
 _RENAMINGS = ("", ".legacy", ".old")
 _MADE_FOLDER = "made-hooks-folder"
@@ -148,7 +148,7 @@ def _place_shim(places: HookPlaces, hook: str, slot: str) -> None:
 
 
 def _set_aside(places: HookPlaces, hook: str, slot: str) -> None:
-    folder = os.path.join(places.common_dir, _BEFORE)
+    folder = os.path.join(places.common_dir, _EARLIER_HOOKS)
     places.repository.make_folder(folder)
     target = os.path.join(folder, hook)
     # A hook that was set aside before has been overwritten by this one. It is kept, but does not run.
@@ -158,7 +158,7 @@ def _set_aside(places: HookPlaces, hook: str, slot: str) -> None:
 
 
 def _remove_shims(places: HookPlaces) -> list[str]:
-    before = os.path.join(places.common_dir, _BEFORE)
+    before = os.path.join(places.common_dir, _EARLIER_HOOKS)
     folders = {
         os.path.join(places.common_dir, "hooks"),
         *([os.path.realpath(places.folder)] if places.is_own_folder else []),

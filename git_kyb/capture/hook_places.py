@@ -59,7 +59,7 @@ def manual_line(hook: str, arguments: str = '"$@"') -> str:
 
 
 def _is_too_late(hook: str, lines_above: str) -> bool:
-    """Whether a script has ended, or used up its input, before it comes to our line."""
+    """Whether a script ends, or reads its input, above our line."""
     ends = r"^(exit\b|exec\s+[^<>\d\s])"
     reads = r"|^[^#\n]*(\bread\s|\$\(cat\)|git[ -]lfs pre-push)" if hook in _WITH_INPUT else ""
     return bool(re.search(ends + reads, lines_above, re.MULTILINE))

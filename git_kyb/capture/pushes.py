@@ -10,7 +10,7 @@ from git_kyb.git.refs import read_ref
 from git_kyb.store.remote import Remote
 from git_kyb.store.sync.transport import Transport
 
-_SWEEPING_OPTIONS = ("--all", "--branches", "--mirror")
+_ALL_REFS_OPTIONS = ("--all", "--branches", "--mirror")
 _LONGEST_PAUSE = 1.0
 
 
@@ -38,7 +38,7 @@ def names_no_branch(push: int) -> bool:
     return any(
         "*" in word
         or word == ":"
-        or (len(word) > 3 and any(option.startswith(word) for option in _SWEEPING_OPTIONS))
+        or (len(word) > 3 and any(option.startswith(word) for option in _ALL_REFS_OPTIONS))
         for word in _push_arguments(push) or ()
     )
 
@@ -93,15 +93,15 @@ def wait_until_shown(remote: Remote, updates: list[Update], push: int | None, se
         return False
     ref = next(iter(sent))
     tracked = remote._replace(branch=ref.removeprefix("refs/heads/"))
-    is_told = read_ref(remote.repository, tracked.tracking_ref) == sent[ref].new
-    # A tracking ref may be stale, and a tag has none, so the remote has the last word.
-    return _has_arrived(remote, sent, ref if is_told else None)
+    is_tracked = read_ref(remote.repository, tracked.tracking_ref) == sent[ref].new
+    # A tracking ref may be stale, and a tag has none, so the remote is asked.
+    return _has_arrived(remote, sent, ref if is_tracked else None)
 
 
-def _has_arrived(remote: Remote, sent: dict[str, Update], told: str | None) -> bool:
+def _has_arrived(remote: Remote, sent: dict[str, Update], tracked_ref: str | None) -> bool:
     """Whether the remote has any of the pushed commits.
 
-    `told` is a ref whose tracking ref already shows the push; a teammate may have pushed on top of it since.
+    The tracking ref of `tracked_ref` already shows the push; a teammate may have pushed on top of it since.
     """
     there = Transport(remote, attended=False).list_refs(*list(sent)[:20], at_push_url=True)
     is_ancestor = remote.repository.is_ancestor
@@ -110,6 +110,10 @@ def _has_arrived(remote: Remote, sent: dict[str, Update], told: str | None) -> b
         if not (new and now) or now == old:
             continue
         # A commit that the remote had before the push proves nothing by being there.
-        if now == new or ref == told or (is_ancestor(new, now) and not (old and is_ancestor(new, old))):
+        if (
+            now == new
+            or ref == tracked_ref
+            or (is_ancestor(new, now) and not (old and is_ancestor(new, old)))
+        ):
             return True
     return False

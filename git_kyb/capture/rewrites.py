@@ -56,10 +56,12 @@ def recognised(
     changes = cache(lambda commit_id: changed_lines(repository, commits[commit_id]))
     commits = {commit.id: commit for own in (new, *by_subject.values()) for commit in own}
 
-    twins = [old.id for one in new for old in by_origin.get((one.author, one.time), ()) if old.id != one.id]
-    gone = unreached(repository, list({*twins}), *tips)
+    same_origin = [
+        old.id for one in new for old in by_origin.get((one.author, one.time), ()) if old.id != one.id
+    ]
+    gone = unreached(repository, list({*same_origin}), *tips)
 
-    def carries(later: CodeCommit, old: CodeCommit, *, is_replaced: bool) -> bool:
+    def contains_change(later: CodeCommit, old: CodeCommit, *, is_replaced: bool) -> bool:
         before, after = changes(old.id), changes(later.id)
         if before:
             # A split leaves each of its commits with a part of the change.
@@ -79,21 +81,23 @@ def recognised(
         yield from (Rewrite(old, commit.id, "(cherry picked from" in commit.message) for old in named)
         is_list = "\n* " in commit.message
         subjects = [item.subject for item in items_of(commit.message)] if is_list else [commit.subject]
-        namesakes = [
+        same_subject = [
             one for subject in {*map(plain_subject, subjects)} for one in by_subject.get(subject, ())
         ]
         others = [
-            one for one in offered if _is_forges(commit, one) and int(commit.time or 0) >= int(one.time or 0)
+            one
+            for one in offered
+            if _is_forge_squash(commit, one) and int(commit.time or 0) >= int(one.time or 0)
         ]
         replaced = [one for one in by_origin.get((commit.author, commit.time), ()) if one.id in gone]
-        for old in {one.id: one for one in (*namesakes, *others, *replaced)}.values():
+        for old in {one.id: one for one in (*same_subject, *others, *replaced)}.values():
             is_other = old.id not in (commit.id, *named) and _has_author(commit, old)
-            if is_other and carries(commit, old, is_replaced=old in replaced):
+            if is_other and contains_change(commit, old, is_replaced=old in replaced):
                 is_copy = old.identity == commit.identity and old not in replaced
-                yield Rewrite(old.id, commit.id, is_copy, _is_forges(commit, old))
+                yield Rewrite(old.id, commit.id, is_copy, _is_forge_squash(commit, old))
 
 
-def _is_forges(commit: CodeCommit, old: CodeCommit) -> bool:
+def _is_forge_squash(commit: CodeCommit, old: CodeCommit) -> bool:
     """A rebase keeps a commit's identity and its message, so only a squash counts."""
     is_numbered = has_forge_number(commit.subject) and commit.subject != old.subject
     return commit.identity != old.identity and (is_numbered or commit.committer != old.committer)

@@ -13,7 +13,7 @@ from git_kyb.git.repository import Repository
 def left_out_trailers(
     repository: Repository, rewrites: Sequence[Rewrite], waiting: Sequence[Entry]
 ) -> Iterator[Capture]:
-    """Yield each waiting trailer as a capture of the squash that took its commit in.
+    """Yield each waiting trailer as a capture of the squash that contains its commit.
 
     The entry is derived afresh from the author's commit, and links to both commits.
     """

@@ -33,7 +33,7 @@ class Answer:
         self.pager = pager
 
     def deliver(self) -> int:
-        """Print the text, then the notices, where the eye ends up. Return the exit code."""
+        """Print the text, then the notices, so that they are seen. Return the exit code."""
         try:
             if not (self.pager and self.text and _page(self.pager, self.text)):
                 write(1, self.text)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from git_kyb.registry.results import Result
     from git_kyb.warm.host import Host
 
-_WORTH_A_BAR = 200
+_LEAST_FOR_A_BAR = 200
 
 
 class OwnProcess:
@@ -43,7 +43,7 @@ class OwnProcess:
             self.end_bar()
         if total == 0 and label.endswith("…"):
             click.echo(label, err=True)
-        elif not self._bar and total - done >= _WORTH_A_BAR:
+        elif not self._bar and total - done >= _LEAST_FOR_A_BAR:
             self._bar = self._bars.enter_context(
                 click.progressbar(length=total, label=label, file=sys.stderr, show_pos=True)
             )

@@ -162,18 +162,18 @@ def _clauses(text: str) -> Iterator[tuple[str, bool]]:
     That is so once the line has turned to another subject, until a sentence opens with a status word or a
     clause names the record.
     """
-    has_strayed = False
+    is_off_subject = False
     for sentence in _NEW_SENTENCE.split(text):
         clauses = _BREAK.split(sentence)
         opening = _LEAD.match(clauses[0].strip())
-        has_strayed &= not opening or bool(re.match(r"\W*it\b", sentence))
+        is_off_subject &= not opening or bool(re.match(r"\W*it\b", sentence))
         for clause in clauses:
             words = re.findall(r"[^\W\d]+", clause)
             if _THIS_RECORD.search(clause.partition(" by ")[0]) or (opening and words[:1] == ["later"]):
-                has_strayed = False
+                is_off_subject = False
             elif not _LEAD.match(clause.strip()) and not _IS_OF_THIS.match(clause):
-                has_strayed |= not all(re.fullmatch(_FILLERS, word) for word in words)
-            yield clause, has_strayed
+                is_off_subject |= not all(re.fullmatch(_FILLERS, word) for word in words)
+            yield clause, is_off_subject
 
 
 def _meaning(clause: str, is_first: bool) -> tuple[str, str] | None:

@@ -88,7 +88,7 @@ def standing_for(status: str) -> Fields:
 
 
 def fitted(key: str, theirs: Fields, ours: Fields, body: str, date_order: str | None) -> Entry:
-    """An entry with the fields that a reader worked out (`ours`), and with all others as they came."""
+    """An entry with the fields that a reader derived (`ours`), and the source's others unchanged."""
     fields = dict(theirs)
     ours = {name: value for name, value in ours.items() if value}
     set_aside(fields, *(name for name in ours if fields.get(name) != ours[name]))

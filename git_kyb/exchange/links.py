@@ -70,7 +70,7 @@ class Links:
             return item
         related: dict[str, list[str]] = defaultdict(list)
         for verb, name in foreign.relations:
-            if (key := self._named(name, foreign.path) or _dangling(name)) != entry.key:
+            if (key := self._named(name, foreign.path) or _future_key(name)) != entry.key:
                 related[verb].append(key)
         body = entry.body
         if foreign.path and any(sign in body for sign in _SIGNS_OF_LINKS):
@@ -99,28 +99,28 @@ class Links:
         if link["ticks"] or secret_kind(link[0]):
             return link[0]
         if name := link["name"]:
-            key = self._named(name, path) or (None if ATTACHMENT.search(name) else _dangling(name))
+            key = self._named(name, path) or (None if ATTACHMENT.search(name) else _future_key(name))
             label, part = link["alias"] or posixpath.basename(name), link["part"] or ""
         else:
             target = link["target"] or targets.get(folded(link["id"] or link["text"] or ""), "")
             key, part = self._target(unquote(target.strip()), path)
             label = one_line(link["label"] or link["text"] or "")
         # A label that only spells the key would say it twice.
-        is_told = label and _WORD_GAP.sub("-", _PAGE_ENDING.sub("", label).lower()) != key
-        tail = part + (f"{link['bar'] or '|'}{label}" if is_told else "")
+        keeps_label = label and _WORD_GAP.sub("-", _PAGE_ENDING.sub("", label).lower()) != key
+        tail = part + (f"{link['bar'] or '|'}{label}" if keeps_label else "")
         return f"[[{key}{tail}]]" if key and len(tail) <= _LONGEST_TAIL else link[0]
 
     def _target(self, target: str, path: str) -> tuple[str | None, str]:
         if target.startswith(_KYB_ROUTE):
             name = target.removeprefix(_KYB_ROUTE)
-            return self._named(name, path) or _dangling(name), ""
+            return self._named(name, path) or _future_key(name), ""
         name, mark, part = target.replace("\\", "/").partition("#")
         if not name or ":" in name or name.startswith("//"):
             return None, ""
         key = self._at(name, path)
         if not key and "/" not in name.removeprefix("./"):
             is_page = _PAGE_ENDING.search(name)
-            key = self._named(name.removeprefix("./"), path) or (_dangling(name) if is_page else None)
+            key = self._named(name.removeprefix("./"), path) or (_future_key(name) if is_page else None)
         return key, mark + part
 
     def _at(self, name: str, path: str) -> str | None:
@@ -185,6 +185,6 @@ def _plain(name: str) -> str:
     return folded(_PAGE_ENDING.sub("", name.strip())) if "." in name else folded(name)
 
 
-def _dangling(name: str) -> str:
+def _future_key(name: str) -> str:
     """The key that a record of this name would get, were it imported later."""
     return key_from_title(_PAGE_ENDING.sub("", posixpath.basename(name.strip())))

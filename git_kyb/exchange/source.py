@@ -18,7 +18,7 @@ MARKDOWN = (".md", ".markdown", ".mdx")
 # Room for an entry of the largest size in UTF-16.
 MAX_NOTE_BYTES = 2 * MAX_ENTRY_BYTES + 2
 MAX_FILE_BYTES = 512 * 1024 * 1024
-_NEVER_NOTES = ("node_modules", "__MACOSX")
+_SKIPPED_FOLDERS = ("node_modules", "__MACOSX")
 
 
 @dataclass
@@ -93,7 +93,7 @@ class Source:
             try:
                 with os.scandir(os.path.join(self.folder, prefix)) as listing:
                     items = [
-                        item for item in listing if item.name[0] != "." and item.name not in _NEVER_NOTES
+                        item for item in listing if item.name[0] != "." and item.name not in _SKIPPED_FOLDERS
                     ]
             except OSError:
                 found.append(prefix or "./")

@@ -25,12 +25,12 @@ def find_place(path: str | None) -> Place:
     try:
         folder = os.path.realpath(path or ".")
     except OSError:
-        # The current folder has been deleted, and git has the words for that.
+        # The current folder has been deleted, which git will report.
         return _ask_git(path)
 
     def ask() -> tuple[Place, list[str] | None]:
         place = _ask_git(path)
-        return place, _files_behind(place, folder)
+        return place, _files_consulted(place, folder)
 
     return _places.get((folder, not path), ask)
 
@@ -59,7 +59,7 @@ def _ask_git(path: str | None) -> Place:
     return Place(git_dir, common_dir, top, prefix)
 
 
-def _files_behind(place: Place, folder: str) -> list[str] | None:
+def _files_consulted(place: Place, folder: str) -> list[str] | None:
     """What git looks at on its way from the folder up to the top of the work tree."""
     if not place.work_tree or "GIT_DIR" in os.environ:
         return None

@@ -23,7 +23,11 @@ class _NotPlain(Exception):
 
 def listed_refs(common_dir: str, patterns: Sequence[str]) -> dict[str, str] | None:
     """The refs that `git for-each-ref` lists for these patterns, with their values."""
-    if not patterns or not all(map(_PLAIN_PATTERN.fullmatch, patterns)) or not _keeps_files(common_dir):
+    if (
+        not patterns
+        or not all(map(_PLAIN_PATTERN.fullmatch, patterns))
+        or not _stores_refs_as_files(common_dir)
+    ):
         return None
     wanted = _matcher(tuple(patterns))
     try:
@@ -72,13 +76,13 @@ def may_be_checked_out(common_dir: str, ref: str) -> bool:
 
 def _head(git_dir: str, common_dir: str) -> bytes | None:
     try:
-        is_plain = _keeps_files(common_dir) and not os.path.islink(f"{git_dir}/HEAD")
+        is_plain = _stores_refs_as_files(common_dir) and not os.path.islink(f"{git_dir}/HEAD")
         return _content(f"{git_dir}/HEAD") if is_plain else None
     except OSError:
         return None
 
 
-def _keeps_files(common_dir: str) -> bool:
+def _stores_refs_as_files(common_dir: str) -> bool:
     """With any other ref storage, git makes refs/heads a file, to keep such readers as this one out."""
     parts = ("refs/heads", "objects")
     return all(os.path.isdir(f"{common_dir}/{part}") for part in parts) and os.path.isfile(

@@ -13,9 +13,9 @@ from git_kyb.git.run import GitResult, failure
 
 # Git holds a ref's lock for milliseconds. A lock unchanged for this many seconds has no owner.
 _STALE_AFTER = 2.0
-# Reftable's one lock covers the user's refs too, so it gets more benefit of the doubt.
+# Reftable's one lock covers the user's refs too, so it is given more time.
 _REFTABLE_STALE_AFTER = 10.0
-# A gc that is robbed of its lock goes on to delete the ref that it was packing.
+# A gc whose lock is removed goes on to delete the ref that it was packing.
 _GC_STALE_AFTER = 60.0
 _ATTEMPTS = 20
 

@@ -16,7 +16,7 @@ _VARIABLES = ("PATH", "HOME", "XDG_CONFIG_HOME")
 class _Kept(NamedTuple, Generic[Value]):
     value: Value
     files: Sequence[str]
-    # None if the files were not seen to stand still while git read them.
+    # None if the files may have changed while git read them.
     contents: list[object] | None
 
 
@@ -45,8 +45,8 @@ class Remembered(Generic[Value]):
         if len(self._kept) >= _MOST_KEPT:
             self._kept.clear()
         if files is not None:
-            stood_still = files == expected and [*map(_state, files)] == before
-            self._kept[key] = _Kept(value, files, before if stood_still else None)
+            was_unchanged = files == expected and [*map(_state, files)] == before
+            self._kept[key] = _Kept(value, files, before if was_unchanged else None)
         return value
 
 

@@ -1,4 +1,4 @@
-"""Catching up an index that is far behind, for callers in a hurry. Run as a module, it does so unasked."""
+"""Updating an index that is far behind. Run as a module, it does so in the background."""
 
 import os
 import sys
@@ -13,14 +13,14 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 
 _LOCK = "catch-up"
-_TAKEN_IN_AT_ONCE = 200
+_MOST_BEHIND = 200
 
 
 def is_index_far_behind(memory: Memory) -> bool:
     """Open the index of each scope, unless that would take long."""
     try:
         for scope in memory.stores:
-            memory.index(scope, _TAKEN_IN_AT_ONCE)
+            memory.index(scope, _MOST_BEHIND)
     except IndexBehind:
         return True
     return False

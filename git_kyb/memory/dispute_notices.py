@@ -1,4 +1,4 @@
-"""Telling, once, of each dispute that a merge has brought about between valid writes."""
+"""Reporting, once, each dispute that a merge of two valid writes has caused."""
 
 from git_kyb.entry.keys import digest
 from git_kyb.memory.memory import REPO, Memory

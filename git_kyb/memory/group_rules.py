@@ -36,7 +36,7 @@ _OTHER_NAMES = {
     "csharp": "dotnet",
     "c++": "cpp",
 }
-_NOT_THE_PRODUCT = ("doc", "docs", "examples", "node_modules", "third_party", "vendor")
+_SKIPPED_FOLDERS = ("doc", "docs", "examples", "node_modules", "third_party", "vendor")
 
 
 class Rule(NamedTuple):
@@ -82,10 +82,10 @@ def _folder(text: str) -> str:
 def stacks_of(project: Repository) -> set[str]:
     """The project's stacks, judged by the files at the top of the work tree, or else one folder down."""
     top = _listing(project.work_tree) if project.work_tree else []
-    return _told_by(top) or _told_by(
+    return _stacks_shown_by(top) or _stacks_shown_by(
         file
         for folder in top
-        if not folder.name.startswith(".") and folder.name not in _NOT_THE_PRODUCT
+        if not folder.name.startswith(".") and folder.name not in _SKIPPED_FOLDERS
         if folder.is_dir(follow_symlinks=False)
         for file in _listing(folder.path)
     )
@@ -97,7 +97,7 @@ def _listing(folder: str) -> "list[os.DirEntry[str]]":
     return []
 
 
-def _told_by(files: "Iterable[os.DirEntry[str]]") -> set[str]:
+def _stacks_shown_by(files: "Iterable[os.DirEntry[str]]") -> set[str]:
     names = {part for file in files for part in (file.name, os.path.splitext(file.name)[1])}
     return {stack for stack, signs in STACKS.items() if names.intersection(signs)}
 

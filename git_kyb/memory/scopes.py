@@ -64,8 +64,8 @@ def group_store(project: Repository, name: str, url: str) -> Store:
 def _private_path(project: Repository) -> str:
     """The path of the private store. Where several accounts share one clone, each has its own."""
     path = project.state_path("private.git")
-    is_anothers = os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK)
-    return project.state_path(f"private-{os.getuid()}.git") if is_anothers else path
+    is_another_users = os.path.isdir(path) and not os.access(path, os.R_OK | os.X_OK)
+    return project.state_path(f"private-{os.getuid()}.git") if is_another_users else path
 
 
 def frozen_scope(value: str) -> str:
@@ -97,10 +97,10 @@ def known_groups(project: Repository) -> list[Group]:
     for name, section in sorted(sections.items()):
         group = _group(project, name, section)
         # One store under two scopes would shadow itself, and a move between them would delete the entry.
-        twin = scope_kept_at(project, group.url, (own for own in groups if own.applies))
-        if group.applies and twin:
+        same_store = scope_kept_at(project, group.url, (own for own in groups if own.applies))
+        if group.applies and same_store:
             group = group._replace(
-                applies=False, why=f"its entries are already available as the scope {twin}"
+                applies=False, why=f"its entries are already available as the scope {same_store}"
             )
         groups.append(group)
     return groups

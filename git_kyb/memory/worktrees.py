@@ -23,7 +23,7 @@ class NamedWorktree:
         if isinstance(value, list | tuple):
             return [self.follow(one) if isinstance(one, str) else one for one in value]
         repository = self._repository
-        # The operation has the words for a text that cannot be a path.
+        # The operation reports a text that cannot be a path.
         with suppress(ValueError, OSError):
             if isinstance(value, str) and (top := repository.other_worktree_of(value)):
                 self._top = self._top or top
@@ -32,7 +32,7 @@ class NamedWorktree:
 
     @contextmanager
     def entered(self, memory: Memory) -> Iterator[None]:
-        """Let the memory be as if it had been opened in that worktree, if there is one."""
+        """Point the memory at that worktree for the block, if there is one."""
         own = self._repository
         if self._top:
             memory.repository = Repository.discover(self._top)

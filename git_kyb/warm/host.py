@@ -64,12 +64,12 @@ class WarmHost:
     def __init__(
         self,
         place: Surroundings,
-        chores: dict[str, Surroundings],
+        background_jobs: dict[str, Surroundings],
         tell_caller: Callable[[bytes], object],
         consent_pipe: int | None,
     ) -> None:
         self._place = place
-        self._chores = chores
+        self._background_jobs = background_jobs
         self._tell_caller = tell_caller
         self._consent_pipe = consent_pipe
         # From then on the caller will not run the command itself, and must be told how it ended.
@@ -84,7 +84,7 @@ class WarmHost:
 
     def keep_warm(self, repository: str, by_meaning: bool) -> None:
         if by_meaning:
-            self._chores[repository] = self._place._replace(folder=os.getcwd())
+            self._background_jobs[repository] = self._place._replace(folder=os.getcwd())
 
     def before_write(self, lock_file: str) -> None:
         """Ask the caller, who may have left, given up on us, or have no right to write there."""

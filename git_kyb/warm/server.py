@@ -36,7 +36,7 @@ Runner = Callable[[list[str], Any, Host], dict[str, Any]]
 
 _IDLE_SECONDS = 600.0
 # Background work waits this long for a next request, so that a burst of them is not held up.
-_LULL_SECONDS = 0.3
+_PAUSE_SECONDS = 0.3
 # A request that takes longer is left to its caller, and this process makes way for a fresh one.
 _LONGEST_REQUEST_SECONDS = 30.0
 # A caller whose turn has not come by then is sent away, to run the command itself.
@@ -58,17 +58,19 @@ class Server:
         self._request_began: float | None = None
         self._host: WarmHost | None = None
         self._idle_seconds = float(os.environ.get("KYB_WARM_IDLE") or _IDLE_SECONDS)
-        self.chores: dict[str, Surroundings] = {}
+        self.background_jobs: dict[str, Surroundings] = {}
 
     def serve(self) -> None:
         threading.Thread(target=self._accept_and_send_heartbeats, daemon=True).start()
         while True:
             try:
-                connection = self._waiting.get(timeout=_LULL_SECONDS if self.chores else self._idle_seconds)
+                connection = self._waiting.get(
+                    timeout=_PAUSE_SECONDS if self.background_jobs else self._idle_seconds
+                )
             except queue.Empty:
-                if not self.chores:
+                if not self.background_jobs:
                     self._end()
-                self._do_chore()
+                self._do_background_job()
                 continue
             with self._lock:
                 if connection not in self._connected:
@@ -107,7 +109,9 @@ class Server:
             self._end()
         arguments, where, details = rest
         place = Surroundings(*where)
-        self._host = host = WarmHost(place, self.chores, partial(self._tell, connection), consent_pipe)
+        self._host = host = WarmHost(
+            place, self.background_jobs, partial(self._tell, connection), consent_pipe
+        )
         if arguments[0] == HOOK:
             # This fails if the hook has stopped waiting, and then nothing must count as given.
             self._tell(connection, BEGUN)
@@ -121,19 +125,19 @@ class Server:
         with self._lock:
             connection.sendall(message)
 
-    def _do_chore(self) -> None:
-        name, place = self.chores.popitem()
+    def _do_background_job(self) -> None:
+        name, place = self.background_jobs.popitem()
         with suppress(Exception), as_caller(place):
             self._preload()
             from git_kyb.memory.memory import Memory
             from git_kyb.ops.setup.index import work_in_background
 
             if not work_in_background(Memory.open(), self._waiting.empty):
-                self.chores[name] = place
+                self.background_jobs[name] = place
 
     def _accept_and_send_heartbeats(self) -> None:
         while True:
-            busy = self._connected or self.chores
+            busy = self._connected or self.background_jobs
             if select.select([self._listener], [], [], HEARTBEAT_SECONDS if busy else 1.0)[0]:
                 with suppress(OSError):
                     connection = self._listener.accept()[0]
@@ -175,6 +179,6 @@ def serve(run: Runner, preload: Callable[[], None]) -> None:
 
     server = Server(socket.socket(fileno=int(sys.argv[1])), sys.argv[2], run, preload)
     here = Surroundings(*surroundings())
-    server.chores.update({folder: here._replace(folder=folder) for folder in sys.argv[3:]})
+    server.background_jobs.update({folder: here._replace(folder=folder) for folder in sys.argv[3:]})
     with keeping_connections():
         server.serve()

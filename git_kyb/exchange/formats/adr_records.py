@@ -47,7 +47,7 @@ _CHOSEN = re.compile(r"chosen option:?\W*[\"“](.+?)[\"”]", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?-->")
 _SUPERSESSION_FIELD = re.compile(r"(?:super[sc]ede)(s|d[ _-]?by)", re.IGNORECASE)
 # A note without any of these words, or "ADR", is not worth parsing a second time.
-_WORTH_A_LOOK = ("status", "decision", "superseded", "superceded")
+_RECORD_WORDS = ("status", "decision", "superseded", "superceded")
 _NO_STATUS = Status("", ACTIVE)
 _FILES_TO_TELL_BY, _FILES_TO_NAME = 40, 5
 
@@ -89,7 +89,7 @@ def read(source: Source) -> Iterator[Incoming]:
 def among_notes(source: Source, notes: Iterable[Incoming]) -> Iterator[Incoming]:
     """The notes of a folder, with the decision records among them made decisions of the stated standing."""
     statuses: dict[str, Status] = {}
-    unheeded: list[str] = []
+    without_effect: list[str] = []
     for note in notes:
         entry, known = note.entry, note.foreign
         is_plain = known and isinstance(entry, Entry) and entry.kind in ("note", "decision")
@@ -103,7 +103,7 @@ def among_notes(source: Source, notes: Iterable[Incoming]) -> Iterator[Incoming]
         elif not file.is_record:
             # A status in the frontmatter has its notice as a field that does not fit.
             if "status" not in file.fields and (file.labelled_status or _NO_STATUS).standing != ACTIVE:
-                unheeded.append(note.place)
+                without_effect.append(note.place)
             yield note
         else:
             status = statuses[note.place] = _status(file)
@@ -113,10 +113,10 @@ def among_notes(source: Source, notes: Iterable[Incoming]) -> Iterator[Incoming]
             )
             yield note._replace(entry=entry.changed(_decision(status)), foreign=known)
     source.notices[:0] = _notices(statuses)
-    if unheeded:
+    if without_effect:
         source.notices.append(
-            f"found a status in {counted(len(unheeded), 'note')}, where it has no effect:"
-            f" {_listed(unheeded)}; --format adr reads such notes as decisions"
+            f"found a status in {counted(len(without_effect), 'note')}, where it has no effect:"
+            f" {_listed(without_effect)}; --format adr reads such notes as decisions"
         )
 
 
@@ -124,7 +124,7 @@ def _among_notes(source: Source, name: str) -> Candidate | None:
     with suppress(KybError):
         text = source.text_again(name)
         low = f"{name} {text}".lower()
-        if any(word in low for word in _WORTH_A_LOOK) or ("adr" in low and re.search(r"\badr", low)):
+        if any(word in low for word in _RECORD_WORDS) or ("adr" in low and re.search(r"\badr", low)):
             return Candidate(name, text, source.folder, source.date_order)
     return None
 
@@ -205,11 +205,11 @@ def _record(file: Candidate, status: Status, date_order: str | None) -> Incoming
         if not found or (label := found[2].lower()) in fields or "|" in line:
             continue
         value = _COMMENT.sub("", found[3]).strip()
-        if label != "status" or _is_told(value, status):
+        if label != "status" or _is_covered(value, status):
             fields[label] = value
             # A line with a link stays in the body, so that the link is kept.
             taken |= set() if "](" in line else {number}
-    if _is_told(", ".join(texts_in(fields.get("status", ""))), status):
+    if _is_covered(", ".join(texts_in(fields.get("status", ""))), status):
         fields.pop("status", None)
     foreign.set_aside(fields, "status")
     fields = {label: value for label, value in fields.items() if not _SUPERSESSION_FIELD.fullmatch(label)}
@@ -229,7 +229,7 @@ def _record(file: Candidate, status: Status, date_order: str | None) -> Incoming
     return Incoming(name, entry, bool(key), known)
 
 
-def _is_told(written: str, status: Status) -> bool:
+def _is_covered(written: str, status: Status) -> bool:
     """Whether the entry's fields say all that this status does, so that it need not be kept."""
     text = plain(written)
     return text == status.text or (status.standing == SUPERSEDED and text.startswith("super"))

@@ -62,9 +62,9 @@ def _note(name: str, text: str, is_vault: bool, date_order: str | None) -> Incom
     set_aside(fields, *RESERVED)
     # Obsidian shows a note under its file's name, whatever its headings say.
     title, body = titled(body, take_text(fields, "title") or (stem if is_vault else ""), stem)
-    lines = [line for line in body.split("\n") if _may_say_more(line, is_vault)]
+    lines = [line for line in body.split("\n") if _may_hold_tag_or_link(line, is_vault)]
     if lines:
-        lines = [line for line in Prose(body).plain_lines().values() if _may_say_more(line, is_vault)]
+        lines = [line for line in Prose(body).plain_lines().values() if _may_hold_tag_or_link(line, is_vault)]
     tagged = (without_code_spans(line) for line in lines if is_vault or _OBSERVATION.match(line))
     tags = [*_stated_tags(fields), *(tag for line in tagged for tag in _TAG.findall(line))]
     ours: Fields = {"title": title, "tags": [*tags]}
@@ -84,7 +84,7 @@ def _note(name: str, text: str, is_vault: bool, date_order: str | None) -> Incom
     return Incoming(name, entry, False, Foreign(name, names, relations, name))
 
 
-def _may_say_more(line: str, is_vault: bool) -> bool:
+def _may_hold_tag_or_link(line: str, is_vault: bool) -> bool:
     """Whether a line may hold a tag or a relation. Only then does it matter whether the line is code."""
     if "#" in line and (is_vault or _OBSERVATION.match(line)):
         return True

@@ -74,7 +74,7 @@ def resolve(
         values: dict[str, Value | None] = dict.fromkeys(before.conflicts)
         if side is not None or ours or theirs:
             kept = _chosen(sides_of(draft.snapshot, before), side, ours)
-            values.update({**_what_explains_its_status(draft, before, kept), **kept.values})
+            values.update({**_status_fields(draft, before, kept), **kept.values})
         body = str(values.pop("body", before.body) or "")
         values["title"] = title or values.get("title", before.title)
         # An entry always has these two, so whether they were settled is told from the options.
@@ -103,7 +103,7 @@ def resolve(
     )
 
 
-def _what_explains_its_status(draft: Draft, clashing: Entry, side: Side) -> dict[str, Value]:
+def _status_fields(draft: Draft, clashing: Entry, side: Side) -> dict[str, Value]:
     """A side's own resolution or reason, and its time, which the merge may have taken from the other side."""
     status = status_of(clashing.kind, str(side.values.get("status", "")))
     versions = (one for one in draft.snapshot.history(clashing.key) if one.id == side.version)

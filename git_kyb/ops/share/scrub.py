@@ -74,7 +74,7 @@ def scrub(memory: Memory, key: Key) -> Erased:
             _erase_traces(memory, scope, name)
         # One operation deleted it there and wrote it here, so it is the same entry.
         elif other.version.doc is None and other.version.op in ops:
-            _scrub_former_home(memory, other)
+            _scrub_former_scope(memory, other)
         else:
             memory.notice(f"{other.address} stays; to erase that as well, give its key with the scope")
     return result
@@ -108,7 +108,7 @@ def _scrubbing(memory: Memory, scope: str) -> Iterator[dict[str, list[str]]]:
         keep_privately(memory, scope, "sync", held)
 
 
-def _scrub_former_home(memory: Memory, found: Located) -> None:
+def _scrub_former_scope(memory: Memory, found: Located) -> None:
     try:
         is_published = bool(_scrub(memory, found).steps)
     except Refused as error:

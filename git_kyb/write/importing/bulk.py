@@ -98,13 +98,13 @@ def never(draft: Draft, entry: Entry) -> bool:
 
 def unless_changed_here(draft: Draft, entry: Entry) -> bool:
     versions = versions_of(draft, entry.key)
-    brought = next((version for version in versions if version.op == IMPORT), None)
-    if brought is None:
+    imported = next((version for version in versions if version.op == IMPORT), None)
+    if imported is None:
         return never(draft, entry)
     # Compared by content, since an edit that was taken back does not count.
-    if brought.doc == versions[0].doc:
+    if imported.doc == versions[0].doc:
         return True
-    if is_as_brought(draft, brought, entry) or draft.checked(entry) == draft.get(entry.key):
+    if is_as_imported(draft, imported, entry) or draft.checked(entry) == draft.get(entry.key):
         return False
     if versions[0].doc is None:
         raise Conflict(
@@ -124,15 +124,15 @@ def versions_of(draft: Draft, key: str) -> list[Version]:
     return versions[: next(ends, None)]
 
 
-def is_as_brought(draft: Draft, version: Version, entry: Entry) -> bool:
-    """Whether the source says what it said then, apart from what the write path made of it."""
-    brought = draft.snapshot.entry(version)
-    if brought is None:
+def is_as_imported(draft: Draft, version: Version, entry: Entry) -> bool:
+    """Whether the record is unchanged since that import, apart from what writing it changed."""
+    imported = draft.snapshot.entry(version)
+    if imported is None:
         return False
     if entry.is_retracted:
-        return brought.is_retracted
+        return imported.is_retracted
     amended = ("not_secrets", "standing") if version.agent else ("not_secrets",)
-    return brought == validated(entry.changed({name: brought.fields.get(name) for name in amended}))
+    return imported == validated(entry.changed({name: imported.fields.get(name) for name in amended}))
 
 
 def _put(draft: Draft, item: Incoming, overwrite: Overwrite, result: Imported) -> None:
@@ -143,7 +143,7 @@ def _put(draft: Draft, item: Incoming, overwrite: Overwrite, result: Imported) -
     result.count(was_there=before is not None, is_written=is_written)
 
 
-def _is_another_titles(draft: Draft, entry: Entry) -> bool:
+def _key_has_other_title(draft: Draft, entry: Entry) -> bool:
     held = [draft.get(entry.key, broken_as_none=True)]
     if held[0] is None or held[0].title != entry.title:
         held += map(draft.snapshot.entry, versions_of(draft, entry.key))
@@ -161,7 +161,7 @@ def with_keys_by_title(draft: Draft, items: Sequence[Incoming]) -> Iterator[Inco
             if entry.key in stated or first.setdefault(entry.key, entry) != entry:
                 entry = entry._replace(key=with_suffix(entry.key, digest(file.render(entry), 6)))
             # "C++ tips" and "C# tips" make the same key, and are not the same entry.
-            elif _is_another_titles(draft, entry):
+            elif _key_has_other_title(draft, entry):
                 entry = entry._replace(key=with_suffix(entry.key, digest(entry.title, 6)))
             item = item._replace(entry=entry)
         yield item

@@ -32,7 +32,7 @@ def replay(
     refused = set()
     for key, timeline in timelines.items():
         try:
-            for step, item in _news(draft, key, timeline, overwrite):
+            for step, item in _unwritten_versions(draft, key, timeline, overwrite):
                 due[step.id].append(item)
         except KybError as error:
             result.skip(timeline[-1][1], error)
@@ -61,23 +61,23 @@ def replay(
     return result
 
 
-def _news(
+def _unwritten_versions(
     draft: Draft, key: str, timeline: list[tuple[Step, Incoming]], overwrite: Overwrite
 ) -> list[tuple[Step, Incoming]]:
     """The versions of a key that have yet to be written."""
     versions = versions_of(draft, key)
     if not versions:
         return timeline
-    brought = next((version for version in versions if version.op == IMPORT), None)
+    imported = next((version for version in versions if version.op == IMPORT), None)
     ids = [step.id[:12] for step, _ in timeline]
-    if brought and brought.doc == versions[0].doc and (last := source_of(brought)[1]) in ids:
+    if imported and imported.doc == versions[0].doc and (last := source_of(imported)[1]) in ids:
         return timeline[ids.index(last) + 1 :]
     # Changed here, or the source's history was rewritten: only its present state can follow on ours.
     return timeline[-1:] if overwrite(draft, _entry(timeline[-1][1])) else []
 
 
 def _may_revive(draft: Draft, key: str, written: set[str]) -> bool:
-    """Whether the key was retracted by the source itself, which may take back no other retraction."""
+    """Whether the source itself retracted the key. An import may undo no other retraction."""
     last, entry = draft.snapshot.version(key), draft.get(key, broken_as_none=True)
     return bool(entry and entry.is_retracted and (key in written or (last and source_of(last)[1])))
 

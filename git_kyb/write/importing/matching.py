@@ -30,7 +30,7 @@ _LINK = re.compile(r"\[+[^\[\]]{0,500}\]+(?:\([^()]{0,800}\))?")
 _ADDED = {ORIGIN, "not_secrets", "standing", "supersedes", "superseded_by", "parent", "relations"}
 _NUMBER = re.compile(r"^(?:adr[- ]?)?\d{1,5}[.:] ", re.IGNORECASE)
 # The share of its words, in per cent, that a file keeps if it was renamed and edited.
-_ALIKE = 60
+_LEAST_PERCENT_KEPT = 60
 # A shorter body is not enough to know a record by, once its title has changed.
 _WORDS_OF_A_BODY = 10
 
@@ -58,7 +58,7 @@ class Record(NamedTuple):
         return "" if self.is_file else self.id
 
 
-Sign: TypeAlias = Callable[[Record], Hashable]
+MatchKey: TypeAlias = Callable[[Record], Hashable]
 
 
 class Matches:
@@ -68,8 +68,8 @@ class Matches:
         self.found: dict[str, Record] = {}
         self._snapshot, self._places, self._records = snapshot, places, records
         self._taken = {record.entry.key for record in records if record.has_own_key}
-        self._imports, self._brought = cache(self._imports_of), cache(self._as_brought)
-        self._has_left = cache(self._may_have_left)
+        self._imports, self._imported = cache(self._imports_of), cache(self._as_imported)
+        self._has_moved = cache(self._may_have_moved)
         self._keys_from: dict[Place, set[str]] = defaultdict(set)
         for version in snapshot.versions_by(IMPORT):
             self._keys_from[places.of(version)].add(version.key)
@@ -93,7 +93,7 @@ class Matches:
     def _imports_of(self, key: str) -> list[Version]:
         return [version for version in self._snapshot.lineage(key) if version.op == IMPORT]
 
-    def _as_brought(self, key: str) -> Record | None:
+    def _as_imported(self, key: str) -> Record | None:
         """The entry as the last import wrote it. One that came from another scope is taken as it is."""
         entry = self._snapshot.entry(self.last_import(key) or self._snapshot.version(key))
         return Record.of(key, entry) if entry else None
@@ -102,30 +102,30 @@ class Matches:
         """The entries of these places, less those that another source, which is still there, wrote last."""
         here = self._places.here
         for key in sorted({key for place in sources for key in self._keys_from[place]}):
-            if (version := self.last_import(key)) and (old := self._brought(key)):
+            if (version := self.last_import(key)) and (old := self._imported(key)):
                 place = self._places.of(version)
                 if place != here and self._places.overlaps(place):
                     yield old._replace(id=os.path.relpath(os.path.join(place.path, old.id), here.path))
-                elif place in sources or self._has_left(place):
+                elif place in sources or self._has_moved(place):
                     yield old
 
-    def _may_have_left(self, place: Place) -> bool:
-        olds = filter(None, map(self._brought, self._keys_from[place]))
-        return self._places.may_have_left(place, (old.id if old.is_file else "" for old in olds))
+    def _may_have_moved(self, place: Place) -> bool:
+        olds = filter(None, map(self._imported, self._keys_from[place]))
+        return self._places.may_have_moved(place, (old.id if old.is_file else "" for old in olds))
 
     def _former_places(self) -> set[Place]:
-        """The places that the source has left: most of their records, or most of ours, are the same."""
+        """The source's earlier places: most of their records, or most of ours, are the same."""
         waiting = self.waiting()
         texts = {_text(record) for record in waiting}
         ids = {(record.tool_id, record.entry.title) for record in waiting if record.tool_id}
-        olds = filter(None, map(self._brought, self.keys_with("title", waiting)))
+        olds = filter(None, map(self._imported, self.keys_with("title", waiting)))
         same = [old for old in olds if _text(old) in texts or (old.tool_id, old.entry.title) in ids]
         keys = {old.name for old in (*same, *self.found.values())}
         votes = Counter(place for key in keys for place in {*map(self._places.of, self._imports(key))})
         return {
             place
             for place, count in votes.items()
-            if count * 2 > min(len(self._keys_from[place]), len(self._records)) and self._has_left(place)
+            if count * 2 > min(len(self._keys_from[place]), len(self._records)) and self._has_moved(place)
         }
 
     def _match(self, olds: list[Record]) -> None:
@@ -142,10 +142,10 @@ class Matches:
             olds = [old for old in olds if not old.tool_id]
         if any(record.is_file for record in self._records):
             # A decision record that is renumbered has the number in its title too.
-            self._pair(olds, lambda one: folded(_NUMBER.sub("", one.entry.title)), _ALIKE)
+            self._pair(olds, lambda one: folded(_NUMBER.sub("", one.entry.title)), _LEAST_PERCENT_KEPT)
         else:
             self._pair(olds, lambda one: folded(one.entry.title))
-        self._pair(olds, self._unique(_telling_body))
+        self._pair(olds, self._unique(_distinctive_body))
 
     def _match_keys(self, olds: dict[str, Record]) -> None:
         for record in self.waiting():
@@ -153,13 +153,13 @@ class Matches:
                 self.found[record.name] = olds[record.entry.key]
 
     def _match_anywhere(self, format: Format) -> None:
-        """Match the records that need no place to be known by."""
+        """Match the records that can be recognised whichever source they came from."""
         if fields := format.global_id:
-            olds = filter(None, map(self._brought, self.keys_with(fields[0], self.waiting())))
+            olds = filter(None, map(self._imported, self.keys_with(fields[0], self.waiting())))
             self._pair(olds, lambda one: all(own := tuple(map(one.entry.text, fields))) and own)
         # An entry that `move` has brought from another scope still names its record.
         moved = (
-            self._brought(key) for key in self.keys_with(ORIGIN, self.waiting()) if not self._imports(key)
+            self._imported(key) for key in self.keys_with(ORIGIN, self.waiting()) if not self._imports(key)
         )
         self._pair(filter(None, moved), lambda one: (one.id, one.entry.title))
         # Pipes have no names, so there a stated key is all that a script can go by.
@@ -167,19 +167,19 @@ class Matches:
             pipes = {place for place in self._keys_from if place.path == STANDARD_INPUT}
             self._match_keys({old.name: old for old in self._entries_from(pipes)})
 
-    def _unique(self, sign: Sign) -> Sign:
-        """The sign, where no other record of the source has it."""
-        counts = Counter(map(sign, self._records if self.waiting() else ()))
-        return lambda one: counts[own := sign(one)] == 1 and own
+    def _unique(self, match_key: MatchKey) -> MatchKey:
+        """The same key, but only where no other record of the source has it."""
+        counts = Counter(map(match_key, self._records if self.waiting() else ()))
+        return lambda one: counts[own := match_key(one)] == 1 and own
 
-    def _pair(self, olds: Iterable[Record], sign: Sign, least_alike: int = 0) -> None:
-        """Match the records and entries that are left and have the same sign."""
+    def _pair(self, olds: Iterable[Record], match_key: MatchKey, least_alike: int = 0) -> None:
+        """Match the records and entries that are left and have the same key to match by."""
         groups: dict[Hashable, tuple[list[Record], list[Record]]] = defaultdict(lambda: ([], []))
         for old in olds:
-            if old.name not in self._taken and (own := sign(old)):
+            if old.name not in self._taken and (own := match_key(old)):
                 groups[own][1].append(old)
         for record in self.waiting() if groups else ():
-            if not record.has_own_key and (own := sign(record)) in groups:
+            if not record.has_own_key and (own := match_key(record)) in groups:
                 groups[own][0].append(record)
         for records, alike in groups.values():
             for record, old in _best_pairs(records, alike, least_alike):
@@ -228,7 +228,7 @@ def _text(record: Record) -> tuple[str, str]:
     return record.entry.title, _LINK.sub("", record.entry.body)
 
 
-def _telling_body(record: Record) -> str:
+def _distinctive_body(record: Record) -> str:
     """The body, if it says enough to know the record by, or if the title is only the file's name."""
     body = _text(record)[1]
     is_named_by_file = record.is_file and record.entry.title == stem_of(record.id)

@@ -16,7 +16,7 @@ from git_kyb.exchange.links import Links, with_both_directions
 from git_kyb.index.snapshot import Version
 from git_kyb.text.plain import counted, folded
 from git_kyb.text.secrets import redact
-from git_kyb.write.importing.bulk import IMPORT, is_as_brought, never, unless_changed_here, versions_of
+from git_kyb.write.importing.bulk import IMPORT, is_as_imported, never, unless_changed_here, versions_of
 from git_kyb.write.importing.matching import Matches, Record, words_of
 from git_kyb.write.importing.places import Places
 from git_kyb.write.transaction import Draft
@@ -36,11 +36,11 @@ class Origins:
         self._matches = Matches(draft.snapshot, format, places, self._records)
         self._own = {old.name for old in self._matches.found.values()}
         # A record that says just what an entry from elsewhere says needs no entry of its own.
-        self._twins = self._find_twins()
-        self._settle(items)
-        if self._drop_false_twins():
-            self._settle(items)
-        self._twin_keys = {version.key for version in self._twins.values()}
+        self._copies = self._find_copies()
+        self._assign_keys(items)
+        if self._drop_inexact_copies():
+            self._assign_keys(items)
+        self._copy_keys = {version.key for version in self._copies.values()}
         if displaced := self._displaced:
             draft.memory.notice(
                 f"{counted(len(displaced), 'key was', 'keys were')} taken by entries from elsewhere, and"
@@ -52,14 +52,14 @@ class Origins:
         return self._links.resolved(self._renamed(item))
 
     def may_overwrite(self, draft: Draft, entry: Entry) -> bool:
-        if entry.key in self._twin_keys or not unless_changed_here(draft, entry):
+        if entry.key in self._copy_keys or not unless_changed_here(draft, entry):
             return False
         return entry.key in self._own or never(draft, entry)
 
-    def _settle(self, items: Sequence[Incoming]) -> None:
+    def _assign_keys(self, items: Sequence[Incoming]) -> None:
         self._displaced: list[str] = []
         self._keys = {name: old.name for name, old in self._matches.found.items()}
-        self._keys |= {name: version.key for name, version in self._twins.items()}
+        self._keys |= {name: version.key for name, version in self._copies.items()}
         self._keys |= {one.name: one.entry.key for one in self._records if one.has_own_key}
         taken = set(self._keys.values())
         for record in self._records:
@@ -95,26 +95,26 @@ class Origins:
         old = self._matches.found.get(item.foreign.id)
         # An earlier release knew a note by its permalink.
         names = (item.foreign.id, entry.text("permalink").strip("/") or None)
-        version = self._twins.get(item.foreign.id) or (
+        version = self._copies.get(item.foreign.id) or (
             self._matches.last_import(old.name)
             if old and old.id in names and old.entry.text(ORIGIN) != entry.text(ORIGIN)
             else None
         )
-        same = version and self._as_held(version, entry)
+        same = version and self._as_stored(version, entry)
         return item._replace(entry=same) if same else item
 
-    def _as_held(self, version: Version, entry: Entry) -> Entry | None:
+    def _as_stored(self, version: Version, entry: Entry) -> Entry | None:
         """The entry with the origin of that version, if it says the same otherwise."""
         held = self._draft.snapshot.entry(version)
         entry = entry.changed({ORIGIN: (held and held.text(ORIGIN)) or None})
         with suppress(KybError):
-            return entry if is_as_brought(self._draft, version, entry) else None
+            return entry if is_as_imported(self._draft, version, entry) else None
         return None
 
-    def _find_twins(self) -> dict[str, Version]:
+    def _find_copies(self) -> dict[str, Version]:
         waiting = [record for record in self._matches.waiting() if not record.has_own_key]
         taken = self._own | {record.entry.key for record in self._records if record.has_own_key}
-        # By hash, to save memory. Each twin is compared in full later.
+        # By hash, to save memory. Each copy is compared in full later.
         held: dict[int, list[Version]] = defaultdict(list)
         for key in self._matches.keys_with("title", waiting):
             last = self._matches.last_import(key)
@@ -123,30 +123,30 @@ class Origins:
                     entry := self._draft.snapshot.entry(version)
                 ):
                     held[hash(words_of(entry))].append(version)
-        twins = {}
+        copies = {}
         for record in waiting if held else ():
-            if twin := next(
+            if copy := next(
                 (one for one in held[hash(words_of(record.entry))] if one.key not in taken), None
             ):
-                twins[record.name] = twin
-                taken.add(twin.key)
-        return twins
+                copies[record.name] = copy
+                taken.add(copy.key)
+        return copies
 
-    def _drop_false_twins(self) -> bool:
-        """Drop the twins that differ in their links or standing, and in turn those that link to them."""
-        false, linking = [], defaultdict(list)
-        for item, entry in entries_of(self.items) if self._twins else ():
-            if twin := self._twins.get(name := self._name(item)):
-                false += [] if self._as_held(twin, entry) else [name]
+    def _drop_inexact_copies(self) -> bool:
+        """Drop the copies that differ in their links or standing, and in turn those that link to them."""
+        inexact, linking = [], defaultdict(list)
+        for item, entry in entries_of(self.items) if self._copies else ():
+            if copy := self._copies.get(name := self._name(item)):
+                inexact += [] if self._as_stored(copy, entry) else [name]
                 for key in entry.links:
                     linking[key].append(name)
-        for name in false:
-            if twin := self._twins.pop(name, None):
-                false += linking[twin.key]
-        return bool(false)
+        for name in inexact:
+            if copy := self._copies.pop(name, None):
+                inexact += linking[copy.key]
+        return bool(inexact)
 
     def _is_free(self, key: str, record: Record) -> bool:
-        """A retracted entry of that title stays in the way, since under a new key it would be back."""
+        """Whether a record may take a key. It takes that of a retracted entry of its title, to be refused."""
         if not (versions := versions_of(self._draft, key)):
             return True
         held = self._draft.snapshot.entry(versions[0])

@@ -1,4 +1,4 @@
-"""Where a source lies, and whether it has left the place from which an earlier import read.
+"""Where a source is, and whether it has moved since an earlier import.
 
 The commit of an import names the place. Were it in the entries, two people who import one folder would
 write different entries.
@@ -76,8 +76,8 @@ class Places:
         is_nested = _is_within(ours, theirs) or _is_within(theirs, ours)
         return place == self.here or (is_nested and not place.owner and _are_folders(ours, theirs))
 
-    def may_have_left(self, place: Place, files: Iterable[str]) -> bool:
-        """Whether the source may be the one that was there, and not another that lies beside it."""
+    def may_have_moved(self, place: Place, files: Iterable[str]) -> bool:
+        """Whether the source may have moved here from that place, rather than being a second source."""
         if place.path == STANDARD_INPUT or place.path.startswith(CANON):
             return True
         if place.owner or not os.path.isabs(place.path):
@@ -113,8 +113,8 @@ class Places:
         else:
             path = os.path.realpath(os.path.join(self._top or "/", os.path.expanduser(name)))
         # Two people's `~/notes` are two folders, and so is any other that git does not track.
-        is_one_for_all = author.endswith(self._own_address) or self._is_tracked(path)
-        return Place(path, "" if is_one_for_all else author)
+        is_shared = author.endswith(self._own_address) or self._is_tracked(path)
+        return Place(path, "" if is_shared else author)
 
     @cached_property
     def _own_address(self) -> str:
