@@ -1,10 +1,9 @@
 """The encodings that an import accepts. It stores what it reads, so it refuses what it cannot be sure of."""
 
 import re
-from json import detect_encoding
 
 from git_kyb.errors import InvalidInput
-from git_kyb.text.decoding import as_text, decode
+from git_kyb.text.decoding import as_text, decode, unicode_form
 from git_kyb.text.plain import quoted
 
 HEAD = 8192
@@ -16,7 +15,7 @@ _NOT_WESTERN = re.compile(
 
 
 def is_wide(data: bytes) -> bool:
-    return not detect_encoding(data).startswith("utf-8")
+    return not unicode_form(data).startswith("utf-8")
 
 
 def refuse_binary(head: bytes, what: str) -> None:
@@ -37,7 +36,7 @@ def check_encoding(name: str) -> str:
 def decoded(data: bytes, encoding: str | None = None) -> str:
     """The text of a file. `encoding` is used only if the file is not UTF-8, UTF-16 or UTF-32."""
     try:
-        return data.decode(detect_encoding(data)) if is_wide(data) else decode(data, "the file")
+        return data.decode(unicode_form(data)) if is_wide(data) else decode(data, "the file")
     except UnicodeDecodeError:
         raise InvalidInput("the file is cut off or is not UTF-16 text", "save it as UTF-8 text") from None
     except InvalidInput as error:

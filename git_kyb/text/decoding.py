@@ -24,9 +24,15 @@ def _stray_bytes(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("kyb-western", _stray_bytes)
 
 
+def unicode_form(data: bytes) -> str:
+    """UTF-8, UTF-16 or UTF-32, by the byte order mark or by the NULs. One stray NUL is not enough."""
+    name = detect_encoding(data)
+    return "utf-8" if name.endswith("e") and data[:200].count(0) * 4 <= len(data[:200]) else name
+
+
 def as_text(data: bytes) -> str:
     """A message, name or document in UTF-8, UTF-16 or UTF-32. Any other byte is read as Windows-1252."""
-    return data.decode(detect_encoding(data), "kyb-western")
+    return data.decode(unicode_form(data), "kyb-western")
 
 
 def _exact_encoding(data: bytes) -> str:

@@ -85,6 +85,7 @@ def test_a_broken_row_is_named_and_the_rows_below_go_in(tmp_path):
         ("---\ntitle: a\ntitle: b\n---\n", "twice at line 3"),
         ("x" * 3_000_000, "1 MiB"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        (b"#\0 A stray NUL\n\n", "binary"),
     ],
     ids=lambda value: value if len(value) < 13 else "",
 )

@@ -10,7 +10,9 @@ def test_text_is_read_however_it_was_saved(text, encoding):
     assert as_text(text.encode(encoding)) == text
 
 
-@pytest.mark.parametrize("text", ["✅ ok", "🚀🚀", "Fix the Ã© in names", "\x1b[31mred\x1b[0m → →", "Кэш"])
+@pytest.mark.parametrize(
+    "text", ["✅ ok", "🚀🚀", "Fix the Ã© in names", "\x1b[31mred\x1b[0m → →", "Кэш", "#\0 Stray NUL"]
+)
 def test_valid_utf_8_is_never_taken_for_anything_else(text):
     assert as_text(text.encode()) == text
 
