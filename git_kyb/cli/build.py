@@ -117,7 +117,7 @@ def _options(parameter: Parameter) -> list[click.Parameter]:
                 shell_complete=completer(parameter),
             )
         ]
-    flags = [*(arg.flags.split() or [f"--{name.replace('_', '-')}"]), name]
+    flags = [*parameter.flags, name]
     if shape == "flag":
         return [click.Option(flags, is_flag=True, help=arg.help)]
     option = click.Option(

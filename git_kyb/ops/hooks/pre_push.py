@@ -1,5 +1,7 @@
 """When the pre-push hook stops a push: for lost or purged writes, a secret, or an unmeant publication."""
 
+from contextlib import suppress
+
 from git_kyb.capture.pushes import Update, is_mirroring, may_force, names_no_branch
 from git_kyb.errors import KybError, Refused
 from git_kyb.git.refs import read_ref, read_refs
@@ -10,6 +12,7 @@ from git_kyb.store.divergence import explain
 from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
+from git_kyb.store.sync.published import dropped_by_remote
 from git_kyb.store.sync.secret_scan import refuse_secrets
 from git_kyb.store.sync.transport import Transport
 from git_kyb.store.synced import read_synced
@@ -32,7 +35,7 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
             code="rewind",
         )
     carried = [update for update in updates if update.new and _is_memory(store, update)]
-    if _undoes_rewrite(remote, updates, carried):
+    if _undoes_rewrite(store, remote, updates, carried):
         cause, cure = explain("rewritten", remote)
         raise Refused(
             f"{cause}, and this push would bring back what was removed",
@@ -84,7 +87,7 @@ def _loss(remote: Remote, updates: list[Update], push: int) -> str | None:
     return "erase writes from" if is_lost else None
 
 
-def _undoes_rewrite(remote: Remote, updates: list[Update], carried: list[Update]) -> bool:
+def _undoes_rewrite(store: Store, remote: Remote, updates: list[Update], carried: list[Update]) -> bool:
     """Whether the push sends, under any name, writes that the remote had and has dropped.
 
     A purge of the latest writes only rewinds the branch, so git sees a fast-forward and needs no force.
@@ -101,6 +104,10 @@ def _undoes_rewrite(remote: Remote, updates: list[Update], carried: list[Update]
         shared = repository.git("merge-base", "--all", new, *had, check=False).text.split()
         if not all(repository.is_ancestor(commit, there) for commit in shared):
             return True
+        # A remote that wants a password cannot be asked, and then this clone's records have to do.
+        with suppress(KybError):
+            if dropped_by_remote(store, Transport(remote, attended=False), new, there):
+                return True
     return False
 
 

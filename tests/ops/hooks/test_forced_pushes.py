@@ -75,3 +75,14 @@ def test_a_push_does_not_undo_a_purge_that_only_rewound_the_branch(team):
     ann.add("second")
     ann.git("push", "--all")
     assert team.hub.stored_keys() == ["first", "second"]
+
+
+def test_a_purge_is_not_undone_after_a_push_that_left_no_record(team):
+    ann = team.founder(hooks=True)
+    ann.hold_worker()
+    clean, url = ann.tip(), str(team.hub.path)
+    ann.add("secret")
+    ann.git("push", "--no-verify", url, BRANCH)
+    team.hub.git("update-ref", f"refs/heads/{BRANCH}", clean)
+    assert "bring back what was removed" in ann.run("git", "push", url, BRANCH, status=1).stderr
+    assert team.hub.stored_keys() == ["first"]
