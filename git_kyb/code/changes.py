@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from git_kyb.code.commits import OFFLINE, CodeCommit
-from git_kyb.code.symbols import SOURCE_ENDINGS, symbols_around
+from git_kyb.code.indentation import SOURCE_ENDINGS, symbols_around
 from git_kyb.git.objects_plumbing import PlumbingObjects, lines
 from git_kyb.git.repository import Repository
 

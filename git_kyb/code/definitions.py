@@ -11,7 +11,7 @@ from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from git_kyb.code.symbols import SOURCE_ENDINGS, extent_of, symbols_around
+from git_kyb.code.indentation import SOURCE_ENDINGS, extent_of, symbols_around
 from git_kyb.code.tokens import fingerprint, tokens_of
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ import pytest
 
 from git_kyb.capture.drafts import read_messages
 from git_kyb.code.commits import CodeCommit
-from git_kyb.code.symbols import symbols_around
+from git_kyb.code.indentation import symbols_around
 from tests.support import FAKE_TOKEN
 
 EXPLAINED = (

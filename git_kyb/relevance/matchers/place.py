@@ -130,7 +130,7 @@ def _depth(selection: Selection, symbol: str, place: CodeLocation) -> int | None
 
 @lru_cache(8)
 def _symbols_around(text: str, lines: range) -> list[str]:
-    from git_kyb.code.symbols import symbols_around
+    from git_kyb.code.indentation import symbols_around
 
     code = text.split("\n")
     touched = range(max(lines.start, 1), min(lines.stop, len(code) + 1))

@@ -8,7 +8,7 @@ from contextlib import suppress
 from git_kyb.code.blame import Lines, with_surroundings
 from git_kyb.code.commits import OFFLINE
 from git_kyb.code.file_history import FileChange, HistoryInTheMaking, file_changes, file_history
-from git_kyb.code.symbols import SOURCE_ENDINGS, extent_of, symbols_around
+from git_kyb.code.indentation import SOURCE_ENDINGS, extent_of, symbols_around
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository

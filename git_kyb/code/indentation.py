@@ -1,7 +1,7 @@
-"""Which definition a line of code stands in, judged by indentation alone.
+"""For capture alone: which definition a line of code stands in, judged by indentation.
 
-Git's own hunk headers would do, but they follow each clone's attributes, and every clone must make the
-same entry of a commit.
+Every clone must make the same entry of a commit. `SourceFile` depends on the versions of its grammars, and
+git's hunk headers on each clone's attributes.
 """
 
 import re
