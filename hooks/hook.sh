@@ -18,11 +18,65 @@ kyb_event() {
 		;;
 	esac
 	[ -x "$kyb_program" ] || kyb_program=$(command -v git-kyb) || return 0
+	kyb_find_who
+	if [ -w "$kyb_state" ] && [ ! -h "$kyb_state" ]; then
+		kyb_list_makers 2>/dev/null >>"$kyb_state/makers" || :
+	fi
 	if [ "$kyb_name" = pre-push ]; then
 		kyb_before_push "$@"
 	else
 		kyb_enqueue 2>/dev/null || :
 	fi
+}
+
+# Sets kyb_who as agents/detection.py would, but a hook's input is never a terminal, so its output tells.
+kyb_find_who() {
+	kyb_who=${KYB_AGENT-}${AI_AGENT-}${CLAUDE_CODE_CHILD_SESSION-}${CURSOR_AGENT-}${GEMINI_CLI-}${OPENCODE-}
+	kyb_who=$kyb_who${CODEX_SANDBOX-}${CODEX_SANDBOX_NETWORK_DISABLED-}${CODEX_THREAD_ID-}
+	kyb_who=$kyb_who${COPILOT_CLI-}${COPILOT_AGENT-}${ANTIGRAVITY_AGENT-}
+	[ -t 1 ] || kyb_who=$kyb_who${CLAUDECODE-}
+	if [ -n "$kyb_who" ]; then kyb_who=agent; else kyb_who=person; fi
+}
+
+# Says who made the new commits, which decides whether their trailers count as reviewed.
+kyb_list_makers() {
+	case $kyb_name-$kyb_who in
+	post-commit-*)
+		kyb_read_head || kyb_id=$(git rev-parse HEAD)
+		echo "$kyb_who $kyb_id"
+		;;
+	post-merge-agent)
+		# After a fast-forward, HEAD is someone else's commit.
+		kyb_id=$(git log -g -1 --no-show-signature --no-color --format='%H %gs' HEAD --)
+		case $kyb_id in
+		*": Merge made by "* | *": In-index merge") echo "agent ${kyb_id%% *}" ;;
+		esac
+		;;
+	post-rewrite-*)
+		while read -r kyb_old kyb_id _; do echo "$kyb_who $kyb_old $kyb_id"; done <<-EOF
+			$kyb_lines
+		EOF
+		;;
+	pre-push-agent)
+		# No hook sees `git am` or plumbing make a commit. Without the remotes' refs, all would seem new.
+		[ -n "$(git rev-parse --remotes)" ] || return 0
+		while read -r _ kyb_id _ kyb_old; do
+			git rev-list --ignore-missing --max-count=1000 "$kyb_id" --not "$kyb_old" --remotes -- |
+				while read -r kyb_id; do echo "agent $kyb_id"; done
+		done <<-EOF
+			$kyb_lines
+		EOF
+		;;
+	esac
+}
+
+# Sets kyb_id without starting git, where refs are plain files.
+kyb_read_head() {
+	read -r kyb_id <"${GIT_DIR:-.git}/HEAD" || return 1
+	case $kyb_id in
+	"ref: "*) read -r kyb_id <"${kyb_state%/kyb}/${kyb_id#ref: }" || return 1 ;;
+	esac
+	[ "${kyb_id#ref: }" = "$kyb_id" ]
 }
 
 kyb_enqueue() {

@@ -8,7 +8,7 @@ _OWN = "KYB_AGENT"
 _SHARED = "AI_AGENT"
 # Claude's IDE extensions set this one in a person's terminal too.
 _DOUBTFUL = "CLAUDECODE"
-# The first that is set gives the name.
+# The first that is set gives the name. hooks/hook.sh lists them too.
 KNOWN_AGENTS = {
     "CODEX_SANDBOX": "codex",
     "CODEX_SANDBOX_NETWORK_DISABLED": "codex",

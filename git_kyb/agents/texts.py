@@ -20,8 +20,8 @@ _READERS = re.compile(r"<!--\s*Written by git kyb agent install for:([^>]*)-->")
 _IMPORT = re.compile(r"(?<![\w\\])@")
 _WITH_BRIEF = "+brief"
 _ELSEWHERE = "<!-- The instructions for git kyb are in another file that this agent reads. -->"
-_IN_THE_REPLY = "end your\n  last reply with a block like the one below, of ten items at most."
-_BY_PIPE = "pipe an\n  array like the one below, of ten items at most, to `git kyb capture --proposals`."
+_IN_THE_REPLY = "end your\n  last reply with a block like this, of ten items at most."
+_BY_PIPE = "pipe an\n  array like this, of ten items at most, to `git kyb capture --proposals`."
 
 
 class Layout(NamedTuple):

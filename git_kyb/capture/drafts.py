@@ -20,6 +20,8 @@ _LONGEST_SLUG = 48
 class Capture(NamedTuple):
     commit: CodeCommit
     entry: Entry
+    # True for a trailer that a squash lacks, and that its pull request is not known to have shown.
+    is_unseen: bool = False
 
 
 class Skip(NamedTuple):
@@ -49,13 +51,17 @@ def read_messages(
     return captures, skips
 
 
+def trailers_of(commit: CodeCommit) -> list[Entry]:
+    return [one.entry for one in read_messages([commit], lambda commit: False)[0]]
+
+
 def anchored(repository: Repository, captures: Sequence[Capture]) -> tuple[list[Capture], list[Skip]]:
     commits = {one.commit.id: one.commit for one in captures}
     anchors = anchors_of(repository, list(commits.values()))
     return [
-        Capture(commit, entry.changed({"anchors": [*anchors[commit.id]]}))
-        for commit, entry in captures
-        if commit.id in anchors
+        one._replace(entry=one.entry.changed({"anchors": [*anchors[one.commit.id]]}))
+        for one in captures
+        if one.commit.id in anchors
     ], [Skip(commit, "one of its objects is missing") for commit in commits if commit not in anchors]
 
 

@@ -1,8 +1,8 @@
 """The trailers that a forge has left out of the message of a squash."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from git_kyb.capture.drafts import Capture, read_messages
+from git_kyb.capture.drafts import Capture, trailers_of
 from git_kyb.capture.message import items_of, plain_subject
 from git_kyb.capture.rewrites import Rewrite
 from git_kyb.code.commits import CodeCommit, read_commits
@@ -11,7 +11,7 @@ from git_kyb.git.repository import Repository
 
 
 def left_out_trailers(
-    repository: Repository, rewrites: Sequence[Rewrite], waiting: Sequence[Entry]
+    repository: Repository, rewrites: Sequence[Rewrite], waiting: Sequence[Entry], pushed: Collection[str]
 ) -> Iterator[Capture]:
     """Yield each waiting trailer as a capture of the squash that contains its commit.
 
@@ -24,21 +24,21 @@ def left_out_trailers(
             old, squash = commits[rewrite.old], commits.pop(rewrite.new)
             # A version of the author's own that lacks the trailer shows that it was taken back.
             versions = [one for one in commits.values() if one.committer == old.committer]
-            for entry in _trailers(old):
+            for entry in trailers_of(old):
                 if (
                     (entry.key == draft.key or entry.title == draft.title)
                     and all(_says(one, entry) for one in versions)
                     and not (_says(squash, entry) or _overrules(squash, old))
                 ):
-                    yield Capture(squash, entry.changed({"commits": [old.id, squash.id]}))
-
-
-def _trailers(commit: CodeCommit) -> list[Entry]:
-    return [one.entry for one in read_messages([commit], lambda commit: False)[0]]
+                    was_shown = any(
+                        one.id in pushed and int(one.committed or 0) <= int(squash.committed or 0)
+                        for one in versions
+                    )
+                    yield Capture(squash, entry.changed({"commits": [old.id, squash.id]}), not was_shown)
 
 
 def _says(commit: CodeCommit, entry: Entry) -> bool:
-    return any(one.title == entry.title for one in _trailers(commit))
+    return any(one.title == entry.title for one in trailers_of(commit))
 
 
 def _overrules(squash: CodeCommit, old: CodeCommit) -> bool:

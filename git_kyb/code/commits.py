@@ -9,7 +9,7 @@ from git_kyb.git.objects_plumbing import lines
 from git_kyb.git.repository import Repository
 
 _ID = re.compile(r"[0-9a-f]{7,64}")
-_FORMAT = "--format=%x00%H%x00%P%x00%at%x00%an <%ae>%x00%cn <%ce>%x00%B%x00"
+_FORMAT = "--format=%x00%H%x00%P%x00%at%x00%an <%ae>%x00%cn <%ce>%x00%B%x00%ct%x00"
 
 
 class CodeCommit(NamedTuple):
@@ -20,6 +20,8 @@ class CodeCommit(NamedTuple):
     committer: str
     # Bytes of the message that are not UTF-8 are kept as surrogate escapes.
     message: str
+    # When it was committed; `time` is when it was authored.
+    committed: str = ""
 
     @property
     def subject(self) -> str:
@@ -43,8 +45,8 @@ def read_commits(repository: Repository, revisions: Sequence[str], *options: str
     )
     parts = listing.output.decode(errors="surrogateescape").split("\0")
     return [
-        CodeCommit(parts[at], parts[at + 1].split(), *parts[at + 2 : at + 6])
-        for at in range(1, len(parts) - 6, 7)
+        CodeCommit(parts[at], parts[at + 1].split(), *parts[at + 2 : at + 7])
+        for at in range(1, len(parts) - 7, 8)
     ]
 
 

@@ -24,6 +24,8 @@ BOOKKEEPING = frozenset(
 ) | {"kept_despite", WRITTEN_ON}
 # How the names of the fields start that record the anchored code; see `code_seen.py`.
 CODE_SEEN = "code_seen_"
+# How the `reason` of a trailer starts when a commit only looks as if someone had accepted it.
+NO_REVIEW = "not approved by commit"
 # The values of `captured` for what no person asked to keep.
 GUESSED = ("guess", "revert", "proposal")
 

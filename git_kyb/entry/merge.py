@@ -101,6 +101,10 @@ def _merged_candidates(name: str, sides: list[dict[str, Value]], diff3: Diff3) -
 
 def _standing(base: Entry | None, ours: Entry, theirs: Entry, merged: Entry) -> Mapping[str, Value]:
     stated = [{side.text("standing")} if side else set() for side in (base, ours, theirs)]
+    # Two clones captured one trailer. The one that knew of no review says nothing against it.
+    is_one_trailer = base is None and ours.text("captured") == "trailer" and ours.wording == theirs.wording
+    if is_one_trailer and not (ours.text("reason") or theirs.text("reason")):
+        stated[0] = {"unreviewed"}
     standing = min(_three_way(*stated), key=_CAUTION.index)
     # Review never passes to text that the reviewer did not see.
     if standing in _REVIEW_LADDER and ours.wording != theirs.wording:

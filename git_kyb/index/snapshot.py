@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from git_kyb.entry.fields import CURRENT, REVIEWED, STANDINGS, WRITTEN_ON
+from git_kyb.entry.fields import CURRENT, NO_REVIEW, REVIEWED, STANDINGS, WRITTEN_ON
 from git_kyb.entry.model import DisputedEntry, Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.columns import Column
@@ -216,10 +216,16 @@ class Snapshot:
     def lineage(self, key: str) -> list[Version]:
         """A key's versions, newest first, without those that an undo has taken back.
 
-        An agent's undo of what a person did is only one more edit that waits for review.
+        An agent's undo of what a person did is only one more edit that waits for review. A capture that
+        took a commit for a review is left out too, once a later version says that it was none.
         """
-        kept, undos = [], list[Version]()
+        kept, undos, is_denied = [], list[Version](), False
         for version in self.history(key):
+            if version.op in ("capture", "merge"):
+                if is_denied and self.written_standing(version.doc) == "active":
+                    continue
+                entry = self.entry(version)
+                is_denied = is_denied or bool(entry and entry.text("reason").startswith(NO_REVIEW))
             # The reason of an undo ends with the version that it reverses.
             if not any(
                 version.id.startswith(tuple((undo.reason or "").split()[-1:]))

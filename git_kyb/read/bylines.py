@@ -41,7 +41,7 @@ class Bylines:
         if not (sources := _sources(entry)):
             return own
         ops = _ops_up_to(snapshot, credited)
-        if not ops <= {"capture", "ack"}:
+        if not ops <= {"capture", "merge", "ack"}:
             return own
         self._read(sources)
         commits = [commit for one in sources if (commit := self._commits[one]) and commit.time.isdecimal()]

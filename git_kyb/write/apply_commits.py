@@ -17,6 +17,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE, REPO, is_frozen
 from git_kyb.text.plain import counted, quoted
+from git_kyb.write.merge_review import MergeReview
 from git_kyb.write.notes import is_untouched
 from git_kyb.write.private_drafts import withheld_trailers
 from git_kyb.write.transaction import Draft, write
@@ -60,7 +61,10 @@ class CommitApplier:
         commits: Sequence[CodeCommit],
         captures: Sequence[Capture],
         rewrites: Sequence[Rewrite],
+        *,
+        again: bool = False,
     ) -> None:
+        self._review = MergeReview(memory, tips, again=again)
         self._memory, self._repository, self._tips = memory, memory.repository, tips
         self._rewrites = rewrites
         withheld = withheld_trailers(memory) if captures else set()
@@ -80,11 +84,7 @@ class CommitApplier:
         memory, tallies = self._memory, dict[str, Tally]()
         # An agent may not widen a scope; the hooks do that later.
         is_open = not (memory.agent or is_frozen(self._repository, REPO))
-        shared = [
-            Capture(one.commit, one.entry.changed({"commits": [one.commit.id]}))
-            for one in self._captures
-            if is_open and self._is_for_everyone(one)
-        ]
+        shared = self._review.of_new([*filter(self._is_for_everyone, self._captures)] if is_open else [])
         for scope, captures in ((REPO, shared), (PRIVATE, self._captures)):
             if scope == REPO and not is_open:
                 continue
@@ -101,6 +101,9 @@ class CommitApplier:
                 tally.version, tallies[scope] = version, tally
                 if tally.orphans and not dry_run:
                     self._drop_orphans(tally, may_write)
+        if not dry_run:
+            may_write()
+            self._review.remember()
         return tallies
 
     def _drop_orphans(self, tally: Tally, may_write: Callable[[], object]) -> None:
@@ -132,7 +135,8 @@ class CommitApplier:
         snapshot = Snapshot(self._memory.index(scope))
         olds = [*(one.old for one in self._rewrites), *(old for old, _ in self._reverts)]
         return bool(
-            snapshot.holders("commits", olds) or (scope == PRIVATE and snapshot.has_facet("captured"))
+            snapshot.holders("commits", olds)
+            or (snapshot.has_facet("captured") and (scope == PRIVATE or self._review.of_stored(snapshot, {})))
         )
 
     def _plan(self, draft: Draft, captures: Sequence[Capture], arrived: Collection[str]) -> Tally:
@@ -144,6 +148,10 @@ class CommitApplier:
         for capture in reversed(captures):
             if (capture.commit.id, capture.entry.title) not in judged:
                 self._take(draft, tally, capture)
+        if draft.scope == REPO:
+            changed = {key: entry for key in tally.updated if (entry := draft.get(key))}
+            for entry in self._review.of_stored(draft.snapshot, changed):
+                _put(draft, tally, entry.items("commits")[0], entry)
         self._mark_reverted(draft, tally)
         if draft.scope == PRIVATE:
             spent = [(entry, "its commit was rewritten without it") for entry in replaced]
@@ -159,7 +167,7 @@ class CommitApplier:
         shared, leaving = draft.corpus.snapshots[REPO], {entry.key for entry, _ in spent}
         carried_on = {
             entry.title
-            for _, entry in (self._captures if spent else ())
+            for _, entry, _ in (self._captures if spent else ())
             if entry.key in arrived
             or shared.version(entry.key)
             or (entry.key not in leaving and draft.get(entry.key, broken_as_none=True))

@@ -30,6 +30,10 @@ def withheld_trailers(memory: Memory) -> set[str]:
     }
 
 
+def dismissed_trailers(memory: Memory) -> set[str]:
+    return {entry.title for _, entry in _trailers(memory) if entry.is_retracted}
+
+
 def waiting_trailers(memory: Memory) -> list[Entry]:
     """The private entries of the trailers that are to be shared once their commits land."""
     return [

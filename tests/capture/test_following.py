@@ -128,7 +128,7 @@ def test_a_revert_reaches_the_shared_entry_when_it_lands(team, author):
         f"Revert the cap\n\nThis reverts commit {marked}.\n\nThe new proxy has no limit on its connections."
     )
     team.settle()
-    assert held(author) == {MARKED_TITLE: "repo unreviewed", "Revert the cap": "private unreviewed"}
+    assert held(author) == {MARKED_TITLE: "repo active", "Revert the cap": "private unreviewed"}
     author.git("push", "-q")
     team.settle()
     assert held(team.clone("reader")) == {MARKED_TITLE: "repo stale"}

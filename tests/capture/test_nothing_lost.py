@@ -47,7 +47,7 @@ def test_trailers_that_a_squash_leaves_out_are_shared(team, author, message):
     author.commit(MARKED, pool(3))
     author.commit("Add more\n\nKyb: More is needed", {"more.py": "x = 1\n"})
     squash_on_the_forge(team, author, message)
-    assert held(author) == {MARKED_TITLE: "repo unreviewed", "More is needed": "repo unreviewed"}
+    assert held(author) == {MARKED_TITLE: "repo active", "More is needed": "repo active"}
     assert titled(author, MARKED_TITLE).entry.items("commits") == [author.tip("HEAD")]
     assert "dropped" not in author.kyb("list").stderr
 
@@ -127,7 +127,7 @@ def test_a_clone_without_tracking_refs_shares_what_it_pushes_or_fetches(team, ki
     assert "has not seen the default branch of origin" in tree.kyb("status").stdout
     tree.git("-c", "remote.origin.mirror=false", "push", "-q", "origin", "main")
     team.settle()
-    assert held(tree)[MARKED_TITLE] == "repo unreviewed" and len(team.hub.stored_keys()) == 2
+    assert held(tree)[MARKED_TITLE] == "repo active" and len(team.hub.stored_keys()) == 2
     assert git_kyb.status(tree.memory).trailer_problem is None
     ann.git("pull", "-q")
     ann.commit("More\n\nKyb: From a teammate")
@@ -148,7 +148,7 @@ def test_a_trailer_that_landed_in_a_frozen_scope_is_shared_later(team, author):
     author.kyb("unfreeze", "repo")
     author.commit("Go on")
     team.settle()
-    assert held(author) == {MARKED_TITLE: "repo unreviewed"}
+    assert held(author) == {MARKED_TITLE: "repo active"}
 
 
 def test_the_notes_are_signed_where_the_user_signs(team):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from git_kyb.entry.validation import MAX_TITLE
 from git_kyb.index.words.snippets import snippet
 from git_kyb.ops.find.inert_markdown import as_code, inert
 from git_kyb.ops.find.why_rows import EntryAtPlace, how_it_bears
@@ -12,6 +13,9 @@ _HEADING = "### What the team's memory says"
 _LONGEST_REASON, _LONGEST_TITLE = 300, 120
 # So many entries fit one screen. Each list gets at least its share, and what may break gets the rest.
 _MOST_ROWS, _SHARE_OF_ADDITIONS, _MOST_OTHERS = 10, 4, 3
+# More would not fit the longest comment that GitHub takes.
+_MOST_TRAILERS = 60
+_APPROVAL = "Merging approves these trailers. To reject one, have it taken out of its commit message."
 EFFECTS = {
     "gone": "removes {}",
     "changed": "alters {}",
@@ -42,6 +46,9 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
     adds, may_break = review.adds, review.may_break
     most_broken = limit or _MOST_ROWS - min(len(adds), _SHARE_OF_ADDITIONS)
     most_added = limit or _MOST_ROWS - min(len(may_break), most_broken)
+    # The merge approves the trailers, so none of them is left out to save room.
+    trailers = sum(bool(one.commit) for one in adds)
+    most_added = max(most_added, 0 if limit else min(trailers, _MOST_TRAILERS))
     lines = [_HEADING, "", *_warning(review.unseen)]
     if may_break:
         lines += ["#### What this change may break", "", *map(_at_risk, may_break[:most_broken])]
@@ -55,7 +62,7 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
         lines += [f"{advice} {as_code(trailer, len(trailer))}", ""]
     if adds:
         lines += ["#### What it adds to the memory", "", *map(_added, adds[:most_added])]
-        lines += [*_rest(len(adds) - most_added), ""]
+        lines += [*_rest(len(adds) - most_added), "", *([_APPROVAL, ""] if trailers else [])]
     if review.also:
         most = limit or _MOST_OTHERS
         named = [f"{inert(one.title, _LONGEST_TITLE)} ({_labels(one)})" for one in review.also[:most]]
@@ -90,7 +97,8 @@ def _added(one: Addition) -> str:
         f", replaces {', '.join(map(as_code, one.supersedes[:_MOST_OTHERS]))}" if one.supersedes else ""
     )
     reason = f": {inert(one.reason)}" if one.reason else ""
-    return f"- **{inert(one.title, _LONGEST_TITLE)}** ({labels}{replaced}){reason}"
+    title = inert(one.title, MAX_TITLE if one.commit else _LONGEST_TITLE)
+    return f"- **{title}** ({labels}{replaced}){reason}"
 
 
 def _labels(one: Mentioned) -> str:

@@ -91,9 +91,9 @@ def capture_commits(
     """Turn the explanations in commit messages into entries. The hooks do this for new commits.
 
     A trailer such as `Kyb: TEXT` or `Kyb-Decision: TEXT` is always captured, and is shared once its
-    commit is on the remote's default branch. Other messages are captured if they seem to state a lasting
-    decision, constraint or lesson with its reason, and stay private until you approve them in `git kyb
-    review`.
+    commit is on the remote's default branch; a merged pull request counts as its review. Other messages
+    are captured if they seem to state a lasting decision, constraint or lesson with its reason, and stay
+    private until you approve them in `git kyb review`.
 
     With --proposals, standard input is an agent's reply with a fenced `knowledge-proposals` block, or
     that block's JSON array of kind, title, body and when. Up to ten become private entries for review.
@@ -114,10 +114,10 @@ def capture_commits(
     waiting = waiting_trailers(memory)
     pushed = ever_pushed(repository, _commits_of(waiting), remember=not dry_run)
     found = list(rewrites.recognised(repository, _tips(memory).all, linked_commits(memory), commits, pushed))
-    captures += left_out_trailers(repository, found, waiting)
+    captures += left_out_trailers(repository, found, waiting, pushed)
     if not dry_run and (remote := _code_remote(memory)):
         ask_for_untracked_tip(repository, remote)
-    applier = CommitApplier(memory, _tips(memory), commits, captures, found)
+    applier = CommitApplier(memory, _tips(memory), commits, captures, found, again=True)
     tallies = applier.run(dry_run=dry_run)
     skips += _skips_of(applier, tallies)
     if not dry_run:
@@ -232,7 +232,7 @@ def _capture_between(
     }
     eager = repository.config.flag("kyb.eager")
     captures, skips = read_messages(commits, lambda commit: commit.id in guessed, eager)
-    captures += left_out_trailers(repository, found, waiting)
+    captures += left_out_trailers(repository, found, waiting, pushed)
     applier = CommitApplier(memory, tips, commits, captures, found)
     skips += _skips_of(applier, applier.run(may_write=may_write))
     asked = {one.id for one in commits if one.id in guessed and _has_trailer(one)}

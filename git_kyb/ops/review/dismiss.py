@@ -11,6 +11,7 @@ from git_kyb.ops.review.review import as_last_reviewed
 from git_kyb.ops.review.verdicts import Every, Keys, Reviewed, chosen_entries, judge, require_no_clash
 from git_kyb.read.filters import Narrowing
 from git_kyb.registry.parameters import Arg
+from git_kyb.write.merge_review import has_no_verdict
 from git_kyb.write.transaction import Draft
 
 
@@ -41,7 +42,9 @@ def dismiss(
     keys = chosen_entries(memory, "dismiss", keys, all, filters)
 
     def turned_down(draft: Draft, entry: Entry) -> Entry:
-        if entry.standing in REVIEWED:
+        # Nobody was asked about a trailer that its merge has approved.
+        is_merged = entry.standing == "active" and has_no_verdict(draft.snapshot, entry)
+        if entry.standing in REVIEWED and not is_merged:
             raise InvalidInput(
                 f"{entry.key} is {entry.standing}, so there is nothing to dismiss",
                 f"if it is wrong: git kyb retract {entry.key} --reason TEXT",
@@ -50,7 +53,7 @@ def dismiss(
             return entry
         require_no_clash(entry)
         why = (reason or "").strip() or entry.text("reason") or "dismissed in review"
-        earlier = None if retract else as_last_reviewed(draft.snapshot, entry)
+        earlier = None if retract or is_merged else as_last_reviewed(draft.snapshot, entry)
         if earlier and earlier.standing not in REVIEWED:
             memory.notice(f"the edit of {entry.key} is dismissed, and the entry stays {earlier.standing}")
         return earlier or entry.tombstone(why)

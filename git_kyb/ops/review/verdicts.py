@@ -140,7 +140,7 @@ def judge(
         both = joined(draft.corpus.snapshots[PRIVATE], entry, held)
         if both is None:
             raise Conflict(f"{REPO}/{entry.key} was changed meanwhile", "run the command again")
-        if held.standing == "unreviewed" and both.wording == entry.wording:
+        if held.standing in ("unreviewed", "active") and both.wording == entry.wording:
             return judge(draft, both)
         fate = "stays as it is there" if both == held else "your changes were added to it"
         memory.notice(f"{entry.key} was shared already, and {fate}")

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from git_kyb.capture import hook_install
+from git_kyb.capture.makers import MAKERS
 from git_kyb.capture.progress import SEEN
 from git_kyb.capture.skip_log import SKIP_LOG
 from git_kyb.errors import KybError
@@ -18,6 +19,7 @@ from git_kyb.registry.results import Result
 from git_kyb.store import binding
 from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.sync.merge_fetched import take_in_fetched
+from git_kyb.write.merge_review import JUDGED
 
 # Local state that is of no use without the hooks. The memory, private entries and drafts stay.
 _DISPOSABLE = (
@@ -29,6 +31,8 @@ _DISPOSABLE = (
     "sessions",
     "last-failure",
     SEEN,
+    MAKERS,
+    JUDGED,
     SKIP_LOG,
 )
 

@@ -133,7 +133,7 @@ def _trailers(commits: Sequence[CodeCommit]) -> Collection[Addition]:
     from git_kyb.capture.drafts import read_messages
 
     captures, _ = read_messages(commits, lambda commit: False)
-    return {(entry.kind, entry.title): _addition(entry, commit.id) for commit, entry in captures}.values()
+    return {(entry.kind, entry.title): _addition(entry, one.id) for one, entry, _ in captures}.values()
 
 
 class _Effects:

@@ -146,16 +146,16 @@ def test_a_private_entry_neither_shows_nor_hides_the_teams(code):
     assert answer.passed is False
 
 
-def test_a_large_change_fits_one_screen(code):
+def test_a_large_change_fits_one_screen_but_for_its_trailers(code):
     code.git("switch", "-q", "main")
     entry = {"kind": "decision", "anchors": ["src/pool.py:acquire"], "body": "Because. " * 500}
     git_kyb.write_entries(code.memory, [{"key": f"k{n}", "title": f"Rule {n}", **entry} for n in range(60)])
     code.git("switch", "-q", "feature")
     code.commit("Many\n\n" + "".join(f"Kyb: Fact {n}\n" for n in range(30)))
     answer = review(code)
-    assert len(answer.markdown.splitlines()) <= 24 and len(answer.markdown) < 4000
-    assert "and 55 more" in answer.markdown and "and 26 more" in answer.markdown
-    assert len(answer.review.may_break) == 61 and "Fact 29" in review(code, limit=99).markdown
+    assert len(answer.markdown.splitlines()) <= 24 + 26 and len(answer.markdown) < 5500
+    assert "and 55 more" in answer.markdown and "Fact 29" in answer.markdown
+    assert len(answer.review.may_break) == 61 and "Rule 59" in review(code, limit=99).markdown
 
 
 @pytest.mark.parametrize(
