@@ -69,7 +69,8 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
     retry = f"fix it, then run `git kyb edit {now.key} --from` with that path"
     with edited(session, now.key, now.content or "", retry) as content:
         text = as_typed(decode(content, "the file"), now.content or "")
-        return call(memory, content=text, **{"expect": now.version, **arguments})
+        shown = f"{now.scope}/{now.key}"
+        return call(memory, content=text, **{"expect": now.version, **arguments, "key": shown})
 
 
 def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str | None) -> Any:
@@ -86,4 +87,5 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
 
     retry = f"fix it, then run `git kyb resolve {now.entry.key} --from` with that path"
     with edited(session, now.entry.key, with_markers(now.entry, now.sides), retry) as content:
-        return call(memory, content=content, **{"expect": now.version, **arguments})
+        shown = f"{now.scope}/{now.entry.key}"
+        return call(memory, content=content, **{"expect": now.version, **arguments, "key": shown})

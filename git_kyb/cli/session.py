@@ -119,9 +119,13 @@ class Session:
             text = _json_line(to_json(result))
         else:
             if hints := getattr(result, "hints", None):
-                from git_kyb.cli.advice import hints_to_show
+                from git_kyb.cli.advice import hints_to_show, with_short_keys
 
-                hints[:] = list(hints_to_show(self.memory, hints))
+                hints[:] = [with_short_keys(self.memory, one) for one in hints_to_show(self.memory, hints)]
+            if any("`git kyb " in notice for notice in result.notices):
+                from git_kyb.cli.advice import with_short_keys
+
+                result.notices[:] = [with_short_keys(self.memory, one) for one in result.notices]
             style = Style(self.terminal, bool(self.colour))
             text = style.finish("".join(f"{line}\n" for line in render(result, style)))
         self.leave(result, text, self._pager if paged and not self.as_json else None)

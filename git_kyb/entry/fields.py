@@ -70,6 +70,10 @@ class Field(NamedTuple):
         except InvalidInput as error:
             raise InvalidInput(f"{self.name}: {error.message}", error.hint) from None
 
+    @property
+    def holds_keys(self) -> bool:
+        return self.check is parse_key
+
     def _item(self, value: Value) -> str:
         if not isinstance(value, str):
             wanted = "a list of texts" if self.shape == "set" else "one text"

@@ -60,6 +60,8 @@ class Memory:
         self.is_busy = False
         # Whether the operation under way only reads, so that its answer may be incomplete.
         self.is_reading = False
+        # Whether a person reads its notices, so that what is said only once may be said now.
+        self.tells_a_person = False
         self._read_only = False
         self._stores: dict[str, Store] = {}
         self._indexes: dict[str, Index] = {}

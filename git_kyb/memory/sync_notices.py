@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from git_kyb.git.objects_partial import missing_objects
 from git_kyb.index.index import Index
@@ -14,6 +15,8 @@ from git_kyb.text.times import relative
 # The state file in which notices wait for a person.
 MAILBOX = "mailbox"
 _LONG_AGO = 7 * 24 * 3600
+_TOLD = "told-unsent"
+_REMIND_AFTER = 3 * 24 * 3600
 _KEYS_NAMED = 10
 
 
@@ -34,7 +37,7 @@ def can_add_fetched(index: Index) -> bool:
     )
 
 
-def caveats(store: Store, index: Index) -> Iterator[str]:
+def caveats(store: Store, index: Index, *, to_a_person: bool) -> Iterator[str]:
     position, remote = store.position, store.remote
     yield from loss_notices(store)
     if remote is None:
@@ -47,7 +50,7 @@ def caveats(store: Store, index: Index) -> Iterator[str]:
             yield f"this clone has never fetched the memory from {remote.label}; run `git kyb sync`"
         return
     facts = []
-    if unsent := unsent_writes(store):
+    if to_a_person and (unsent := _unsent_to_mention(store)):
         facts.append(f"{counted(unsent, 'write')} not yet sent to {remote.label}")
     if leaves_out_fetched(index):
         facts.append(f"{counted(position.unmerged.writes, 'fetched write')} not yet merged")
@@ -56,6 +59,22 @@ def caveats(store: Store, index: Index) -> Iterator[str]:
         facts.append(f"memory last fetched {relative(fetched, now)}")
     if facts:
         yield f"{', '.join(facts)}; run `git kyb sync`"
+
+
+def _unsent_to_mention(store: Store) -> int:
+    """The number of unsent writes, if it is time to speak of them: at first, and then every few days."""
+    unsent, told, now = unsent_writes(store), store.repository.read_state(_TOLD), int(time.time())
+    if unsent and told.isdecimal() and 0 <= now - int(told) < _REMIND_AFTER:
+        return 0
+    if unsent or told:
+        note_told(store, now if unsent else None)
+    return unsent
+
+
+def note_told(store: Store, when: int | None) -> None:
+    """Record when a person was told of unsent writes. None, once they are sent."""
+    with suppress(OSError):
+        store.repository.write_state(_TOLD, None if when is None else str(when))
 
 
 def download_caveats(index: Index) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from git_kyb.errors import KybError, Refused
 from git_kyb.index.facets import REMINDER_FACET
@@ -12,6 +12,7 @@ from git_kyb.memory.memory import Memory, require_person
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.memory.sync_notices import MAILBOX
 from git_kyb.memory.worktrees import NamedWorktree
+from git_kyb.read.key_prefixes import whole_address
 from git_kyb.registry.results import Result
 from git_kyb.registry.table import EVERY_ROW, Operation
 
@@ -21,12 +22,17 @@ Returned = TypeVar("Returned", bound=Result)
 _BY_MODULE = {row.module: row for row in EVERY_ROW}
 # The arguments that name code. The `path` of `import` is only a file to read.
 _CODE_ARGUMENTS = ("anchors", "files", "fields")
+_KEY_ARGUMENTS = ("key", "keys")
+# Programs read these answers, or another command does, so a notice in them would not reach a person.
+_UNATTENDED = ("brief", "recall", "similar", "cat-entry", "ls-entries")
 
 
 def operation(
     function: Callable[Concatenate[Memory, Arguments], Returned],
 ) -> Callable[Concatenate[Memory, Arguments], Returned]:
     row = _BY_MODULE[function.__module__]
+    # A key that names a new entry is only ever given by its option, so it is not among these.
+    in_order = function.__code__.co_varnames[1 : function.__code__.co_argcount]
 
     @wraps(function)
     def run(memory: Memory, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Returned:
@@ -35,6 +41,7 @@ def operation(
         if memory.is_busy:
             return function(memory, *args, **kwargs)
         memory.notices, memory.is_reading = [], not row.writes
+        memory.tells_a_person = not (memory.agent or memory.guest or row.name in _UNATTENDED)
 
         worktree = NamedWorktree(memory.repository)
         # A team's server answers from the one checkout that its owner serves.
@@ -42,10 +49,15 @@ def operation(
             args, kwargs = _following_paths(worktree, row, args, kwargs)
 
         def work() -> Returned:
-            result = function(memory, *args, **kwargs)
+            given = [_with_whole_keys(memory, row, *pair) for pair in zip(in_order, args, strict=False)]
+            named = {
+                name: _with_whole_keys(memory, row, name, value) if name in in_order else value
+                for name, value in kwargs.items()
+            }
+            result = cast(Any, function)(memory, *given, *args[len(given) :], **named)
             if row.reminds and not kwargs.get("as_of"):
                 _remind(memory)
-            return result
+            return cast(Returned, result)
 
         if memory.guest:
             require_served(row)
@@ -56,6 +68,17 @@ def operation(
         return result
 
     return run
+
+
+def _with_whole_keys(memory: Memory, row: Operation, name: str, value: Any) -> Any:
+    """The argument with each prefix of a key completed, so that no operation has to know of prefixes."""
+    if not (value and (name in _KEY_ARGUMENTS or row.name == "supersede")):
+        return value
+    if not isinstance(value, str):
+        return [_with_whole_keys(memory, row, name, one) for one in value]
+    address, at, version = value.partition("@")
+    # A repeated scrub finds its entry gone, and must not go on to one with a longer key.
+    return whole_address(memory, address, acts=row.writes, erases=row.name == "scrub") + at + version
 
 
 def _following_paths(worktree: NamedWorktree, row: Operation, args: Any, kwargs: Any) -> tuple[Any, Any]:

@@ -85,7 +85,8 @@ class Corpus:
     def _caveats(self) -> Iterator[str]:
         for scope, store in self.memory.scopes.items():
             if scope in self.snapshots:
-                for caveat in caveats(store, self.memory.index(scope)):
+                index = self.memory.index(scope)
+                for caveat in caveats(store, index, to_a_person=self.memory.tells_a_person):
                     yield caveat if scope == REPO else f"{scope}: {caveat}"
             elif store.remote:
                 yield f"{scope} has never been fetched; run `git kyb sync`"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Annotated, TypeAlias, TypedDict
 
 from git_kyb.entry.fields import COMMON_FIELDS, NOT_CURRENT, STANDINGS
+from git_kyb.entry.keys import is_key
 from git_kyb.entry.kinds import KINDS
 from git_kyb.errors import InvalidInput
 from git_kyb.index.docset import DocSet
@@ -14,6 +15,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment, find_moment
 from git_kyb.read.corpus import Corpus
+from git_kyb.read.key_prefixes import whole_address
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.text.plain import counted, quoted, require_text
 from git_kyb.text.times import parse_time
@@ -181,6 +183,8 @@ class Selection:
         field = COMMON_FIELDS.get(name) or next(own, None)
         if field and field.shape == "line" and value:
             value = str(field.checked(value) if field.choices else field.shaped(value))
+        if field and field.holds_keys and is_key(value):
+            value = whole_address(self._memory, value, acts=not self._memory.is_reading)
         known = _USUAL_VALUES.get(name)
         is_odd = known and value and value not in known
         # A later release, or a hand, may have written one that this release does not know.

@@ -4,7 +4,7 @@ from typing import Annotated, TypeAlias
 
 from git_kyb.registry.parameters import Arg
 
-Key: TypeAlias = Annotated[str, Arg("The entry's key.", metavar="KEY")]
+Key: TypeAlias = Annotated[str, Arg("The entry's key, or its start.", metavar="KEY")]
 
 
 Expect: TypeAlias = Annotated[

@@ -1,14 +1,52 @@
 """The rules of the write path about the keys that an entry names."""
 
-from git_kyb.entry.keys import PERSONAL_ADDRESS, is_key, links_in
+from git_kyb.entry.fields import Value
+from git_kyb.entry.keys import LINK, PERSONAL_ADDRESS, is_key, links_in
+from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput, Refused
 from git_kyb.memory.scopes import GLOBAL, PERSONAL, PRIVATE
+from git_kyb.read.key_prefixes import ambiguity, completion, is_deliberate, keys_meant
 from git_kyb.write.draft_view import DraftView
 from git_kyb.write.entry_change import EntryChange
 
 # The fields that lead from an entry to one other, and must never lead back.
 CHAINS = {"superseded_by": "superseded entries", "parent": "parent tasks"}
+_TYPING = ("add", "edit", "resolve")
+
+
+def keys_are_whole(change: EntryChange) -> Entry:
+    """Write out each new prefix in a link or a field, since a later key may start in the same way."""
+    after, draft = change.after, change.draft
+    # An import or a capture repeats what was written elsewhere, where the key may have been whole.
+    if draft.op not in _TYPING:
+        return after
+    fields = [
+        name for name, field in fields_of(after.kind).items() if field.holds_keys and change.added(name)
+    ]
+    in_fields = {key for name in fields for key in change.added(name)}
+    linked = {*links_in(after.body)} - {*links_in(change.before.body if change.before else "")}
+    whole = {}
+    for typed in sorted(filter(is_deliberate, in_fields | linked)):
+        if typed == after.key or draft.corpus.find(typed, deleted=True):
+            continue
+        hidden = hidden_from(draft.scope)
+        keys = keys_meant([own for name, own in draft.corpus.snapshots.items() if name not in hidden], typed)
+        if len(keys) > 1 and typed in in_fields:
+            raise ambiguity(typed, keys)
+        if len(keys) > 1:
+            change.memory.notice(f"{ambiguity(typed, keys).message}; the link stays as it is")
+        elif keys and keys != [after.key]:
+            whole[typed] = keys[0]
+            change.memory.notice(completion(typed, keys[0]))
+    if not whole:
+        return after
+    body = LINK.sub(lambda link: link[0].replace(link[1], whole.get(link[1].lower(), link[1]), 1), after.body)
+    values: dict[str, Value] = {}
+    for name in fields:
+        items = [whole.get(key, key) for key in after.items(name)]
+        values[name] = items[0] if after.text(name) else [*items]
+    return after.changed(values, body)
 
 
 def no_cycles(change: EntryChange) -> Entry:

@@ -202,6 +202,7 @@ _RULES: tuple[Callable[[EntryChange], Entry], ...] = (
     _no_secrets,
     scope_rules.no_field_names_another_scope,
     _as_git_names_them,
+    link_rules.keys_are_whole,
     _fields_follow_the_status,
     _valid,
     _nothing_unseen_is_shadowed,

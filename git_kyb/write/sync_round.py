@@ -8,7 +8,7 @@ from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory import mailbox
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.memory.scope_remotes import forgetting_a_newer_format, verify_approved
-from git_kyb.memory.sync_notices import merge_notices
+from git_kyb.memory.sync_notices import merge_notices, note_told
 from git_kyb.store import binding
 from git_kyb.store.remote import Remote, remote_names
 from git_kyb.store.store import Store, check_branch_name
@@ -76,6 +76,7 @@ def run_round(memory: Memory, scope: str, options: SyncOptions) -> Outcome:
             options.keep_held(outcome.held)
     if not options.dry_run:
         mailbox.note_failure(store.repository, None)
+        note_told(store, None)
         outcome.clashes.update(refresh_index(memory, scope))
         if outcome.received:
             _inspect_arrivals(memory, scope, before)

@@ -73,7 +73,7 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
 
 def trailer_wanted(shown: Sequence[Affected]) -> str:
     """The trailer that names the entries which still lack a review; empty if none does."""
-    keys = [one.key for one in shown if not one.reviewed]
+    keys = [one.short_key for one in shown if not one.reviewed]
     return f"Kyb-Reviewed: {', '.join(keys)}" if keys else ""
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, TypeAlias
 
-from git_kyb.capture.message import items_of
 from git_kyb.code.anchor_change import anchor_change
 from git_kyb.code.checkout import defines
 from git_kyb.code.commits import OFFLINE, CodeCommit, read_commits
@@ -16,10 +15,12 @@ from git_kyb.index.words.snippets import snippet
 from git_kyb.memory.memory import REPO
 from git_kyb.read.blind_spots import memory_blind_spots
 from git_kyb.read.filters import Selection
+from git_kyb.read.key_prefixes import short_key
 from git_kyb.read.rows import Found
 from git_kyb.relevance.change_entries import entries_of
 from git_kyb.relevance.parsing.code import path_as_text
 from git_kyb.relevance.question import Change
+from git_kyb.relevance.reviewed_keys import reviewed_keys
 from git_kyb.text.plain import counted
 from git_kyb.text.secrets import redact
 
@@ -55,6 +56,8 @@ class Affected(Mentioned):
     effect: Effect
     # Whether a Kyb-Reviewed trailer of the change names it.
     reviewed: bool
+    # As much of its key as such a trailer needs.
+    short_key: str
 
 
 @dataclass
@@ -85,12 +88,7 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
         return ChangeReview([], [], [], unseen, has_memory, passes=False)
 
     commits = read_commits(corpus.memory.repository, change.commits, "--no-walk=unsorted")[::-1]
-    reviewed = {
-        key.removeprefix(f"{REPO}/")
-        for commit in commits
-        for item in items_of(commit.message)
-        for key in item.reviewed
-    }
+    reviewed = reviewed_keys(corpus, commits)
     own, earlier = entries_of(selection, change)
     # What was captured from a trailer is read from the commit instead.
     written = [found.entry for found in own if found.entry.text("captured") != "trailer"]
@@ -103,6 +101,7 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
             anchor=gravest[0],
             effect=gravest[1],
             reviewed=found.entry.key in reviewed,
+            short_key=short_key([corpus.snapshots[REPO]], found.entry.key),
         )
         for found in earlier
         if (gravest := effects.gravest(found))
