@@ -53,9 +53,15 @@ def pytest_configure():
         os.environ["TMPDIR"] = tempfile.tempdir = IN_MEMORY
 
 
-def pytest_collection_finish():
-    """Spares each later search for cycles the objects of all that has been imported."""
-    gc.freeze()
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Spares every search for cycles the objects of all that is imported."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)

@@ -32,7 +32,7 @@ def test_a_prebuilt_repository_is_built_once_and_each_copy_names_its_own_folder(
 
 
 @pytest.mark.parametrize(("variables", "may_fork"), [({}, True), ({"PYTHONHASHSEED": "4021"}, False)])
-def test_a_command_is_forked_only_in_a_quick_run_and_only_if_it_would_start_alike(
+def test_a_command_is_forked_only_if_it_would_start_alike(
     repo, tmp_path, variables, may_fork
 ):
     if sys.platform != "linux":
@@ -46,4 +46,4 @@ def test_a_command_is_forked_only_in_a_quick_run_and_only_if_it_would_start_alik
     variables = {**variables, "PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
     assert "absent" in repo.run("git-kyb", "show", "absent", env=variables, status=3).stderr
     parent = (tmp_path / "parent").read_text()
-    assert ("tests.forking.server" if may_fork and launch.script else "git-kyb") in parent
+    assert ("tests.forking.server" if may_fork and launch.is_forking else "git-kyb") in parent

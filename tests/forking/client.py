@@ -1,4 +1,4 @@
-"""Stands in for `git-kyb` in a quick run, and has the server fork one. It imports next to nothing."""
+"""Stands in for `git-kyb`, and has the server fork one. It imports next to nothing."""
 
 import _signal
 import _socket

@@ -11,13 +11,12 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).resolve().parent
-# The script of that `git-kyb`, while there is one.
-script = None
+is_forking = False
 
 
 @contextmanager
-def forked_commands():
-    global script
+def serving():
+    """Runs the server, and gives the path of the `git-kyb` that asks it."""
     # The path of a socket must be short.
     with tempfile.TemporaryDirectory(prefix="kyb", dir="/tmp") as folder:
         address = f"{folder}/socket"
@@ -33,15 +32,22 @@ def forked_commands():
                 stdout=subprocess.DEVNULL,
                 pass_fds=[listener.fileno()],
             )
-        script = f"#!{sys.executable} -IS\nimport sys\nsys.path.append({str(HERE)!r})\n"
-        script += f"import client\nclient.main({address!r})\n"
         program = Path(folder, "git-kyb")
-        program.write_text(script)
+        program.write_text(
+            f"#!{sys.executable} -IS\nimport sys\nsys.path.append({str(HERE)!r})\n"
+            f"import client\nclient.main({address!r})\n"
+        )
         program.chmod(0o755)
-        with server, pytest.MonkeyPatch.context() as patch:
-            patch.setenv("PATH", folder, prepend=os.pathsep)
-            # The hooks that this process installs name the program that it was started as.
-            patch.setattr(sys, "argv", [str(program)])
-            yield
-        script = None
+        with server:
+            yield program
         assert server.returncode == 0, "the server that forks commands failed"
+
+
+@contextmanager
+def forked_commands(program):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(program.parent), prepend=os.pathsep)
+        # The hooks that this process installs name the program that it was started as.
+        patch.setattr(sys, "argv", [str(program)])
+        patch.setitem(globals(), "is_forking", True)
+        yield

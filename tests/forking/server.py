@@ -1,7 +1,6 @@
 """Imports git kyb once, and forks a process for each command that a client hands over.
 
-Most of a short command's time goes to its imports. Only a quick run uses this; a whole run starts each
-command afresh, and so also finds a fault in what a command imports.
+Most of a short command's time goes to its imports. tests/quick.py says which tests use this.
 """
 
 import gc

@@ -13,7 +13,6 @@ import pytest
 
 from git_kyb.cli import main
 from git_kyb.cli.output import Terminal
-from tests.forking import launch
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
@@ -51,8 +50,6 @@ class Program:
         code = "import sys; sys.argv.pop(0); from git_kyb.cli.start import main; main()"
         python = shlex.join([sys.executable, "-P", "-c", code])
         self.path.write_text(f'#!/bin/sh\nPYTHONPATH={shlex.quote(str(tree))} exec {python} "$0" "$@"\n')
-        if launch.script and self.tree == CHECKOUT:
-            self.path.write_text(launch.script)
         self.path.chmod(0o755)
 
     @property
