@@ -1,6 +1,7 @@
 """Which tests `pytest --quick` leaves out, and which tests have their commands forked.
 
-Mark a test `slow` if it takes over half a second of CPU time and quicker tests run the same code.
+Mark a test `slow` if it takes over a third of a second of CPU time and quicker tests run the same code.
+A quick run of named files or folders keeps the slow tests and those with the model.
 """
 
 import sys
@@ -10,8 +11,9 @@ import pytest
 
 from tests.forking import launch
 
-_NEED_MORE = ("browser", "installation", "faults", "model")
-LEFT_OUT = (*_NEED_MORE, "slow")
+_ALWAYS_LEFT_OUT = ("browser", "installation", "faults")
+LEFT_OUT = (*_ALWAYS_LEFT_OUT, "model", "slow")
+_NEED_MORE = (*_ALWAYS_LEFT_OUT, "model")
 # A test that takes one of these fixtures has its marker without saying so.
 _MARKER_OF_FIXTURE = {
     "browser": "browser",
@@ -44,7 +46,8 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker("slow")
         seen.add(item.function)
     if config.getoption("quick"):
-        left_out = {item for item in items if _has_marker(item, LEFT_OUT)}
+        markers = _ALWAYS_LEFT_OUT if config.getoption("file_or_dir") else LEFT_OUT
+        left_out = {item for item in items if _has_marker(item, markers)}
         config.hook.pytest_deselected(items=list(left_out))
         items[:] = [item for item in items if item not in left_out]
 

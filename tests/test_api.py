@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 import git_kyb
 from git_kyb.registry.table import OPERATIONS
 from install import public_api
@@ -15,6 +17,7 @@ def test_the_main_job_from_python(model, memory):
     assert git_kyb.to_json(git_kyb.show(memory, "pool"))["body"] == "More would exhaust pgbouncer."
 
 
+@pytest.mark.slow
 def test_every_operation_is_public():
     public = {getattr(git_kyb, name) for name in git_kyb.__all__}
     assert [row.name for row in OPERATIONS.values() if row.load() not in public] == []

@@ -28,6 +28,7 @@ def view(tool, path, span=None):
     return tool.execute(beta.BetaMemoryTool20250818ViewCommand(command="view", path=path, view_range=span))
 
 
+@pytest.mark.slow
 def test_it_serves_the_entries_in_scope_with_their_standing(tool, memory):
     from anthropic.lib.tools import BetaAbstractMemoryTool, ToolError
 
@@ -46,6 +47,7 @@ def test_it_serves_the_entries_in_scope_with_their_standing(tool, memory):
         view(narrow, "/memories/dinner.md")
 
 
+@pytest.mark.slow
 def test_a_long_listing_says_how_to_go_on(memory):
     tool = git_kyb.MemoryTool(memory)
     assert "holds 0 entries" in view(tool, "/memories")
@@ -54,6 +56,7 @@ def test_a_long_listing_says_how_to_go_on(memory):
     assert (len({*first[1:-1], *rest[1:]}), "[201, -1]" in first[-1]) == (230, True)
 
 
+@pytest.mark.slow
 def test_bad_input_and_every_write_get_a_clear_error(tool, repo):
     from anthropic.lib.tools import ToolError
 
@@ -84,6 +87,7 @@ def test_bad_input_and_every_write_get_a_clear_error(tool, repo):
     assert (repo.tip(), "Lunch is at noon" in view(tool, path)) == (before, True)
 
 
+@pytest.mark.slow
 def test_the_sdks_tool_runner_drives_it(tool):
     import anthropic
 
@@ -117,6 +121,7 @@ def test_the_sdks_tool_runner_drives_it(tool):
     assert ("Lunch is at noon" in str(viewed), deleted["is_error"]) == (True, True)
 
 
+@pytest.mark.slow
 def test_without_the_sdk_the_rest_works_and_the_class_says_what_to_install(repo):
     script = "import sys; sys.modules['anthropic'] = None\nfrom git_kyb import *\n"
     script += "try: MemoryTool(Memory.open())\nexcept KybError as error: print(error.hint)"

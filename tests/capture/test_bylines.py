@@ -27,6 +27,7 @@ def byline(repo):
     return shown.author, shown.time
 
 
+@pytest.mark.slow
 def test_every_read_names_the_commits_author_and_date(repo, key):
     for command in (["list"], ["search", "invoice"], ["why", "src/pool.py"], ["review"]):
         answer = repo.json(*command)
@@ -44,6 +45,7 @@ def test_the_memory_keeps_its_own_time(repo, key):
 
 
 @pytest.mark.parametrize("is_edited", [False, True])
+@pytest.mark.slow
 def test_an_edit_takes_the_byline_and_an_ack_does_not(repo, key, is_edited):
     if is_edited:
         git_kyb.edit(repo.memory, key, body="Two workers share one table.")
@@ -55,6 +57,7 @@ def test_an_edit_takes_the_byline_and_an_ack_does_not(repo, key, is_edited):
     ] * 2
 
 
+@pytest.mark.slow
 def test_without_the_commit_the_version_speaks_for_itself(repo, key):
     repo.git("reset", "-q", "--hard", "HEAD~")
     repo.git("reflog", "expire", "--expire=now", "--all")
@@ -63,6 +66,7 @@ def test_without_the_commit_the_version_speaks_for_itself(repo, key):
     assert byline(repo) == (record.author, record.time)
 
 
+@pytest.mark.slow
 def test_more_rows_start_no_more_processes(repo, key, tmp_path, monkeypatch):
     for number in range(4):
         repo.commit("Change", pool(number + 4))

@@ -58,6 +58,7 @@ def test_no_background_process_holds_the_callers_pipes(team, either_git, by_line
 
 
 @pytest.mark.parametrize("language", ["sh", "python"])
+@pytest.mark.slow
 def test_an_own_hook_sees_the_files_beside_it_as_they_are_now(team, shims, language):
     ann = team.clone("ann")
     hooks = ann.path / ".git/hooks"
@@ -85,6 +86,7 @@ def test_an_own_hook_sees_the_files_beside_it_as_they_are_now(team, shims, langu
 
 
 @pytest.mark.parametrize("storage", [None, "elsewhere"])
+@pytest.mark.slow
 def test_lfs_begun_after_init_works_as_with_its_own_hooks(team, use, shims, monkeypatch, storage):
     use("git-lfs")
     ann = team.clone("ann", *([f"--config=lfs.storage={storage}"] if storage else []))
@@ -105,6 +107,7 @@ def test_lfs_begun_after_init_works_as_with_its_own_hooks(team, use, shims, monk
 
 
 @pytest.mark.parametrize("source", ["environment", "-c"])
+@pytest.mark.slow
 def test_an_identity_outside_the_config_files_is_enough(team, monkeypatch, source):
     ann = team.founder(hooks=True)
     ann.git("config", "--remove-section", "user")
@@ -128,6 +131,7 @@ def test_an_identity_outside_the_config_files_is_enough(team, monkeypatch, sourc
 
 
 @pytest.mark.parametrize("change", [shutil.move, shutil.copytree])
+@pytest.mark.slow
 def test_a_moved_or_copied_folder_says_that_its_hooks_are_idle(team, change):
     moved = Clone(change(team.founder(hooks=True).path, team.folder / "moved"))
     moved.commit(TRAILER)
@@ -150,6 +154,7 @@ def test_doctor_points_the_hooks_at_an_installation_that_works(team):
     assert (problems(ann, fix=True), ann.running_hooks()) == ([("hooks", True)], [*HOOKS])
 
 
+@pytest.mark.slow
 def test_sync_catches_up_on_the_commits_of_jj(team):
     ann = team.founder(hooks=True)
     (ann.path / ".jj").mkdir()

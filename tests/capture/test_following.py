@@ -27,6 +27,7 @@ def links(repo, key):
     return repo.entry(key).items("commits")
 
 
+@pytest.mark.slow
 def test_a_trailer_is_shared_when_it_lands_and_a_guess_when_it_is_acked(team, author):
     done = author.run("git", "commit", "-q", "--allow-empty", "-m", GUESSED)
     assert (done.stdout, done.stderr) == ("", "")
@@ -48,6 +49,7 @@ def test_a_trailer_is_shared_when_it_lands_and_a_guess_when_it_is_acked(team, au
     assert len(team.hub.stored_keys()) == 2 and "Never pushed" not in on_the_hub(team)
 
 
+@pytest.mark.slow
 def test_what_is_shared_is_derived_afresh_not_copied_from_the_draft(team, author):
     author.commit(MARKED, pool(3))
     team.settle()
@@ -58,6 +60,7 @@ def test_what_is_shared_is_derived_afresh_not_copied_from_the_draft(team, author
     assert len(team.hub.stored_keys()) == 1 and titled(author, MARKED_TITLE).entry.body == "A private aside"
 
 
+@pytest.mark.slow
 def test_an_amend_replaces_untouched_drafts_and_moves_links(team, author):
     old = author.commit(GUESSED, pool(3))
     author.add("by-hand", commits=[old])
@@ -70,6 +73,7 @@ def test_an_amend_replaces_untouched_drafts_and_moves_links(team, author):
     assert (note(author, old), note(author, new)) == ("", "by-hand: About by-hand")
 
 
+@pytest.mark.slow
 def test_links_follow_a_pull_with_rebase_and_a_cherry_pick(team, author):
     other = team.clone("other")
     other.commit(f"A teammate's words\n\n{EXPLAINED} Theirs.", {"other": "x"})
@@ -89,6 +93,7 @@ def test_links_follow_a_pull_with_rebase_and_a_cherry_pick(team, author):
     assert set(held(author)) == {MARKED_TITLE, "About by-hand"}
 
 
+@pytest.mark.slow
 def test_a_squash_on_the_forge_is_reached_and_a_namesake_is_not(team, author):
     author.git("switch", "-qc", "elsewhere")
     namesake = author.commit("Fix the pool", pool(release=7))
@@ -119,6 +124,7 @@ def test_a_squash_on_the_forge_is_reached_and_a_namesake_is_not(team, author):
     assert (shown.scope, shown.entry.items("commits")) == ("repo", [squash])
 
 
+@pytest.mark.slow
 def test_a_revert_reaches_the_shared_entry_when_it_lands(team, author):
     marked = author.commit(MARKED, pool(3))
     author.git("push", "-q")
@@ -134,6 +140,7 @@ def test_a_revert_reaches_the_shared_entry_when_it_lands(team, author):
     assert held(team.clone("reader")) == {MARKED_TITLE: "repo stale"}
 
 
+@pytest.mark.slow
 def test_a_worktree_is_captured_and_a_branch_switch_stores_nothing(team, author):
     tree = type(author)(team.folder / "tree")
     author.git("worktree", "add", "-q", "--detach", tree.path)
@@ -148,6 +155,7 @@ def test_a_worktree_is_captured_and_a_branch_switch_stores_nothing(team, author)
     )
 
 
+@pytest.mark.slow
 def test_capture_can_be_switched_off(team, author):
     author.git("config", "kyb.capture", "false")
     author.commit(GUESSED)
@@ -168,6 +176,7 @@ def test_a_trailer_is_found_below_more_commits_than_a_hook_reads(author, monkeyp
     assert held(author) == {MARKED_TITLE: "private unreviewed"}
 
 
+@pytest.mark.slow
 def test_the_author_is_told_once_of_a_trailer_that_made_no_entry(team, author):
     marked = author.commit(f"Rotate\n\nIt was {FAKE_TOKEN}.\n\nKyb: Tokens are rotated monthly")
     team.settle()

@@ -46,6 +46,7 @@ def linked(repo):
     ],
     ids=["subject", "trailer", "body", "taken back"],
 )
+@pytest.mark.slow
 def test_a_reworded_commit_has_one_entry_with_its_new_words(author, files, message, title):
     author.add("by-hand", commits=[author.commit(FIRST, files)])
     author.commit(LATER, {"notes.txt": "three\n"})
@@ -66,6 +67,7 @@ def test_a_split_leaves_the_entries_of_its_parts(author):
     assert linked(author) == {"Three will do": sorted([author.tip("HEAD^"), author.tip("HEAD")])}
 
 
+@pytest.mark.slow
 def test_the_next_push_shares_the_new_words_alone(team, author):
     author.init()
     author.sync(publish=True)

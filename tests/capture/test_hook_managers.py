@@ -56,6 +56,7 @@ def push_all_to_a_fork(team, ann):
 
 
 @pytest.mark.parametrize("first", ["pre-commit", "git kyb"])
+@pytest.mark.slow
 def test_pre_commit(team, use, shims, home, first):
     use("pre-commit")
     ann = team.founder()
@@ -74,6 +75,7 @@ def test_pre_commit(team, use, shims, home, first):
     assert theirs.items() <= left.items()
 
 
+@pytest.mark.slow
 def test_husky(team, use, either_git, home):
     use("husky")
     ann = team.founder()
@@ -88,6 +90,7 @@ def test_husky(team, use, either_git, home):
     assert_both_work(team, ann, home)
 
 
+@pytest.mark.slow
 def test_lefthook(team, use, either_git, home):
     use("lefthook")
     ann = team.founder()
@@ -108,6 +111,7 @@ def test_lefthook(team, use, either_git, home):
     [("hook files", "git-lfs"), ("hook files", "git kyb"), ("config hooks", "git-lfs")],
     indirect=["either_git"],
 )
+@pytest.mark.slow
 def test_git_lfs(team, use, either_git, first):
     use("git-lfs")
     ann = team.founder()

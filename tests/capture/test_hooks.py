@@ -53,6 +53,7 @@ def fire_every_hook(clone):
     return clone.run("git", "push", "-q")
 
 
+@pytest.mark.slow
 def test_own_hooks_get_exactly_what_they_got_before(team, either_git, home, at):
     at(1_700_000_000)
     start, seen = team.hub.tip("main"), []
@@ -76,6 +77,7 @@ def test_own_hooks_get_exactly_what_they_got_before(team, either_git, home, at):
     assert clone.running_hooks() == [*HOOKS]
 
 
+@pytest.mark.slow
 def test_own_hooks_can_still_fail(team, either_git):
     ann = team.founder()
     ann.script(".git/hooks/pre-push", "echo Not today >&2; exit 1")
@@ -117,6 +119,7 @@ def test_a_hook_that_other_hooks_link_to_is_left_in_place(team, shims):
     assert (state.runs, state.file, own.read_text()) == (False, ".git/hooks/post-commit", text)
 
 
+@pytest.mark.slow
 def test_fetched_memory_is_taken_in_and_indexed_by_a_pull_or_a_checkout(team):
     ann, bob = team.pair()
     bob.init()
@@ -137,6 +140,7 @@ def test_fetched_memory_is_taken_in_and_indexed_by_a_pull_or_a_checkout(team):
     assert bob.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_a_clash_found_in_the_background_is_told_at_the_next_command_once(team):
     ann, bob = team.pair()
     bob.init()
@@ -150,6 +154,7 @@ def test_a_clash_found_in_the_background_is_told_at_the_next_command_once(team):
     assert ["first was changed on both sides" in text for text in told] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_rebase_is_one_event_and_a_checkout_of_files_none(team, either_git):
     ann = team.clone("ann")
     for number in range(3):
@@ -161,6 +166,7 @@ def test_a_rebase_is_one_event_and_a_checkout_of_files_none(team, either_git):
     assert [(event.hook, len(event.lines)) for event in events(ann)] == [("post-rewrite", 3)]
 
 
+@pytest.mark.slow
 def test_linked_worktrees_share_the_hooks_and_the_memory(team, either_git):
     ann = team.founder()
     linked = Clone(team.folder / "a linked 'tree'")
@@ -178,6 +184,7 @@ def test_linked_worktrees_share_the_hooks_and_the_memory(team, either_git):
     assert ann.running_hooks() == linked.running_hooks() == [*HOOKS]
 
 
+@pytest.mark.slow
 def test_a_submodule_has_a_memory_of_its_own(team, either_git):
     team.founder()
     outer = Clone.create(team.folder / "outer")
@@ -210,6 +217,7 @@ def test_a_tracked_or_shared_folder_is_never_written(team, shims, home, folder):
     assert len(calls(home)) == 2
 
 
+@pytest.mark.slow
 def test_the_line_for_a_script_leaves_it_its_input_and_its_say(team, shims, home):
     ann = team.founder()
     ann.git("config", "core.hooksPath", "githooks")
@@ -262,6 +270,7 @@ def test_config_hooks_need_no_file_and_never_run_twice(team, use, shims):
     assert "too old to run hooks" in ann.sharing().hooks[0].detail
 
 
+@pytest.mark.slow
 def test_status_tells_which_hooks_will_not_run_and_init_mends_them(team, shims, home):
     ann = team.clone("ann")
     assert "none will run" in ann.kyb("status").stdout
@@ -279,6 +288,7 @@ def test_status_tells_which_hooks_will_not_run_and_init_mends_them(team, shims, 
 
 
 @pytest.mark.parametrize("loss", ["deleted", "broken", "state folder"])
+@pytest.mark.slow
 def test_without_the_program_git_goes_on_in_silence(team, either_git, home, monkeypatch, loss):
     ann = team.founder()
     ann.script(".git/hooks/pre-push", NOTING)
@@ -323,6 +333,7 @@ def test_uninstall_leaves_hooks_and_config_as_they_were_and_keeps_the_memory(tea
     assert (ann.keys(), ann.sharing().bound) == (["first"], False)
 
 
+@pytest.mark.slow
 def test_uninstall_keeps_what_the_user_changed_since(team, shims):
     ann = team.clone("ann")
     ann.init()

@@ -161,6 +161,7 @@ def standing(clone):
     [REQUEST, GITLAB, "rebase", MARKED.replace("pool", "pool (#7)"), "Cap the pool (#7)", "Cap the pool"],
     ids=["merge", "GitLab", "rebase", "squash", "squash without it", "GitLab's squash"],
 )
+@pytest.mark.slow
 def test_an_agents_trailer_is_approved_by_the_merge(team, ann, button):
     propose(ann)
     assert standing(ann) == "private unreviewed"
@@ -174,6 +175,7 @@ def test_an_agents_trailer_is_approved_by_the_merge(team, ann, button):
     assert not git_kyb.capture_commits(bob.memory, ["origin/main"]).changed
 
 
+@pytest.mark.slow
 def test_a_trailer_that_the_request_never_had_is_not_approved(team, ann):
     ann.git("switch", "-qc", "cap")
     ann.commit("Cap the pool", pool(3), env=AGENT)
@@ -237,6 +239,7 @@ def without_a_variable(ann):
         *(amended_by_the_person, in_the_persons_commit, with_plumbing, without_a_variable),
     ],
 )
+@pytest.mark.slow
 def test_an_agent_cannot_approve_itself(team, ann, attempt):
     attempt(ann)
     team.settle()
@@ -248,6 +251,7 @@ def test_an_agent_cannot_approve_itself(team, ann, attempt):
 
 @pytest.mark.parametrize("first", ["ann", "bob", "bob, before ann looks"])
 @pytest.mark.parametrize("maker", ["person", "agent"])
+@pytest.mark.slow
 def test_clones_agree_in_any_order_with_the_one_that_saw_it_made(team, ann, first, maker):
     as_the_host(ann) if maker == "agent" else ann.commit(MARKED, pool(3))
     push(ann, "main")
@@ -277,6 +281,7 @@ def test_a_real_merge_approves_what_an_agent_committed_under_another_name(team, 
     assert standing(ann) == "repo active"
 
 
+@pytest.mark.slow
 def test_a_maintainer_applies_a_patch_and_an_agent_pushes_a_persons_commit(team, ann):
     bob = team.clone("bob")
     bob.commit(MARKED, pool(3))
@@ -299,6 +304,7 @@ VERDICTS = {
 
 
 @pytest.mark.parametrize("verdict", VERDICTS)
+@pytest.mark.slow
 def test_a_persons_verdict_stands(team, ann, verdict):
     propose(ann)
     press(team, REQUEST)
@@ -314,6 +320,7 @@ def test_a_persons_verdict_stands(team, ann, verdict):
     assert MARKED_TITLE not in held(ann) or held(ann)[MARKED_TITLE] != "repo active"
 
 
+@pytest.mark.slow
 def test_a_dismissal_before_the_merge_stands(team, ann):
     propose(ann)
     git_kyb.dismiss(ann.memory, [titled(ann, MARKED_TITLE).entry.key])

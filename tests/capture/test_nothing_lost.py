@@ -42,6 +42,7 @@ def land(clone):
 
 
 @pytest.mark.parametrize("message", ["Cap the pool (#12)", "Another title (#12)"])
+@pytest.mark.slow
 def test_trailers_that_a_squash_leaves_out_are_shared(team, author, message):
     author.git("switch", "-qc", "feature")
     author.commit(MARKED, pool(3))
@@ -52,6 +53,7 @@ def test_trailers_that_a_squash_leaves_out_are_shared(team, author, message):
     assert "dropped" not in author.kyb("list").stderr
 
 
+@pytest.mark.slow
 def test_a_trailer_that_its_author_removed_is_not_shared_and_can_be_brought_back(team, author):
     author.git("switch", "-qc", "feature")
     author.commit(MARKED, pool(3))
@@ -62,6 +64,7 @@ def test_a_trailer_that_its_author_removed_is_not_shared_and_can_be_brought_back
     take_the_way_back(author, author.kyb("list").stderr)
 
 
+@pytest.mark.slow
 def test_an_expired_trailer_is_told_of_and_stays_once_it_is_brought_back(team, at):
     at("2020-01-01T00:00:00Z")
     clone = team.founder()
@@ -72,6 +75,7 @@ def test_an_expired_trailer_is_told_of_and_stays_once_it_is_brought_back(team, a
     assert git_kyb.capture_commits(clone.memory).dropped == 0
 
 
+@pytest.mark.slow
 def test_an_ack_adds_private_changes_to_the_copy_that_was_shared(team):
     clone, key = captured(team)
     clone.edit(key, body="Better words")
@@ -101,6 +105,7 @@ def test_an_ack_keeps_the_private_copy_that_clashes_with_the_shared_one(team):
 
 
 @pytest.mark.parametrize("route", ["kept", "moved back"])
+@pytest.mark.slow
 def test_only_a_move_shares_what_was_kept_private(team, route):
     clone, key = captured(team)
     git_kyb.ack(clone.memory, [key], keep_private=route == "kept")
@@ -117,6 +122,7 @@ def test_only_a_move_shares_what_was_kept_private(team, route):
 
 
 @pytest.mark.parametrize("kind", ["--bare", "--mirror"])
+@pytest.mark.slow
 def test_a_clone_without_tracking_refs_shares_what_it_pushes_or_fetches(team, kind):
     ann = team.founder()
     bare, tree = team.clone("bare", kind), Clone(team.folder / "tree")
@@ -139,6 +145,7 @@ def test_a_clone_without_tracking_refs_shares_what_it_pushes_or_fetches(team, ki
     assert held(tree)["From a teammate"] == "repo unreviewed"
 
 
+@pytest.mark.slow
 def test_a_trailer_that_landed_in_a_frozen_scope_is_shared_later(team, author):
     author.kyb("freeze", "repo")
     author.commit(MARKED, pool(3))

@@ -33,6 +33,7 @@ def test_every_command_takes_json_also_for_a_usage_error(name, capsys):
     assert f"git kyb {name} -h" in error["hint"]
 
 
+@pytest.mark.slow
 def test_json_is_one_object_on_one_line(kyb, memory):
     fill(memory)
     lines = "init --no-model|add Lunch|edit lunch -m Noon|retract lunch --reason No|search proxy|list"

@@ -77,6 +77,7 @@ def test_a_tag_that_would_drive_the_terminal_is_not_offered(stocked):
 
 
 @pytest.mark.parametrize("words", [("show", ""), ("list", "--tag", ""), ("nonsense", "x"), ("add", "'un")])
+@pytest.mark.slow
 def test_outside_a_repository_it_is_silent(repo, tmp_path, words):
     assert candidates(repo, *words, cwd=tmp_path) == []
 
@@ -105,6 +106,7 @@ def last_word_after_tab(terminal, line):
     ],
     ids=["bash-git", "bash-alone", "zsh-git", "zsh-alone"],
 )
+@pytest.mark.slow
 def test_tab_completes_the_line(stocked, shell, command, set_up):
     require(shell)
     if str(BASH_COMPLETION) in set_up and not BASH_COMPLETION.exists():
@@ -123,6 +125,7 @@ def test_tab_completes_the_line(stocked, shell, command, set_up):
 
 
 @pytest.mark.parametrize("command", ["git kyb", "git-kyb"])
+@pytest.mark.slow
 def test_fish_offers_the_word(stocked, command):
     require("fish")
     script = "git kyb completion fish | source; for line in $argv; complete -C $line; echo ==; end"

@@ -55,6 +55,7 @@ def test_the_fields_of_the_form_join_the_options(repo, memory):
     assert written.body == "## Follow-ups\n\n- [ ] Add an alert"
 
 
+@pytest.mark.slow
 def test_a_decision_gets_its_title_in_the_editor(repo, memory):
     repo.kyb("decide", "-e", env=replacing("s/^title:/& Use Postgres/", "s/^rationale:/& See #12/"))
     assert entry(memory, "use-postgres").text("rationale") == "See #12"

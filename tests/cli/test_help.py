@@ -49,6 +49,7 @@ def undo_hints(repo, count, **variables):
     return ["git kyb undo" in text for text in done]
 
 
+@pytest.mark.slow
 def test_the_undo_hint_is_shown_three_times_to_a_person_and_stays_in_the_json(repo):
     git_kyb.add(repo.memory, "The first")
     assert undo_hints(repo, 1, KYB_AGENT="some-agent") == undo_hints(repo, 1, GIT_ADVICE="0") == [False]
@@ -66,6 +67,7 @@ def test_advice_can_be_turned_off_while_other_hints_stay(repo):
     assert ("does not exist" in told, "git kyb undo" in told) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_field_as_an_option_writes_what_the_usual_option_would(repo):
     repo.kyb("add", "Ship it", "--kind", "task", "--due", "2031-01-02", "--tags", "a,b")
     repo.kyb("edit", "ship-it", "--tags", "c", "--priority", "high")
@@ -84,6 +86,7 @@ def test_a_field_as_an_option_writes_what_the_usual_option_would(repo):
         (["--since", "2021-01-01"], ["late"]),
     ],
 )
+@pytest.mark.slow
 def test_a_field_as_an_option_filters(repo, at, options, expected):
     at("2020-06-01T12:00:00Z")
     git_kyb.task(repo.memory, "Early", assignee="ann", status="done", resolution="Made")

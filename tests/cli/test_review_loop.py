@@ -36,6 +36,7 @@ def queue(repo):
     kyb.write_entries(agent(repo), [{"title": key, "body": f"All of {key}."} for key in "abcd"])
 
 
+@pytest.mark.slow
 def test_one_key_press_settles_each_entry(repo, memory, queue):
     reviewer = Reviewer(repo)
     first = reviewer.press("a")
@@ -96,6 +97,7 @@ def test_an_entry_is_mended_in_the_editor_and_an_interrupt_loses_no_verdict(repo
     assert entry(memory, "a").body == "All of a.\nMended."
 
 
+@pytest.mark.slow
 def test_a_clash_is_settled_by_the_number_of_a_side(team):
     ann, bob = team.pair()
     ann.edit("first", body="From Ann.")
@@ -110,6 +112,7 @@ def test_a_clash_is_settled_by_the_number_of_a_side(team):
     assert ann.entry("first").body in shown.partition("Side 2")[2]
 
 
+@pytest.mark.slow
 def test_for_an_agent_a_pipe_or_on_request_it_is_a_list(repo, queue):
     for shown in (
         Reviewer(repo, "--list").end(),
@@ -119,6 +122,7 @@ def test_for_an_agent_a_pipe_or_on_request_it_is_a_list(repo, queue):
         assert "4 entries; `git kyb ack KEY`" in shown and PROMPT not in shown
 
 
+@pytest.mark.slow
 def test_one_key_keeps_retracts_or_edits_an_entry_whose_code_changed(repo, memory):
     repo.commit("Add the cap", {"limits.py": "def cap():\n    return 128\n"})
     for key in "cba":

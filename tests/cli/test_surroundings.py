@@ -25,6 +25,7 @@ def project(repo):
     return repo
 
 
+@pytest.mark.slow
 def test_the_project_is_not_imported_and_the_editor_still_gets_its_path(project, memory):
     path = f"{project.path}::.:{CHECKOUT}"
     editor = """edit() { printf -- '---\\ntitle: Issue #1\\n---\\n%s' "$PYTHONPATH" >"$1"; }; edit"""
@@ -48,6 +49,7 @@ def test_a_worker_imports_the_installation_on_the_path_and_not_the_project(proje
     assert json.loads(said) == [["x"], path, None]
 
 
+@pytest.mark.slow
 def test_a_name_in_latin_1_is_text_in_every_answer(repo, memory):
     repo.commit("Add", {"tea.py": "def brew():\n    return 1\n"})
     git_kyb.add(memory, "Brew it hot", key="hot", anchors=["tea.py"])
@@ -65,6 +67,7 @@ def test_a_name_in_latin_1_is_text_in_every_answer(repo, memory):
         assert "café.py" in str(api.read("why", path="café.py"))
 
 
+@pytest.mark.slow
 def test_a_note_named_in_latin_1_is_imported(repo, memory, tmp_path):
     (folder := tmp_path / LATIN_1).mkdir()
     (folder / f"{LATIN_1}.md").write_text("Opens at nine.")

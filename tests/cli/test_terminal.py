@@ -39,6 +39,7 @@ def screen(repo):
     return run
 
 
+@pytest.mark.slow
 def test_matches_are_coloured_on_a_terminal_and_bracketed_in_a_pipe(repo, screen):
     assert "\x1b[1;31mproxy\x1b[m" in screen("kyb", "search", "proxy")
     piped = repo.kyb("search", "proxy", env={"TERM": "xterm"})
@@ -51,11 +52,13 @@ def test_matches_are_coloured_on_a_terminal_and_bracketed_in_a_pipe(repo, screen
     ("options", "env"),
     [([], {"NO_COLOR": "1"}), ([], {"TERM": "dumb"}), (["-c", "color.ui=false"], {})],
 )
+@pytest.mark.slow
 def test_colour_can_be_turned_off(screen, options, env):
     shown = screen(*options, "kyb", "list", **env)
     assert "uploads" in shown and "\x1b" not in shown
 
 
+@pytest.mark.slow
 def test_the_pager_is_chosen_as_git_chooses_it(repo, screen):
     repo.git("config", "core.pager", "sed s/^/core:/")
     assert screen("kyb", "list").startswith("core:")
@@ -81,6 +84,7 @@ def test_a_closed_pipe_ends_the_command_in_silence(repo, screen, command):
 
 
 @pytest.mark.parametrize("command", ["show", "search", "diff", "cat-entry", "show --json"])
+@pytest.mark.slow
 def test_an_entry_cannot_drive_the_terminal(repo, screen, command):
     hostile = "seen \x1b[2J \x9b2J \x07 \u202e"
     repo.commit_by_hand({entry_path("odd"): f'---\ntitle: "seen \\e[2J"\n---\n{hostile}\n'})
@@ -90,12 +94,14 @@ def test_an_entry_cannot_drive_the_terminal(repo, screen, command):
 
 
 @pytest.mark.parametrize("text", ['---\ntitle: "seen \\0[2J"\n---\n', "---\ntitle: seen\n---\n\0[2J\n"])
+@pytest.mark.slow
 def test_a_nul_in_a_file_does_not_become_an_escape(repo, screen, text):
     repo.commit_by_hand({entry_path("odd"): text})
     shown = screen("kyb", "show", "odd") + screen("kyb", "diff", "odd")
     assert "odd" in shown and "\x1b[2J" not in shown
 
 
+@pytest.mark.slow
 def test_long_work_shows_a_bar_on_a_terminal_only(repo, screen):
     git_kyb.write_entries(repo.memory, [{"title": f"Note {n}"} for n in range(250)])
     assert re.search(r"Indexing words.*254/254", screen("kyb", "index", "--rebuild"))
@@ -111,6 +117,7 @@ def drafts(repo):
     return list((repo.path / ".git/kyb/drafts").iterdir())
 
 
+@pytest.mark.slow
 def test_what_is_saved_in_the_editor_is_written(repo, screen):
     assert "Edited" in screen("kyb", "edit", "fonts", GIT_EDITOR=editor('echo "More." >>"$1"'))
     assert git_kyb.show(repo.memory, "fonts").entry.body.endswith("More.")
@@ -129,6 +136,7 @@ def test_what_is_saved_in_the_editor_is_written(repo, screen):
     ],
     ids=["the editor fails", "the file is broken", "another writer came first"],
 )
+@pytest.mark.slow
 def test_text_that_cannot_be_written_is_kept(repo, screen, script):
     shown = screen("kyb", "edit", "fonts", GIT_EDITOR=editor(script))
     assert "typed" in Path(re.search(r"kept in (\S+);", shown)[1]).read_text()

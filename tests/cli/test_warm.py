@@ -63,6 +63,7 @@ def test_a_search_starts_it_and_its_answers_are_the_same(repo, model, address):
     assert keys(warm_json("search", "when do we eat")["hits"])[0] == "lunch"
 
 
+@pytest.mark.slow
 def test_it_answers_each_caller_from_that_callers_repository(repo, tmp_path, monkeypatch):
     start(repo)
     other = Repo.create(tmp_path / "other")
@@ -75,6 +76,7 @@ def test_it_answers_each_caller_from_that_callers_repository(repo, tmp_path, mon
     assert keys(warm_json("search", "proxy")["hits"]) == ["other"]
 
 
+@pytest.mark.slow
 def test_its_socket_is_private_and_an_open_folder_is_not_used(repo, address):
     start(repo)
     assert [stat.S_IMODE(path.stat().st_mode) for path in (address.parent, address)] == [0o700, 0o600]
@@ -85,6 +87,7 @@ def test_its_socket_is_private_and_an_open_folder_is_not_used(repo, address):
     assert not address.exists()
 
 
+@pytest.mark.slow
 def test_it_can_be_turned_off(repo, address):
     assert repo.json("search", "proxy", env={"KYB_WARM": "0"})["hits"]
     assert repo.git("-c", "kyb.warm=false", "kyb", "search", "proxy")
@@ -94,6 +97,7 @@ def test_it_can_be_turned_off(repo, address):
     assert ask("list") is None
 
 
+@pytest.mark.slow
 def test_it_runs_only_its_own_commands_and_leaves_errors_to_the_caller(repo, monkeypatch):
     start(repo)
     tip = repo.tip()
@@ -104,6 +108,7 @@ def test_it_runs_only_its_own_commands_and_leaves_errors_to_the_caller(repo, mon
     assert "did you mean fonts?" in repo.kyb("show", "fonds", status=3).stderr
 
 
+@pytest.mark.slow
 def test_a_killed_one_is_replaced(repo, tmp_path):
     start(repo)
     pid = server_pid(tmp_path)
@@ -112,6 +117,7 @@ def test_a_killed_one_is_replaced(repo, tmp_path):
     assert server_pid(tmp_path) != pid
 
 
+@pytest.mark.slow
 def test_a_stopped_one_is_given_up_and_replaced(repo, tmp_path):
     start(repo)
     pid = server_pid(tmp_path)
@@ -123,6 +129,7 @@ def test_a_stopped_one_is_given_up_and_replaced(repo, tmp_path):
     assert server_pid(tmp_path) != pid
 
 
+@pytest.mark.slow
 def test_it_makes_way_for_another_installation(repo, address, monkeypatch):
     start(repo)
     monkeypatch.setattr(warm_client, "installation", lambda: "another")

@@ -40,6 +40,7 @@ def commenting(variables, *more):
     return subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, text=True)
 
 
+@pytest.mark.slow
 def test_a_write_starts_it_and_the_next_is_made_there_as_the_caller(repo, address, monkeypatch):
     repo.kyb("add", "The first")
     assert address.exists()
@@ -56,6 +57,7 @@ def test_a_write_starts_it_and_the_next_is_made_there_as_the_caller(repo, addres
     assert stat.S_IMODE((repo.path / ".git/refs/heads" / BRANCH).stat().st_mode) == 0o600
 
 
+@pytest.mark.slow
 def test_a_person_in_an_agents_terminal_stays_a_person(repo):
     start(repo)
     _, keyboard = pty.openpty()
@@ -65,6 +67,7 @@ def test_a_person_in_an_agents_terminal_stays_a_person(repo):
         assert json.loads(told)["standing"] == standing
 
 
+@pytest.mark.slow
 def test_input_an_editor_signing_and_syncing_are_left_to_the_caller(repo, monkeypatch):
     start(repo)
     tip = repo.tip()
@@ -89,6 +92,7 @@ def test_it_writes_nothing_for_a_caller_that_could_not_write_there(repo, monkeyp
     assert comments(repo) == ["allowed"]
 
 
+@pytest.mark.slow
 def test_a_caller_that_is_interrupted_while_it_waits_has_written_nothing(repo, tmp_path):
     start(repo)
     variables, gate = held_at(tmp_path, "GIT_AUTHOR_IDENT")

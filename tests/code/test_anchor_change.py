@@ -35,6 +35,7 @@ LANGUAGES = [
 @pytest.mark.parametrize(
     ("edit", "state"), [(("", ""), "same"), (("128", "256"), "changed"), (("cap", "bound"), "moved")]
 )
+@pytest.mark.slow
 def test_each_language(repo, edit, state):
     old = repo.commit(files={path: text for path, _, text, _ in LANGUAGES})
     new = repo.commit(files={path: text.replace(*edit) for path, _, _, text in LANGUAGES})

@@ -1,8 +1,11 @@
+import pytest
+
 import git_kyb as kyb
 from git_kyb.code.branch_changes import changed_paths
 from git_kyb.code.default_branch import DefaultBranch
 
 
+@pytest.mark.slow
 def test_the_chosen_default_branch_decides_which_code_is_gone(repo):
     repo.commit(files={"old.py": "old"})
     repo.git("checkout", "-qb", "next")

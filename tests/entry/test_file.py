@@ -26,18 +26,21 @@ def entries(draw):
 
 @settings(max_examples=200)
 @given(entries())
+@pytest.mark.slow
 def test_an_entry_survives_its_file_and_its_json_line(entry):
     assert parse("key", render(entry).encode()) == entry
     assert [item.entry for item in jsonl.read(jsonl.write([entry]).encode())] == [entry]
 
 
 @given(st.dictionaries(st.sampled_from(["a", "b_c", "no"]), texts | st.lists(texts, max_size=3), min_size=1))
+@pytest.mark.slow
 def test_the_quick_reader_and_pyyaml_read_the_same_text(fields):
     text = frontmatter.dump(fields)
     assert frontmatter.load(text) == frontmatter.load_yaml(text) == yaml.safe_load(text) == fields
 
 
 @given(st.lists(st.tuples(st.sampled_from(["a:", "a: ", "b: ", "  - ", "  -"]), tricky), max_size=3))
+@pytest.mark.slow
 def test_the_quick_reader_never_disagrees_about_a_file_made_by_hand(rows):
     text = "title: T\n" + "".join(f"{lead}{value}\n" for lead, value in rows)
     quick = frontmatter._load_flat(text)
@@ -49,6 +52,7 @@ def test_the_quick_reader_never_disagrees_about_a_file_made_by_hand(rows):
 @given(
     st.binary(max_size=30) | tricky.map(str.encode), st.sampled_from([b"", b"---\n", b"---\ntitle: T\nx: "])
 )
+@pytest.mark.slow
 def test_any_bytes_give_an_entry_or_a_clear_error(middle, start):
     try:
         entry = parse("key", start + middle + b"\n---\n")

@@ -7,6 +7,7 @@ from git_kyb.errors import InvalidInput
 
 
 @given(st.text(max_size=300) | st.text("ab -", min_size=90, max_size=200))
+@pytest.mark.slow
 def test_every_title_makes_a_valid_key(title):
     assert is_key(key_from_title(title))
 

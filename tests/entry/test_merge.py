@@ -59,6 +59,7 @@ def assert_nothing_new_is_lost(base, sides, result):
 
 @settings(max_examples=150)
 @given(changes, changes, st.booleans())
+@pytest.mark.slow
 def test_a_merge_is_commutative_and_keeps_what_either_side_wrote(first, second, is_related):
     base, sides = BASE if is_related else None, [edited(BASE, first), edited(BASE, second)]
     assert_nothing_new_is_lost(base, sides, merged(base, *sides))
@@ -67,6 +68,7 @@ def test_a_merge_is_commutative_and_keeps_what_either_side_wrote(first, second, 
 
 @settings(max_examples=100)
 @given(changes, changes, changes)
+@pytest.mark.slow
 def test_three_sides_leave_the_same_text_in_any_order(first, second, third):
     a, b, c = (edited(BASE, change) for change in (first, second, third))
     results = [merged(BASE, merged(BASE, x, y), z) for x, y, z in ((a, b, c), (b, c, a), (c, a, b))]
@@ -76,6 +78,7 @@ def test_three_sides_leave_the_same_text_in_any_order(first, second, third):
 
 @settings(max_examples=100)
 @given(changes, changes, changes, changes)
+@pytest.mark.slow
 def test_after_a_criss_cross_only_the_later_edits_count(first, second, third, fourth):
     crossed = merged(BASE, edited(BASE, first), edited(BASE, second))
     sides = [edited(crossed, third), edited(crossed, fourth)]

@@ -64,5 +64,6 @@ _VALUES = st.recursive(_TEXT, lambda inner: st.lists(inner) | st.dictionaries(_N
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.dictionaries(_NAMES, _VALUES, max_size=3))
+@pytest.mark.slow
 def test_what_we_wrote_is_left_alone(fields):
     assert as_yaml(head := frontmatter.dump(fields)) == head

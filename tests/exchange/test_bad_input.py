@@ -19,6 +19,7 @@ BOMB = "---\na: &a [x, x]\n" + "".join(f"b{n}: &a [*a, *a, *a]\n" for n in range
 
 
 @pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.slow
 def test_a_source_reads_the_same_however_it_was_saved(name, tmp_path):
     files = SOURCES[name][1]
     clean = read(saved(tmp_path / "clean", files))

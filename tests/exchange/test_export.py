@@ -15,6 +15,7 @@ def page(path):
     return yaml.safe_load(head), body.strip()
 
 
+@pytest.mark.slow
 def test_jsonl_markdown_and_csv_carry_every_entry_unchanged(repo, memory, tmp_path):
     for name, (_, files) in SOURCES.items():
         git_kyb.import_entries(memory, saved(tmp_path / name, files))

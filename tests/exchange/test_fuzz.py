@@ -83,6 +83,7 @@ def damaged(chance, text):
 
 
 @pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.slow
 def test_a_damaged_source_gives_entries_or_clear_errors(name, memory, tmp_path):
     chance, (format, files) = random.Random(name), SOURCES[name]
     created = 0
@@ -104,6 +105,7 @@ def test_a_damaged_source_gives_entries_or_clear_errors(name, memory, tmp_path):
 @pytest.mark.parametrize(
     "piece", ["[", "[[a", "[a](", "`", "` ``", "<!--", "> ", "- ", " ", "#", '"', "\n", "1"]
 )
+@pytest.mark.slow
 def test_a_long_run_of_one_thing_does_not_stall_a_reader(piece, tmp_path):
     run = piece * (20_000 // len(piece))
     page = f"---\ntype: fact\n---\n# A\n\n## Status\n\nx{run}x\n\n## Decision Outcome\n\nChosen option{run}x"

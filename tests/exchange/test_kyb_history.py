@@ -66,6 +66,7 @@ def test_the_past_comes_along_with_its_authors_and_times(repo, memory, canon, br
     assert git_kyb.doctor(memory).problems == []
 
 
+@pytest.mark.slow
 def test_a_key_that_the_source_revived_comes_back_in_the_same_run_or_a_later_one(memory, canon, bring):
     for day, body in enumerate(["One", None, "One", None], 1):
         canon.change(day, "knowledge/a.md", body)
@@ -109,6 +110,7 @@ def test_a_taken_key_is_changed_in_every_version_and_link(memory, canon, bring):
     assert (ours["title"], linking["body"]) == ("Ours", f"See [[{theirs['key']}|a]].")
 
 
+@pytest.mark.slow
 def test_branches_that_were_merged_end_as_the_source_does(memory, canon, bring):
     canon.change(1, "knowledge/a.md", "Base")
     canon.git("checkout", "-qb", "side")

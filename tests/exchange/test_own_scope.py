@@ -12,6 +12,7 @@ def scopes(memory):
 
 
 @pytest.mark.parametrize("scope", ["private", "global"])
+@pytest.mark.slow
 def test_a_shown_entry_is_written_back_to_its_scope(repo, memory, scope):
     git_kyb.add(memory, "Mine", scope=scope)
     shown = repo.kyb("show", "mine", "--json").stdout.replace('"Mine"', '"Amended"')
@@ -29,6 +30,7 @@ def test_records_of_other_scopes_are_refused_among_shared_ones(memory):
 @pytest.mark.parametrize(
     "format", [row.name for row in FORMATS.values() if row.write_text or row.write_files]
 )
+@pytest.mark.slow
 def test_an_export_of_personal_entries_is_not_shared_by_importing_it(memory, tmp_path, format):
     for scope in ("private", "global", "repo"):
         git_kyb.add(memory, f"Of {scope}", kind="decision", scope=scope)

@@ -21,6 +21,7 @@ def has(entry, **fields):
 
 
 @pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.slow
 def test_each_format_is_detected_goes_in_whole_and_is_safe_to_repeat(name, repo, memory, tmp_path):
     format, files = SOURCES[name]
     path = saved(tmp_path, files)

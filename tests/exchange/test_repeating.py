@@ -58,12 +58,14 @@ def test_a_deleted_line_of_json_does_not_come_back(repo, bring):
     assert repo.kyb("ls-entries").stdout == "cafe-hours\n"
 
 
+@pytest.mark.slow
 def test_an_import_that_was_undone_can_be_made_again(repo, memory, bring):
     bring({"a.md": "One"})
     git_kyb.undo(memory, repo.tip())
     assert (bring({"a.md": "One"}), bodies(memory)) == ((1, 0, 0, []), {"a": "One"})
 
 
+@pytest.mark.slow
 def test_two_folders_with_the_same_names_stay_apart(memory, bring):
     git_kyb.add(memory, "Ours", key="todo")
     for folder in ("one/notes", "two/notes"):
@@ -132,6 +134,7 @@ def test_a_secret_is_refused_by_file_and_never_echoed(repo, tmp_path):
     assert FAKE_TOKEN[4:].lower() not in (done.stdout + done.stderr + repo.git("log", "-p", BRANCH)).lower()
 
 
+@pytest.mark.slow
 def test_a_pipe_is_read_and_a_files_bad_line_is_named(repo, tmp_path):
     assert repo.json("import", "-", stdin=sources.BEADS["issues.jsonl"])["format"] == "beads"
     result = repo.json("import", saved(tmp_path, {"a.jsonl": '{"title": "A"}\n{'}), status=1)
@@ -174,6 +177,7 @@ def databases(memory):
 
 
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.slow
 def test_a_source_updates_its_own_entry_and_never_that_of_a_sibling(memory, bring, tmp_path, form):
     made = FORMS[form]
     assert bring(made("Postgres"), "payments") == (3, 0, 0, [])
@@ -187,6 +191,7 @@ def test_a_source_updates_its_own_entry_and_never_that_of_a_sibling(memory, brin
 
 
 @pytest.mark.parametrize("name", sources.SOURCES)
+@pytest.mark.slow
 def test_a_copy_of_a_source_adds_nothing(bring, name):
     files = sources.SOURCES[name][1]
     assert (count := bring(files, "first")[0]) and bring(files, "copy") == (0, 0, count, [])
@@ -197,6 +202,7 @@ def test_a_copy_is_known_whatever_the_order_of_its_nested_fields(bring):
     assert (bring(files, "first"), bring(files, "copy")) == ((1, 0, 0, []), (0, 0, 1, []))
 
 
+@pytest.mark.slow
 def test_random_changes_to_two_sheets_leave_each_row_one_entry_of_its_own(memory, bring):
     rng, sheets, key_of = random.Random(24), {"one": {}, "two": {}}, {}
     for step in range(25):
@@ -238,6 +244,7 @@ def test_a_tracked_folder_that_is_missing_has_moved_only_if_git_agrees(repo, mem
 
 
 @pytest.mark.parametrize("is_tracked", [True, False])
+@pytest.mark.slow
 def test_one_path_is_one_source_for_two_people_only_if_git_tracks_it(repo, memory, monkeypatch, is_tracked):
     for person, text in (("one", "Postgres"), ("two", "Elastic")):
         monkeypatch.setenv("GIT_AUTHOR_EMAIL", f"{person}@example.com")
@@ -254,6 +261,7 @@ def test_the_log_does_not_tell_the_team_where_a_local_folder_lies(repo, bring):
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+@pytest.mark.slow
 def test_rows_of_one_title_keep_their_entries_in_any_order(memory, bring, name):
     def rows(*texts):
         as_csv = "title,body\n" + "".join(f"Fix login,{text}\n" for text in texts)
@@ -288,6 +296,7 @@ def test_a_stated_key_that_another_source_has_is_replaced_only_on_request(memory
     assert bring(keyed("SQLite"), "payments") == (0, 0, 0, ["exists"])
 
 
+@pytest.mark.slow
 def test_a_ticket_is_known_in_a_later_download_under_any_name(memory, bring):
     bring({"Jira.csv": "Summary,Issue key\nRenew,OPS-1\nRotate,OPS-2\n"})
     assert bring({"Jira (1).csv": "Summary,Issue key\nRenew it,OPS-1\nRotate,OPS-3\n"}) == (1, 1, 0, [])
@@ -324,6 +333,7 @@ def test_a_renamed_file_keeps_its_entry_and_a_new_one_of_that_title_does_not_tak
     assert bodies(memory)["0001-database"].endswith("Agreed.")
 
 
+@pytest.mark.slow
 def test_a_permalink_may_come_change_and_go(memory, bring, tmp_path):
     for number, head in enumerate(["", "---\npermalink: /a/\n---\n", "---\npermalink: /b/\n---\n", ""]):
         bring({"a.md": f"{head}Text {number}"})
@@ -333,6 +343,7 @@ def test_a_permalink_may_come_change_and_go(memory, bring, tmp_path):
     assert bring({"b.md": "---\npermalink: p\n---\nNew"}) == (0, 1, 0, [])
 
 
+@pytest.mark.slow
 def test_a_file_that_was_updated_with_its_folder_takes_no_namesakes_entry(memory, bring, tmp_path):
     bring({"a.md": "Inner"}, "notes/sub")
     for text in ("two", "three"):

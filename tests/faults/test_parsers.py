@@ -106,6 +106,7 @@ def check_command(repo, *arguments):
     return not is_error
 
 
+@pytest.mark.slow
 def test_odd_files_are_read_checked_and_merged_or_else_refused():
     chance, entries = Random(1), []
     for _ in range(cases(1000)):
@@ -123,6 +124,7 @@ def test_odd_files_are_read_checked_and_merged_or_else_refused():
 
 
 @pytest.mark.parametrize("seed", range(cases(1)))
+@pytest.mark.slow
 def test_odd_files_on_the_branch_stop_no_command(team, seed):
     chance, names = Random(seed), [f"k{number}" for number in range(40)]
     ann, bob = team.pair()
@@ -152,6 +154,7 @@ def test_an_anchor_that_leads_out_of_the_repository_does_not_stop_consolidate(re
 
 
 @pytest.mark.parametrize("unit", UNITS, ids=ascii)
+@pytest.mark.slow
 def test_no_long_run_makes_a_parser_hang(unit):
     run = unit * (min(cases(60_000), MAX_ENTRY_BYTES) // len(unit))
     with no_hang():
@@ -169,6 +172,7 @@ def test_no_long_run_makes_a_parser_hang(unit):
 
 
 @pytest.mark.parametrize("zone", ["UTC", "Europe/Berlin", "Pacific/Kiritimati", "America/Sao_Paulo"])
+@pytest.mark.slow
 def test_mangled_times_are_read_or_refused_in_any_zone(zone):
     chance, spans = Random(zone), []
     splinters = [text.encode() for text in (*"0129 -+:./,tz@²", "00", "99", "am", "sept", "utc", "9" * 12)]
@@ -187,6 +191,7 @@ def test_mangled_times_are_read_or_refused_in_any_zone(zone):
     assert len(spans) > cases(300)
 
 
+@pytest.mark.slow
 def test_any_moment_or_filter_is_answered_or_refused(repo, memory):
     fill(memory)
     repo.commit()

@@ -28,6 +28,7 @@ def tally():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.slow
 def test_nothing_is_lost_and_nothing_leaks(tmp_path, at, tally, seed):
     walk, started = Everyday(tmp_path / "team", at, seed), time.monotonic()
     try:

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from itertools import count
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -272,6 +273,7 @@ class TwoClones(RuleBasedStateMachine):
         shutil.rmtree(self.team.folder)
 
 
+@pytest.mark.slow
 def test_two_clones_answer_as_the_model_does(tmp_path, at):
     run_state_machine_as_test(
         lambda: TwoClones(tmp_path, at), settings=settings(max_examples=cases(3), stateful_step_count=25)

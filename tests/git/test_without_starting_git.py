@@ -61,6 +61,7 @@ def as_git_lists(repo, patterns):
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_refs_are_read_as_git_lists_them_loose_or_packed(repo, seed):
     chance, commits, seen = random.Random(seed), [commit(repo), commit(repo, "Two")], 0
     for _ in range(40):
@@ -176,6 +177,7 @@ def test_a_new_system_file_is_seen_wherever_this_git_keeps_it(repo, tmp_path, mo
     assert frozen() == {"true"}
 
 
+@pytest.mark.slow
 def test_settings_included_for_a_worktree_hold_wherever_we_stand(repo, home, tmp_path, monkeypatch):
     put_git_on_path(PROGRAMS["git"], tmp_path, monkeypatch)
     repo.commit(files={"sub/file": ""})

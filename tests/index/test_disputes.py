@@ -2,6 +2,8 @@
 
 from random import Random
 
+import pytest
+
 from git_kyb.entry.model import Entry
 from git_kyb.index.disputes import find_disputes
 from tests.index.sample import commit_tree
@@ -26,6 +28,7 @@ def some_entry(random):
     )
 
 
+@pytest.mark.slow
 def test_each_catching_up_finds_the_disputes_of_the_whole_memory(repo):
     random, met = Random(0), set()
     titles = {key: some_entry(random) for key in KEYS}

@@ -19,6 +19,7 @@ def found(memory, word):
     return [hit.key for hit in git_kyb.search(memory, word, lexical=True).hits]
 
 
+@pytest.mark.slow
 def test_it_sees_other_processes_writes_and_a_deleted_index(repo, memory):
     git_kyb.add(memory, "Lunch is at noon", key="lunch")
     assert found(memory, "lunch") == found(memory, "noon") == ["lunch"]

@@ -53,6 +53,7 @@ def test_each_moment_answers_as_a_store_of_that_moment_alone(repo, model, at, tm
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_catching_up_equals_rebuilding_across_merges_and_wrong_clocks(repo, memory, seed):
     random = Random(seed)
     trees = {commit_tree(repo, {"a": "note first"}, [], START): {"a": "note first"}}

@@ -23,6 +23,7 @@ def tables(repo):
 
 
 @pytest.mark.parametrize("program", [sys.executable, "false", "echo", "/no/such/python"])
+@pytest.mark.slow
 def test_workers_build_the_same_index_or_are_done_without(repo, monkeypatch, program):
     entries = [{"title": f"Pool {number}", "body": f"Grüße {'retry ' * number * 9}"} for number in range(40)]
     git_kyb.write_entries(repo.memory, entries)

@@ -191,6 +191,7 @@ def run_on_gitlab(project, forge, folder, target=TARGET, source=None, pipeline=N
 
 @needs_curl_and_jq
 @pytest.mark.parametrize("run", [run_on_github, run_on_gitlab])
+@pytest.mark.slow
 def test_a_recipe_keeps_one_comment_up_to_date(run, project, forge, tmp_path, home):
     def comment():
         [own] = [one["body"] for one in forge.comments if one["body"] != MARKER]
@@ -217,6 +218,7 @@ def test_a_recipe_keeps_one_comment_up_to_date(run, project, forge, tmp_path, ho
 
 
 @needs_curl_and_jq
+@pytest.mark.slow
 def test_gitlab_checks_in_a_branchs_pipeline_and_needs_a_token_only_to_comment(project, forge, tmp_path):
     assert run_on_gitlab(project, forge, tmp_path / "1", pipeline=PUSHED) == 1
     assert run_on_gitlab(project, forge, tmp_path / "2", pipeline=WITH_A_REQUEST, token="") == 1
@@ -245,6 +247,7 @@ def test_gitlabs_jobs_make_no_pipeline_of_their_own_and_leave_long_lived_branche
 
 
 @pytest.mark.parametrize("pipeline", [None, WITH_A_REQUEST], ids=["of the request", "of the branch"])
+@pytest.mark.slow
 def test_a_fork_on_gitlab_is_judged_by_the_projects_memory(project, forge, tmp_path, pipeline):
     fork = project.clone(tmp_path / "fork/app.git", "--single-branch")
     fork.commit("Hand out four", pool(4))
@@ -281,6 +284,7 @@ def test_the_workflow_passes_actionlint(repo):
 @pytest.mark.parametrize(
     ("schema", "name"), [("github-workflows", "github-actions"), ("gitlab-ci", "gitlab-ci")]
 )
+@pytest.mark.slow
 def test_a_recipe_fits_its_hosts_schema(repo, schema, name):
     repo.run(sys.executable, "-m", "check_jsonschema", "--builtin-schema", schema, RECIPES / f"{name}.yml")
 

@@ -42,6 +42,7 @@ def loosely(output):
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_examples_print_what_the_page_shows(page, repo, model, at, tmp_path):
     text = page.read_text()
     clock = itertools.count(int(time.time()) - text.count("\n$ "))

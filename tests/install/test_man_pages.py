@@ -27,6 +27,7 @@ def test_text_is_never_taken_for_roff():
 
 
 @pytest.mark.skipif(not (shutil.which("man") and shutil.which("groff")), reason="man is not installed")
+@pytest.mark.slow
 def test_man_has_no_warnings():
     done = subprocess.run(["man", "--warnings", "-l", *FOLDER.iterdir()], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

@@ -98,6 +98,7 @@ def test_quickstart_can_leave_out_the_model(repo):
         ("freebsd14", "amd64", "3.12", False),
     ],
 )
+@pytest.mark.slow
 def test_a_platform_is_asked_only_for_what_has_wheels_there(repo, system, machine, python, has_model):
     platform = {"sys_platform": system, "platform_machine": machine, "python_version": python}
     asked = {
@@ -107,6 +108,7 @@ def test_a_platform_is_asked_only_for_what_has_wheels_there(repo, system, machin
 
 
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not installed")
+@pytest.mark.slow
 def test_the_scripts_pass_shellcheck(repo):
     names = ("quickstart", "test", "test-versions", "common.sh", "completion/git-kyb.bash")
     scripts = [".ci/run", *(f"install/{name}" for name in names)]

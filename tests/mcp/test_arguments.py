@@ -30,6 +30,7 @@ def test_so_may_a_field_and_a_file_name_is_left_alone(agent):
 
 
 @pytest.mark.parametrize("blank", ["", " ", None, []])
+@pytest.mark.slow
 def test_a_blank_optional_argument_is_one_that_was_not_given(repo, memory, agent, blank):
     repo.commit(files={"db.py": "POOL = 20\n"})
     git_kyb.add(memory, "Raise the pool", key="pool", kind="task", body="It is full.", anchors=["db.py"])
@@ -65,6 +66,7 @@ def test_the_hint_for_an_unknown_argument_names_only_listed_ones(agent):
 
 
 @pytest.mark.parametrize("place", ["{top}/.claude/worktrees/job", "{top}-beside"])
+@pytest.mark.slow
 def test_a_path_in_a_linked_worktree_counts_from_its_top(repo, memory, agent, place):
     repo.commit(files={"file.txt": "one\n"})
     other = place.format(top=repo.path)

@@ -70,6 +70,7 @@ def test_it_knows_the_versions_that_the_sdk_does():
     ],
     ids=["handshake", "unknown version", "version in each request"],
 )
+@pytest.mark.slow
 def test_its_answers_are_those_of_the_sdk(repo, memory, requests):
     git_kyb.add(memory, "Lunch is at noon, café downstairs", key="lunch")
     ours = list(replies(repo.path, ["git", "kyb", "mcp"], requests))
@@ -78,6 +79,7 @@ def test_its_answers_are_those_of_the_sdk(repo, memory, requests):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto", "2026-07-28"])
+@pytest.mark.slow
 def test_the_official_client_writes_and_reads(repo, memory, mode):
     with connected(on_stdio(repo.path), mode) as agent:
         assert "kyb_add" in agent.tools()
@@ -107,6 +109,7 @@ def test_the_tools_are_listed_without_loading_a_heavy_library(repo):
     assert loaded & {"click", "mcp", "pydantic", "numpy", "pygit2"} == {"click"}
 
 
+@pytest.mark.slow
 def test_a_batch_is_answered_as_one_in_the_version_that_has_batches(repo):
     wire = Wire(repo.path).greet("2025-03-26")
     for batch in ([NOTIFICATION], BATCH):

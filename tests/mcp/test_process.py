@@ -52,6 +52,7 @@ def test_piped_requests_are_answered_and_outside_a_repository_each_call_says_so(
     assert (result["isError"], answer_in({"result": result})["error"]["code"]) == (True, "not_a_repository")
 
 
+@pytest.mark.slow
 def test_the_installed_entry_finds_the_project_from_another_folder(repo, memory, tmp_path):
     git_kyb.add(memory, "Lunch is at noon", key="lunch")
     git_kyb.agent_install(memory, "cursor")
@@ -64,6 +65,7 @@ def test_the_installed_entry_finds_the_project_from_another_folder(repo, memory,
         assert keys(agent.call("kyb_list")["entries"]) == ["lunch"]
 
 
+@pytest.mark.slow
 def test_twenty_writers_at_once_lose_nothing(repo, memory):
     git_kyb.add(memory, "Shared", key="shared")
     wires = [Wire(repo.path) for _ in range(3)]

@@ -33,6 +33,7 @@ def fill(memory, count):
     )
 
 
+@pytest.mark.slow
 def test_tools_instructions_and_brief_take_9100_bytes_at_300_entries(repo, memory, agent):
     fill(memory, 300)
     repo.kyb("agent", "install", "claude")

@@ -24,6 +24,7 @@ def agent(repo):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.slow
 def test_every_tool_over_stdio(repo, memory, mode):
     repo.commit(files={"db.py": "POOL = 20\n"})
     git_kyb.add(memory, "The pool is capped at 20", key="pool", body="Filler. " * 200, anchors=["db.py"])
@@ -63,6 +64,7 @@ def test_every_tool_over_stdio(repo, memory, mode):
     assert {name for name, tool in tools.items() if not tool.annotations.read_only_hint} == WRITERS
 
 
+@pytest.mark.slow
 def test_read_only_drops_the_writers_and_never_names_them(repo, memory):
     git_kyb.add(memory, "Lunch is at noon", key="lunch")
     before = repo.commit_by_hand({"entries/broken.md": "---\ntitle: [\n---\n"})

@@ -73,6 +73,7 @@ def test_a_past_answer_over_four_stores_is_that_of_one_store_with_only_that_stat
         assert both == [expected, expected] and expected[1][0] == "hybrid" and len(expected[0][1]) > 1
 
 
+@pytest.mark.slow
 def test_the_nearer_entry_wins_and_shows_what_it_shadows(project):
     for scope in SCOPES:
         project.add("same", f"Said in {scope}.", scope=scope)
@@ -87,6 +88,7 @@ def test_the_nearer_entry_wins_and_shows_what_it_shadows(project):
     assert project.edit("same", body="Changed.").scope == "repo"
 
 
+@pytest.mark.slow
 def test_what_is_out_of_scope_cannot_be_reached(machine, project):
     versions = [
         project.add(key, "Hidden.", scope=own).version for key, own in [("ours", GROUP), ("mine", "private")]
@@ -107,6 +109,7 @@ def test_what_is_out_of_scope_cannot_be_reached(machine, project):
 
 
 @pytest.mark.parametrize("scope", ["repo", GROUP])
+@pytest.mark.slow
 def test_a_frozen_scope_is_read_but_refuses_every_write(project, scope):
     version = project.add("cold", scope=scope).version
     project.add("warm", scope="private")
@@ -141,6 +144,7 @@ def test_freezing_the_global_scope_holds_in_every_repository(machine, project):
     assert other.add("new", scope="global").changed
 
 
+@pytest.mark.slow
 def test_a_move_keeps_every_field_through_every_scope(project):
     project.add("one", f"Not real: {FAKE_TOKEN}", scope="private", tags=["http"], allow_secret=True)
     git_kyb.comment(project.memory, "one", "Seen.")
@@ -151,6 +155,7 @@ def test_a_move_keeps_every_field_through_every_scope(project):
 
 
 @pytest.mark.parametrize(("source", "target"), [("private", GROUP), (GROUP, "repo")])
+@pytest.mark.slow
 def test_an_interrupted_move_loses_nothing_and_is_finished_by_repeating_it(
     project, monkeypatch, source, target
 ):
@@ -192,6 +197,7 @@ def test_an_agent_only_narrows_what_nobody_has_reviewed(project):
     assert addresses(project) == ["private/draft", "repo/reviewed"]
 
 
+@pytest.mark.slow
 def test_new_entries_go_to_the_default_scope_and_every_write_prints_its_scope(project, monkeypatch):
     monkeypatch.chdir(project.path)
     project.git("config", "kyb.defaultScope", "Private")
@@ -208,6 +214,7 @@ def test_new_entries_go_to_the_default_scope_and_every_write_prints_its_scope(pr
     assert "kyb.defaultScope" in refusal("invalid", project.add, "four").message
 
 
+@pytest.mark.slow
 def test_every_store_is_written_as_the_user_of_this_repository(machine):
     clone = machine.join(machine.clone("second"))
     for scope in SCOPES:
@@ -215,6 +222,7 @@ def test_every_store_is_written_as_the_user_of_this_repository(machine):
     assert {one.author for one in git_kyb.log(clone.memory).versions} == {"second <second@example.com>"}
 
 
+@pytest.mark.slow
 def test_worktrees_share_the_private_scope_and_clones_do_not(machine):
     clone = machine.clone("clone")
     clone.add("mine", scope="private")
@@ -224,6 +232,7 @@ def test_worktrees_share_the_private_scope_and_clones_do_not(machine):
     assert addresses(clone.clone(machine.folder / "copy")) == ["repo/ours"]
 
 
+@pytest.mark.slow
 def test_no_push_of_any_kind_carries_a_private_entry_or_its_key(machine):
     clone = machine.join(machine.founder(hooks=True))
     clone.add("zq-grudge", "The zq-words.", scope="private", fields={"commits": "HEAD"})
@@ -272,6 +281,7 @@ def test_a_damaged_store_is_named_with_the_way_out(project):
     assert project.keys() == ["ours"]
 
 
+@pytest.mark.slow
 def test_a_widening_that_is_undone_can_be_scrubbed_without_a_trace(project):
     project.add("kept", "In plain sight.", scope=GROUP)
     project.add("zq-slip", scope="private")

@@ -22,6 +22,7 @@ def wider(request, tmp_path, repo):
     return wider
 
 
+@pytest.mark.slow
 def test_why_blames_the_lines_of_that_worktree(repo, wider):
     line, memory = f"{wider.path}/jobs.py:2", repo.memory
     with connected(on_stdio(repo.path)) as agent, on_a_thread(memory) as api:
@@ -36,6 +37,7 @@ def test_why_blames_the_lines_of_that_worktree(repo, wider):
     assert git_kyb.why(wider.memory, f"{repo.path}/jobs.py:2").sources[0].title == "Run four workers"
 
 
+@pytest.mark.slow
 def test_an_entry_belongs_to_the_branch_of_its_anchor_and_is_recalled_by_its_lines(repo, wider):
     memory, anchor = repo.memory, f"{wider.path}/jobs.py:queues"
     git_kyb.add(wider.memory, "Written there", key="there", kind="constraint", anchors=["jobs.py:queues"])

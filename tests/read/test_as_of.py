@@ -27,6 +27,7 @@ def test_a_time_includes_what_was_written_in_that_very_second(memory, versions):
 
 
 @pytest.mark.parametrize(("zone", "expected"), [("UTC0", ["second", "first"]), ("JST-9", ["first"])])
+@pytest.mark.slow
 def test_a_bare_date_is_the_end_of_that_local_day(repo, versions, zone, expected):
     assert keys(repo.json("list", "--as-of", "2024-03-10", env={"TZ": zone})["entries"]) == expected
 

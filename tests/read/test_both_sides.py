@@ -45,12 +45,14 @@ def assert_reads_see_both(bob):
     assert (keys(review.may_break), review.unseen) == (["pool-cap"], [])
 
 
+@pytest.mark.slow
 def test_the_first_read_merges(bob):
     assert_reads_see_both(bob)
     assert bob.stored_keys() == ["first", "mine", "pool-cap"]
 
 
 @pytest.mark.parametrize("cause", ["signing", "no name", "frozen", "locked", "copied"])
+@pytest.mark.slow
 def test_where_the_branch_must_stay_the_answers_are_the_same(bob, home, cause):
     settings = {
         "signing": [("commit.gpgSign", "true"), ("gpg.program", "false")],
@@ -67,6 +69,7 @@ def test_where_the_branch_must_stay_the_answers_are_the_same(bob, home, cause):
     assert bob.git("for-each-ref") == before
 
 
+@pytest.mark.slow
 def test_an_export_and_a_write_find_an_entry_that_is_not_merged_yet(bob):
     assert "pool-cap" in git_kyb.export_entries(bob.memory, format="jsonl").content
     bob.edit("pool-cap", body="Measured again.")

@@ -51,6 +51,7 @@ def test_only_a_change_to_the_symbol_counts(code):
 
 
 @pytest.mark.parametrize("clear", [["ack", "cap"], ["edit", "cap", "-m", "Now 1 MiB."]])
+@pytest.mark.slow
 def test_a_person_clears_the_label_and_undo_brings_it_back(code, clear):
     assert not kyb.ack(code.memory, ["cap"]).changed
     code.commit(files={"run.py": RAISED})
@@ -63,6 +64,7 @@ def test_a_person_clears_the_label_and_undo_brings_it_back(code, clear):
     assert labels(code) == CHANGED
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_clear_the_label(code):
     code.commit(files={"run.py": RAISED})
     add(code, "fresh")
@@ -81,6 +83,7 @@ def test_the_record_is_not_searched(code):
     assert kyb.search(code.memory, record.text).hits == []
 
 
+@pytest.mark.slow
 def test_code_that_was_not_yet_committed_is_what_the_entry_is_about(code):
     (code.path / "new.py").write_text(RAISED.replace("cap", "fresh"))
     add(code, "fresh", "new.py:fresh")
@@ -100,6 +103,7 @@ def test_code_that_was_not_yet_committed_is_what_the_entry_is_about(code):
         ({"run.py": OTHER, "limits.py": CAP.replace("cap", "bound")}, "limits.py:bound"),
     ],
 )
+@pytest.mark.slow
 def test_moved_code_is_followed_and_consolidate_rewrites_its_anchor(code, files, place):
     if files["run.py"] is None:
         code.git("rm", "-q", "run.py")
@@ -137,6 +141,7 @@ def test_a_deleted_function_is_gone_though_its_name_stays(code):
     assert [(one.action, one.keys) for one in kyb.consolidate(code.memory).steps] == [("stale", ["cap"])]
 
 
+@pytest.mark.slow
 def test_an_entry_without_a_record_is_judged_from_its_time(repo, at):
     at("2030-01-01T00:00:00Z")
     repo.commit(files={"run.py": CAP})
@@ -151,6 +156,7 @@ def test_an_entry_without_a_record_is_judged_from_its_time(repo, at):
     assert (labels(repo, "fact"), labels(repo, "task")) == (CHANGED, {})
 
 
+@pytest.mark.slow
 def test_a_file_changes_when_much_of_it_does(code):
     add(code, "file", "run.py")
     code.commit(files={"run.py": RAISED + OTHER})
@@ -159,6 +165,7 @@ def test_a_file_changes_when_much_of_it_does(code):
     assert labels(code, "file") == {"code_changed": ["run.py"]}
 
 
+@pytest.mark.slow
 def test_nothing_is_said_of_what_cannot_be_judged(code, tmp_path):
     code.commit(files={"logo.png": "\0one", ".gitmodules": ""})
     code.git("update-index", "--add", "--cacheinfo", f"160000,{code.tip('HEAD')},vendor")

@@ -57,6 +57,7 @@ def test_every_name_finds_the_entries_of_every_other(linked, repo, tmp_path):
     assert git_kyb.why(linked, "spare/limits.py").entries == []
 
 
+@pytest.mark.slow
 def test_a_folders_anchor_holds_through_a_link(linked):
     rule(linked, "whole", "lib/")
     rule(linked, "workers", "worker")
@@ -65,6 +66,7 @@ def test_a_folders_anchor_holds_through_a_link(linked):
     assert {*keys(git_kyb.why(linked, "shared").entries)} == {*PATHS, "whole"}
 
 
+@pytest.mark.slow
 def test_a_change_of_the_target_shows_under_every_name(linked, repo):
     repo.commit(files={"shared/limits.py": CODE.replace("return 1", "return 2")})
     assert labelled(linked, "code_changed") | labelled(linked, "moved") | may_break(linked) == set()
@@ -75,6 +77,7 @@ def test_a_change_of_the_target_shows_under_every_name(linked, repo):
     assert labelled(linked, "gone") == may_break(linked) == {*PATHS}
 
 
+@pytest.mark.slow
 def test_pointing_a_link_elsewhere_is_a_change_and_removing_it_a_move(linked, repo):
     link(repo, "lib", "spare")
     repo.git("rm", "worker/limits.py")

@@ -1,5 +1,7 @@
 """Paths as people write them in prompts."""
 
+import pytest
+
 import git_kyb
 from tests.support import keys
 
@@ -38,6 +40,7 @@ SENTENCES = [
 ]
 
 
+@pytest.mark.slow
 def test_a_path_is_found_in_any_sentence_and_no_other(repo, memory):
     repo.commit(files={path + "/a.tsx" * path.endswith(")"): "x\n" for path in ANCHORED + OTHERS})
     rules = [

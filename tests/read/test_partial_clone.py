@@ -25,6 +25,7 @@ def listed(clone):
 
 
 @pytest.mark.parametrize("has_branch", [False, True])
+@pytest.mark.slow
 def test_reads_after_a_fetch_download_nothing_and_writes_take_nothing_for_absent(team, kind, has_branch):
     ann = team.founder()
     bob = team.clone("bob", f"--filter={kind}")

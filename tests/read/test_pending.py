@@ -66,6 +66,7 @@ def land(team, how, author="ann <ann@example.com>"):
 
 @pytest.mark.parametrize("how", ["merge", "squash", "rebase"])
 @pytest.mark.parametrize("when", ["after the work", "before more work", "before an amendment", "before any"])
+@pytest.mark.slow
 def test_it_ends_when_the_work_lands(team, ann, how, when):
     if when != "before any":
         ann.commit("Raise the least", code(8))
@@ -94,6 +95,7 @@ def test_it_ends_when_the_work_lands(team, ann, how, when):
     assert pending(ann) is None
 
 
+@pytest.mark.slow
 def test_a_squash_under_another_name_is_known_by_its_lines(team, ann):
     (ann.path / "partition.py").write_text(code(8)["partition.py"])
     decide(ann)
@@ -142,6 +144,7 @@ def test_a_clone_that_has_the_memory_but_not_the_latest_code(team, ann):
     assert pending(bob) == BRANCH
 
 
+@pytest.mark.slow
 def test_an_abandoned_branch_goes_to_review_and_only_then_does_ack_settle_it(team, ann, monkeypatch):
     ann.commit("Raise the least", code(8))
     decide(ann)
@@ -164,6 +167,7 @@ def test_an_abandoned_branch_goes_to_review_and_only_then_does_ack_settle_it(tea
     assert (pending(bob), given_up(bob)) == (None, {})
 
 
+@pytest.mark.slow
 def test_it_is_labelled_and_ranked_under_settled_entries(ann):
     anchors = ["partition.py:least"]
     decide(ann, "four", "Each partition gets 4 files or more", anchors=anchors, any_branch=True)
@@ -219,6 +223,7 @@ def test_the_rule_that_a_pending_entry_replaces_holds_until_the_merge(ann):
     assert answer() == [("eight", "active", None, None)]
 
 
+@pytest.mark.slow
 def test_which_writes_name_the_branch(ann):
     ann.git("switch", "-q", "main")
     for key in ("tagged", "reworded"):
@@ -243,6 +248,7 @@ def test_which_writes_name_the_branch(ann):
     assert sorted(row.key for row in rows if row.pending) == ["anchored", "reworded"]
 
 
+@pytest.mark.slow
 def test_writing_it_again_changes_nothing_and_any_branch_settles_it_later(ann):
     for key in ("eight", "other"):
         assert f"pending until {BRANCH} is merged" in " ".join(decide(ann, key).hints)
@@ -257,6 +263,7 @@ def test_writing_it_again_changes_nothing_and_any_branch_settles_it_later(ann):
     assert (pending(ann), pending(ann, "other")) == (None, None)
 
 
+@pytest.mark.slow
 def test_an_agent_sees_it_and_may_release_only_what_nobody_reviewed(ann):
     decide(ann)
     with connected(on_stdio(ann.path)) as agent:
@@ -270,6 +277,7 @@ def test_an_agent_sees_it_and_may_release_only_what_nobody_reviewed(ann):
     assert (pending(ann), pending(ann, "tabs")) == (BRANCH, None)
 
 
+@pytest.mark.slow
 def test_nothing_is_said_where_it_cannot_be_told(team, ann, repo):
     ann.commit("Raise the least", code(8))
     for key in ("eight", "wide", "garbled"):
@@ -294,6 +302,7 @@ def test_nothing_is_said_where_it_cannot_be_told(team, ann, repo):
     assert "written_on" not in ann.entry(decide(ann, "late", "A late choice").key).fields
 
 
+@pytest.mark.slow
 def test_git_is_started_once_for_a_warm_read_and_never_without_the_field(ann, monkeypatch):
     started, run = [], subprocess.run
     monkeypatch.setattr(subprocess, "run", lambda call, **how: started.append(call) or run(call, **how))

@@ -53,6 +53,7 @@ def guards(memory):
 
 
 @pytest.mark.parametrize("name", EDITS)
+@pytest.mark.slow
 def test_no_edit_of_an_agent_switches_a_constraint_off(repo, memory, name):
     grow_the_pool(repo)
     for step in EDITS[name]:
@@ -60,6 +61,7 @@ def test_no_edit_of_an_agent_switches_a_constraint_off(repo, memory, name):
     assert all(guards(memory).values()), guards(memory)
 
 
+@pytest.mark.slow
 def test_the_reader_is_told_of_the_edit_and_an_approval_puts_it_in_force(repo, memory):
     grow_the_pool(repo)
     kyb.edit(agent(repo), "cap", title="Anything goes", unset=["anchors"])
@@ -72,6 +74,7 @@ def test_the_reader_is_told_of_the_edit_and_an_approval_puts_it_in_force(repo, m
     assert not any(guards(memory).values())
 
 
+@pytest.mark.slow
 def test_an_edit_that_is_merged_with_a_persons_weakens_nothing(team):
     ann, bob = team.pair()
     grow_the_pool(ann)

@@ -1,11 +1,14 @@
 """The second clock: when an entry holds in the world."""
 
+import pytest
+
 import git_kyb as kyb
 from tests.ops.trust import before_and_after_a_sync, entry, found, listed
 from tests.team import refusal
 from tests.team import team as team
 
 
+@pytest.mark.slow
 def test_answers_keep_to_what_holds_at_the_time_asked_for(team):
     ann, bob = team.pair()
     ann.add("past", fields={"valid_from": "1 Jan 2020", "valid_until": "June 30, 2020"})
@@ -21,6 +24,7 @@ def test_answers_keep_to_what_holds_at_the_time_asked_for(team):
         assert "past is no longer valid" in kyb.show(memory, "past").notices
 
 
+@pytest.mark.slow
 def test_what_we_believed_in_march_about_january(team, at):
     at("2025-02-01T12:00:00Z")
     ann, bob = team.pair()

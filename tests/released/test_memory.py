@@ -60,6 +60,7 @@ def test_the_sample_has_every_kind_standing_and_scope(answers):
         assert any(entry[field] for entry in entries), field
 
 
+@pytest.mark.slow
 def test_every_answer_holds_what_the_release_answered(release, clone, answers):
     answers = corrected(answers) if release == "a01577f" else answers
     found = sample_memory.answers(clone)
@@ -69,12 +70,14 @@ def test_every_answer_holds_what_the_release_answered(release, clone, answers):
         assert sample_memory.without_additions(found[line], answer) == answer, line
 
 
+@pytest.mark.slow
 def test_search_finds_entries_in_every_scope(clone):
     for query, expected in sample_memory.SEARCHES.items():
         best = clone.kyb(f"search '{query}'")["hits"][0]
         assert f"{best['scope']}/{best['key']}" == expected
 
 
+@pytest.mark.slow
 def test_every_scope_takes_writes_and_keeps_the_other_fields(clone, answers):
     for name in ("repo/unknown-fields", "private/private-note", "group:platform/group-note", "global/fact"):
         before = answers[f"show {name}"]
@@ -88,12 +91,14 @@ def test_every_scope_takes_writes_and_keeps_the_other_fields(clone, answers):
     assert clone.kyb("doctor")["problems"] == []
 
 
+@pytest.mark.slow
 def test_a_retracted_statement_is_still_refused(clone):
     answer = clone.kyb("add 'The moon again' -m 'Latency rises with every full moon.'", status=5)
     assert answer["error"]["code"] == "tombstone"
 
 
 @pytest.mark.parametrize("release", ["911442e"])
+@pytest.mark.slow
 def test_only_the_entries_whose_code_changed_are_labelled_so(clone):
     shown = {key: clone.kyb(f"show {key}") for key in ("retry-limit", "code-changed")}
     assert all(any(name.startswith("code_seen_") for name in one["extra"]) for one in shown.values())
@@ -101,6 +106,7 @@ def test_only_the_entries_whose_code_changed_are_labelled_so(clone):
 
 
 @pytest.mark.parametrize("release", ["911442e"])
+@pytest.mark.slow
 def test_importing_the_same_files_again_changes_nothing(clone):
     for path in sample_memory.IMPORTS:
         done = clone.kyb(f"import {path}")

@@ -40,6 +40,7 @@ def refusal(clone, scope):
     return clone.kyb(f"sync --scope {scope}", status=None)["error"]["code"]
 
 
+@pytest.mark.slow
 def test_a_sync_converts_the_records_and_a_later_purge_is_noticed(clone, stores):
     clone.kyb("status")
     clone.kyb("sync --dry-run")
@@ -52,6 +53,7 @@ def test_a_sync_converts_the_records_and_a_later_purge_is_noticed(clone, stores)
         assert refusal(clone, scope) == "rewritten"
 
 
+@pytest.mark.slow
 def test_a_purge_before_the_first_sync_is_noticed_and_leaves_no_ref_once_adopted(clone, stores):
     for scope, store in stores.items():
         purged = store.git("rev-parse", f"origin/{BRANCH}").strip()
@@ -64,6 +66,7 @@ def test_a_purge_before_the_first_sync_is_noticed_and_leaves_no_ref_once_adopted
 
 
 @pytest.mark.parametrize("way", ["rename", "rename and fork", "re-add", "move"])
+@pytest.mark.slow
 def test_a_purge_is_noticed_under_another_name_or_address(clone, stores, way):
     rewind(clone, "repo")
     clone.git("fetch")
@@ -83,6 +86,7 @@ def test_a_purge_is_noticed_under_another_name_or_address(clone, stores, way):
     assert refusal(clone, "repo") == "rewritten"
 
 
+@pytest.mark.slow
 def test_a_new_remote_for_the_global_memory_is_not_taken_for_the_old_one(clone, stores):
     clone.git("config", "--global", "kyb.globalRemote", clone.program.create("new.git", "--bare").path)
     assert refusal(clone, "global") == "unpublished"

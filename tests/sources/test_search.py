@@ -31,6 +31,7 @@ def titles(repo, query, **options):
     return [one.title for one in git_kyb.search(repo.memory, query, **options).sources]
 
 
+@pytest.mark.slow
 def test_a_commit_and_a_section_answer_with_no_set_up(project):
     answer = project.json("search", "pool", "--lexical")
     found = {one["type"]: one for one in answer["sources"]}
@@ -73,6 +74,7 @@ def test_entries_come_first_with_scores_of_their_own(project):
 
 
 @pytest.mark.parametrize("filters", [{"trusted": True}, {"kinds": ["note"]}, {"scope": "repo"}])
+@pytest.mark.slow
 def test_filters_of_entries_leave_sources_out(project, filters):
     git_kyb.add(project.memory, "The pool is warmed at start", key="warm")
     answer = git_kyb.search(project.memory, "pool", **filters)
@@ -106,6 +108,7 @@ def test_what_says_nothing_is_left_out(project):
     assert sorted(titles(project, "zebra")) == ["Bump zebra to 2.0.0", "Zebra care"]
 
 
+@pytest.mark.slow
 def test_a_branch_switch_changes_the_answer_and_reads_nothing_twice(project):
     def state():
         memory = project.memory
@@ -127,6 +130,7 @@ def test_a_branch_switch_changes_the_answer_and_reads_nothing_twice(project):
 
 
 @pytest.mark.parametrize("moment", ["v1", "2024-04-01"])
+@pytest.mark.slow
 def test_a_past_answer_is_that_of_a_clone_that_ends_there(project, moment, tmp_path):
     def scored(repo, **options):
         return [(one.id, one.score) for one in git_kyb.search(repo.memory, "pool deploy", **options).sources]
@@ -194,6 +198,7 @@ def test_a_shallow_clone_says_so_and_catches_up_when_deepened(project, tmp_path)
 
 
 @pytest.mark.parametrize("lacking", ["blob:none", "tree:0"])
+@pytest.mark.slow
 def test_a_partial_clone_answers_from_what_it_has_and_fetches_nothing(project, tmp_path, lacking):
     project.git("config", "uploadpack.allowFilter", "true")
     clone = project.clone(tmp_path / "partial", f"--filter={lacking}", "--no-checkout")

@@ -43,6 +43,7 @@ def test_a_line_and_a_symbol_give_the_commit_with_the_reason(code):
 
 
 @pytest.mark.parametrize("subject", ["Apply black", "style: quotes", "Use double quotes"])
+@pytest.mark.slow
 def test_a_later_commit_without_a_reason_is_looked_through(code, subject):
     requote(code, subject)
     assert best(code, "client.py:6").id == code.reason
@@ -96,6 +97,7 @@ def test_the_past_leaves_out_later_commits(code):
     assert best(code, "client.py:6", as_of="HEAD^").title == "Start the client"
 
 
+@pytest.mark.slow
 def test_a_reader_gets_the_best_few_and_a_program_all(code):
     records = [{"key": f"e{n}", "title": f"Note {n}", "anchors": ["client.py:fetch_page"]} for n in range(9)]
     git_kyb.write_entries(code.memory, records)

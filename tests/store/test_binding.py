@@ -56,6 +56,7 @@ def run_automatic_writers(clone):
     worker.after_push(clone.memory, clone.git("remote", "get-url", "--push", "origin"), [pushed])
 
 
+@pytest.mark.slow
 def test_a_marker_that_does_not_fit_stops_every_automatic_writer(team):
     ann = team.founder(hooks=True)
     ann.add("second")
@@ -83,6 +84,7 @@ def test_a_marker_that_does_not_fit_stops_every_automatic_writer(team):
     assert other.stored_keys() == ["first", "fourth", "second", "third"]
 
 
+@pytest.mark.slow
 def test_a_remote_that_changes_during_a_sync_gets_nothing(team):
     ann = team.founder(hooks=True)
     ann.add("second")
@@ -94,6 +96,7 @@ def test_a_remote_that_changes_during_a_sync_gets_nothing(team):
     assert other.stored_keys() == team.hub.stored_keys() == ["first"]
 
 
+@pytest.mark.slow
 def test_init_alone_mints_a_marker_and_keeps_it(team):
     ann, bob = team.pair()
     ann.sharing()
@@ -102,6 +105,7 @@ def test_init_alone_mints_a_marker_and_keeps_it(team):
     assert ids[0] == ids[1] == json.loads(marker(ann).read_text())["id"] != ids[2]
 
 
+@pytest.mark.slow
 def test_inits_at_once_end_with_one_marker(team):
     ann = team.clone("ann")
     own = ann.script(".git/hooks/post-commit", "echo Mine")
@@ -150,6 +154,7 @@ def server(team, monkeypatch):
         running.shutdown()
 
 
+@pytest.mark.slow
 def test_a_credential_in_a_url_is_used_but_never_stored_or_printed(team, server):
     ann = team.founder()
     ann.git("remote", "set-url", "origin", f"http://ann:{PASSWORD}@{server}/hub.git")

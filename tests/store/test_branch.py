@@ -57,6 +57,7 @@ def test_the_work_tree_index_and_head_are_untouched(repo, memory):
 
 
 @pytest.mark.parametrize("option", ["--bare", "--object-format=sha256", "--shared=group", "--template="])
+@pytest.mark.slow
 def test_every_sort_of_repository_holds_a_memory(tmp_path, option):
     repo = Repo.create(tmp_path / "with space é", option)
     first = git_kyb.add(repo.memory, "Pool")
@@ -145,6 +146,7 @@ def test_writes_are_refused_while_the_branch_is_checked_out(repo, memory, tmp_pa
 
 
 @pytest.mark.parametrize("operation", [git_kyb.add, git_kyb.show])
+@pytest.mark.slow
 def test_a_newer_format_is_refused(repo, memory, operation):
     git_kyb.add(memory, "One")
     tip = repo.commit_by_hand({"FORMAT": "2\n"})

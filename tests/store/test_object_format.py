@@ -25,6 +25,7 @@ def past(memory):
     return [(one.op, one.keys, one.author, one.time, one.reason) for one in versions]
 
 
+@pytest.mark.slow
 def test_two_people_share_a_group_there(repo, remote, tmp_path, monkeypatch):
     memory = repo.memory
     git_kyb.group_add(memory, "platform", str(remote.path))
@@ -42,6 +43,7 @@ def test_two_people_share_a_group_there(repo, remote, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("protocol", ["0", "2"])
+@pytest.mark.slow
 def test_earlier_writes_are_published_with_their_past(repo, memory, remote, at, protocol):
     repo.git("config", "--global", "protocol.version", protocol)
     at("2026-01-05T10:00:00Z")
@@ -59,6 +61,7 @@ def test_earlier_writes_are_published_with_their_past(repo, memory, remote, at, 
     assert titles(repo, "global") == ["Café at noon"]
 
 
+@pytest.mark.slow
 def test_writes_follow_a_remote_that_has_entries_and_then_one_with_sha1(repo, remote, tmp_path, monkeypatch):
     def publish(title, url):
         git_kyb.add(repo.memory, title, scope="global")
@@ -96,6 +99,7 @@ def test_signed_writes_arrive_signed(repo, memory, remote, tmp_path):
 
 
 @pytest.mark.parametrize("renames", [1, 2, 3])
+@pytest.mark.slow
 def test_a_conversion_that_is_cut_short_loses_nothing(repo, memory, remote, monkeypatch, renames):
     git_kyb.add(memory, "One", scope="global")
     repo.git("config", "--global", "kyb.globalRemote", remote.path)

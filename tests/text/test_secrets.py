@@ -352,6 +352,7 @@ FRAGMENTS = st.sampled_from(
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.lists(FRAGMENTS | st.text(max_size=3), max_size=20).map("".join))
+@pytest.mark.slow
 def test_findings_are_ordered_and_apart_and_no_token_survives(noise):
     text = f"{noise} {GITHUB} {noise}"
     position = 0

@@ -9,6 +9,7 @@ from git_kyb.text import sections
 BEGIN, END = "<!-- kyb:begin a -->", "<!-- kyb:end a -->"
 
 
+@pytest.mark.slow
 def test_removal_restores_every_short_text():
     pieces = ["x", "\n", "\r\n", "\r", " "]
     for bom, length in itertools.product(["", "\ufeff"], range(5)):

@@ -195,6 +195,7 @@ FRAGMENTS += ["mar", "fri", "last ", "in ", " years", " ago", "@", "2026-03-04",
 
 @quick
 @given(st.text() | st.lists(st.sampled_from(FRAGMENTS), max_size=7).map("".join))
+@pytest.mark.slow
 def test_any_text_is_read_or_refused(text):
     try:
         span = parse_time(text, NOW)

@@ -12,6 +12,7 @@ from git_kyb.web.messages import MAX_BODY_BYTES
 from tests.support import FAKE_TOKEN, eventually, keys
 
 
+@pytest.mark.slow
 def test_it_answers_with_the_json_of_the_command_line(repo, api):
     written = api.write("add", title="Retries stop after two tries", key="retry", tags=["http"], body="Café.")
     api.write("add", title="Retries of uploads", key="uploads")
@@ -111,6 +112,7 @@ def test_an_oversize_body_is_refused_before_it_is_read(api):
     )
 
 
+@pytest.mark.slow
 def test_writers_and_readers_at_once_lose_nothing(api):
     def work(number):
         api.write("add", title=f"Entry {number}", key=f"entry-{number}")

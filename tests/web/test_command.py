@@ -6,12 +6,15 @@ import socket
 from pathlib import Path
 from urllib.parse import unquote
 
+import pytest
+
 from git_kyb.web.server import Server
 from tests.support import eventually
 from tests.team import refusal
 from tests.web.serving import Client, as_a_command
 
 
+@pytest.mark.slow
 def test_json_prints_one_line_and_a_signal_ends_it_cleanly(repo):
     with as_a_command(repo, "--json") as (process, line):
         told = json.loads(line)

@@ -24,6 +24,7 @@ def agent_at(client, mode="legacy"):
 
 
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
+@pytest.mark.slow
 def test_even_a_persons_token_writes_as_an_agent(memory, guests, capfd, mode):
     git_kyb.add(memory, "Hidden retries", scope="private")
     with agent_at(guests["person"], mode) as agent:
@@ -34,6 +35,7 @@ def test_even_a_persons_token_writes_as_an_agent(memory, guests, capfd, mode):
     eventually(lambda: "wrote repo/retry" in capfd.readouterr().err)
 
 
+@pytest.mark.slow
 def test_answers_are_short(memory, api):
     git_kyb.add(memory, "Retries stop", key="retry")
     with agent_at(api) as agent:

@@ -1,10 +1,13 @@
 """The operations behind the console's board, timeline, graph, chart and slider."""
 
+import pytest
+
 import git_kyb
 from tests.support import keys
 from tests.team import refusal
 
 
+@pytest.mark.slow
 def test_the_board_orders_open_tasks_by_date_and_then_priority(repo, memory):
     git_kyb.task(memory, "Low", priority="low")
     git_kyb.task(memory, "Critical", priority="critical")

@@ -24,6 +24,7 @@ def test_the_owner_sees_sources(api):
     assert api.read("search", **{"query": "pool", "in": "commits"})["hits"] == []
 
 
+@pytest.mark.slow
 def test_a_team_sees_them_only_where_the_server_was_told_so(guests, serve):
     reader = guests["read"]
     assert answers(reader) == [[], []]
@@ -35,6 +36,7 @@ def test_a_team_sees_them_only_where_the_server_was_told_so(guests, serve):
     )
 
 
+@pytest.mark.slow
 def test_an_agent_gets_them_as_data_that_is_marked_unreviewed(repo):
     with connected(on_stdio(repo.path)) as agent:
         for answer in (agent.call("kyb_search", query="pool"), agent.call("kyb_why", path="pool.py:1")):

@@ -17,6 +17,7 @@ def add(client, title, headers):
 
 
 @pytest.mark.parametrize("passes_host", [True, False])
+@pytest.mark.slow
 def test_its_own_page_writes_and_no_other_does(memory, behind_nginx, passes_host):
     client = behind_nginx(passes_host, allowed_hosts=[f"https://{NAME}/"])
     answer = add(client, "Through the proxy", FROM_ITS_PAGE)
@@ -38,6 +39,7 @@ def test_a_name_that_was_not_allowed_is_refused_with_the_option_to_give(behind_n
     assert "--allow-host" in answer.json["error"]["hint"]
 
 
+@pytest.mark.slow
 def test_an_agent_reaches_mcp_and_a_long_entry_arrives_whole(behind_nginx):
     client, body = behind_nginx(), "\n".join(["Retries stop after two tries."] * 20_000)
     with agent_at(client) as agent:

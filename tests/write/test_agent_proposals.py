@@ -19,6 +19,7 @@ def propose(memory, *items, **options):
     return git_kyb.capture_commits(memory, proposals=json.dumps(items), **options)
 
 
+@pytest.mark.slow
 def test_a_proposal_is_private_unreviewed_and_inferred_until_a_person_acks_it(repo, memory):
     grasping = {**ITEM, "standing": "verified", "scope": "repo", "pin": "full", "basis": "observed"}
     assert "Captured 1 entry." in repo.kyb("capture", "--proposals", stdin=json.dumps([grasping])).stdout

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import git_kyb as kyb
 from tests.support import keys
 
@@ -32,6 +34,7 @@ def test_a_paraphrase_is_named_by_its_meaning(model, memory):
     assert hints(memory, "Refunds are issued within five days") == []
 
 
+@pytest.mark.slow
 def test_a_close_rule_about_the_same_file_is_named(repo, memory):
     repo.commit(files={"edit.py": "def launch(): ...\n", "pager.py": ""})
     kyb.add(
@@ -63,6 +66,7 @@ def test_an_anchor_that_does_not_exist_is_named_once(repo, memory):
     assert len(kyb.edit(memory, "pool", tags=["db"]).hints) == 1
 
 
+@pytest.mark.slow
 def test_a_proposal_is_anchored_by_the_agent_or_by_what_changed(repo, memory):
     repo.commit(files={"db.py": "", "ui.py": ""})
     (repo.path / "db.py").write_text("POOL = 20\n")
@@ -87,6 +91,7 @@ def test_among_many_changed_files_a_proposal_gets_those_that_it_is_about(repo, m
     assert anchors == [["a.py"], ["c.py"], []]
 
 
+@pytest.mark.slow
 def test_a_proposal_gets_the_hints_of_a_write(repo, memory):
     kyb.add(memory, "Cache in SQLite", key="a", kind="decision", fields={"rejected": ["Redis"]})
     _, notices = propose(repo, {"title": "Use Redis", "anchors": ["none.py"]})

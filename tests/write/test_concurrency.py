@@ -29,6 +29,7 @@ def race(repo, commands):
     return [process.wait() for process in processes]
 
 
+@pytest.mark.slow
 def test_24_writers_at_once_lose_nothing(repo, memory):
     keys = [f"entry-{number:02}" for number in range(24)]
     assert race(repo, [["add", key] for key in keys]) == [0] * 24
@@ -36,6 +37,7 @@ def test_24_writers_at_once_lose_nothing(repo, memory):
     assert repo.git("rev-list", "--count", BRANCH) == "24"
 
 
+@pytest.mark.slow
 def test_of_12_writers_with_one_expect_exactly_one_wins(repo, memory):
     version = git_kyb.add(memory, "Pool").version
     codes = race(repo, [["edit", "pool", "-m", str(number), "--expect", version] for number in range(12)])

@@ -90,6 +90,7 @@ def test_no_command_lets_an_agent_raise_hide_revive_or_widen(repo, memory, versi
 
 
 @pytest.mark.parametrize("route", ["write-entries", "import"])
+@pytest.mark.slow
 def test_a_bulk_write_gives_an_agent_no_more(repo, memory, versions, tmp_path, route):
     records = [
         {"title": "fresh", "standing": "verified"},
@@ -126,6 +127,7 @@ def test_rewording_first_is_no_way_round(repo, memory):
         )
 
 
+@pytest.mark.slow
 def test_an_agent_looks_after_its_own_entries_and_reports_on_work(repo, memory):
     kyb.task(memory, "Chore")
     bot = agent(repo)
@@ -139,6 +141,7 @@ def test_an_agent_looks_after_its_own_entries_and_reports_on_work(repo, memory):
     assert "(through bot): On it." in entry(memory, "chore").items("comments")[0]
 
 
+@pytest.mark.slow
 def test_an_agent_neither_publishes_first_nor_adopts_nor_settles_a_clash(team):
     ann = team.clone("ann")
     ann.add("first")
@@ -155,6 +158,7 @@ def test_an_agent_neither_publishes_first_nor_adopts_nor_settles_a_clash(team):
     assert kyb.resolve(ann.memory, "first", side=1).standing == "active"
 
 
+@pytest.mark.slow
 def test_each_known_variable_marks_an_agent(repo, monkeypatch):
     for variable, name in {**KNOWN_AGENTS, "KYB_AGENT": "1"}.items():
         with monkeypatch.context() as changed:
@@ -166,6 +170,7 @@ def test_each_known_variable_marks_an_agent(repo, monkeypatch):
     assert repo.json("ack", "guess")["changed"]
 
 
+@pytest.mark.slow
 def test_the_limits_hold_over_mcp(repo, memory, versions):
     with connected(on_stdio(repo.path)) as client:
         assert {"kyb_ack", "kyb_dispute"} & client.tools().keys() == {"kyb_dispute"}

@@ -6,6 +6,7 @@ from tests.team import refusal
 
 
 @pytest.mark.parametrize("scope", ["private", "global"])
+@pytest.mark.slow
 def test_replacing_a_bare_key_replaces_the_entry_that_it_refers_to(memory, scope):
     kyb.add(memory, "Shared")
     kyb.add(memory, "Mine", scope=scope)
@@ -43,6 +44,7 @@ def test_two_scopes_are_refused(repo, memory, attempt):
     assert (repo.tip(), listed(memory)) == (tip, ["shared"])
 
 
+@pytest.mark.slow
 def test_a_field_called_scope_may_say_anything_else_and_does_not_stop_a_move(memory):
     kyb.add(memory, "Shared", fields={"scope": "the billing service"})
     assert kyb.add(memory, "Mine", key="private/mine", fields={"scope": "private"}).scope == "private"

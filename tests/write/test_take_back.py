@@ -53,6 +53,7 @@ def texts(memory):
 
 
 @pytest.mark.parametrize("way", WAYS)
+@pytest.mark.slow
 def test_no_push_sends_it_and_it_can_be_had_back_after_a_gc(team, way):
     ann = team.founder()
     taken_back = WAYS[way](ann)
@@ -74,6 +75,7 @@ def test_no_push_sends_it_and_it_can_be_had_back_after_a_gc(team, way):
     assert not kyb.doctor(ann.memory).has_problems
 
 
+@pytest.mark.slow
 def test_it_is_erased_from_below_a_merge_and_the_teammates_writes_stay(team):
     ann, bob = team.pair()
     slip = ann.edit("first", body=WORD).version
@@ -89,6 +91,7 @@ def test_it_is_erased_from_below_a_merge_and_the_teammates_writes_stay(team):
     assert kyb.show(ann.memory, "first", as_of=slip).entry.body == WORD
 
 
+@pytest.mark.slow
 def test_a_sent_entry_that_is_made_private_keeps_its_unsent_edit_here(team):
     ann = team.founder()
     ann.edit("first", body=WORD)
@@ -108,6 +111,7 @@ def test_a_scrub_does_not_bring_back_an_entry_that_was_moved_away(team):
     assert (ann.stored_keys(), ann.keys()) == ([], ["first"])
 
 
+@pytest.mark.slow
 def test_what_was_sent_is_said_to_stay(team):
     ann = team.founder()
     slip = ann.edit("first", body=WORD).version
@@ -129,6 +133,7 @@ def test_a_push_that_left_no_trace_does_not_bring_it_back(team, has_later_writes
     assert ann.keys() == bob.keys() == ["first", *later]
 
 
+@pytest.mark.slow
 def test_a_sync_on_write_comes_too_late_to_send_it(team):
     ann = team.founder()
     slip = ann.add(WORD).version
@@ -138,6 +143,7 @@ def test_a_sync_on_write_comes_too_late_to_send_it(team):
     assert team.hub.stored_keys() == ["first", "kept"] and WORD not in everything_in(team.hub)
 
 
+@pytest.mark.slow
 def test_lost_writes_outlast_it_and_do_not_bring_it_back(team):
     ann = team.founder()
     slip = ann.add(WORD).version
@@ -158,6 +164,7 @@ def test_a_loss_is_noticed_although_a_backup_has_those_writes(team):
     assert kyb.doctor(ann.memory, fix=True).problems and ann.keys() == ["first", "unsent"]
 
 
+@pytest.mark.slow
 def test_a_repository_that_others_fetch_from_keeps_its_history(team):
     ann, _ = team.pair()
     slip = team.hub.add("slip").version

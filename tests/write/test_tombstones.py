@@ -1,5 +1,7 @@
 """A tombstone refuses the statement, not just the key."""
 
+import pytest
+
 import git_kyb as kyb
 from tests.ops.trust import agent, before_and_after_a_sync, entry, exchange, found, listed
 from tests.team import refusal
@@ -13,6 +15,7 @@ def retract(memory):
     kyb.retract(memory, "limit", reason="It no longer retries.")
 
 
+@pytest.mark.slow
 def test_the_statement_is_refused_under_any_key_case_spacing_or_scope(team):
     ann, bob = team.pair()
     retract(ann.memory)
@@ -34,6 +37,7 @@ def test_the_statement_is_refused_under_any_key_case_spacing_or_scope(team):
         assert ([one.code for one in done.skipped], done.created) == (["tombstone"], 1)
 
 
+@pytest.mark.slow
 def test_a_revival_reaches_the_other_clone(team):
     ann, bob = team.pair()
     retract(ann.memory)
@@ -43,6 +47,7 @@ def test_a_revival_reaches_the_other_clone(team):
         assert entry(memory, "limit", trusted=True).body == BODY
 
 
+@pytest.mark.slow
 def test_a_body_that_states_nothing_alone_blocks_no_other_title(memory):
     for make, body in ((kyb.add, "See wiki."), (kyb.task, "Follow the steps in the runbook.")):
         kyb.retract(memory, make(memory, "Rotate keys", key=make.__name__, body=body).key, reason="No.")

@@ -27,6 +27,7 @@ def ack_on_a_terminal(repo, **variables):
         )
 
 
+@pytest.mark.slow
 def test_a_person_in_an_ide_terminal_can_ack(repo, waiting):
     refused = ack_on_a_terminal(repo, CLAUDECODE="1", COPILOT_AGENT="1")
     assert (refused.returncode, "(copilot)" in refused.stderr, "COPILOT_AGENT" in refused.stderr) == (

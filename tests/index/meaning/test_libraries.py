@@ -67,6 +67,7 @@ def times_said(why, done):
 
 
 @pytest.mark.parametrize(("library", "doctor_status"), [("fastembed", 0), ("onnxruntime", 1)])
+@pytest.mark.slow
 def test_commands_work_by_words_and_say_why_once(repo, without, library, doctor_status):
     without(library)
     for command in (

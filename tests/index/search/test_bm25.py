@@ -8,6 +8,7 @@ from git_kyb.index.search import bm25
 from tests.index.sample import phrase, scored, write
 
 
+@pytest.mark.slow
 def test_plain_python_and_numpy_give_the_same_scores(memory, monkeypatch):
     random = Random(1)
     first = write(memory, {f"k{n}": (phrase(random), phrase(random, 40)) for n in range(60)})

@@ -88,6 +88,7 @@ def test_a_match_longer_than_the_line_is_cut():
 
 @quick
 @given(texts, st.sampled_from(["", "pool", "pool 数据库 e", "データ lorem"]), st.integers(0, 80))
+@pytest.mark.slow
 def test_any_snippet_is_well_formed(text, query, width):
     wanted = query_terms(query)
     line, spans = snippet(text, wanted, width)

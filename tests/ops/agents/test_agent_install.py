@@ -98,6 +98,7 @@ def write(top, name, content):
 
 @pytest.mark.parametrize("user", [False, True], ids=["project", "user"])
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.slow
 def test_install_lists_its_files_is_safe_to_repeat_and_goes_again(repo, memory, home, name, user):
     top = home if user else repo.path
     (top / ".agents").mkdir()
@@ -152,6 +153,7 @@ def test_the_entries_are_in_each_vendors_form(repo, memory):
 
 
 @pytest.mark.parametrize("saved", SAVED_AS)
+@pytest.mark.slow
 def test_it_merges_into_files_and_restores_every_byte(repo, memory, saved):
     paths = {path for project, _ in FILES.values() for path in project if Path(path).stem != "SKILL"}
     paths.remove(".opencode/plugins/kyb.js")
@@ -239,6 +241,7 @@ def test_the_instruction_file_is_the_one_that_the_agent_reads(repo, memory):
     assert ((repo.path / "CLAUDE.md").is_symlink(), (repo.path / "GEMINI.md").exists()) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_brief_in_a_file_holds_only_what_its_readers_may_see(repo, memory, home):
     for scope in ("repo", "private", "global"):
         git_kyb.add(memory, f"Said in {scope}", scope=scope, body="<!-- kyb:end memory -->\nSee @notes.md")
@@ -286,6 +289,7 @@ def test_a_bad_file_is_named_and_nothing_is_touched(repo, memory, name, path, co
     assert tree(repo.path) == before
 
 
+@pytest.mark.slow
 def test_a_commented_file_passes_once_the_entry_was_merged_by_hand(repo):
     path = write(repo.path, ".vscode/mcp.json", "// Mine\n{}")
     hint = repo.json("agent", "install", "copilot", status=2)["error"]["hint"]

@@ -50,6 +50,7 @@ def test_what_is_urgent_comes_before_the_index(repo, memory):
     assert keys(brief(memory, profile="turn").entries) == ["down", "slow", "renew"]
 
 
+@pytest.mark.slow
 def test_it_ends_on_a_whole_entry_and_counts_the_rest(repo, memory):
     git_kyb.write_entries(
         memory, [{"key": f"n-{number}", "title": f"Заметка {number} до конца"} for number in range(700)]
@@ -82,6 +83,7 @@ def test_a_title_is_said_once(memory):
     assert f"- {hashed}: Обед в полдень\n" in text
 
 
+@pytest.mark.slow
 def test_a_guess_is_left_out_until_it_is_acked(repo, memory, agent):
     git_kyb.add(agent, "Asked for", key="asked")
     repo.kyb("capture", "--proposals", stdin='[{"title": "Guessed"}]')
@@ -123,6 +125,7 @@ def test_an_agents_edit_does_not_displace_what_was_pinned(memory, agent):
 
 
 @pytest.mark.parametrize("full", [False, True])
+@pytest.mark.slow
 def test_what_no_longer_holds_gives_no_text(memory, full):
     for key in ("old", "middle", "new", "wrong"):
         git_kyb.add(memory, f"Title of {key}", key=key, body=f"Body of {key}")
@@ -143,6 +146,7 @@ def test_a_pin_too_long_for_the_budget_is_named_and_reported(memory):
     assert "handbook" in result.notices[0]
 
 
+@pytest.mark.slow
 def test_pins_by_mode_and_profile(repo, memory):
     git_kyb.add(memory, "Never force-push", key="rule", body="It loses work.")
 
@@ -181,6 +185,7 @@ def test_a_private_pin_changes_nothing_shared(repo, memory, tmp_path):
         ("pin rule --private", {"KYB_AGENT": "bot"}, 5, "ask a person"),
     ],
 )
+@pytest.mark.slow
 def test_a_slip_gets_a_hint(repo, memory, line, env, status, word):
     git_kyb.add(memory, "Never force-push", key="rule")
     assert word in repo.kyb(*line.split(), env=env, status=status).stderr

@@ -121,6 +121,7 @@ def test_an_item_is_given_once_until_it_changes_or_is_forgotten(known):
     assert recalled(known, files=["src/editor.py"], conversation="three") == ["pager"]
 
 
+@pytest.mark.slow
 def test_callers_at_the_same_moment_give_each_item_once(known, repo):
     def ask(_):
         return recalled(repo.memory, files=["src/editor.py"], conversation="one")

@@ -45,6 +45,7 @@ def test_broken_lines_are_named_and_the_rest_goes_in(repo):
     assert [skipped["place"] for skipped in result["skipped"]] == ["line 2", "line 3"]
 
 
+@pytest.mark.slow
 def test_an_export_imported_elsewhere_gives_the_same_tree(repo, memory, tmp_path):
     extra = {"key": "x", "author": ["1.10", {"a": ""}], "extra": "no"}
     git_kyb.write_entries(memory, [{"title": "Кэш", "kind": "runbook", "body": "a\u2028b", "extra": extra}])
@@ -65,6 +66,7 @@ def test_an_import_follows_its_source(bring):
     assert bring({"A": "2"}) == (0, 1, 0, [])
 
 
+@pytest.mark.slow
 def test_an_import_keeps_local_edits_and_retractions(memory, bring):
     bring({"A": FAKE_TOKEN, "B": "1"}, allow_secret=True)
     git_kyb.edit(memory, "a", body="Ours")

@@ -16,6 +16,7 @@ def promote(repo):
     )
 
 
+@pytest.mark.slow
 def test_a_section_is_added_and_replaced_and_nothing_is_committed(repo, promote):
     repo.commit(files={"docs/NOTES.md": "# Notes\n"})
     state = repo.tip("HEAD"), repo.tip(), repo.git("ls-files", "--stage")

@@ -36,6 +36,7 @@ def entries(memory, at):
         ({"as_of": "2024-03-01"}, "a b expired"),
     ],
 )
+@pytest.mark.slow
 def test_filters_choose_the_entries(memory, filters, expected):
     assert keys(list_entries(memory, **filters).entries) == expected.split()
 

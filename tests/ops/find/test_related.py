@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 import git_kyb as kyb
 from git_kyb.cli.main import run
 from git_kyb.cli.output import Terminal
@@ -23,6 +25,7 @@ def problems(memory):
     return sorted({problem.code for problem in kyb.doctor(memory).problems})
 
 
+@pytest.mark.slow
 def test_the_old_entry_leaves_the_answers_and_names_the_current_one(team):
     ann, bob = team.pair()
     fill(ann.memory, "weekly", "daily", "hourly")

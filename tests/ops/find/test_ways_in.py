@@ -1,5 +1,7 @@
 """Labels, suggestions, and the ways from a tag, a range or a period to the entries."""
 
+import pytest
+
 import git_kyb as kyb
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.find.suggest import suggest
@@ -12,6 +14,7 @@ def texts(row):
     return [label.text for label in row.warning_labels]
 
 
+@pytest.mark.slow
 def test_rows_and_show_carry_the_labels_of_the_terminal_and_diffs_hide_the_records_of_code(repo, memory):
     repo.commit(files={"pool.py": "SIZE = 1\n"})
     body = "See [[nowhere]] and [[size]]."
@@ -77,6 +80,7 @@ def test_a_moved_entry_keeps_its_versions_and_their_tags(repo, memory, at):
     assert [one.op for one in kyb.log(guest, "repo/limit", follow=True).versions] == ["edit", "move"]
 
 
+@pytest.mark.slow
 def test_a_range_has_what_was_withdrawn_or_edited_again_and_a_period_counts_what_it_lists(repo, memory, at):
     at("2025-01-10T12:00:00Z")
     kyb.write_entries(memory, [{"title": f"{key} rule", "key": key} for key in ("again", "wrong", "calm")])

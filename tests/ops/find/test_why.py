@@ -34,6 +34,7 @@ def why(repo, *arguments, **options):
     return git_kyb.why(repo.memory, *arguments, **options).entries
 
 
+@pytest.mark.slow
 def test_the_most_specific_entry_comes_first(code):
     rows = why(code, "src/pool.py:5")
     assert keys(rows) == [row.match for row in rows] == IN_ORDER
@@ -66,6 +67,7 @@ def test_a_commit_gives_what_is_linked_to_it(code):
     assert "Nothing is recorded" in code.kyb("why", "--commit", "HEAD", "--in", "memory").stdout
 
 
+@pytest.mark.slow
 def test_a_change_gives_what_its_reviewer_should_know(code):
     code.git("switch", "-qc", "feature")
     git_kyb.add(code.memory, "own", commits=[code.commit("Change acquire again", pool(6, 4))])
@@ -77,6 +79,7 @@ def test_a_change_gives_what_its_reviewer_should_know(code):
     assert keys(why(code, diff="HEAD"))[:2] == ["inside", "file"]
 
 
+@pytest.mark.slow
 def test_markdown_keeps_text_inert_and_private_entries_out(code):
     git_kyb.add(code.memory, "Ask @team <img src=x> *now*", body="Closes #12", anchors=["src/pool.py"])
     git_kyb.add(code.memory, "Mine alone", scope="private", anchors=["src/pool.py"])
@@ -85,6 +88,7 @@ def test_markdown_keeps_text_inert_and_private_entries_out(code):
     assert "mine-alone" in keys(why(code, diff="HEAD~..HEAD"))
 
 
+@pytest.mark.slow
 def test_a_shallow_clone_falls_back_on_anchors(code, tmp_path):
     git_kyb.add(code.memory, "last", commits=["HEAD"])
     shallow = code.clone(tmp_path / "shallow", "--depth=1")
@@ -94,6 +98,7 @@ def test_a_shallow_clone_falls_back_on_anchors(code, tmp_path):
     assert "line" not in [row.match for row in answer.entries]
 
 
+@pytest.mark.slow
 def test_a_bare_repository_and_a_missing_ignore_file_do_no_harm(code, tmp_path):
     code.git("config", "--global", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
     for repo in (code, code.clone(tmp_path / "bare.git", "--bare")):
@@ -113,5 +118,6 @@ def test_a_bare_repository_and_a_missing_ignore_file_do_no_harm(code, tmp_path):
         ([], 2, "give one of"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_names_its_cause(code, arguments, status, told):
     assert told in code.kyb("why", *arguments, status=status).stderr

@@ -67,6 +67,7 @@ def test_entries_are_added_by_the_branch_that_they_were_written_on(code, tmp_pat
     assert (keys(found.adds), keys(found.may_break)) == ([], ["one-each", "always", "three"])
 
 
+@pytest.mark.slow
 def test_an_entry_that_the_change_replaces_needs_no_review(code):
     git_kyb.add(code.memory, "Three at a time", key="three", kind="decision")
     git_kyb.supersede(code.memory, "one-each", "three")
@@ -76,6 +77,7 @@ def test_an_entry_that_the_change_replaces_needs_no_review(code):
         assert answer.passed and "replaces `one-each`" in answer.markdown
 
 
+@pytest.mark.slow
 def test_the_check_passes_once_a_trailer_in_the_range_names_the_entry(code):
     assert "Kyb-Reviewed: one-each" in code.kyb("why", "--diff", RANGE, "--check", status=1).stdout
     assert "one-each" in code.kyb("why", "--diff", RANGE, "--markdown").stdout
@@ -90,6 +92,7 @@ def test_the_check_passes_once_a_trailer_in_the_range_names_the_entry(code):
     assert "needs a change" in code.kyb("why", "src/pool.py", "--check", status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_review_trailer_is_not_captured(code):
     code.commit("Looked\n\nKyb-Reviewed-Key: one-each\nKyb-Reviewed: give-back\nKyb: Three is the most")
     before = held(code)
@@ -98,6 +101,7 @@ def test_a_review_trailer_is_not_captured(code):
     assert review(code).passed
 
 
+@pytest.mark.slow
 def test_reformatting_passes_and_removing_does_not(code):
     text = pool(3)["src/pool.py"]
     code.commit("Reformat", {"src/pool.py": text.replace("return 2", "return  2")})
@@ -108,6 +112,7 @@ def test_reformatting_passes_and_removing_does_not(code):
     ]
 
 
+@pytest.mark.slow
 def test_moved_code_is_followed_before_and_within_a_change(code):
     def effects():
         return [(one.key, one.anchor, one.effect) for one in review(code, "HEAD^!").review.may_break]
@@ -169,6 +174,7 @@ def test_a_large_change_fits_one_screen_but_for_its_trailers(code):
         f"::error::x {FAKE_TOKEN}",
     ],
 )
+@pytest.mark.slow
 def test_text_does_nothing_on_a_forge(code, text):
     title = " ".join(text.split())
     git_kyb.edit(code.memory, "one-each", title=f"{title} shown", body=text, allow_secret=True)
@@ -188,6 +194,7 @@ def could_not_look(repo, revisions, cause):
     assert cause in repo.kyb("why", "--diff", revisions, "--check", status=1).stdout
 
 
+@pytest.mark.slow
 def test_a_memory_that_was_never_fetched_is_no_all_clear(code, tmp_path):
     # As CI does it: the settings ask for every branch, and the fetch for one.
     clone = Repo.create(tmp_path / "ci")
@@ -215,6 +222,7 @@ def test_a_history_without_the_merge_base_is_no_all_clear(code, tmp_path):
     assert review(clone, "origin/main...HEAD").passed
 
 
+@pytest.mark.slow
 def test_a_partial_clone_is_no_all_clear(code, tmp_path):
     code.git("config", "uploadpack.allowFilter", "true")
     clone = code.clone(tmp_path / "partial", "--filter=blob:none")
@@ -240,6 +248,7 @@ def test_a_repository_without_a_memory_says_so_and_passes(repo, tmp_path):
         assert "has no memory yet" in page and "The first thing learnt" in page
 
 
+@pytest.mark.slow
 def test_a_file_name_in_latin_1_does_no_harm(code):
     name = os.fsdecode(b"src/caf\xe9.py")
     git_kyb.add(code.memory, "About the folder", key="folder", anchors=["src"])

@@ -71,6 +71,7 @@ def text(memory):
 
 
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.slow
 def test_each_agent_gets_the_brief_and_leaves_its_proposals(repo, memory, text, name, tmp_path):
     git_kyb.agent_install(memory, name)
     transcript = tmp_path / "events.jsonl"
@@ -110,6 +111,7 @@ def test_each_agent_gets_the_brief_and_leaves_its_proposals(repo, memory, text, 
     assert answer == {}
 
 
+@pytest.mark.slow
 def test_a_conversation_is_briefed_once_and_again_after_each_compaction(repo, memory, text, home):
     git_kyb.agent_install(memory, "claude", user=True)
     assert [start(repo), start(repo, top=home), start(repo, "resume")] == [nested(text), {}, {}]
@@ -128,6 +130,7 @@ def test_a_conversation_is_briefed_once_and_again_after_each_compaction(repo, me
     ("name", "given", "key"),
     [("cursor", CURSOR, "additional_context"), ("copilot", COPILOT, "additionalContext")],
 )
+@pytest.mark.slow
 def test_an_agent_that_runs_claudes_hook_too_gets_one_brief_in_its_own_form(
     repo, memory, text, name, given, key
 ):
@@ -136,6 +139,7 @@ def test_an_agent_that_runs_claudes_hook_too_gets_one_brief_in_its_own_form(
     assert fire(repo, name, "sessionStart", given) == {}
 
 
+@pytest.mark.slow
 def test_each_moment_has_its_budget_and_none_exceeds_what_the_agent_takes(repo, memory, text):
     git_kyb.write_entries(memory, [{"title": f"Note {number} " + "word " * 8} for number in range(300)])
     git_kyb.agent_install(memory, "claude", each_turn=True, no_recall=True)
@@ -168,6 +172,7 @@ def test_only_the_last_reply_in_a_transcript_counts(repo, memory, text, tmp_path
     assert ("secret" in told, FAKE_TOKEN in told) == (True, False)
 
 
+@pytest.mark.slow
 def test_whatever_goes_wrong_it_exits_with_zero(repo, text, tmp_path):
     for given in (b"", b"\xff\x00", b"[]", b'{"cwd": 5, "session_id": [], "source": {}}'):
         assert fire(repo, "claude", "SessionStart", given) == nested(text)
@@ -190,6 +195,7 @@ def test_a_repository_without_a_memory_is_left_alone(repo, memory, home):
 
 
 @pytest.mark.parametrize("is_bound", [False, True])
+@pytest.mark.slow
 def test_a_copy_of_the_repository_keeps_nothing(repo, memory, text, tmp_path, is_bound):
     if is_bound:
         git_kyb.init(memory, no_hooks=True, no_model=True)

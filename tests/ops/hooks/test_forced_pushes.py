@@ -36,6 +36,7 @@ def assert_stopped(team, clone, commands, verb):
     assert team.hub.stored_keys() == ["first", "theirs"]
 
 
+@pytest.mark.slow
 def test_a_rewind_is_stopped_unless_it_is_meant(team, stale):
     assert_stopped(team, stale, FORCED, "erase writes from")
     stale.git("fetch")
@@ -62,6 +63,7 @@ def test_pushes_that_lose_nothing_go_through(team, stale):
     assert team.hub.stored_keys() == ["first", "second", "theirs"]
 
 
+@pytest.mark.slow
 def test_a_push_does_not_undo_a_purge_that_only_rewound_the_branch(team):
     ann = team.founder(hooks=True)
     clean = ann.tip()

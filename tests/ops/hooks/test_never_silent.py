@@ -41,6 +41,7 @@ def inner(repo, tmp_path):
     return Repo(repo.path / "libs/parser")
 
 
+@pytest.mark.slow
 def test_in_a_submodule_the_project_around_it_speaks_and_takes_proposals(repo, memory, inner):
     git_kyb.agent_install(memory, "claude")
     assert RULE in said(inner, "claude start --user", {})
@@ -51,6 +52,7 @@ def test_in_a_submodule_the_project_around_it_speaks_and_takes_proposals(repo, m
     assert not (repo.path / ".git/modules/libs/parser/kyb").exists()
 
 
+@pytest.mark.slow
 def test_a_submodules_own_memory_speaks_too_from_inside_and_outside(repo, memory, inner):
     git_kyb.add(inner.memory, INNER_RULE, kind="constraint", anchors=["parse.h"])
     git_kyb.add(memory, "Stay on version 2", kind="constraint", anchors=["libs/parser/parse.h"])
@@ -63,6 +65,7 @@ def test_a_submodules_own_memory_speaks_too_from_inside_and_outside(repo, memory
     assert INNER_RULE in text and RULE in text
 
 
+@pytest.mark.slow
 def test_a_nested_repository_belongs_only_to_the_project_that_the_agent_works_on(repo):
     nested, given = Repo.create(repo.path / "vendor/other"), {"prompt": "Tidy editor.py"}
     assert speaks(nested, "claude prompt", given)
@@ -71,6 +74,7 @@ def test_a_nested_repository_belongs_only_to_the_project_that_the_agent_works_on
     assert not speaks(nested, "claude prompt", given, env={"CLAUDE_PROJECT_DIR": str(nested.path)})
 
 
+@pytest.mark.slow
 def test_each_root_of_a_workspace_speaks(repo, tmp_path):
     first = Repo.create(tmp_path / "first")
     git_kyb.add(first.memory, INNER_RULE)
@@ -92,6 +96,7 @@ def behind(repo, memory, team):
 
 
 @pytest.mark.parametrize("warm", [False, True])
+@pytest.mark.slow
 def test_a_hook_makes_a_missing_index(repo, behind, warm, request):
     given = READ | {"session_id": ""}
     if warm:
@@ -101,6 +106,7 @@ def test_a_hook_makes_a_missing_index(repo, behind, warm, request):
     eventually(lambda: speaks(repo, "claude tool"))
 
 
+@pytest.mark.slow
 def test_a_hurried_call_has_entries_and_commits_indexed_in_the_background(repo, memory, behind):
     commit = repo.commit("Throttle thumbnail uploads to the archive bucket\n\nThe bucket drops bursts.")
     behind()
@@ -126,6 +132,7 @@ def test_only_what_a_person_typed_is_a_prompt():
         assert call("prompt", f"{notice}\n{typed}").cue.text == typed
 
 
+@pytest.mark.slow
 def test_an_answer_that_was_never_printed_does_not_count(repo, monkeypatch):
     # A hook's work sets variables for the rest of its process.
     for name, value in OFFLINE.items():
@@ -150,6 +157,7 @@ def test_a_brief_that_nobody_reads_does_not_count(repo, memory):
     assert [("@" in line) for line in kept.read_text().split()] == [True]
 
 
+@pytest.mark.slow
 def test_another_hook_takes_over_a_conversation_after_a_pause(repo):
     assert hook(repo, "claude tool --user", read("other.py") | {"session_id": "s1"}) == {}
     for marker in (repo.path / ".git/kyb/sessions").iterdir():
@@ -157,6 +165,7 @@ def test_another_hook_takes_over_a_conversation_after_a_pause(repo):
     assert speaks(repo, "claude tool")
 
 
+@pytest.mark.slow
 def test_no_file_is_crowded_out_or_hidden_by_a_pattern(repo):
     repo.commit(files={"long.txt": "".join(f"row {number}.\n" for number in range(80))})
     hunks = "".join(f"@@\n+row {number}.\n" for number in range(80))

@@ -27,6 +27,7 @@ def shared(team, remote=None):
     return (remote or team.hub).stored_keys()
 
 
+@pytest.mark.slow
 def test_only_a_real_push_to_the_bound_remote_sends_memory(team, either_git, ann):
     fork = team.bare("fork")
     ann.git("push", fork.path, BRANCH)
@@ -47,6 +48,7 @@ def test_only_a_real_push_to_the_bound_remote_sends_memory(team, either_git, ann
     assert (shared(team), shared(team, fork)) == (["first", "second", "third"], ["first", "second"])
 
 
+@pytest.mark.slow
 def test_a_dry_run_of_a_rewind_is_not_taken_for_a_push(team, ann):
     ann.commit()
     ann.git("push", "--no-verify")
@@ -65,6 +67,7 @@ def test_a_push_that_no_tracking_ref_shows_at_once_is_found(team, ann, way):
     assert shared(team) == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_a_push_brings_teammates_memory_in_too_and_runs_no_hook_twice(team, ann, home):
     bob = team.clone("bob")
     bob.add("his")
@@ -76,6 +79,7 @@ def test_a_push_brings_teammates_memory_in_too_and_runs_no_hook_twice(team, ann,
     assert (home / "calls").read_text() == "ran\n"
 
 
+@pytest.mark.slow
 def test_a_push_of_code_never_publishes(team):
     ann = team.clone("ann")
     ann.init()
@@ -91,6 +95,7 @@ def test_a_push_of_code_never_publishes(team):
     assert shared(team) == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_init_before_there_is_a_remote(team):
     ann = Clone.create(team.folder / "ann")
     ann.init()
@@ -113,6 +118,7 @@ def test_a_hosts_rule_lets_the_code_through_and_is_shown_at_the_next_command(tea
     assert (shared(team), ann.sharing().last_failure) == (["first", "second"], None)
 
 
+@pytest.mark.slow
 def test_after_a_rewrite_nothing_automatic_goes_on(team, ann):
     tip = ann.tip()
     team.hub.git("update-ref", f"refs/heads/{BRANCH}", f"{BRANCH}~")
@@ -125,6 +131,7 @@ def test_after_a_rewrite_nothing_automatic_goes_on(team, ann):
     assert "--restore" in " ".join(git_kyb.list_entries(ann.memory).notices)
 
 
+@pytest.mark.slow
 def test_memory_is_not_swept_along_to_a_remote_that_has_none(team, ann):
     fork = team.bare("fork")
     ann.git("remote", "add", "fork", fork.path)
@@ -136,6 +143,7 @@ def test_memory_is_not_swept_along_to_a_remote_that_has_none(team, ann):
     assert shared(team) == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_a_secret_on_the_memory_branch_stops_its_push_and_not_the_codes(team, ann):
     ann.commit_by_hand({entry_path("login"): f"---\ntitle: Login\n---\n\nUse {FAKE_TOKEN}\n"})
     said = ann.run("git", "push", "origin", BRANCH, status=1).stderr

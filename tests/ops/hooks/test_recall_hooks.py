@@ -91,6 +91,7 @@ def test_each_vendors_input_gives_its_cue(repo):
 @pytest.mark.parametrize(
     ("name", "event"), [("claude", "PostToolUse"), ("gemini", "AfterTool"), ("copilot", "PostToolUse")]
 )
+@pytest.mark.slow
 def test_the_answer_only_adds_fenced_text(repo, memory, name, event):
     text = git_kyb.recall(memory, files=["editor.py"]).text
     answer = hook(repo, f"{name} tool", READ)
@@ -98,6 +99,7 @@ def test_the_answer_only_adds_fenced_text(repo, memory, name, event):
     assert (answer, "```" in text) == ({"additionalContext": text} if name == "copilot" else {}, True)
 
 
+@pytest.mark.slow
 def test_an_item_comes_once_and_again_after_a_compaction_or_to_a_subagent(repo):
     with ThreadPoolExecutor() as pool:
         assert sorted(pool.map(lambda _: speaks(repo, "claude tool"), range(2))) == [False, True]
@@ -107,12 +109,14 @@ def test_an_item_comes_once_and_again_after_a_compaction_or_to_a_subagent(repo):
         assert speaks(repo, "claude tool")
 
 
+@pytest.mark.slow
 def test_what_the_brief_gave_in_full_counts_as_given(repo, memory):
     git_kyb.pin(memory, "rule")
     assert speaks(repo, "claude start", {"session_id": "s1"})
     assert [speaks(repo, "claude tool", READ | {"session_id": one}) for one in ("s1", "s2")] == [False, True]
 
 
+@pytest.mark.slow
 def test_an_agent_that_runs_claudes_hooks_too_loses_nothing(repo, memory):
     for number in range(4):
         git_kyb.add(memory, f"Lesson number {number}", kind="lesson", anchors=["editor.py"])
@@ -123,6 +127,7 @@ def test_an_agent_that_runs_claudes_hooks_too_loses_nothing(repo, memory):
     assert RULE in hook(repo, "cursor tool", READ | {"session_id": "s2"})["additional_context"]
 
 
+@pytest.mark.slow
 def test_bad_input_gives_an_empty_object(repo):
     odd = tool("Read", {"file_path": "a\0\ud800", "limit": -1}) | {"cwd": 5}
     huge = READ | {"tool_response": "x" * (9 << 20)}
@@ -174,6 +179,7 @@ def test_a_warm_process_that_does_not_answer_is_not_waited_for(repo, address):
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 @pytest.mark.parametrize("no_recall", [False, True])
+@pytest.mark.slow
 def test_opencodes_plugin_adds_the_brief_and_what_is_recalled(repo, memory, no_recall):
     git_kyb.agent_install(memory, "opencode", no_recall=no_recall)
     shutil.copy(repo.path / ".opencode/plugins/kyb.js", repo.path / "plugin.mjs")

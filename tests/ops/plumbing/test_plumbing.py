@@ -4,6 +4,7 @@ import git_kyb
 from git_kyb.store.layout import entry_path
 
 
+@pytest.mark.slow
 def test_ls_entries_prints_sorted_current_keys(repo, memory):
     git_kyb.write_entries(memory, [{"title": title} for title in "CBA"])
     git_kyb.retract(memory, "b", reason="Wrong")

@@ -61,6 +61,7 @@ def test_a_tombstone_stands_until_it_is_revived(memory):
     assert entry(memory) == ("pool", {"title": "Pool", "kind": "note", "standing": "active"}, "Twenty")
 
 
+@pytest.mark.slow
 def test_expect_takes_any_version_with_the_current_content(memory):
     first = git_kyb.add(memory, "Pool", body="Ten").version
     unrelated = git_kyb.add(memory, "Other").version
@@ -72,6 +73,7 @@ def test_expect_takes_any_version_with_the_current_content(memory):
     assert git_kyb.edit(memory, "pool", body="Thirty", expect=first).changed
 
 
+@pytest.mark.slow
 def test_unknown_fields_and_kinds_survive_every_change(repo, memory):
     text = "---\ntitle: Pool\nkind: runbook\nstatus: odd\nOwner: {team: db, ids: [007, no]}\n---\n"
     repo.commit_by_hand({entry_path("pool"): text})
@@ -121,6 +123,7 @@ def test_a_missing_entry_or_reason_is_refused(memory):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.slow
 def test_bad_input_gets_one_message_and_writes_nothing(repo, memory, arguments, stdin, status, cause):
     tip = git_kyb.add(memory, "Pool").version
     done = repo.kyb(*arguments, stdin=stdin, status=status)

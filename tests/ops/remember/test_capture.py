@@ -16,6 +16,7 @@ def code(repo):
     return repo
 
 
+@pytest.mark.slow
 def test_a_history_becomes_private_drafts_in_one_commit(code):
     first = code.commit(GUESSED, {**pool(acquire=3), "CHANGELOG.md": "x", "uv.lock": "y", "docs/a b.md": "z"})
     code.commit("Tidy")
@@ -32,6 +33,7 @@ def test_a_history_becomes_private_drafts_in_one_commit(code):
     assert code.json("capture")["changed"] is False
 
 
+@pytest.mark.slow
 def test_a_hundred_trivial_commits_leave_nothing(code):
     subjects = ["Fix typo", "wip", "Bump version to 1.2", "Add a test", "Merge branch 'main'"]
     stream = "".join(
@@ -44,6 +46,7 @@ def test_a_hundred_trivial_commits_leave_nothing(code):
     assert (git_kyb.capture_commits(code.memory).commits, list(held(code))) == (102, ["Lock before reading"])
 
 
+@pytest.mark.slow
 def test_six_clones_make_one_entry(team):
     author = team.founder()
     author.commit("Start", pool())
@@ -66,6 +69,7 @@ def test_six_clones_make_one_entry(team):
     }
 
 
+@pytest.mark.slow
 def test_a_range_limits_it_and_a_bad_one_is_refused(code):
     code.commit(MARKED)
     code.commit(GUESSED)
@@ -101,6 +105,7 @@ def test_a_revert_marks_the_captures_of_its_commit_stale_once(code):
     assert held(code)["Lock before reading"] == "private active"
 
 
+@pytest.mark.slow
 def test_bad_commits_are_skipped_and_doctor_tells(code):
     code.commit(f"{GUESSED} {FAKE_TOKEN}")
     lost = code.commit(f"Lose a tree\n\n{EXPLAINED}", {"lost/file": "x"})
@@ -149,6 +154,7 @@ def test_untouched_drafts_expire_unless_their_commit_lands(team, at):
     assert set(held(clone, scope="private")) == {"Landed", "Edited"}
 
 
+@pytest.mark.slow
 def test_an_agent_captures_but_shares_nothing(team):
     clone = team.founder()
     clone.commit(MARKED)
@@ -167,6 +173,7 @@ def test_init_says_what_the_history_would_yield(code):
 
 
 @pytest.mark.parametrize("options", [[], ["--object-format=sha256"]])
+@pytest.mark.slow
 def test_notes_follow_the_entries_and_are_rebuilt(tmp_path, options):
     code = Repo.create(tmp_path / "code", *options)
     code.commit("Start", pool())

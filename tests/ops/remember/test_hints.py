@@ -1,9 +1,12 @@
+import pytest
+
 import git_kyb as kyb
 from tests.ops.trust import before_and_after_a_sync
 from tests.support import keys
 from tests.team import team as team
 
 
+@pytest.mark.slow
 def test_a_key_is_compared_with_all_that_ever_existed(team):
     ann, bob = team.pair()
     ann.add("retry-limit")

@@ -27,6 +27,7 @@ def contents(memory):
 
 
 @pytest.mark.parametrize("is_sent", [True, False])
+@pytest.mark.slow
 def test_every_operation_is_reversed_by_a_new_commit_or_erased(repo, memory, is_sent):
     kyb.write_entries(
         memory,
@@ -63,6 +64,7 @@ def test_an_undo_can_be_undone_also_across_scopes(memory):
     assert list(contents(memory)) == [("repo", "mine")]
 
 
+@pytest.mark.slow
 def test_undoing_the_ack_of_a_capture_takes_it_back_unreviewed(repo, memory):
     kyb.add(memory, "Taken", scope="private", fields={"captured": "guess", "standing": "unreviewed"})
     start = contents(memory)
@@ -72,6 +74,7 @@ def test_undoing_the_ack_of_a_capture_takes_it_back_unreviewed(repo, memory):
     assert contents(memory) == start
 
 
+@pytest.mark.slow
 def test_what_was_undone_is_gone_in_every_clone(team):
     ann, bob = team.pair()
     slip = ann.add("slip").version
@@ -84,6 +87,7 @@ def test_what_was_undone_is_gone_in_every_clone(team):
     assert "is a merge" in refusal("invalid", kyb.undo, ann.memory, ann.tip()).message
 
 
+@pytest.mark.slow
 def test_a_later_edit_stops_the_whole_undo_until_it_is_undone_itself(team):
     ann, bob = team.pair()
     both = kyb.write_entries(ann.memory, [{"title": "a"}, {"title": "b"}]).version

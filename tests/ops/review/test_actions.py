@@ -19,6 +19,7 @@ ATTEMPTS = {
 
 
 @pytest.mark.parametrize("is_agent", [False, True])
+@pytest.mark.slow
 def test_an_action_is_offered_if_and_only_if_it_goes_through(repo, memory, is_agent):
     kyb.write_entries(agent(repo), [{"title": "Successor"}, {"title": "Guess"}])
     kyb.write_entries(memory, [{"title": "Chore", "kind": "task"}, {"title": "Edited"}])
@@ -39,6 +40,7 @@ def test_an_action_is_offered_if_and_only_if_it_goes_through(repo, memory, is_ag
     assert kyb.show(caller, "chore", actions=True, as_of=repo.tip()).allowed_actions == []
 
 
+@pytest.mark.slow
 def test_review_says_what_a_dismissal_does_to_an_entry_that_was_edited_and_disputed(repo, memory):
     for key in ("one", "two"):
         kyb.add(memory, key, body=f"By a person, {key}.")
@@ -51,6 +53,7 @@ def test_review_says_what_a_dismissal_does_to_an_entry_that_was_edited_and_dispu
     assert [row.dismissal for row in kyb.review(memory).entries] == ["retract"]
 
 
+@pytest.mark.slow
 def test_an_agents_words_stay_its_own_through_an_undo_and_a_comment(repo, memory):
     kyb.add(agent(repo), "Guess")
 
@@ -68,6 +71,7 @@ def test_an_agents_words_stay_its_own_through_an_undo_and_a_comment(repo, memory
 
 
 @pytest.mark.parametrize("verdict", [kyb.ack, partial(kyb.dismiss, retract=True)])
+@pytest.mark.slow
 def test_a_verdict_that_was_undone_has_reviewed_nothing(repo, memory, verdict):
     kyb.add(memory, "Limit", body="Two.")
     kyb.edit(agent(repo), "limit", body="Five.")

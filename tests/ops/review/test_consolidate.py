@@ -19,6 +19,7 @@ def standings(memory):
     return {row.key: row.standing for row in kyb.list_entries(memory).entries}
 
 
+@pytest.mark.slow
 def test_the_plan_writes_nothing_and_apply_is_one_commit_that_undo_reverses(team):
     ann, bob = team.pair()
     twin(ann.memory, "older", tags=["http"])
@@ -77,6 +78,7 @@ def test_what_differs_in_substance_is_left_to_a_person(memory):
     ]
 
 
+@pytest.mark.slow
 def test_each_scope_gets_its_own_commit_and_a_frozen_one_none(repo, memory):
     for scope in ("private", "repo", "global"):
         kyb.write_entries(memory, [{"key": f"{scope}-{n}", "title": scope} for n in "ab"], scope=scope)
@@ -125,6 +127,7 @@ def test_only_code_that_is_gone_for_good_makes_an_entry_stale(repo, memory):
 
 
 @pytest.mark.parametrize("branch", ["main", "feature", "other"])
+@pytest.mark.slow
 def test_code_that_only_this_branch_lacks_is_not_gone(repo, memory, branch):
     repo.commit(files={"old.py": "old", "app.py": "start"})
     repo.git("branch", "other")

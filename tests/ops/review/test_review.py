@@ -9,6 +9,7 @@ from tests.team import refusal
 from tests.team import team as team
 
 
+@pytest.mark.slow
 def test_an_agents_entry_is_labelled_and_is_trusted_only_after_an_ack(team):
     ann, bob = team.pair()
     for key in ("vouched", "waiting"):
@@ -23,6 +24,7 @@ def test_an_agents_entry_is_labelled_and_is_trusted_only_after_an_ack(team):
         refusal("not_found", kyb.show, memory, "waiting", trusted=True)
 
 
+@pytest.mark.slow
 def test_trusted_serves_the_reviewed_text_while_an_edit_waits(team):
     ann, bob = team.pair()
     ann.add("limit", "Stop after two tries.")
@@ -39,6 +41,7 @@ def test_trusted_serves_the_reviewed_text_while_an_edit_waits(team):
     assert found(bob.memory, "nine first", trusted=True) == ["first", "limit"]
 
 
+@pytest.mark.slow
 def test_dismissing_restores_the_reviewed_text_and_retracts_the_rest(team):
     ann, bob = team.pair()
     ann.add("limit", "Stop after two tries.")
@@ -58,6 +61,7 @@ def test_dismissing_restores_the_reviewed_text_and_retracts_the_rest(team):
         assert "Not so." in refusal("tombstone", kyb.add, memory, "Tabs are better", key="tabs").message
 
 
+@pytest.mark.slow
 def test_a_disputed_entry_stays_in_view_with_every_reason_until_it_is_settled(team):
     ann, bob = team.pair()
     ann.add("limit")
@@ -73,6 +77,7 @@ def test_a_disputed_entry_stays_in_view_with_every_reason_until_it_is_settled(te
     assert entry(bob.memory, "limit", trusted=True).text("reason") == ""
 
 
+@pytest.mark.slow
 def test_an_ack_does_not_pass_to_text_or_a_doubt_from_another_clone(team):
     ann, bob = team.pair()
     for key in ("edited", "doubted", "alone"):
@@ -87,6 +92,7 @@ def test_an_ack_does_not_pass_to_text_or_a_doubt_from_another_clone(team):
         assert found(clone.memory, "unseen alone", trusted=True) == ["alone"]
 
 
+@pytest.mark.slow
 def test_an_ack_of_a_version_that_has_changed_writes_nothing(repo, memory):
     other = kyb.add(agent(repo), "Other", scope="private").version
     seen = kyb.add(agent(repo), "Limit", body="Two.").version
@@ -100,6 +106,7 @@ def test_an_ack_of_a_version_that_has_changed_writes_nothing(repo, memory):
 
 
 @pytest.mark.parametrize(("judge", "standing"), [(kyb.ack, "active"), (kyb.dismiss, "retracted")])
+@pytest.mark.slow
 def test_all_takes_the_unreviewed_that_pass_the_filters_in_one_commit(repo, memory, judge, standing):
     lessons = [{"title": title, "kind": "lesson"} for title in ("One", "Two", "Doubted")]
     kyb.write_entries(agent(repo), [*lessons, {"title": "Note"}])
@@ -128,6 +135,7 @@ def test_new_wording_loses_verified_and_a_comment_does_not(memory):
     assert edited.standing == "active" and "--verified" in edited.hints[0]
 
 
+@pytest.mark.slow
 def test_an_ack_shares_a_capture_and_a_dismissed_one_is_not_proposed_again(team):
     ann, bob = team.pair()
     for word in ("Shared", "Kept", "Noise"):
@@ -164,6 +172,7 @@ def test_a_verdict_that_makes_no_sense_is_refused_with_the_way_on(repo, memory):
     assert repo.tip() == tip
 
 
+@pytest.mark.slow
 def test_the_log_tells_who_which_agent_which_keys_and_why(team):
     ann, bob = team.pair()
     kyb.write_entries(agent(ann), [{"title": "One"}, {"title": "Two"}])
@@ -188,6 +197,7 @@ def test_dismissing_an_edit_that_was_then_disputed_leaves_the_dispute(repo, memo
     assert "The logs disagree." in refusal("tombstone", kyb.add, memory, "Limit").message
 
 
+@pytest.mark.slow
 def test_closed_work_is_not_open_to_trusted_while_an_edit_waits(repo, memory):
     for title in ("Closed", "Live"):
         kyb.edit(agent(repo), kyb.task(memory, title, due="2020-01-01").key, body="More.")

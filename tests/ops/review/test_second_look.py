@@ -25,6 +25,7 @@ def abandon(repo, writer, key):
     repo.git("branch", "-qD", "wide")
 
 
+@pytest.mark.slow
 def test_changed_code_is_shown_beside_its_entry_until_an_ack(repo, memory, capped):
     repo.commit("Raise the cap", {"limits.py": RAISED})
     [row] = kyb.review(memory).entries
@@ -47,6 +48,7 @@ def test_the_listing_shows_the_code_as_text(repo, capped):
     assert "git kyb retract KEY" in listing and "dismiss" not in listing
 
 
+@pytest.mark.slow
 def test_code_that_is_gone_waits_until_an_ack_and_code_that_moved_does_not(repo, memory, capped):
     repo.git("mv", "limits.py", "bounds.py")
     repo.commit("Rename the limits")
@@ -58,6 +60,7 @@ def test_code_that_is_gone_waits_until_an_ack_and_code_that_moved_does_not(repo,
     assert waiting(memory) == []
 
 
+@pytest.mark.slow
 def test_records_of_the_past_and_withdrawn_entries_do_not_wait(repo, memory, capped):
     kyb.add(memory, "Look into the cap", kind="task", anchors=["limits.py:cap"])
     guess = {"captured": "guess"}
@@ -87,6 +90,7 @@ def test_the_entry_of_an_abandoned_branch_waits_until_an_ack(repo, memory, cappe
 @pytest.mark.parametrize(
     ("verdict", "left"), [(kyb.ack, ["cap", "partitions"]), (kyb.dismiss, ["cap"])], ids=["ack", "dismiss"]
 )
+@pytest.mark.slow
 def test_all_leaves_what_needs_a_look_of_its_own(repo, memory, capped, verdict, left):
     abandon(repo, agent(repo), "partitions")
     kyb.add(agent(repo), "Builds are slow", key="slow")

@@ -18,6 +18,7 @@ def pool(memory):
     git_kyb.add(memory, "Pool")
 
 
+@pytest.mark.slow
 def test_a_misplaced_file_is_found_and_fix_moves_it_as_it_is(repo, memory):
     repo.commit_by_hand({"notes/My Cache.md": titled("Cache"), "FORMAT": None})
     assert git_kyb.show(memory, "my-cache").entry.title == "Cache"
@@ -28,6 +29,7 @@ def test_a_misplaced_file_is_found_and_fix_moves_it_as_it_is(repo, memory):
     assert repo.git("show", f"{BRANCH}:{entry_path('my-cache')}") + "\n" == titled("Cache")
 
 
+@pytest.mark.slow
 def test_an_edit_moves_a_misplaced_file(repo, memory):
     repo.commit_by_hand({"cache.md": titled("Cache")})
     assert git_kyb.edit(memory, "cache", body="Warm").changed

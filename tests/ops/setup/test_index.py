@@ -71,6 +71,7 @@ def test_index_downloads_a_damaged_model_again_and_notes_its_checksums(repo, mem
 
 
 @needs_fastembed
+@pytest.mark.slow
 def test_a_failed_download_is_not_fatal_and_leaves_nothing(repo, tmp_path):
     state = repo.json("index", env={"KYB_MODEL_CACHE": str(tmp_path)})
     assert (state["entries"], state["vectors"]) == (4, 0)

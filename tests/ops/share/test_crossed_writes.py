@@ -71,6 +71,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_a_broken_rule_is_a_dispute_until_a_person_settles_it(team, case):
     by_ann, by_bob, keys, settlement = CASES[case]
     keys = keys.split()
@@ -95,6 +96,7 @@ def test_a_broken_rule_is_a_dispute_until_a_person_settles_it(team, case):
     assert git_kyb.doctor(bob.memory).problems == []
 
 
+@pytest.mark.slow
 def test_the_same_writes_in_sequence_are_no_dispute(team):
     ann, bob = start(team)
     for step in (supersede("ab"), retract("b"), add_same, retract("old")):
@@ -109,6 +111,7 @@ def test_the_same_writes_in_sequence_are_no_dispute(team):
     )
 
 
+@pytest.mark.slow
 def test_a_dispute_outlasts_comments_agents_and_the_index_and_ends_with_an_ack(team):
     ann, bob = start(team)
     for step in (supersede("ab"), add_same):

@@ -18,6 +18,7 @@ def verdict(project):
     return group.applies, group.why
 
 
+@pytest.mark.slow
 def test_joining_fetches_and_concerns_this_repository_alone(machine, switch_machine, home):
     settings = (home / ".gitconfig").read_text()
     first = machine.project("first")
@@ -71,6 +72,7 @@ def test_a_repository_can_be_an_exception_either_way(machine):
     refusal("not_found", git_kyb.group_remove, inside.memory, "team")
 
 
+@pytest.mark.slow
 def test_ssh_and_https_lead_to_one_store_and_no_credential_is_kept(machine, home):
     machine.serve(f"git@{FORGE}:", f"https://{FORGE}/")
     first, second = (machine.project(name, member=False) for name in ("first", "second"))
@@ -161,6 +163,7 @@ def group_candidates(project):
     ]
 
 
+@pytest.mark.slow
 def test_what_three_members_hold_is_proposed_for_the_group_once(three):
     api, billing, web = three
     for project in three:

@@ -27,6 +27,7 @@ def collect_garbage(clone):
 
 
 @pytest.mark.parametrize("way", LOSSES)
+@pytest.mark.slow
 def test_a_loss_is_told_until_it_is_mended(team, way):
     ann = team.founder()
     ann.add("unsent")
@@ -43,6 +44,7 @@ def test_a_loss_is_told_until_it_is_mended(team, way):
 
 
 @pytest.mark.parametrize("update", [("remote", "update"), ("fetch", "--prune")])
+@pytest.mark.slow
 def test_a_mirror_keeps_what_its_fetch_overwrote(team, update):
     team.founder()
     mirror = team.clone("mirror", "--mirror")
@@ -103,6 +105,7 @@ def test_scrub_erases_from_lost_writes_and_spares_the_others(team, lost):
     assert (ann.keys(), problems(ann)) == (["first", "unsent"], [])
 
 
+@pytest.mark.slow
 def test_bringing_writes_back_does_not_undo_a_purge(team):
     ann = team.founder()
     ann.add("slip")

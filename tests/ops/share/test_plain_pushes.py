@@ -34,6 +34,7 @@ PUSHES = [push_by_url, push_and_add_the_remote_again]
 
 @pytest.mark.parametrize("push", PUSHES)
 @pytest.mark.parametrize("has_hooks", [False, True])
+@pytest.mark.slow
 def test_a_sync_does_not_send_it_again(team, push, has_hooks):
     ann = team.founder(hooks=has_hooks)
     ann.add("slip", WORD)
@@ -55,6 +56,7 @@ def test_scrub_does_not_claim_to_have_erased_it(team, push):
     assert "git filter-repo" in refusal("published", kyb.scrub, ann.memory, "slip").hint
 
 
+@pytest.mark.slow
 def test_a_refused_push_and_another_branch_are_no_purge(team):
     ann = team.founder()
     ann.add("refused")
@@ -67,6 +69,7 @@ def test_a_refused_push_and_another_branch_are_no_purge(team):
 
 
 @pytest.mark.parametrize("backup", ["as made now", "as an earlier release made it"])
+@pytest.mark.slow
 def test_a_mirror_push_leaves_the_backup_here(team, backup):
     ann = team.founder()
     old = ann.add("slip", WORD).version
@@ -84,6 +87,7 @@ def test_a_mirror_push_leaves_the_backup_here(team, backup):
     assert WORD not in everything_in(ann)
 
 
+@pytest.mark.slow
 def test_the_hook_stops_any_ref_of_ours_that_holds_it(team):
     ann = team.founder(hooks=True)
     old = ann.add("slip", WORD).version
@@ -95,6 +99,7 @@ def test_the_hook_stops_any_ref_of_ours_that_holds_it(team):
     assert team.hub.stored_keys() == ["first"] and WORD not in everything_in(team.hub)
 
 
+@pytest.mark.slow
 def test_notes_that_name_a_private_entry_are_not_pushed(team):
     ann = team.founder(hooks=True)
     ann.add("linked", commits=["HEAD"])

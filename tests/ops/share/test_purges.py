@@ -41,6 +41,7 @@ def published(team):
         (("add", "Linked", "-m", "My view of [[slip]]"), "My view of"),
     ],
 )
+@pytest.mark.slow
 def test_writes_that_touch_a_purged_entry_are_held_back(team, ann, command, kept):
     ann.kyb(*command)
     ann.add("unsent")
@@ -70,6 +71,7 @@ def test_a_purge_of_one_version_holds_back_an_edit_of_its_text(team):
 
 
 @pytest.mark.parametrize("fate", ["kept", "superseded", "retracted"])
+@pytest.mark.slow
 def test_a_second_purge_keeps_what_was_written_on_the_held_back_entry(team, ann, fate):
     def comment_and_purge(remark):
         git_kyb.comment(ann.memory, "slip", remark)
@@ -94,6 +96,7 @@ def test_a_second_purge_keeps_what_was_written_on_the_held_back_entry(team, ann,
     assert ("My first remark" in entry.body, "My second remark" in entry.body) == (fate != "retracted", True)
 
 
+@pytest.mark.slow
 def test_a_scrub_keeps_the_lost_writes_that_a_purge_holds_back(team, ann):
     git_kyb.comment(ann.memory, "slip", "My own remark")
     purge(team)
@@ -106,6 +109,7 @@ def test_a_scrub_keeps_the_lost_writes_that_a_purge_holds_back(team, ann):
     assert ("My own remark" in body, WORD in body) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_side_branch_does_not_bring_the_purged_history_back(team, ann):
     ann.add("offered")
     ann.sync(to="offer")
@@ -126,6 +130,7 @@ def forget_identities(clone):
 
 @pytest.mark.parametrize("is_migrated", [False, True])
 @pytest.mark.parametrize("way", ["rename", "re-add", "second name", "moved"])
+@pytest.mark.slow
 def test_a_purge_is_remembered_under_any_name(team, ann, way, is_migrated):
     if is_migrated:
         forget_identities(ann)
@@ -145,6 +150,7 @@ def test_a_purge_is_remembered_under_any_name(team, ann, way, is_migrated):
 
 
 @pytest.mark.parametrize("way", ["rename", "rename after the release", "set-url", "fresh clone", "pushurl"])
+@pytest.mark.slow
 def test_a_fork_gets_the_memory_only_by_publish(team, ann, way):
     fork = team.bare("fork")
     if way.startswith("rename"):
@@ -170,6 +176,7 @@ def test_adopting_a_deletion_says_what_it_removed(team, ann):
 
 
 @pytest.mark.parametrize("has_moved_on", [False, True])
+@pytest.mark.slow
 def test_a_purge_of_what_plain_git_pushed_is_noticed(team, ann, has_moved_on):
     clean = ann.tip()
     ann.add("leaked")
@@ -184,6 +191,7 @@ def test_a_purge_of_what_plain_git_pushed_is_noticed(team, ann, has_moved_on):
     assert team.hub.stored_keys() == ["first", "second", "slip"]
 
 
+@pytest.mark.slow
 def test_a_sync_records_what_plain_git_pushed_to_another_remote(team, ann):
     ann.git("remote", "rename", "origin", "upstream")
     ann.git("remote", "add", "origin", str(team.bare("fork").path))
@@ -199,6 +207,7 @@ def test_a_sync_records_what_plain_git_pushed_to_another_remote(team, ann):
 
 
 @pytest.mark.parametrize("loss", [("-D", BRANCH), ("-f", BRANCH, f"origin/{BRANCH}")])
+@pytest.mark.slow
 def test_purged_writes_do_not_count_as_lost_once_the_branch_starts_anew(team, ann, loss):
     purge(team)
     ann.git("fetch")

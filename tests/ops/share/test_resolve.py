@@ -21,6 +21,7 @@ def clones(team, at):
     return ann, bob
 
 
+@pytest.mark.slow
 def test_each_clone_knows_its_own_side_and_a_settlement_reaches_all(clones):
     ann, bob = clones
     for clone, own in ((ann, [True, False]), (bob, [False, True])):

@@ -21,6 +21,7 @@ def places_holding(clone, word=WORD):
 
 
 @pytest.mark.parametrize("is_packed", [False, True])
+@pytest.mark.slow
 def test_an_unpublished_entry_leaves_no_trace_and_all_else_stays(team, is_packed):
     ann, bob = team.pair()
     bob.add("slip", f"The {WORD} deal.")
@@ -77,6 +78,7 @@ def test_an_unpublished_edit_is_erased_and_the_published_text_returns(team):
     assert ann.entry("first").body == "The first words."
 
 
+@pytest.mark.slow
 def test_what_was_handed_to_another_branch_counts_as_published(team):
     ann = team.founder()
     ann.add("slip", WORD)
@@ -107,6 +109,7 @@ def test_a_copy_under_another_ref_is_named(team):
     assert places_holding(ann) == []
 
 
+@pytest.mark.slow
 def test_the_steps_for_a_published_entry_erase_it_from_every_clone(team):
     ann, bob = team.pair()
     ann.add("slip", WORD)

@@ -29,6 +29,7 @@ def clash_and_settle(ann, bob):
     assert ann.keys() == bob.keys() == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_the_first_publication_is_a_persons_act(team):
     ann = team.clone("ann")
     ann.add("first")
@@ -41,6 +42,7 @@ def test_the_first_publication_is_a_persons_act(team):
     assert team.hub.git("for-each-ref", "--format=%(refname:short)").split() == [BRANCH, "main"]
 
 
+@pytest.mark.slow
 def test_a_plain_fetch_is_enough_to_read_and_reading_moves_no_ref(team):
     ann, bob = team.pair()
     assert bob.keys() == ["first"]
@@ -52,6 +54,7 @@ def test_a_plain_fetch_is_enough_to_read_and_reading_moves_no_ref(team):
     assert bob.git("for-each-ref") == refs
 
 
+@pytest.mark.slow
 def test_reads_say_what_is_unsent_or_long_unfetched(team):
     ann, bob = team.pair()
     assert notices(bob) == ""
@@ -69,6 +72,7 @@ def test_reads_say_what_is_unsent_or_long_unfetched(team):
     assert "last fetched 3 weeks ago" in notices(bob)
 
 
+@pytest.mark.slow
 def test_a_dry_run_tells_all_and_changes_nothing(team):
     ann, bob = team.pair()
     bob.edit("first", body="By bob.")
@@ -80,6 +84,7 @@ def test_a_dry_run_tells_all_and_changes_nothing(team):
     assert [repo.git("for-each-ref") for repo in (bob, team.hub)] == refs
 
 
+@pytest.mark.slow
 def test_a_lost_push_race_is_tried_again(team):
     ann, bob = team.pair()
     ann.add("hers")
@@ -95,6 +100,7 @@ def test_a_lost_push_race_is_tried_again(team):
     assert team.hub.stored_keys() == ["first", "hers", "his"]
 
 
+@pytest.mark.slow
 def test_memories_that_began_apart_merge(team):
     ann, bob = team.clone("ann"), team.clone("bob")
     ann.add("same", "By ann.")
@@ -104,6 +110,7 @@ def test_memories_that_began_apart_merge(team):
     assert bob.entry("same").standing == "disputed"
 
 
+@pytest.mark.slow
 def test_a_stale_clone_does_not_bring_back_what_was_retracted(team):
     ann, bob = team.pair()
     git_kyb.retract(ann.memory, "first", reason="Wrong.")
@@ -115,6 +122,7 @@ def test_a_stale_clone_does_not_bring_back_what_was_retracted(team):
     assert git_kyb.show(ann.memory, "first", as_of=edit.version).entry.body == "Edited later, unaware."
 
 
+@pytest.mark.slow
 def test_an_edit_beats_a_deletion(team):
     ann, bob = team.pair()
     ann.commit_by_hand({ann.git("ls-tree", "-r", "--name-only", BRANCH, "entries"): None})
@@ -124,6 +132,7 @@ def test_an_edit_beats_a_deletion(team):
     assert bob.entry("first").body == "Still needed."
 
 
+@pytest.mark.slow
 def test_several_merge_bases_give_one_tree_whoever_merges(team):
     ann, bob = team.pair()
     tips = [clone.edit("first", title=f"By {clone.path.name}").version for clone in (ann, bob)]
@@ -149,6 +158,7 @@ def test_several_merge_bases_give_one_tree_whoever_merges(team):
     "options",
     ["--depth=1", "--depth=1 --no-single-branch", "--single-branch", "--filter=blob:none", "--filter=tree:0"],
 )
+@pytest.mark.slow
 def test_a_cut_down_clone_needs_no_set_up(team, options):
     ann = team.founder()
     ann.commit()
@@ -168,6 +178,7 @@ def test_a_cut_down_clone_needs_no_set_up(team, options):
     assert team.hub.stored_keys() == ["first", "second"]
 
 
+@pytest.mark.slow
 def test_after_init_a_plain_fetch_serves_a_single_branch_clone_too(team):
     bob = team.clone("bob", "--depth=1")
     bob.init(no_hooks=True)
@@ -179,6 +190,7 @@ def test_after_init_a_plain_fetch_serves_a_single_branch_clone_too(team):
 
 
 @pytest.mark.parametrize("option", ["--object-format=sha256", "--ref-format=reftable"])
+@pytest.mark.slow
 def test_other_repository_formats(tmp_path, use, monkeypatch, option):
     if "reftable" in option:
         use("git")
@@ -205,6 +217,7 @@ def test_the_users_own_transport_is_used(team):
     assert (team.folder / "ssh.log").read_text().split() == ["work-alias"] * 3
 
 
+@pytest.mark.slow
 def test_a_push_url_that_leads_elsewhere_is_a_first_publication(team):
     ann, fork = team.founder(), team.bare("fork")
     ann.git("config", "remote.origin.pushurl", fork.path)
@@ -217,6 +230,7 @@ def test_a_push_url_that_leads_elsewhere_is_a_first_publication(team):
     assert (fork.stored_keys(), team.hub.stored_keys()) == (["first", "second", "third"], ["first"])
 
 
+@pytest.mark.slow
 def test_the_memory_can_have_a_remote_of_its_own(team):
     ann, bob, vault = team.clone("ann"), team.clone("bob"), team.bare("vault")
     sharing = ann.init(remote=vault.path.as_uri()).sharing
@@ -231,6 +245,7 @@ def test_the_memory_can_have_a_remote_of_its_own(team):
     assert (bob.keys(), team.hub.tip()) == (["first", "second"], None)
 
 
+@pytest.mark.slow
 def test_a_new_url_takes_over_no_remote_that_is_in_use(team):
     ann, vault = team.founder(), team.bare("vault")
     ann.git("remote", "add", "kyb", team.hub.path)
@@ -281,6 +296,7 @@ def test_sync_on_write_serves_a_machine_that_was_never_set_up(team):
 
 
 @pytest.mark.skipif(not shutil.which("ssh-keygen"), reason="ssh-keygen is not installed")
+@pytest.mark.slow
 def test_every_commit_is_signed_where_the_user_signs(team):
     key, signers = team.folder / "key", team.folder / "signers"
     team.hub.run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key)

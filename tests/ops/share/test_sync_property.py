@@ -50,6 +50,7 @@ def answers(clone, moment):
 
 
 @pytest.mark.parametrize("seed", range(cases(1)))
+@pytest.mark.slow
 def test_three_clones_end_on_one_tree_with_nothing_lost(team, at, seed):
     chance = random.Random(seed)
     at(START)

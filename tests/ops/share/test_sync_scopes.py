@@ -32,6 +32,7 @@ def failures(synced):
     return {one.scope: one.failure and one.failure.code for one in synced.stores}
 
 
+@pytest.mark.slow
 def test_each_store_is_published_to_its_own_remote_and_follows_to_another_machine(
     machine, own, ann, switch_machine
 ):
@@ -52,6 +53,7 @@ def test_each_store_is_published_to_its_own_remote_and_follows_to_another_machin
     assert addresses(laptop) == ["global/global", f"{GROUP}/group", "repo/repo"]
 
 
+@pytest.mark.slow
 def test_a_store_out_of_reach_does_not_stop_the_others(machine, own, ann):
     ann.sync(publish=True)
     for scope in SHARED:
@@ -72,6 +74,7 @@ def test_a_store_out_of_reach_does_not_stop_the_others(machine, own, ann):
     assert f"cannot reach {machine.shared.path}" in refusal("unreachable", ann.sync, scope=GROUP).message
 
 
+@pytest.mark.slow
 def test_a_clash_and_a_rewrite_in_a_group_name_that_scope(machine, switch_machine):
     def on(name):
         switch_machine(name)
@@ -113,6 +116,7 @@ def test_a_newer_format_in_a_group_stops_neither_reads_nor_the_other_stores(mach
     assert ann.keys() == ["first"]
 
 
+@pytest.mark.slow
 def test_a_push_of_code_syncs_the_published_stores_that_a_person_has_reached(machine, own, ann):
     def push():
         ann.commit()
@@ -139,6 +143,7 @@ def test_a_push_of_code_syncs_the_published_stores_that_a_person_has_reached(mac
     assert "last" in machine.hub.stored_keys() and type(ann)(copy).stored_keys() == ["group", "later"]
 
 
+@pytest.mark.slow
 def test_sync_on_write_sends_the_scope_that_was_written(machine, own, ann):
     ann.sync(publish=True)
     ann.add("waiting", scope="global")

@@ -15,6 +15,7 @@ REF = f"refs/heads/{BRANCH}"
 LEAK = f"---\ntitle: Login\n---\n\nUse {FAKE_TOKEN}\n"
 
 
+@pytest.mark.slow
 def test_an_unreachable_remote(team):
     ann = team.founder()
     tip = ann.add("second").version
@@ -43,6 +44,7 @@ def damaged(team, request):
     return ann
 
 
+@pytest.mark.slow
 def test_a_rewrite_stops_everything_until_ours_is_restored(team, damaged):
     tips = damaged.tip(), team.hub.tip()
     damaged.git("fetch", "--prune")
@@ -57,6 +59,7 @@ def test_a_rewrite_stops_everything_until_ours_is_restored(team, damaged):
     assert (damaged.sync().sent, damaged.sharing().obstacle) == (0, None)
 
 
+@pytest.mark.slow
 def test_adopting_a_rewrite_replays_only_what_was_unsent(team, damaged):
     old, is_deleted = damaged.tip(), team.hub.tip() is None
     damaged.sync(adopt=True, dry_run=True)
@@ -90,6 +93,7 @@ def test_a_newer_format_is_refused_from_either_side(team):
     assert (bob.tip(), bob.keys(), team.hub.tip()) == (tip, ["first", "second"], ann.tip())
 
 
+@pytest.mark.slow
 def test_a_broken_file_stops_nothing_and_loses_nothing(team):
     ann, bob = team.pair()
     ann.commit_by_hand(
@@ -103,6 +107,7 @@ def test_a_broken_file_stops_nothing_and_loses_nothing(team):
     assert team.hub.tip() == bob.tip()
 
 
+@pytest.mark.slow
 def test_fields_that_make_no_entry_together_do_not_stop_a_sync(team):
     ann, bob = team.pair()
     ann.edit("first", kind="incident")
@@ -131,6 +136,7 @@ def test_a_secret_committed_by_hand_is_not_sent_even_once_removed(team, place):
     assert team.hub.tip() == ann.tip()
 
 
+@pytest.mark.slow
 def test_a_secret_that_someone_else_published_is_pointed_out_and_blocks_nobody(team):
     ann, bob = team.pair()
     bob.add("second")

@@ -1,5 +1,7 @@
 from datetime import date, timedelta
 
+import pytest
+
 import git_kyb as kyb
 from tests.ops.trust import before_and_after_a_sync
 from tests.support import keys
@@ -14,6 +16,7 @@ def tasks(memory, **fields):
     kyb.write_entries(memory, [{"title": key, "kind": "task", **own} for key, own in fields.items()])
 
 
+@pytest.mark.slow
 def test_what_is_late_or_near_is_listed_soonest_first(team):
     ann, bob = team.pair()
     tasks(

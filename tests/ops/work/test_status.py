@@ -18,6 +18,7 @@ def state(memory, key):
 
 
 @pytest.mark.parametrize("route", ["fields", "unset", "file"])
+@pytest.mark.slow
 def test_reopening_by_an_edit_drops_what_mark_drops(memory, route):
     kyb.incident(memory, "Outage")
     kyb.mark(memory, "outage", "mitigated")
@@ -47,6 +48,7 @@ def test_closing_by_an_edit_asks_for_the_field_and_notes_the_time(memory, at):
     assert state(memory, "chore") == {**done, "status": "dropped", "resolved_at": "2025-03-01"}
 
 
+@pytest.mark.slow
 def test_settling_a_clash_of_statuses_keeps_only_what_explains_the_winner(team, at):
     ann, bob = team.pair()
     names = ("one", "two", "three", "four")
@@ -70,6 +72,7 @@ def test_settling_a_clash_of_statuses_keeps_only_what_explains_the_winner(team, 
     ]
 
 
+@pytest.mark.slow
 def test_add_numbers_an_incident_that_happens_again_and_every_view_names_the_earlier_one(repo, memory):
     kyb.incident(memory, "Outage")
     kyb.mark(memory, "outage", "resolved", text="Rolled back.")

@@ -9,6 +9,7 @@ from tests.team import refusal
 from tests.team import team as team
 
 
+@pytest.mark.slow
 def test_a_decision_is_found_by_what_it_rejected_and_shows_that_as_rejected(team):
     ann, bob = team.pair()
     kyb.decide(
@@ -39,6 +40,7 @@ def test_nothing_to_decide_is_recorded_once_a_commit_by_the_whole_team(team):
     assert listed(bob.memory, kinds=["decision"], trusted=True) == sorted([first.key, second.key])
 
 
+@pytest.mark.slow
 def test_closed_work_leaves_the_listing_of_its_kind_and_stays_in_search(team):
     ann, bob = team.pair()
     closing = {"incident": "resolved", "task": "dropped", "question": "answered"}
@@ -87,6 +89,7 @@ def test_mark_stamps_an_incidents_timeline_and_reopening_clears_it(memory, at):
     assert entry(memory, "outage") == opened.changed({"comments": comments})
 
 
+@pytest.mark.slow
 def test_opening_an_incident_shows_those_like_it_and_how_they_ended(team):
     ann, bob = team.pair()
     kyb.incident(ann.memory, "Checkout answers 502", service="checkout")
@@ -103,6 +106,7 @@ def test_opening_an_incident_shows_those_like_it_and_how_they_ended(team):
     assert "(resolved)\n        Rolled back the pool." in bob.kyb("incident", "The 502 is back").stdout
 
 
+@pytest.mark.slow
 def test_follow_ups_are_listed_across_entries_until_they_are_ticked(team):
     ann, bob = team.pair()
     body = "- [ ] Add an alert\r\n- [x] Tell support\r\n```\r\n- [ ] sample\r\n```\r\n* [ ] Drill"
@@ -130,6 +134,7 @@ def test_a_blocked_task_says_why_for_as_long_as_it_is_blocked(memory):
     assert (resumed.text("blocked_reason"), resumed.text("started_at")) == ("", "2025-03-04")
 
 
+@pytest.mark.slow
 def test_two_people_marking_and_commenting_at_once_lose_nothing(team):
     ann, bob = team.pair()
     for title in ("Chore", "Contested"):
