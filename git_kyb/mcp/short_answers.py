@@ -15,7 +15,6 @@ _NOT_IN_A_ROW = ("tags", "version", "author", "time", "score", "path", "match")
 _IN_A_SOURCE = ("title", "snippet", "open", "release", "status", "outdated", "replaced_by")
 # Values that go without saying.
 _USUAL = {
-    "mode": "hybrid",
     "scope": "repo",
     "kind": DEFAULT_KIND,
     "current": True,

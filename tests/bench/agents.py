@@ -109,7 +109,7 @@ def main():
                 began = time.perf_counter()
                 answer = agent.call("kyb_search", query=questions[run])
                 taken = time.perf_counter() - began
-                assert "mode" not in answer, "the search was not hybrid"
+                assert answer["mode"] == "hybrid"
                 return taken
 
             def hook(event):

@@ -71,7 +71,7 @@ def through_each_face(repo, runs, questions):
         return run
 
     def settle(search):
-        assert search(query="warm up").get("mode", "hybrid") == "hybrid"
+        assert search(query="warm up")["mode"] == "hybrid"
         time.sleep(SECONDS_TO_SETTLE)
 
     measure(repo, runs, writes, "no warm process", None, command(COLD))

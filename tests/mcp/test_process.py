@@ -132,7 +132,7 @@ def test_it_searches_by_meaning_and_makes_missing_vectors_itself(model, repo, me
             return agent.call("kyb_search", query="how many database connections", limit=1)
 
         assert search()["mode"] == "partial"
-        eventually(lambda: "mode" not in search())
+        eventually(lambda: search()["mode"] == "hybrid")
         assert keys(search()["hits"]) == ["pool"]
 
 
