@@ -30,7 +30,7 @@ def names_in(symbol: str) -> tuple[str, ...]:
     elif operator := re.search(_OPERATOR, symbol):
         return (*names_in(symbol[: operator.start()]), f"operator{operator[1].replace(' ', '')}")
     else:
-        text, count = re.sub(_RECEIVER, r"\1.", symbol), 1
+        text, count = re.sub(_RECEIVER, r"\1.", symbol).replace("impl ", "impl."), 1
         while count:
             text, count = re.subn(_NO_PART_OF_A_NAME, "", text)
         parts = [part.strip(" \t\n\"'`") for part in re.split(_SEPARATOR, text)]
@@ -41,7 +41,7 @@ def names_in(symbol: str) -> tuple[str, ...]:
 def may_define(text: str, inner: str) -> bool:
     """False if the text surely lacks the symbol, since it lacks one of its words. This parses nothing."""
     names = () if lines_in(inner) is not None else names_in(inner)
-    return all(_has_word(text, name) for name in names[-1:] if not name.startswith("operator"))
+    return all(_has_word(text, name) for name in names if not name.startswith("operator"))
 
 
 def _has_word(text: str, word: str) -> bool:

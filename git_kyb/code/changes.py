@@ -129,12 +129,12 @@ def _symbols(
     files = [file for file in files if f"{file.old}..{file.new}" in hunks]
     contents = PlumbingObjects(repository).read_named([file.new for file in files])
     return {
-        file: symbols_changed((content or b"").decode(errors="replace"), hunks[f"{file.old}..{file.new}"])
+        file: _symbols_changed((content or b"").decode(errors="replace"), hunks[f"{file.old}..{file.new}"])
         for file, content in zip(files, contents, strict=True)
     }
 
 
-def symbols_changed(text: str, hunks: Sequence[tuple[int, int]]) -> list[str]:
+def _symbols_changed(text: str, hunks: Sequence[tuple[int, int]]) -> list[str]:
     """The innermost definition at each hunk, which is given as its first line and its number of lines."""
     code = text.split("\n")
     found: list[str] = []

@@ -1,18 +1,16 @@
-"""Whether the code that an entry is anchored to is still there."""
+"""The files of the work tree."""
 
 import os
-import re
-from collections.abc import Iterable
 
 from git_kyb.git.repository import Repository
+from git_kyb.text.decoding import as_text
 
 _LARGEST_READ = 2 * 1024 * 1024
 _DEEPEST = 100
-_WORD = re.compile(r"[^\W\d]\w*")
 
 
 class Checkout:
-    """The files of the work tree. Their texts are cached, so use a Checkout for one operation only."""
+    """Texts are cached, so use a Checkout for one operation only."""
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
@@ -33,17 +31,13 @@ class Checkout:
     def has_path(self, path: str) -> bool:
         return not path.startswith("/") and os.path.lexists(self._path(path))
 
-    def gone(self, anchors: Iterable[str]) -> list[str]:
-        return [anchor for anchor in anchors if self._repository.work_tree and not self.has(anchor)]
-
     def has(self, anchor: str) -> bool:
-        if os.path.lexists(self._path(anchor)):
-            return True
-        path, _, symbol = anchor.partition(":")
-        if not os.path.lexists(self._path(path)):
-            return self._is_outside_sparse_checkout(path)
-        text = self.text(path)
-        return text is None or defines(text, symbol)
+        """Whether an anchor's file or folder is there."""
+        path = anchor.partition(":")[0]
+        is_here = os.path.lexists(self._path(path)) or (
+            path != anchor and os.path.lexists(self._path(anchor))
+        )
+        return is_here or self._is_outside_sparse_checkout(path)
 
     def text(self, path: str) -> str | None:
         """The text of a file; None for a folder, a link that leaves the work tree, or too large a file."""
@@ -56,8 +50,8 @@ class Checkout:
                 and os.access(full, os.R_OK)
                 and os.path.getsize(full) <= _LARGEST_READ
             ):
-                with open(full, encoding="utf-8", errors="replace", newline="\n") as file:
-                    self._texts[path] = file.read()
+                with open(full, "rb") as file:
+                    self._texts[path] = code_text(file.read())
         return self._texts[path]
 
     def _path(self, path: str) -> str:
@@ -73,15 +67,9 @@ class Checkout:
         )
 
 
-def defines(text: str, symbol: str) -> bool:
-    return all(_holds(text, word) for word in _WORD.findall(symbol))
-
-
-def _holds(text: str, word: str) -> bool:
-    """Whether the text has the word as a whole word. This is quicker than compiling a pattern for each."""
-    start = -1
-    while (start := text.find(word, start + 1)) >= 0:
-        around = text[max(start - 1, 0) : start] + text[start + len(word) : start + len(word) + 1]
-        if not any(character.isalnum() or character == "_" for character in around):
-            return True
-    return False
+def code_text(content: bytes) -> str:
+    """The text of a file. A binary one keeps its NULs, which a guess at UTF-16 would hide."""
+    is_binary = b"\0" in content and not content.startswith((b"\xff\xfe", b"\xfe\xff"))
+    if is_binary:
+        return content.decode("latin-1")
+    return "\ufeff" * content.startswith(b"\xef\xbb\xbf") + as_text(content)

@@ -4,8 +4,9 @@ import os
 from contextlib import suppress
 from functools import cached_property
 
-from git_kyb.code.checkout import Checkout
-from git_kyb.code.definitions import SourceFile
+from git_kyb.code.checkout import Checkout, code_text
+from git_kyb.code.comparison import is_same_file
+from git_kyb.code.source_file import SourceFile, source_file
 from git_kyb.git.objects_partial import OFFLINE
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
@@ -76,7 +77,7 @@ class CodeState:
             name = f"{commit}:{path[len(folder) + 1 :]}"
             found = run_git(git_dir, ["cat-file", "blob", name], check=False, environment=OFFLINE)
             content = found.output if found.ok else None
-        return None if content is None else content.decode(errors="replace")
+        return None if content is None else code_text(content)
 
     def _mode(self, path: str) -> str:
         if path not in self._modes:
@@ -175,7 +176,7 @@ class CodeState:
             return next((f"{above}/{name}" for above, found, _ in folders if found), None)
         alike = [one for one in untracked if one and os.path.splitext(one)[1] == os.path.splitext(path)[1]]
         alike.sort(key=lambda one: os.path.basename(one) != name)
-        return next((one for one in alike[:50] if (new := self.file(one)) and new.tokens == old.tokens), None)
+        return next((one for one in alike[:50] if (new := self.file(one)) and is_same_file(old, new)), None)
 
 
 class CodeStates:
@@ -208,7 +209,7 @@ class CodeStates:
         )
 
     def source(self, path: str, text: str) -> SourceFile:
-        return self._sources.setdefault((path, text), SourceFile(path, text))
+        return self._sources.setdefault((path, text), source_file(path, text))
 
     def git(self, *arguments: str) -> str:
         if arguments not in self._answers:

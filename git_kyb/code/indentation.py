@@ -54,34 +54,6 @@ def symbols_around(lines: Sequence[str], number: int) -> list[str]:
     return found
 
 
-def extent_of(lines: Sequence[str], names: Sequence[str]) -> range:
-    """The numbers of the lines that define a symbol, given as its name after those of what encloses it.
-
-    A name without a definition, such as a constant's, gives the first line that has it.
-    """
-    word = re.compile(rf"(?<!\w){re.escape(names[-1])}(?!\w)")
-    holding = [position for position, line in enumerate(lines) if names[-1] and word.search(line)]
-    defining = [
-        position
-        for position in holding
-        if _defined(lines[position].strip(), lines[position + 1 : position + 2], encloses=True) == names[-1]
-    ]
-    inside = [
-        position for position in defining if {*names} <= {*symbols_around(lines, position + 1), names[-1]}
-    ]
-    if not holding:
-        return range(0)
-    start = (inside or defining or holding)[0]
-    depth, end = len(lines[start]) - len(lines[start].lstrip()), start + 1
-    for position in range(end, min(len(lines), start + _FARTHEST)):
-        text = lines[position].lstrip()
-        if text and len(lines[position]) - len(text) <= depth and not text.startswith((")", "]", "{", "#")):
-            end = position + 1 if text.startswith("}") or text.rstrip() == "end" else end
-            break
-        end = position + 1 if text else end
-    return range(start + 1, end + 1)
-
-
 def _defined(text: str, following: Sequence[str], encloses: bool) -> str | None:
     found = None if len(text) > _LONGEST_LINE or _STATEMENT.match(text) else _DEFINITION.match(text)
     if found and found[3]:

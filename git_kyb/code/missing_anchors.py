@@ -4,9 +4,10 @@ import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from git_kyb.code.checkout import defines
+from git_kyb.code.anchors import lines_in, may_define
+from git_kyb.code.checkout import Checkout, code_text
 from git_kyb.code.default_branch import DefaultBranch
-from git_kyb.code.definitions import SourceFile
+from git_kyb.code.source_file import SourceFile
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import chosen_remote
@@ -44,14 +45,22 @@ def settled_moves(repository: Repository, moves: Collection[tuple[str, str]]) ->
     history = _History(repository) if moves else None
     if not (history and history.mainline):
         return set()
-    held = history.held({anchor for move in moves for anchor in move}, [history.mainline])
-    return {(old, new) for old, new in moves if new in held and old not in held}
+    held = history.held({one for move in moves for one in (*move, _path(move[1]))}, [history.mainline])
+    # The numbers of lines hold for the team only where the file is the same for it as here.
+    numbered = {new for _, new in moves if lines_in(new.partition(":")[2])}
+    unsure = history.held(numbered, [history.mainline, "HEAD"])
+    return {
+        (old, new)
+        for old, new in moves
+        if old not in held and (_path(new) in held and new not in unsure if new in numbered else new in held)
+    }
 
 
 class _History:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._objects = PlumbingObjects(repository)
+        self._checkout = Checkout(repository)
         self.mainline = _mainline(repository)
         self._deletions: dict[str, _Change] = {}
         self._unmerged: dict[str, list[_Change]] = {}
@@ -62,7 +71,9 @@ class _History:
         wanted = [(anchor, f"{tip}:{_path(anchor)}") for anchor in inside for tip in tips]
         contents = self._objects.read_named([name for _, name in wanted])
         return {
-            anchor for (anchor, _), content in zip(wanted, contents, strict=True) if _has(content, anchor)
+            anchor
+            for (anchor, _), content in zip(wanted, contents, strict=True)
+            if self._has(content, anchor)
         }
 
     def look_up(self, paths: Collection[str]) -> None:
@@ -82,7 +93,9 @@ class _History:
         deletion = self._deletions.get(path)
         # A squashed branch still looks unmerged, so only changes made after the deletion count.
         later = [one.blob for one in self._unmerged.get(path, ()) if not deletion or one.time > deletion.time]
-        if later and (":" not in anchor or any(_has(one, anchor) for one in self._objects.read_named(later))):
+        if later and (
+            ":" not in anchor or any(self._has(one, anchor) for one in self._objects.read_named(later))
+        ):
             return False
         if deletion is None:
             return not self._repository.shallow_commits()
@@ -94,6 +107,16 @@ class _History:
             return False
         self.look_up([target])
         return self.is_lost(moved, tips, (*passed, path))
+
+    def _has(self, content: bytes | None, anchor: str) -> bool:
+        """Whether a file may have the code. Lines that are not here may be in any other version of it."""
+        text, inner = code_text(content or b""), anchor.partition(":")[2]
+        if content is None or not inner:
+            return content is not None
+        file = SourceFile(_path(anchor), text)
+        if lines_in(inner) is not None:
+            return file.text != SourceFile(file.path, self._checkout.text(file.path) or "").text
+        return bool(file.find(inner)) or (may_define(text, inner) and not file.is_understood)
 
     def _new_name(self, commit: str, path: str) -> str | None:
         if commit not in self._renames:
@@ -142,11 +165,3 @@ def _with_folders(path: str) -> Iterator[str]:
     while path:
         yield path
         path = path.rpartition("/")[0]
-
-
-def _has(content: bytes | None, anchor: str) -> bool:
-    text, symbol = (content or b"").decode(errors="replace"), anchor.partition(":")[2]
-    if content is None or not defines(text, symbol):
-        return False
-    file = SourceFile(_path(anchor), text)
-    return not symbol[:1].isidentifier() or bool(file.find(symbol)) or not file.is_understood

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import TYPE_CHECKING
@@ -17,10 +17,11 @@ from git_kyb.code.anchors import may_define, names_in
 from git_kyb.code.syntax.comments import Comment, comments_of
 from git_kyb.code.syntax.definitions import Definition, parsed_definitions, without_macros
 from git_kyb.code.syntax.formatting import text_of
-from git_kyb.code.syntax.languages import compiled, grammar_of, lexer_of, nodes_of
+from git_kyb.code.syntax.languages import Grammar, compiled, grammar_of, lexer_of, nodes_of
 from git_kyb.code.syntax.lexed_tokens import lexed_tokens
 from git_kyb.code.syntax.parsed_tokens import COMMENTS, TreeReader, c_tokens, is_docstring
 from git_kyb.code.syntax.tokens import Token
+from git_kyb.text.plain import quoted
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -28,13 +29,27 @@ if TYPE_CHECKING:
 _PACKAGE = r"(?m)^[ \t]*(?:package|namespace|module)[ \t]+([\w.\\:]+)"
 # Terraform refers to a block by other words than those that declare it.
 _TERRAFORM = {"var": "variable", "local": "locals"}
+_SETTINGS, _SETTINGS_ENDINGS = (
+    ("yaml", "toml", "json", "hcl"),
+    (".ini", ".cfg", ".conf", ".env", ".properties"),
+)
+_INDENTED = {"python": ("block",), "yaml": ("block_mapping", "block_sequence")}
 _NEAREST = 3
 
 
 class SourceFile:
     def __init__(self, path: str, text: str) -> None:
         self.path, self.text = path, text.removeprefix("\ufeff").replace("\r\n", "\n")
-        self.grammar = grammar_of(path, self.text)
+        self.as_given = text
+
+    @cached_property
+    def grammar(self) -> Grammar | None:
+        return grammar_of(self.path, self.text)
+
+    @property
+    def is_settings(self) -> bool:
+        """Whether a name is itself data, so that another name or parent makes another setting."""
+        return self.grammar.name in _SETTINGS if self.grammar else self.path.endswith(_SETTINGS_ENDINGS)
 
     @cached_property
     def lines(self) -> list[str]:
@@ -64,7 +79,9 @@ class SourceFile:
     @cached_property
     def definitions(self) -> list[Definition]:
         """In the order of the text, so each comes before those inside it."""
-        return sorted(self.nodes, key=lambda one: (one.first, -one.last)) if self.grammar else self._by_layout
+        return (
+            sorted(self._nodes, key=lambda one: (one.first, -one.last)) if self.grammar else self._by_layout
+        )
 
     def around(self, first: int, last: int | None = None) -> list[Definition]:
         """The definitions that have any of these lines, the innermost first."""
@@ -74,11 +91,11 @@ class SourceFile:
     def find(self, symbol: str) -> list[Definition]:
         """The outermost definitions that a symbol may mean. Overloads and namesakes make several."""
         names = names_in(symbol)
-        if not (names and may_define(self.text, symbol)):
+        if not (names and may_define(self.text, names[-1])):
             return []
         found = self._named(names, self.definitions)
         if self.is_understood or (found and not any(self._is_in_doubt(one) for one in found)):
-            return found
+            return found or self._named(names, self._with_locals)
         # The grammar may have missed the definition, or ended it early.
         others = self._named(names, self._by_layout)
         ends = {one.first: one for one in others}
@@ -86,9 +103,24 @@ class SourceFile:
             max([one, *(ends[at] for at in one.lines[:9] if at in ends)], key=lambda it: it.last)
             for one in found
         )
-        return [
-            one._replace(last=end.last, end=end.end) for one, end in zip(found, longer, strict=True)
-        ] or others
+        return (
+            [one._replace(last=end.last, end=end.end) for one, end in zip(found, longer, strict=True)]
+            or others
+            or self._named(names, self._with_locals)
+        )
+
+    def doubt_about(self, symbol: str) -> str | None:
+        """Why a symbol does not name one definition, with the names that would. None if it does."""
+        meant = list(dict.fromkeys(one.symbol for one in self.find(symbol)))
+        if len(meant) > 1:
+            more = f" and {len(meant) - _NEAREST} more" * (len(meant) > _NEAREST)
+            return f"{self.path} defines {quoted(symbol)} as {', '.join(meant[:_NEAREST])}{more}"
+        nearest = "" if meant else ", ".join(self.nearest(symbol))
+        return (
+            None
+            if meant
+            else f"{self.path} has no {quoted(symbol)}" + f" (nearest: {nearest})" * bool(nearest)
+        )
 
     def nearest(self, symbol: str) -> list[str]:
         """The symbols that were most likely meant by one that is not found."""
@@ -107,7 +139,22 @@ class SourceFile:
     @property
     def is_understood(self) -> bool:
         """Whether a definition that is not found is surely not there."""
-        return bool(self.grammar) and not self._root.has_error
+        if not self.grammar or self._root.has_error:
+            return False
+        # Kotlin's grammar takes some annotated classes for expressions.
+        return self.grammar.name != "kotlin" or not nodes_of(self.grammar, self._root, "annotated_expression")
+
+    def lines_at(self, lines: range) -> str:
+        return "\n".join(self.lines[max(lines.start - 1, 0) : max(lines.stop - 1, 0)])
+
+    def blocks_around(self, offset: int) -> int:
+        """How deep an offset lies in blocks that only indentation marks."""
+        kinds = _INDENTED.get(self.grammar.name, ()) if self.grammar else ()
+        node, count = self._root.descendant_for_byte_range(offset, offset + 1) if kinds else None, 0
+        while node:
+            count += node.type in kinds
+            node = node.parent
+        return count
 
     def text_between(self, start: int, end: int) -> str:
         return self._content[start:end].decode(errors="replace") if self.grammar else self.text[start:end]
@@ -122,11 +169,14 @@ class SourceFile:
             return list(c_tokens(self._content, start, end, self._line_at))
         return TreeReader(self.grammar.name, self._content, self._line_at).read(self._root, start, end)
 
+    def node_of(self, definition: Definition) -> Node | None:
+        return self._nodes.get(definition) or self._with_locals.get(definition)
+
     @cached_property
-    def nodes(self) -> dict[Definition, Node]:
+    def _nodes(self) -> dict[Definition, Node]:
         return dict(parsed_definitions(self.grammar, self._root, self._line_at)) if self.grammar else {}
 
-    def _named(self, names: tuple[str, ...], definitions: Sequence[Definition]) -> list[Definition]:
+    def _named(self, names: tuple[str, ...], definitions: Collection[Definition]) -> list[Definition]:
         if self.grammar and self.grammar.name == "hcl":
             block = (_TERRAFORM[names[0]],) if names[0] in _TERRAFORM else ("resource", names[0])
             names = next((one.names for one in definitions if one.names == (*block, *names[1:])), names)
@@ -146,7 +196,14 @@ class SourceFile:
         return {"crate", *re.findall(r"[\w-]+", f"{self.path} {declared}")}
 
     def _is_in_doubt(self, definition: Definition) -> bool:
-        return definition in self.nodes and self.nodes[definition].has_error
+        return definition in self._nodes and self._nodes[definition].has_error
+
+    @cached_property
+    def _with_locals(self) -> dict[Definition, Node]:
+        """With the variables of functions, which a symbol means only if it can mean nothing else."""
+        if not self.grammar:
+            return {}
+        return dict(parsed_definitions(self.grammar, self._root, self._line_at, with_locals=True))
 
     @cached_property
     def _by_layout(self) -> list[Definition]:

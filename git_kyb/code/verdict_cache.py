@@ -8,13 +8,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from git_kyb.code.anchors import lines_in, may_define
 from git_kyb.code.checkout import Checkout
 from git_kyb.code.verdict import Verdict
 from git_kyb.entry.keys import digest
 from git_kyb.git.repository import Repository
 
 # Raise the number when a change to the judge changes verdicts.
-_FILE = "verdicts-1.sqlite"
+_FILE = "verdicts-2.sqlite"
+# How many files one question may parse that it is not about.
+_MOST_PARSED = 4
 
 
 class VerdictCache:
@@ -38,19 +41,48 @@ class VerdictCache:
         row = (_id(question), verdict.state, os.fsencode(verdict.now or ""), self._proof(verdict))
         self._run("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", *row)
 
-    def absent(self, memory_state: str, anchors: Collection[str]) -> set[str]:
-        """The anchors whose file or name the checkout lacks. Files are read anew if git's index changes."""
-        proof = f"{memory_state} {self.head_mark}"
+    def absent(self, anchors: Collection[str], path: str) -> set[str]:
+        """The anchors whose code may have moved to `path`, since their file or definition is not here."""
+        by_file: dict[str, list[str]] = {}
+        for anchor in anchors:
+            by_file.setdefault(anchor.partition(":")[0], []).append(anchor)
+        absent: set[str] = set()
+        folders, may_parse = {*path.split("/")}, _MOST_PARSED
+        for own in sorted(by_file, key=lambda one: (len(folders ^ {*one.split("/")}), one)):
+            if not self._checkout.has(own):
+                absent.update(by_file[own])
+            elif own != path and may_share_code(own, path):
+                symbols = sorted(one for one in by_file[own] if one[len(own) + 1 :])
+                found, was_parsed = self._undefined(own, symbols, may_parse > 0) if symbols else ([], False)
+                absent.update(found)
+                may_parse -= was_parsed
+        return absent
+
+    def _undefined(self, path: str, anchors: list[str], may_parse: bool) -> tuple[list[str], bool]:
+        """Those that a file does not define, and whether it was parsed to tell. Lines may be anywhere.
+
+        Until a question has had room to parse it, a name that is left in an import or a call counts.
+        """
+        name, proof = _id(f"absent {path} {anchors}"), ""
         with suppress(OSError):
-            proof += f" {os.stat(f'{self._repository.git_dir}/index').st_mtime_ns}"
-        name = f"absent {memory_state.partition(' ')[0]}"
-        kept = self._run("SELECT now FROM verdicts WHERE id = ? AND proof = ?", name, proof)
-        if not kept:
-            kept = [(" ".join(map(_id, self._checkout.gone(anchors))),)]
-            self._run("REPLACE INTO verdicts VALUES (?, '', ?, ?)", name, kept[0][0], proof)
-        ids = set(kept[0][0].split())
-        paths = set(self._checkout.gone({anchor.partition(":")[0] for anchor in anchors}))
-        return {one for one in anchors if one.partition(":")[0] in paths or (ids and _id(one) in ids)}
+            status = os.stat(f"{self._repository.work_tree}/{path}")
+            proof = f"{status.st_mtime_ns} {status.st_size}"
+        for state, marks in self._run(
+            "SELECT state, now FROM verdicts WHERE id = ? AND proof = ?", name, proof
+        ):
+            if state == "parsed" or not may_parse:
+                return [one for one, mark in zip(anchors, marks, strict=True) if mark == "-"], False
+        text, inners = self._checkout.text(path) or "", [one[len(path) + 1 :] for one in anchors]
+        has = [lines_in(one) is None and may_define(text, one) for one in inners]
+        if is_parsed := may_parse and any(has):
+            from git_kyb.code.source_file import SourceFile
+
+            file = SourceFile(path, text)
+            has = [is_named and bool(file.find(one)) for one, is_named in zip(inners, has, strict=True)]
+        marks = "".join("+" if one else "-" for one in has)
+        state = "parsed" if may_parse else "searched"
+        self._run("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", name, state, marks, proof)
+        return [one for one, mark in zip(anchors, marks, strict=True) if mark == "-"], is_parsed
 
     def _proof(self, verdict: Verdict) -> str:
         own = self._mark(verdict.anchor.partition(":")[0])
@@ -110,6 +142,12 @@ class VerdictCache:
     def __del__(self) -> None:
         if database := self.__dict__.get("_database"):
             database.close()
+
+
+def may_share_code(path: str, other: str) -> bool:
+    """Code moves only between files of one language. A folder may hold any."""
+    endings = [os.path.splitext(one)[1].rstrip("x").replace("ts", "js") for one in (path, other)]
+    return endings[1] in ("", endings[0])
 
 
 def _id(question: str) -> str:

@@ -17,11 +17,15 @@ ABSENT = "absent"
 
 class Seen(NamedTuple):
     anchor: str
-    # The commit that was checked out, and the fingerprint of the code in the work tree. Either may be empty.
+    # The commit that was checked out, and a rough fingerprint of the code in the work tree. Either may be
+    # empty.
     commit: str = ""
     text: str = ""
     # The anchor at that commit, if `consolidate` has rewritten it since.
     was: str = ""
+    # The fingerprints of the very text and of its tokens, which release 911442e neither writes nor keeps.
+    exact: str = ""
+    form: str = ""
 
 
 def seen_in(entry: Entry | None) -> list[Seen]:
@@ -37,5 +41,5 @@ def with_seen(entry: Entry, records: Iterable[Seen]) -> Entry:
     fields: dict[str, Value | None] = {name: None for name in entry.fields if name.startswith(CODE_SEEN)}
     for record in records:
         value: Value = {name: part for name, part in record._asdict().items() if part}
-        fields[CODE_SEEN + digest("\n".join(record), 8)] = value
+        fields[CODE_SEEN + digest("\n".join(record if record.exact else record[:4]), 8)] = value
     return entry.changed(fields) if fields else entry

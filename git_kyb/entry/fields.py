@@ -137,7 +137,13 @@ COMMON_FIELDS = {
         Field("refs", "URLs, tickets and other sources", "set", searched="words"),
         Field("basis", "how it came to be known", choices=("observed", "told", "inferred")),
         Field("when", "the situation in which it applies", "text", searched="meaning"),
-        Field("anchors", "the code it is about: path or path:symbol", "set", check=_anchor, searched="words"),
+        Field(
+            "anchors",
+            "the code it is about: path[:symbol or :lines]",
+            "set",
+            check=_anchor,
+            searched="words",
+        ),
         Field(
             "commits",
             "the code commits linked to it",

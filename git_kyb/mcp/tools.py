@@ -132,7 +132,7 @@ _TOOLS = (
             "title": "The statement, in one line",
             "body": "Why, and the evidence",
             "kind": "",
-            "anchors": "The code it is about: path or path:symbol",
+            "anchors": "The code it is about: path[:symbol or :lines]",
             "fields": "Such as when, rejected, severity, due",
         },
     ),

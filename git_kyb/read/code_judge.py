@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
+from git_kyb.code.anchors import lines_in, names_in
 from git_kyb.code.checkout import Checkout
 from git_kyb.code.verdict import Verdict, code_warnings
 from git_kyb.entry.code_seen import ABSENT, Seen, seen_in
@@ -130,13 +131,13 @@ class CodeJudge:
         return count
 
     def moved_into(self, scope: str, path: str) -> Iterator[tuple[int, str, str]]:
-        """Each document with an anchor whose code now lies in `path`: the anchor, and how it reads now."""
+        """Each document whose code has moved to `path` or is lines in it, with its anchor then and now."""
         snapshot = self._snapshots[scope]
         if not (self.judges(scope) and snapshot.has_facet(ANCHOR_FACET) and self._checkout.has(path)):
             return
         text = self._checkout.text(path) or ""
         pairs = snapshot.facets_between(ANCHOR_FACET, "", "\U0010ffff")
-        absent = self._cache.absent(f"{scope} {snapshot.index.tip}", {anchor for anchor, _ in pairs})
+        absent = self._cache.absent({anchor for anchor, _ in pairs}, path)
         approved = {*snapshot.unapproved_edits.values()}
         # A name that stays behind in an import or a call does not show that its definition stayed.
         suspects = [
@@ -150,9 +151,17 @@ class CodeJudge:
         for anchor, doc in sorted(suspects, key=lambda one: not _may_be_in(one[0], path, text)):
             if doc in entries and not entries[doc].is_retracted:
                 verdict = self._cached(scope, entries[doc], versions[doc], anchor, hurried=True)
-                place = (verdict.now or "").partition(":")[0].rstrip("/")
-                if verdict.now and verdict.has_moved and _overlap(place, path):
+                place, _, inner = (verdict.now or "").partition(":")
+                if (
+                    verdict.now
+                    and (verdict.has_moved or lines_in(inner))
+                    and _overlap(place.rstrip("/"), path)
+                ):
                     yield doc, anchor, verdict.now
+
+    def verdict_at(self, scope: str, entry: Entry, version: Version, anchor: str, commit: str) -> Verdict:
+        """What had become of an anchor at a commit. Code that is gone has a `before` if it was ever there."""
+        return self._judged(scope, entry, version, anchor, commit)
 
     def record_of(self, scope: str, entry: Entry, version: Version, anchor: str) -> Seen:
         """What an anchor is judged against, in a form that outlasts a rewriting of the anchor."""
@@ -244,8 +253,9 @@ def _last_look(snapshot: Snapshot, entry: Entry, version: Version, anchor: str) 
 
 def _may_be_in(anchor: str, path: str, text: str) -> bool:
     own, _, symbol = anchor.partition(":")
-    name = symbol.removesuffix("()").replace("::", ".").replace("#", ".").rpartition(".")[2]
-    return bool(name) and (own == path or name in text)
+    if own == path or lines_in(symbol) is not None:
+        return own == path and bool(symbol)
+    return any(name in text for name in names_in(symbol)[-1:])
 
 
 def _overlap(one: str, other: str) -> bool:

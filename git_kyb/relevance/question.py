@@ -8,6 +8,7 @@ from git_kyb.entry.model import Entry
 if TYPE_CHECKING:
     from git_kyb.code.blame import Lines
     from git_kyb.code.file_history import FileChange, Touch
+    from git_kyb.code.source_file import SourceFile
 
 
 class ErrorLine(NamedTuple):
@@ -32,6 +33,9 @@ class CodeLocation(NamedTuple):
     blamed: Sequence[str] = ()
     # Lines whose definitions are looked up only if an anchor names one.
     lines: range = range(0)
+    # Or else the lines that are meant in each version of the file, and the symbol as it was asked for.
+    parts: "Sequence[tuple[SourceFile, Sequence[range]]]" = ()
+    symbol: str = ""
 
     @property
     def names(self) -> list[str]:

@@ -1,5 +1,6 @@
 """The rule of the write path that records the code which a person has seen."""
 
+from git_kyb.code.anchors import lines_in
 from git_kyb.entry.code_seen import ABSENT, Seen, seen_in, with_seen
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.model import Entry
@@ -35,6 +36,9 @@ def with_code_seen(change: EntryChange) -> Entry:
         return kept
     verdicts = judge.verdicts(draft.scope, before, version, diffs=False) if before and version else []
     places = {one.anchor: one.now for one in verdicts}
+    # Where recorded lines cannot be located, other lines may have their numbers.
+    recorded = {one.anchor for one in seen_in(before) if lines_in(one.anchor.partition(":")[2])}
+    places |= {one.anchor: "" for one in verdicts if one.state == "unknown" and one.anchor in recorded}
     records = []
     for anchor in after.items("anchors"):
         place = places.get(anchor, anchor)
@@ -49,8 +53,7 @@ def with_code_seen(change: EntryChange) -> Entry:
 
 def seen_now(judge: CodeJudge, anchor: str, place: str, *, committed: bool = False) -> Seen | None:
     """A record of an anchor's code, which lies at `place`. None if it has no text, as a folder has none."""
-    from git_kyb.code.anchor_change import fingerprint_at
+    from git_kyb.code.fingerprints import Fingerprints
 
     states = judge.baselines.states
-    text = fingerprint_at(states.at(states.head if committed else None), place)
-    return Seen(anchor, states.head[:12], text, place if place != anchor else "") if text else None
+    return Fingerprints(states.at(states.head if committed else None), place).record(anchor, states.head)

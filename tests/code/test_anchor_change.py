@@ -59,3 +59,30 @@ def test_a_namesake_that_was_always_there_is_no_successor(repo):
     new = repo.commit(files={"a.py": "print(cap)\n"})
     assert anchor_change(repo.memory.repository, "a.py:cap", old, new).state == "gone"
     assert anchor_change(repo.memory.repository, "../a.py:cap", old, new).state == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("anchor", "before", "after"),
+    [
+        ("a.yml:tls.verify", "tls:\n  on: 1\n  verify: [a, b, c]\n", "tls:\n  on: 1\nverify: [a, b, c]\n"),
+        ("a.yml:verify", "tls:\n  on: 1\n  verify: [a, b, c]\n", "tls:\n  on: 1\nverify: [a, b, c]\n"),
+        ("a.yml:verify", "verify: [a, b, c]\n", "verified: [a, b, c]\n"),
+        ("a.py::LIMIT", "LIMIT = 1\n", "LIMIT = 1\nLIMIT = 2\n"),
+        ("a.hs:fee", "fee a = 2\n", "fee 0 = 0\nfee a = 2\n"),
+        ("a.js:f", "export async function f() {}\n", "async function f() {}\n"),
+        ("a.c:limit", "static int limit = 1;\n", "static char limit = 1;\n"),
+    ],
+)
+def test_what_stands_around_a_definition_is_part_of_it(repo, anchor, before, after):
+    path = anchor.partition(":")[0]
+    old, new = repo.commit(files={path: before}), repo.commit(files={path: after})
+    assert anchor_change(repo.memory.repository, anchor, old, new).state in ("changed", "gone")
+
+
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_a_letter_counts_in_any_encoding(repo, encoding):
+    (repo.path / "a.py").write_bytes('word = "café"\n'.encode(encoding))
+    repo.git("add", ".")
+    old = repo.commit()
+    (repo.path / "a.py").write_bytes('word = "cafè"\n'.encode(encoding))
+    assert anchor_change(repo.memory.repository, "a.py:word", old, None).state == "changed"

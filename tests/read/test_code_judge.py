@@ -77,6 +77,20 @@ def test_an_agent_cannot_clear_the_label(code):
     assert kyb.show(code.memory, "cap").code_changed == ["run.py:cap"]
 
 
+def test_an_ack_holds_for_an_edit_that_is_not_yet_committed_whatever_the_grammar(code, monkeypatch):
+    (code.path / "run.py").write_text(CAP.replace("'posix'", "'posix '"))
+    assert labels(code) == CHANGED
+    with monkeypatch.context() as other_clone:
+        other_clone.setattr("git_kyb.code.fingerprints.version_of", lambda grammar: "another")
+        other_clone.setattr("git_kyb.code.fingerprints.definition_form", lambda *_: ["other", "forms"])
+        kyb.ack(code.memory, ["cap"])
+    assert labels(code) == {}
+    code.commit(files={"run.py": CAP.replace("'posix'", '"posix "')})
+    assert labels(code) == {}
+    code.commit(files={"run.py": CAP})
+    assert labels(code) == CHANGED
+
+
 def test_the_record_is_not_searched(code):
     [record] = seen_in(kyb.show(code.memory, "cap").entry)
     assert keys(kyb.search(code.memory, "cap").hits) == ["cap"]
@@ -101,6 +115,7 @@ def test_code_that_was_not_yet_committed_is_what_the_entry_is_about(code):
         ({"run.py": f"from limits import cap\n{OTHER}", "limits.py": CAP}, "limits.py:cap"),
         ({"run.py": CAP.replace("cap", "bound") + OTHER}, "run.py:bound"),
         ({"run.py": OTHER, "limits.py": CAP.replace("cap", "bound")}, "limits.py:bound"),
+        ({"run.py": f"# No cap here.\n{OTHER}", "limits.py": CAP.replace("cap", "bound")}, "limits.py:bound"),
     ],
 )
 @pytest.mark.slow

@@ -66,7 +66,8 @@ def why(result: Why, style: Style) -> Iterator[str]:
 
 
 def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
-    from git_kyb.ops.find.why_markdown import ALL_CLEAR, EFFECTS, NO_MEMORY, trailer_wanted
+    from git_kyb.ops.find.why_markdown import EFFECTS, all_clear, trailer_wanted
+    from git_kyb.relevance.policies.check import BINDING
 
     yield from (f"Could not check: {cause}" for cause in review.unseen)
     for one in review.may_break:
@@ -82,7 +83,9 @@ def _checked(review: ChangeReview, style: Style) -> Iterator[str]:
         )
         yield f"    {trailer}"
     if not (review.may_break or review.unseen):
-        yield ALL_CLEAR if review.has_memory else NO_MEMORY
+        yield all_clear(review)
+    for one in (one for one in review.also if one.kind in BINDING):
+        yield style(f"{one.key}  {one_line(one.title)}  ({one.kind}, about {one.anchor})", "faint")
 
 
 def _entries(rows: Sequence[EntryAtPlace], style: Style) -> Iterator[str]:

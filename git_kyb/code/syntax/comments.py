@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from inspect import cleandoc
 from typing import NamedTuple
 
 from git_kyb.code.syntax.definitions import Definition
@@ -23,6 +22,8 @@ def comments_of(
     found: Iterable[tuple[int, str]], lines: Sequence[str], definitions: Sequence[Definition]
 ) -> Iterator[Comment]:
     """`found` has the first line and the exact text of each comment, in order."""
+    from inspect import cleandoc
+
     firsts = [one.first for one in definitions]
     around: list[Definition] = []
     passed = 0

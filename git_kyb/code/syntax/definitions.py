@@ -69,7 +69,7 @@ def without_macros(content: bytes) -> bytes:
 
 
 def parsed_definitions(
-    grammar: Grammar, root: Node, line_at: Callable[[int], int]
+    grammar: Grammar, root: Node, line_at: Callable[[int], int], *, with_locals: bool = False
 ) -> Iterator[tuple[Definition, Node]]:
     """Each definition in the order of the text, with the node that names it."""
     definitions, values = grammar.definitions.split(), grammar.values.split()
@@ -79,7 +79,9 @@ def parsed_definitions(
         while node.start_byte >= stack[-1][0]:
             stack.pop()
         (_, owners, is_local), kind = stack[-1], node.type
-        counts = kind in definitions or (kind in values and (not is_local or _is_a_function(node)))
+        counts = kind in definitions or (
+            kind in values and (with_locals or not is_local or _is_a_function(node))
+        )
         paths = []
         for names, part in _names(node, grammar) if counts else ():
             # `exports.send = function send() {}` is one definition, and so is `typedef struct a {} a`.
@@ -88,12 +90,14 @@ def parsed_definitions(
             is_tag = kind.endswith("_specifier") and node.parent and node.parent.type == "type_definition"
             paths += [(*owner, *names) for owner in ([owners[0][:-1]] if is_tag else owners)]
             start, end = _extent(part)
-            for path in paths[-1 if is_tag else -len(owners) :] if kind != "impl_item" else ():
+            for path in paths[-1 if is_tag else -len(owners) :]:
+                path = (*path[:-1], "impl", path[-1]) if kind == "impl_item" else path
                 yield Definition(path, line_at(start), line_at(end - 1), start, end), part
             paths += owners if is_tag else []
         has_members = kind not in ("enum_body", "call") and not _has_named_type(node)
         if kind in _IS_FUNCTION or (paths and has_members):
-            stack.append((node.end_byte, paths[:2] or owners, is_local or kind in _IS_FUNCTION))
+            stays_local = is_local and kind in values
+            stack.append((node.end_byte, paths[:2] or owners, stays_local or kind in _IS_FUNCTION))
 
 
 def _has_named_type(node: Node) -> bool:
@@ -117,6 +121,8 @@ def _names(node: Node, grammar: Grammar) -> Iterator[tuple[tuple[str, ...], Node
         texts = [_FIXED_NAMES[kind]]
     elif kind == "call":
         texts = list(_defined_by_call(node))
+    elif kind == "field_declaration" and grammar.name == "go" and not field("name"):
+        texts = re.findall(r"\w+", text_of(field("type") or node).partition("[")[0])[-1:]
     elif kind == "block":
         labels = [text_of(one) for one in node.children if one.type in ("identifier", "string_lit")]
         texts = [".".join(labels)]
@@ -128,6 +134,13 @@ def _names(node: Node, grammar: Grammar) -> Iterator[tuple[tuple[str, ...], Node
         texts = re.findall(r"\w+", text_of(field("type") or node).partition("<")[0])[-1:]
     else:
         texts = [text_of(one) for one in _name_nodes(node, grammar)]
+    if (grammar.name, kind) == ("kotlin", "function_declaration"):
+        # An extension goes by its own name, and by that of the type it extends.
+        own = field("name")
+        extended = (
+            own.prev_named_sibling if own and own.prev_sibling and own.prev_sibling.type == "." else None
+        )
+        texts += [f"{text_of(extended).rstrip('?')}.{texts[0]}"] if extended else []
     receiver = field("receiver") if kind == "method_declaration" else None
     for text in texts:
         if names := names_in(f"{text_of(receiver)}.{text}" if receiver else text):
@@ -153,7 +166,7 @@ def _name_nodes(node: Node, grammar: Grammar) -> Iterator[Node]:
     if grammar.name == "swift" and node.type != "enum_entry":
         # This grammar also calls a function's result its name.
         found = found[:1]
-    if not found and (grammar.name in ("kotlin", "toml", "hcl", "lua", "go") or node.type == "const_element"):
+    if not found and (grammar.name in ("kotlin", "toml", "hcl", "lua") or node.type == "const_element"):
         kinds = ("identifier", "name", "variable_declaration", "variable_list", "_key")
         found = [one for one in node.named_children if one.type.endswith(kinds)][: node.type != "field"]
     pending = found[::-1]
@@ -171,7 +184,7 @@ def _name_nodes(node: Node, grammar: Grammar) -> Iterator[Node]:
 
 
 def _extent(node: Node) -> tuple[int, int]:
-    while (parent := node.parent) and parent.type in _WRAPPERS and not _is_a_group(parent, node):
+    while (parent := node.parent) and _is_wrapper(parent, node):
         node = parent
     first = last = earlier = node
     while (before := earlier.prev_named_sibling) and (before.type in _DECORATIONS or before.is_extra):
@@ -179,14 +192,19 @@ def _extent(node: Node) -> tuple[int, int]:
     # Ruby's here-document follows the statement that begins it.
     while (later := last.next_named_sibling) and later.type == "heredoc_body":
         last = later
-    # A TOML table ends with its last pair, and not with the comments above the next table.
-    while last.child_count and last.type.startswith(("table", "block")):
-        last = next((one for one in reversed(last.children) if not one.is_extra), last.children[0])
+    # Where no mark ends a definition, the grammar gives it the comments above the next one.
+    while last.child_count and last.type != "block":
+        inner = last.child(last.child_count - 1)
+        while inner and inner.type.endswith("comment") and inner.prev_sibling:
+            inner = inner.prev_sibling
+        if not inner or (inner.end_byte < last.end_byte and not inner.next_sibling):
+            break
+        last = inner
     return first.start_byte, last.end_byte - ((last.text or b"")[-1:] == b"\n")
 
 
-def _is_a_group(parent: Node, node: Node) -> bool:
+def _is_wrapper(parent: Node, node: Node) -> bool:
     """Go's `const ( … )` has several definitions, and so has a field whose type is defined in place."""
-    return node.type == "const_spec" or node.type.endswith("_specifier") > (
-        parent.type == "template_declaration"
-    )
+    if node.type.endswith("_specifier"):
+        return parent.type in ("template_declaration", "type_definition")
+    return parent.type in _WRAPPERS and node.type != "const_spec"

@@ -65,7 +65,9 @@ def _is_jump(statement: Node) -> bool:
 def _is_optional_comma(siblings: list[Node], at: int, parent: Node) -> bool:
     if parent.type in ("object_type", "interface_body"):
         return True
-    following = next((one for one in siblings[at + 1 :] if not one.is_extra), None)
+    following = next(
+        (siblings[one] for one in range(at + 1, len(siblings)) if not siblings[one].is_extra), None
+    )
     if following and following.type not in (")", "]", "}", ">", ";"):
         return False
     if at and siblings[at - 1].type in (",", "["):

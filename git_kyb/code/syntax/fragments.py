@@ -14,7 +14,7 @@ _BLOCK = (
 _DOCSTRING = r"""|(?:\A|(?<=:)\n)[ \t]*[rR]?(?:"{3}.*?"{3}|'{3}.*?'{3})"""
 _STRING = r"""(?P<string>"(?:\\.|[^"\\\n])*"|(?<![&<])'(?:\\.|[^'\\\n])*')"""
 _CODE = r"(?P<code>\w+|->|=>|\+\+|--|&&|\|\||::|[-+*/%&|^<>=!]=|[^\s\\])"
-_LOOSE_BRACKETS = ("python", "javascript", "typescript")
+_LOOSE_BRACKETS = {"python": "()", "javascript": "()", "typescript": "()", "rust": "{}"}
 
 
 def fragment_tokens(path: str, text: str) -> list[str]:
@@ -25,7 +25,7 @@ def fragment_tokens(path: str, text: str) -> list[str]:
     grammar, text = grammar_of(path), text.replace("\r\n", "\n")
     if grammar is None:
         return [one.text for one in lexed_tokens(lexer_of(path), text) if one.text and one.kind != "comment"]
-    dropped = ",;()" if grammar.name in _LOOSE_BRACKETS else ",;"
+    dropped = ",;" + _LOOSE_BRACKETS.get(grammar.name, "")
     return [
         code or '"{}"'.format(string[1:-1].replace("\\'", "'").replace('\\"', '"'))
         for string, code in _pattern(grammar.comment, grammar.name == "python").findall(text)

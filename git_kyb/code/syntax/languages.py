@@ -33,11 +33,6 @@ class Grammar(NamedTuple):
     def is_c(self) -> bool:
         return self.name in ("c", "cpp")
 
-    @property
-    def is_settings(self) -> bool:
-        """Whether a name is itself data, so that another name or parent is another setting."""
-        return self.name in ("yaml", "toml", "json", "hcl")
-
 
 _SCRIPT = (
     "function_declaration generator_function_declaration function_expression generator_function class"
@@ -124,6 +119,13 @@ def _lexer(name: str) -> Lexer | None:
     chosen = _LEXERS.get(os.path.splitext(name)[1])
     found = find_lexer_class_by_name(chosen) if chosen else find_lexer_class_for_filename(name)
     return found() if found else None
+
+
+def version_of(grammar: Grammar | None) -> str:
+    """A text that differs between versions. Asking for a package's version takes longer than parsing."""
+    if grammar:
+        return f"{compiled(grammar).node_kind_count} {compiled(grammar).parse_state_count}"
+    return str(import_module("pygments").__version__)
 
 
 @cache

@@ -34,6 +34,9 @@ _STATEMENT = re.compile(
 )
 _CLOSER = re.compile(r"[)\]}]|end(?:ef|function|macro|module)?\b(?! *if)", re.IGNORECASE)
 _GOES_ON = re.compile(r"[{|=]|(?:where|ifn?def|ifn?eq|else|endif)\b|#")
+# An annotation or a result's type, on a line of its own.
+_ABOVE = re.compile(r"@.*|(?!end\b)[\w *&]+")
+_LINES_ABOVE = 5
 _LONGEST_LINE = 300
 
 
@@ -63,8 +66,11 @@ def layout_definitions(text: str, tokens: Iterable[Token], offsets: Sequence[int
             owners = around[-1][1] if around else ()
             names = names if owners == names else (*owners, *names)
             around.append((end, names, kind))
-            last = lines[end].last
-            yield Definition(names, line.number, last, offsets[line.number - 1], offsets[last])
+            first, last = line.number, lines[end].last
+            for above in reversed(lines[max(at - _LINES_ABOVE, 0) : at] if kind == "block" else []):
+                if above.last + 1 == first and above.indent == line.indent and _ABOVE.fullmatch(above.code):
+                    first = above.number
+            yield Definition(names, first, last, offsets[first - 1], offsets[last])
 
 
 def _lines(texts: Sequence[str], tokens: Iterable[Token]) -> Iterator[_Line]:

@@ -33,7 +33,7 @@ def lexed_tokens(lexer: Lexer | None, text: str) -> Iterator[Token]:
             first, last = (start, end) if kind == "string" else match.span()
             gap = text[position:first] if position else f"\n{text[:first]}"
             breaks = gap.count("\n") - (not position)
-            if not name:
+            if name not in (*_FREE_FORM, *_ANY_WIDTH):
                 yield from (
                     Token("", "code", line + at, "\n", 0, position) for at in range(bool(position), breaks)
                 )

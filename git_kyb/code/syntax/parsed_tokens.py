@@ -88,6 +88,9 @@ class TreeReader:
             if is_later and own not in _COMMENTS:
                 self._level = min(self._level, level)
             is_stray = language == "python" and self._is_misaligned(node, parent)
+            # Kotlin ends a statement before a line that starts so, which its grammar does not.
+            if language == "kotlin" and self._content[node.start_byte] in b"+-*([":
+                is_stray = not self._margin(node).strip() and kind.endswith("expression")
             self._skip_to(node.start_byte, is_later and (in_doubt or is_stray))
             is_later = is_later or own not in _COMMENTS
             if own in _COMMENTS or (own == "string" and language == "python" and is_docstring(node, parent)):

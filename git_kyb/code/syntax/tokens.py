@@ -12,7 +12,7 @@ _COMMENT_MARKS = re.compile(
     r"""\A[rRuU]?(?:"{3}|'{3}|["']|/\*+!?|--\[=*\[|\(\*+|\{-|<!--|<#|=begin)"""
     r"""|(?:"{3}|'{3}|["']|\*+/|\]=*\]|\*+\)|-\}|-->|#>|=end)\s*\Z"""
 )
-_LINE_MARK = re.compile(r"\s*(?:#+'?|//+!?|--+|;+|%+|!) ?")
+_LINE_MARK = re.compile(r"^[ \t]*(?:#+'?|//+!?|--+|;+|%+|!) ?", re.MULTILINE)
 _MARGIN = re.compile(r"^[ \t]*\*+(?: |$)", re.MULTILINE)
 
 
@@ -37,15 +37,15 @@ class Token(NamedTuple):
 def comment_text(comment: str) -> str:
     """A comment or docstring without its marks."""
     is_block = _COMMENT_MARKS.match(comment)
-    if not is_block and (mark := _LINE_MARK.match(comment)):
-        return comment[mark.end() :].rstrip()
+    if not is_block:
+        return _LINE_MARK.sub("", comment).rstrip()
     text = _COMMENT_MARKS.sub("", comment)
     return (_MARGIN.sub("", text) if comment.startswith(("/*", "(*")) else text).strip()
 
 
 def comment_words(comment: str) -> list[str]:
     """What is left of a comment however it is wrapped. Go reads `//go:embed` only without a space."""
-    return (comment if comment.startswith("//go:") else comment_text(comment)).split()
+    return (comment if comment.startswith("//go:") else comment_text(comment).replace("\\\n", "")).split()
 
 
 def form_of(tokens: Iterable[Token]) -> list[str]:

@@ -6,7 +6,7 @@ from git_kyb.entry.validation import MAX_TITLE
 from git_kyb.index.words.snippets import snippet
 from git_kyb.ops.find.inert_markdown import as_code, inert
 from git_kyb.ops.find.why_rows import EntryAtPlace, how_it_bears
-from git_kyb.relevance.policies.check import Addition, Affected, ChangeReview, Mentioned
+from git_kyb.relevance.policies.check import BINDING, Addition, Affected, ChangeReview, Mentioned
 from git_kyb.text.secrets import redact
 
 _HEADING = "### What the team's memory says"
@@ -54,7 +54,7 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
         lines += ["#### What this change may break", "", *map(_at_risk, may_break[:most_broken])]
         lines += [*_rest(len(may_break) - most_broken), ""]
     elif not review.unseen:
-        lines += [ALL_CLEAR if review.has_memory else NO_MEMORY, ""]
+        lines += [all_clear(review), ""]
     if trailer := trailer_wanted(may_break[:most_broken]):
         advice = (
             "Edit or retract the entries that no longer apply. To confirm the rest, end a commit message with"
@@ -69,6 +69,14 @@ def review_as_markdown(review: ChangeReview, limit: int | None) -> str:
         more = [f"and {len(review.also) - most:,} more"] if len(review.also) > most else []
         lines.append(f"Also about the changed code: {'; '.join([*named, *more])}")
     return _page(lines)
+
+
+def all_clear(review: ChangeReview) -> str:
+    if any(one.kind in BINDING for one in review.also):
+        return (
+            "No review is needed, but this change edits code in the wider reach of a constraint or decision."
+        )
+    return ALL_CLEAR if review.has_memory else NO_MEMORY
 
 
 def trailer_wanted(shown: Sequence[Affected]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from git_kyb.code.anchors import lines_in, names_in
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.read.corpus import Located
 from git_kyb.relevance.evidence import Evidence
@@ -68,7 +69,7 @@ def _names(prompt: str) -> list[str]:
 
 def _matches(anchor: str, names: list[str], paths: PromptPaths) -> Iterator[tuple[str, str]]:
     path, _, symbol = anchor.partition(":")
-    symbol = symbol.removesuffix("()").replace("::", ".").replace("#", ".")
+    symbol = "" if lines_in(symbol) else ".".join(names_in(symbol)).rstrip("?!=")
     for name in names if symbol else ():
         if f".{symbol}".endswith(f".{name}") or name.endswith(f".{symbol}"):
             yield name, "symbol"

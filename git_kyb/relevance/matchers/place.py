@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
+from git_kyb.code.anchors import lines_in, may_define, names_in
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.index.search.bm25 import Part
 from git_kyb.index.snapshot import Snapshot
@@ -18,7 +18,6 @@ Match: TypeAlias = Literal["commit", "line", "symbol", "file", "history", "insid
 _MATCHES: tuple[Match, ...] = get_args(Match)
 _SHORTEST_ID = 7
 _PLACES_FOLLOWED = 40
-_MOST_LINES = 400
 _BY_STANDING = {"verified": 0, "active": 1}
 
 
@@ -72,7 +71,9 @@ def _clues(selection: Selection, part: Part, question: Question) -> Iterator[tup
                 ANCHOR_FACET, path, f"{path};" if path else "\U0010ffff"
             ):
                 mark, rest = anchor[len(path) : len(path) + 1], anchor[len(path) + 1 :]
-                if mark == ":" and (depth := _depth(selection, rest, place)) is not None:
+                # Lines may have shifted, so `_moves` looks them up.
+                is_symbol = mark == ":" and lines_in(rest) is None
+                if is_symbol and (depth := _depth(selection, rest, place)) is not None:
                     yield doc, _Clue("symbol", depth, anchor, place)
                 elif mark in ("", "/") and not rest:
                     yield doc, _Clue("file", 0, anchor, place)
@@ -119,23 +120,33 @@ def _folders(path: str) -> Iterator[str]:
         yield path
 
 
-def _depth(selection: Selection, symbol: str, place: CodeLocation) -> int | None:
-    """How far out from the place a symbol is. `Pool.acquire` and `Pool::acquire()` mean `acquire`."""
-    around = place.symbols
-    if place.lines:
-        around = _symbols_around(selection.corpus.checkout.text(place.path) or "", place.lines)
-    name = symbol.removesuffix("()").replace("::", ".").replace("#", ".").rpartition(".")[2]
-    return around.index(name) if name in around else None
+def _depth(selection: Selection, inner: str, place: CodeLocation) -> int | None:
+    """How many definitions out from the place an anchor's symbol is; None if it is elsewhere in the file."""
+    if not (place.lines or place.parts):
+        return None
+    from git_kyb.code.source_file import source_file
+
+    here = source_file(place.path, selection.corpus.checkout.text(place.path) or "")
+    lines, depths = lines_in(inner), []
+    for file, spans in place.parts or [(here, [place.lines])]:
+        if lines is not None:
+            depths += [0 for span in spans if file.text == here.text and _overlap(span, lines)]
+            continue
+        # An entry whose anchor names an owner that the file lacks is still shown at its member.
+        *owners, name = names_in(inner) or ("",)
+        is_ownerless = owners and not may_define(file.text, owners[-1])
+        for found in file.find(name if is_ownerless else inner):
+            for span in (one for one in spans if _overlap(one, found.lines)):
+                around = [one for one in file.around(span[0]) if one.last >= span[-1]]
+                inside = [one for one in around if one.last - one.first < found.last - found.first]
+                depths.append(len(inside) + (not around or found.first > span[0]))
+    # A definition that is gone can still be asked about.
+    is_asked_for = place.symbol and names_in(inner) == names_in(place.symbol)
+    return 0 if is_asked_for else min(depths, default=None)
 
 
-@lru_cache(8)
-def _symbols_around(text: str, lines: range) -> list[str]:
-    from git_kyb.code.indentation import symbols_around
-
-    code = text.split("\n")
-    touched = range(max(lines.start, 1), min(lines.stop, len(code) + 1))
-    sampled = touched[:: len(touched) // _MOST_LINES + 1]
-    return list(dict.fromkeys(name for line in sampled for name in symbols_around(code, line)))
+def _overlap(one: range, other: range) -> bool:
+    return max(one.start, other.start) < min(one.stop, other.stop)
 
 
 def _linked(snapshot: Snapshot, commits: Iterable[str]) -> Iterator[tuple[str, int]]:

@@ -5,16 +5,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from git_kyb.code.anchors import lines_in, names_in
 from git_kyb.code.blame import Lines, with_surroundings
+from git_kyb.code.checkout import code_text
 from git_kyb.code.commits import OFFLINE
 from git_kyb.code.file_history import FileChange, HistoryInTheMaking, file_changes, file_history
-from git_kyb.code.indentation import SOURCE_ENDINGS, extent_of, symbols_around
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.read.filters import Selection
-from git_kyb.relevance.parsing.files import LINES, path_meant
+from git_kyb.relevance.parsing.files import path_meant
 from git_kyb.relevance.question import Change, CodeLocation, Question
 from git_kyb.text.decoding import as_text
 from git_kyb.text.plain import counted, quoted
@@ -65,30 +66,39 @@ def about_path(selection: Selection, typed: str) -> Question:
         raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
     if not inner:
         return Question(places=[place])
-    text, revision = checkout.text(path), None
+    return _about_part(selection, place, inner)
+
+
+def _about_part(selection: Selection, place: CodeLocation, inner: str) -> Question:
+    """The question about a symbol or some lines of a file."""
+    from git_kyb.code.source_file import source_file
+
+    corpus, path = selection.corpus, place.path
+    text, revision = corpus.checkout.text(path), None
     if text is None:
-        content, revision = PlumbingObjects(repository).read_if_here(f"HEAD:{path}"), "HEAD"
-        text = (content or b"").decode(errors="replace")
-    code = _lines_of(text)
-    numbers = LINES.fullmatch(inner)
+        content, revision = PlumbingObjects(corpus.memory.repository).read_if_here(f"HEAD:{path}"), "HEAD"
+        text = code_text(content or b"")
+    file, numbers = source_file(path, text), lines_in(inner)
+    count = len(file.lines)
     if numbers is None:
-        names = inner.removesuffix("()").replace("::", ".").replace("#", ".").split(".")
-        extent = extent_of(code, names)
-        if code and not extent:
-            selection.corpus.memory.notice(f"{path} has no {quoted(inner)}, so this is about the whole file")
-        lines = [Lines(path, revision, dict.fromkeys(extent, 1.0))] if extent else []
-        return Question(places=[place._replace(symbols=names[-1:])], lines=lines, is_symbol=True)
-    first, last = int(numbers[1]), int(numbers[2] or numbers[1])
-    if not 0 < first <= min(last, len(code)):
-        raise InvalidInput(
-            f"{path} has {counted(len(code), 'line')}, so there is no line {inner}", "lines count from 1"
+        extents = [one.lines for one in file.find(inner)]
+        if count and (doubt := file.doubt_about(inner)):
+            corpus.memory.notice(
+                f"{doubt}, so this is about {'all of them' if extents else 'the whole file'}"
+            )
+        weights = {line: 1.0 for extent in extents for line in extent}
+        place = place._replace(symbols=names_in(inner)[-1:], parts=[(file, extents)], symbol=inner)
+        return Question(
+            places=[place], lines=[Lines(path, revision, weights)] * bool(weights), is_symbol=True
         )
-    last = min(last, len(code))
-    around = (
-        name for line in range(first, last + 1)[: _HUNKS_BLAMED * 10] for name in symbols_around(code, line)
-    )
-    weights = with_surroundings([(first, last - first + 1)], len(code))
-    place = place._replace(symbols=list(dict.fromkeys(around)))
+    if not (numbers and 0 < numbers.start <= count):
+        raise InvalidInput(
+            f"{path} has {counted(count, 'line')}, so there is no line {inner}", "lines count from 1"
+        )
+    numbers = numbers[: count + 1 - numbers.start]
+    around = dict.fromkeys(one.names[-1] for one in file.around(numbers[0], numbers[-1]))
+    weights = with_surroundings([(numbers.start, len(numbers))], count)
+    place = place._replace(symbols=list(around), parts=[(file, [numbers])])
     return Question(places=[place], lines=[Lines(path, revision, weights)])
 
 
@@ -107,7 +117,7 @@ def _is_anchored(selection: Selection, place: CodeLocation) -> bool:
 def about_change(selection: Selection, revisions: str) -> Question:
     from concurrent.futures import ThreadPoolExecutor
 
-    from git_kyb.code.changes import symbols_changed
+    from git_kyb.code.source_file import source_file
 
     repository = selection.corpus.memory.repository
     whole = _change_of(repository, revisions)
@@ -120,16 +130,22 @@ def about_change(selection: Selection, revisions: str) -> Question:
 
     def traced(change: FileChange) -> tuple[CodeLocation, Lines]:
         sides = map(PlumbingObjects(repository).read_if_here, (change.old_blob, change.blob))
-        old, new = ((side or b"").decode(errors="replace") for side in sides)
+        old, new = (code_text(side or b"") for side in sides)
         new = new or (None if tip else selection.corpus.checkout.text(change.path)) or ""
-        is_source = change.path.endswith(SOURCE_ENDINGS)
+        parts = [
+            (source_file(path, text), [range(first, first + count) for first, count in hunks])
+            for path, text, hunks in (
+                (change.old_path, old, change.removed),
+                (change.path, new, change.added),
+            )
+        ]
         place = CodeLocation(
             change.path,
             file_history(repository, base, change.old_path) if old and needs_history else [],
             [change.old_path],
-            [*symbols_changed(old, change.removed), *symbols_changed(new, change.added)] if is_source else [],
+            parts=parts,
         )
-        weights = with_surroundings(change.removed[:_HUNKS_BLAMED], len(_lines_of(old)))
+        weights = with_surroundings(change.removed[:_HUNKS_BLAMED], len(parts[0][0].lines))
         return place, Lines(change.old_path, base, weights)
 
     with ThreadPoolExecutor(4) as pool:
@@ -192,7 +208,3 @@ def _change_of(repository: Repository, revisions: str) -> Change:
     is_cut = bool(shallow and shallow.intersection(listed(f"{commits[0]}...{tip or 'HEAD'}")))
     files = file_changes(repository, [base, *filter(None, [tip])])
     return Change(commits[0], base, tip, files, listed(f"{base}..{tip or 'HEAD'}"), is_cut)
-
-
-def _lines_of(text: str) -> list[str]:
-    return text.removesuffix("\n").split("\n") if text else []

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 
+from git_kyb.code.anchors import LINES
 from git_kyb.read.corpus import Corpus
 from git_kyb.relevance.question import CodeLocation
 
-LINES = re.compile(r"(\d{1,9})(?:[-,](\d{1,9}))?(?::\d+)?:?")
 _WITH_LINES = re.compile(rf"(.+?):{LINES.pattern}", re.DOTALL)
 # No anchor has a NUL, or a name that is not UTF-8.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")

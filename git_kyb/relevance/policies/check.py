@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from git_kyb.code.anchor_change import anchor_change
-from git_kyb.code.checkout import defines
-from git_kyb.code.commits import OFFLINE, CodeCommit, read_commits
+from git_kyb.code.anchor_change import anchor_change, parts_of
+from git_kyb.code.anchors import lines_in, may_define
+from git_kyb.code.commits import CodeCommit, read_commits
+from git_kyb.code.comparison import is_same_file
 from git_kyb.code.verdict import Verdict
+from git_kyb.entry.code_seen import ABSENT, seen_in
 from git_kyb.entry.model import Entry
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.index.words.snippets import snippet
@@ -24,11 +26,15 @@ from git_kyb.relevance.reviewed_keys import reviewed_keys
 from git_kyb.text.plain import counted
 from git_kyb.text.secrets import redact
 
-# What a change did to anchored code. `touched` is a small change to a file that is anchored as a whole.
+# What a change did to anchored code. `touched` is a small edit to a whole file, or any edit in a folder.
 Effect: TypeAlias = Literal["gone", "changed", "unknown", "touched"]
 _GRAVEST_FIRST: tuple[Effect, ...] = ("gone", "changed", "unknown", "touched")
 # The kinds of entry that the code has to obey.
-_BINDING = ("constraint", "decision")
+BINDING = ("constraint", "decision")
+# Capture anchors an entry to all the files of its commit. With more than these, it is not about each line.
+_FILES_MEANT = 3
+_FROM_A_COMMIT = ("trailer", "guess", "revert")
+_Doubt: TypeAlias = Literal["not located", "lost before"] | None
 _LONGEST_REASON = 200
 
 
@@ -95,20 +101,23 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
     adds = [*_trailers(commits if corpus.memory.sees_sources else []), *map(_addition, written)]
 
     effects = _Effects(selection, change)
-    affected = [
-        Affected(
-            **vars(_mention(found.entry)),
-            anchor=gravest[0],
-            effect=gravest[1],
-            reviewed=found.entry.key in reviewed,
-            short_key=short_key([corpus.snapshots[REPO]], found.entry.key),
-        )
-        for found in earlier
-        if (gravest := effects.gravest(found))
-    ]
-    affected.sort(key=lambda one: (one.reviewed, _GRAVEST_FIRST.index(one.effect), one.kind, one.key))
-    may_break = [one for one in affected if one.kind in _BINDING and one.effect != "touched"]
-    also = [one for one in affected if one not in may_break and one.effect != "unknown"]
+    may_break, also = list[Affected](), list[Affected]()
+    for found in earlier:
+        if hit := effects.gravest(found):
+            entry = found.entry
+            one = Affected(
+                **vars(_mention(entry)),
+                anchor=hit.anchor,
+                effect=hit.effect,
+                reviewed=entry.key in reviewed,
+                short_key=short_key([corpus.snapshots[REPO]], entry.key),
+            )
+            if entry.kind in BINDING and not hit.is_loose:
+                may_break.append(one)
+            elif hit.effect != "unknown":
+                also.append(one)
+    may_break.sort(key=lambda one: (one.reviewed, _GRAVEST_FIRST.index(one.effect), one.kind, one.key))
+    also.sort(key=lambda one: (one.kind not in BINDING, _GRAVEST_FIRST.index(one.effect), one.kind, one.key))
     if effects.lacking:
         unseen.append(
             f"this partial clone lacks the text of {counted(len(effects.lacking), 'changed file')};"
@@ -135,6 +144,13 @@ def _trailers(commits: Sequence[CodeCommit]) -> Collection[Addition]:
     return {(entry.kind, entry.title): _addition(entry, one.id) for one, entry, _ in captures}.values()
 
 
+class _Hit(NamedTuple):
+    # Whether the anchor is too wide for an edit in it to need a review.
+    is_loose: bool
+    anchor: str
+    effect: Effect
+
+
 class _Effects:
     """What one change does to the code of entries."""
 
@@ -142,60 +158,82 @@ class _Effects:
         self._corpus, self._change = selection.corpus, change
         self._repository = selection.corpus.memory.repository
         self._files = {path_as_text(one.old_path): one for one in change.files if one.old_blob.strip("0")}
+        self._edited = {
+            path_as_text(path) for one in change.files if one.old_blob != one.blob for path in one[:2]
+        }
+        self._folders = {path[:at] for path in self._edited for at, mark in enumerate(path) if mark == "/"}
+        self._states = self._corpus.judge.baselines.states
         self._read = cache(PlumbingObjects(self._repository).read_if_here)
-        self._effects: dict[str, Effect | None] = {}
+        self._effect = cache(self._effect_on)
         # The changed files with entries about them whose text this clone does not have.
         self.lacking: set[str] = set()
 
-    def gravest(self, found: Found) -> tuple[str, Effect] | None:
-        anchors = list(self._anchors_at_base(found)) if self._files else []
-        # An entry that names some functions of a file is not about the others.
-        narrowed = {anchor.partition(":")[0] for anchor in anchors if ":" in anchor}
-        effects = []
-        for anchor in anchors:
-            if anchor not in narrowed and anchor.partition(":")[0] in self._files:
-                if anchor not in self._effects:
-                    self._effects[anchor] = self._effect(anchor)
-                if effect := self._effects[anchor]:
-                    effects.append((anchor, effect))
-        return min(effects, key=lambda pair: _GRAVEST_FIRST.index(pair[1]), default=None)
-
-    def _anchors_at_base(self, found: Found) -> Iterator[str]:
-        """The entry's anchors as they read where the change starts, since the code may have moved before."""
-        verdicts = self._corpus.judge.verdicts(REPO, found.entry, found.version, diffs=False)
-        today = {one.anchor: one for one in verdicts}
-        for anchor in found.entry.items("anchors"):
-            verdict = today.get(anchor)
-            if verdict and verdict.now == anchor and self._corpus.checkout.has(anchor):
-                yield anchor
+    def gravest(self, found: Found) -> _Hit | None:
+        anchors = dict(self._anchors_at_base(found)) if self._edited else {}
+        paths = [anchor.partition(":")[0] for anchor in anchors]
+        is_captured = found.entry.text("captured") in _FROM_A_COMMIT
+        hits = []
+        for (anchor, in_doubt), path in zip(anchors.items(), paths, strict=True):
+            # Capture names a file beside the functions that changed in it, and means only those.
+            if is_captured and anchor == path and paths.count(path) > 1:
                 continue
-            then = self._repository.git(
-                *("rev-list", "-1", "--first-parent", f"--before=@{found.version.time}", self._change.base),
-                environment=OFFLINE,
-            ).text
-            since = self._judged(anchor, then, self._change.base) if then else None
-            if since and since.state != "unknown" and since.now:
-                yield since.now
-            else:
-                yield from dict.fromkeys(filter(None, [anchor, verdict and verdict.now]))
+            if anchor.rstrip("/") in self._folders and anchor not in self._edited:
+                is_gone = self._judged(anchor).state == "gone"
+                hits.append(_Hit(not is_gone, anchor, "gone" if is_gone else "touched"))
+            elif path in self._files and (effect := self._effect(anchor, in_doubt)):
+                hits.append(
+                    _Hit(effect == "touched" and is_captured and len({*paths}) > _FILES_MEANT, anchor, effect)
+                )
+        return min(hits, key=lambda one: (one.is_loose, _GRAVEST_FIRST.index(one.effect)), default=None)
 
-    def _judged(self, anchor: str, old: str, new: str | None) -> Verdict:
-        return anchor_change(self._repository, anchor, old, new, self._corpus.judge.baselines.states)
+    def _anchors_at_base(self, found: Found) -> Iterator[tuple[str, _Doubt]]:
+        """The entry's anchors as they read where the change starts, since the code may have moved before."""
+        judge, about = self._corpus.judge, (REPO, found.entry, found.version)
+        today = {one.anchor: one for one in judge.verdicts(*about, diffs=False)}
+        acked = {one.anchor for one in seen_in(found.entry) if one.text == ABSENT}
+        for anchor in found.entry.items("anchors"):
+            now = today[anchor].now if anchor in today else None
+            path, _, inner = anchor.partition(":")
+            is_lines = lines_in(inner) is not None
+            if (
+                now == anchor
+                and self._corpus.checkout.has(anchor)
+                and not (is_lines and path in self._edited)
+            ):
+                yield anchor, None
+                continue
+            then = judge.verdict_at(*about, anchor, self._change.base)
+            if then.now and then.state != "unknown":
+                yield then.now, None
+            elif is_lines and then.state == "unknown":
+                yield anchor, "not located"
+            elif not is_lines:
+                was_lost = then.state == "gone" and (then.before or anchor in acked)
+                yield from ((one, "lost before" if was_lost else None) for one in (anchor, now) if one)
 
-    def _effect(self, anchor: str) -> Effect | None:
-        path, _, symbol = anchor.partition(":")
-        # A line number stands for its file.
-        file, symbol = self._files[path], "" if symbol[:1].isdigit() else symbol
+    def _judged(self, anchor: str) -> Verdict:
+        return anchor_change(self._repository, anchor, self._change.base, self._change.tip, self._states)
+
+    def _effect_on(self, anchor: str, doubt: _Doubt) -> Effect | None:
+        file = self._files[anchor.partition(":")[0]]
         if file.old_blob == file.blob:
             return None
         sides = [self._read(blob) for blob in (file.old_blob, file.blob) if blob.strip("0")]
         if None in sides and self._repository.promisor:
-            self.lacking.add(path)
+            self.lacking.add(anchor.partition(":")[0])
             return None
-        state = self._judged(anchor, self._change.base, self._change.tip).state
-        if state == "gone" or state == "changed":
-            return state
-        if state != "unknown":
-            return None if symbol else "touched"
-        # A symbol that was gone before the change is not the change's doing.
-        return "unknown" if sides[0] is None or defines(sides[0].decode(errors="replace"), symbol) else None
+        if doubt == "not located":
+            return "unknown"
+        verdict = self._judged(anchor)
+        if verdict.state == "gone" or verdict.state == "changed":
+            return verdict.state
+        old, new = self._states.at(self._change.base), self._states.at(self._change.tip)
+        path, inner = parts_of(anchor, old)
+        then, now = old.file(path), new.file(parts_of(verdict.now or anchor, new)[0])
+        if not (then and now):
+            return "unknown"
+        if verdict.state != "unknown":
+            return None if inner or is_same_file(then, now) else "touched"
+        # Code that went before the change, or that arrives with it, is not broken by it.
+        is_new = not may_define(then.text, inner) and bool(now.find(inner))
+        return None if is_new or (doubt == "lost before" and not then.find(inner)) else "unknown"

@@ -121,3 +121,16 @@ def test_a_bare_repository_and_a_missing_ignore_file_do_no_harm(code, tmp_path):
 @pytest.mark.slow
 def test_bad_input_names_its_cause(code, arguments, status, told):
     assert told in code.kyb("why", *arguments, status=status).stderr
+
+
+def test_a_method_means_that_of_its_type(repo):
+    text = "package a\n\nfunc (Host) Match() {\n\tone()\n}\n"
+    repo.commit("Match hosts", {"a.go": text})
+    repo.commit("Match paths", {"a.go": text + "\nfunc (*Path) Match() {\n\ttwo()\n}\n"})
+    for owner in ("Host", "Path"):
+        git_kyb.add(repo.memory, f"About {owner}", key=owner.lower(), anchors=[f"a.go:(*{owner}).Match"])
+    answer = git_kyb.why(repo.memory, "a.go:Path.Match")
+    assert [(row.key, row.match) for row in answer.entries] == [("path", "symbol"), ("host", "inside")]
+    assert answer.sources[0].title == "Match paths"
+    assert "nearest: Path.Match" in git_kyb.why(repo.memory, "a.go:Pth.Match").notices[0]
+    assert "as Host.Match, Path.Match" in git_kyb.why(repo.memory, "a.go:Match").notices[0]

@@ -128,17 +128,18 @@ def test_moved_code_is_followed_before_and_within_a_change(code):
     assert effects() == [("give-back", "src/back.py:release", "changed")]
 
 
-def test_whole_files_count_when_much_changes_or_nothing_can_be_told(code):
+def test_a_whole_file_counts_with_any_edit_but_formatting(code):
     lines = "".join(f"name{number} = {number}\n" for number in range(20))
-    code.commit("Add", {"small.py": lines, "large.py": lines, "logo.bin": "\0a"})
-    for name in ("small.py", "large.py", "logo.bin"):
+    code.commit("Add", {"small.py": lines, "large.py": lines, "tidy.py": lines, "logo.bin": "\0a"})
+    for name in ("small.py", "large.py", "tidy.py", "logo.bin"):
         git_kyb.add(
             code.memory, name, key=name[:-3].strip("."), kind="constraint", anchors=[name], any_branch=True
         )
-    code.commit("Edit", {"small.py": f"{lines}more = 1\n", "large.py": "pass\n", "logo.bin": "\0b"})
-    found = review(code, "HEAD^!").review
-    assert [(one.key, one.effect) for one in found.may_break] == [("large", "changed"), ("logo", "unknown")]
-    assert keys(found.also) == ["small"]
+    edits = {"small.py": f"{lines}more = 1\n", "large.py": "pass\n", "tidy.py": lines.replace(" ", "")}
+    code.commit("Edit", {**edits, "logo.bin": "\0b"})
+    effects = [(one.key, one.effect) for one in review(code, "HEAD^!").review.may_break]
+    assert effects == [("large", "changed"), ("logo", "unknown"), ("small", "touched")]
+    assert not git_kyb.show(code.memory, "small").code_changed
 
 
 def test_a_private_entry_neither_shows_nor_hides_the_teams(code):
@@ -261,3 +262,59 @@ def test_a_file_name_in_latin_1_does_no_harm(code):
     code.git("mv", name, "src/cafe.py")
     code.commit("Rename")
     assert keys(git_kyb.why(code.memory, "src/cafe.py:2").entries) == ["folder"]
+
+
+def test_a_symbol_that_cannot_be_located_is_said_at_once_and_never_cleared(code):
+    options = {"kind": "constraint", "anchors": ["src/pool.py:aquire"], "any_branch": True}
+    hint = " ".join(git_kyb.add(code.memory, "Mistyped", key="typo", **options).hints)
+    assert "'src/pool.py:aquire' cannot be followed" in hint and "nearest: acquire" in hint
+    code.commit("Give back five", pool(3, 5))
+    effects = [(one.key, one.effect) for one in review(code, "HEAD^!").review.may_break]
+    assert effects == [("give-back", "changed"), ("typo", "unknown")]
+
+
+def test_a_symbol_that_went_before_is_not_the_changes_doing(code):
+    text = pool(3)["src/pool.py"].partition("def release")[0]
+    code.commit("Remove", {"src/pool.py": text})
+    code.commit("Edit", {"src/pool.py": text.replace("3", "4")})
+    assert keys(review(code, "HEAD^!").review.may_break) == ["one-each"]
+
+
+def test_a_folder_is_listed_and_fails_only_when_it_goes(code):
+    code.commit("Add", {"docs/a.md": "One\n"})
+    git_kyb.add(
+        code.memory, "Docs are short", key="docs", kind="constraint", anchors=["docs/"], any_branch=True
+    )
+    code.commit("Add another", {"docs/b.md": "Two\n"})
+    answer = review(code, "HEAD^!")
+    assert answer.passed and "Docs are short" in answer.markdown and "does not alter" not in answer.markdown
+    assert "Docs are short" in code.kyb("why", "--diff", "HEAD^!", "--check").stdout
+    code.git("rm", "-rq", "docs")
+    code.commit("Remove")
+    assert [(one.key, one.effect) for one in review(code, "HEAD^!").review.may_break] == [("docs", "gone")]
+
+
+def test_the_check_and_the_labels_see_what_only_looks_like_formatting(repo):
+    edits = {
+        "pay.py:f": ("def f(u):\n    if u.ok:\n        log(u)\n        charge(u)\n", "    charge", "charge"),
+        "clean.py::f": ('def f():\n    return "rm -rf /tmp/x"\n', "/tmp", "/ tmp"),
+        "hosts.py:f": ('def f():\n    return ("a",)\n', ",", ""),
+        "guard.c:f": ("void f(int x) {\n    if (x)\n        g();\n}\n", "(x)", "(x);"),
+        "home.sh:f": ('f() {\n    echo "$HOME"\n}\n', '"', "'"),
+        "proxy.sh:f": ("f() {\n    cat <<EOF\nverify on\nEOF\n}\n", "verify on", "verify off"),
+        "db.yml:f": ("\ufefff:\n  tls:\n    on: 1\n    verify: 1\n", "  verify", "verify"),
+        "Fees.hs:f": ("f :: Int -> Int\nf 0 = 0\nf a = a * 50\n", "50", "20"),
+        "same.py:f": ("def f():\n  return 'a b'\n", "'", '"'),
+    }
+    paths = {anchor: anchor.partition(":")[0] for anchor in edits}
+    repo.commit("Start", {paths[anchor]: text for anchor, (text, _, _) in edits.items()})
+    for at, anchor in enumerate(edits):
+        git_kyb.add(repo.memory, f"Rule {at}", kind="constraint", anchors=[anchor])
+    repo.commit("Edit", {paths[anchor]: text.replace(old, new) for anchor, (text, old, new) in edits.items()})
+    changed = sorted(edits.keys() - {"same.py:f"})
+    found = review(repo, "HEAD^!").review.may_break
+    assert sorted(one.anchor for one in found if one.effect == "changed") == changed
+    assert (
+        sorted(one for row in git_kyb.list_entries(repo.memory).entries for one in row.code_changed)
+        == changed
+    )
