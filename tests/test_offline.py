@@ -64,7 +64,7 @@ def test_everyday_work_tries_no_connection_and_leaves_no_device_id(repo, home, t
     repo.commit(files={"pool.py": "SIZE = 20\n"})
     request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": CALL})
     output, calls = traced(EVERYDAY, request, PROGRAM)
-    assert all(said in output for said in ('"mode": "hybrid"', '"mode":"hybrid"', "from Python: hybrid"))
+    assert all(said in output for said in ('"mode": "hybrid"', r'"mode\":\"hybrid', "from Python: hybrid"))
     assert "AF_UNIX" in calls and "AF_INET" not in calls
     kept = {path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()}
     assert {name for name in kept if "/kyb/" not in name} == {".gitconfig"}
