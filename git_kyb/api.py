@@ -30,6 +30,7 @@ from git_kyb.ops.find.related import Related, Relative, related
 from git_kyb.ops.find.search import Hit, SearchResult, SourceHit, search
 from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.find.similar import Alike, Similar, similar
+from git_kyb.ops.find.warning_rows import HistoryWarning
 from git_kyb.ops.find.why import Why, why
 from git_kyb.ops.find.why_rows import EntryAtPlace, Reason
 from git_kyb.ops.plumbing.cat_entry import EntryFile, EntryFiles, cat_entry
@@ -134,6 +135,7 @@ __all__ = [
     "Graph",
     "GroupState",
     "Groups",
+    "HistoryWarning",
     "Hit",
     "Holder",
     "Holders",

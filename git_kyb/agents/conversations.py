@@ -7,16 +7,18 @@ for a hook until then, and counts no longer if the hook fails to deliver it.
 
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from git_kyb.entry.keys import digest
+from git_kyb.git.files import read_text
 from git_kyb.git.repository import Repository
 from git_kyb.git.state_files import held
 
 _FOLDER = "conversations"
 _KEPT_SECONDS = 30 * 86400
 _SECONDS_TO_PRINT = 0.5
+_CLOSE = "close"
 
 
 class Given:
@@ -83,6 +85,28 @@ def _in_force(text: str, own: Delivery | None) -> Iterator[str]:
 
 def _text(lines: Iterable[str]) -> str:
     return "".join(f"\n{line}" for line in lines)
+
+
+class _CloseAttempts:
+    def __init__(self, given: Given) -> None:
+        self.given = given
+
+    def __contains__(self, attempt: object) -> bool:
+        return f"{_CLOSE} {attempt}" in self.given
+
+
+def note_close_attempts(repository: Repository, conversation: str | None, attempts: Sequence[str]) -> None:
+    """Keep the ids of the reverted commits that a prompt came close to. The prompt itself is not kept."""
+    if conversation and attempts:
+        with given_in(repository, conversation) as given:
+            for item in (_CLOSE, *(f"{_CLOSE} {one}" for one in attempts)):
+                given.add(item)
+
+
+def close_attempts(repository: Repository, conversation: str | None) -> Container[str] | None:
+    """Those that were kept for a conversation; None if there are none."""
+    given = Given(read_text(_path(repository, conversation)).split() if conversation else ())
+    return _CloseAttempts(given) if _CLOSE in given else None
 
 
 def forget(repository: Repository, conversation: str | None) -> None:

@@ -70,7 +70,6 @@ def _answer(memories: list["Memory"], call: HookCall, host: "Host", deadline: fl
     if call.event == "compact":
         return agent_hook.answer_to_compaction(memories, call)
     if call.event in RECALL_EVENTS:
-        memories = [*filter(agent_hook.has_memory, memories)]
         _keep_warm(memories, host, call)
         # The warm process would keep others waiting. A hook's child goes on after the hook has returned.
         return agent_hook.answer_with_recall(memories, call, deadline, host.require_own_process)

@@ -76,8 +76,8 @@ def file_history(repository: Repository, tip: str, path: str) -> list[Touch]:
     return history
 
 
-def file_changes(repository: Repository, revisions: Sequence[str]) -> list[FileChange]:
-    """What `git diff` shows for these revisions."""
+def changed_files(repository: Repository, revisions: Sequence[str]) -> list[FileChange]:
+    """The files that `git diff` shows for these revisions, without their hunks."""
     raw = ("--raw", "-z", *revisions, "--")
     listing = repository.git("diff", *_PLAIN_DIFF, *raw, check=False, environment=OFFLINE)
     if not listing.ok:
@@ -91,6 +91,12 @@ def file_changes(repository: Repository, revisions: Sequence[str]) -> list[FileC
         changes.append(
             FileChange(old_path, next(tokens) if status[0] in "RC" else old_path, old_blob, blob, [], [])
         )
+    return changes
+
+
+def file_changes(repository: Repository, revisions: Sequence[str]) -> list[FileChange]:
+    """The same with their hunks."""
+    changes = changed_files(repository, revisions)
     # A file of the work tree has no blob yet, so its hunks are known by the old one.
     by_blobs = {
         f"{one.old_blob}..{one.blob}" if one.blob.strip("0") else one.old_blob: one for one in changes

@@ -1,5 +1,7 @@
 """Comparing two texts line by line with git's own algorithm, which stays quick however they differ."""
 
+from collections.abc import Sequence
+
 
 def unified_diff(old: str, new: str, old_name: str, new_name: str, *, masks: bool = False) -> str:
     """The unified diff of two texts; empty if they have the same lines.
@@ -28,6 +30,17 @@ def unified_diff(old: str, new: str, old_name: str, new_name: str, *, masks: boo
             shown = news[line.new_lineno - 1] if line.origin == "+" else olds[line.old_lineno - 1]
             told.append(f"{line.origin}{shown}\n")
     return "".join(told)
+
+
+def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int, int, int]]:
+    """The first line and the number of lines of each hunk, before and after, as `git diff -U0` gives them."""
+    from pygit2 import Patch
+    from pygit2.enums import DiffOption
+
+    before, after = ("\n".join([*side, ""]).encode(errors="surrogatepass") for side in (old, new))
+    flags = DiffOption.FORCE_TEXT | DiffOption.INDENT_HEURISTIC
+    patch = Patch.create_from(before, after, flag=flags, context_lines=0)
+    return [(one.old_start, one.old_lines, one.new_start, one.new_lines) for one in patch.hunks]
 
 
 def _encoded(text: str) -> bytes:

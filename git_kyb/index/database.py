@@ -90,6 +90,9 @@ class Database:
         row = self.execute(sql, *values).fetchone()
         return row[0] if row else None
 
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self._connection.execute(sql, values).fetchall()
+
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.execute(sql, *values)]
 

@@ -12,7 +12,7 @@ _BEFORE_A_MATCH = 25
 _ROW_LISTS = ("hits", "entries")
 _BOOKKEEPING = ("tips", "exact", "sources_mode", "about", "op")
 _NOT_IN_A_ROW = ("tags", "version", "author", "time", "score", "path", "match")
-_IN_A_SOURCE = ("title", "snippet", "open", "release", "status", "outdated", "replaced_by")
+_IN_A_SOURCE = ("title", "snippet", "open", "release", "status", "outdated", "replaced_by", "reverts")
 # Values that go without saying.
 _USUAL = {
     "scope": "repo",
@@ -24,6 +24,7 @@ _USUAL = {
     "code_changed": [],
     "moved": {},
     "sources_total": 0,
+    "warnings": [],
 }
 
 

@@ -115,7 +115,7 @@ _TOOLS = (
     Tool(
         "why",
         "What explains a piece of code.",
-        {"path": "PATH or PATH:LINE", "diff": "Or revisions"},
+        {"path": "PATH or PATH:LINE", "diff": "Or revisions; HEAD warns about uncommitted work"},
         {"limit": FEW_HITS},
     ),
     Tool(

@@ -20,6 +20,7 @@ from git_kyb.text.plain import quoted
 
 if TYPE_CHECKING:
     from git_kyb.agents.conversations import Delivery
+    from git_kyb.sources.reverts.revert_index import RevertIndex
     from git_kyb.sources.source_index import SourceIndex
 
 
@@ -66,6 +67,7 @@ class Memory:
         self._stores: dict[str, Store] = {}
         self._indexes: dict[str, Index] = {}
         self._sources: SourceIndex | None = None
+        self._reverts: RevertIndex | None = None
         self._opened = ExitStack()
 
     @classmethod
@@ -216,6 +218,16 @@ class Memory:
             self._sources = self._opened.enter_context(closing(index))
         return self._sources
 
+    @property
+    def reverts(self) -> "RevertIndex":
+        """The index of the code's commits that were taken back."""
+        from git_kyb.sources.reverts.revert_index import RevertIndex
+
+        if self._reverts is None:
+            index = RevertIndex(self.repository, read_only=self._read_only)
+            self._reverts = self._opened.enter_context(closing(index))
+        return self._reverts
+
     def index_of_commit(self, scope: str, commit: str) -> Index:
         """A throwaway index, for a memory commit that the branch does not reach."""
         index = Index(self.stores[scope], lambda: commit, self.progress, on_disk=False)
@@ -223,7 +235,7 @@ class Memory:
 
     def close_indexes(self) -> None:
         self._indexes.clear()
-        self._sources = None
+        self._sources = self._reverts = None
         self._opened.close()
 
 

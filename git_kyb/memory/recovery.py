@@ -44,11 +44,13 @@ def with_sound_index(memory: Memory, work: Callable[[], Outcome]) -> Outcome:
 
 
 def _discard_words(memory: Memory) -> None:
+    from git_kyb.sources.reverts.revert_index import discard_reverts
     from git_kyb.sources.source_index import discard_sources
 
     for store in memory.stores.values():
         discard_words(store)
     discard_sources(memory.repository)
+    discard_reverts(memory.repository)
 
 
 def _discard_vectors(memory: Memory) -> None:

@@ -4,13 +4,14 @@ import os
 import posixpath
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeAlias, cast
 
 from git_kyb.index.words.snippets import marks, snippet
 from git_kyb.sources.document import Document
+from git_kyb.sources.reverts.revert_index import Revert, Reverts
 from git_kyb.sources.source_index import SourceIndex, View
 from git_kyb.sources.table import COMMIT, SILENT, SOURCE_OF_KIND
 from git_kyb.text.markup import without_markup
@@ -19,6 +20,7 @@ from git_kyb.text.times import iso
 
 SourceType: TypeAlias = Literal["commit", "doc"]
 _SHORT_ID = 10
+_REVERTED = {True: "reverted", False: "partly reverted"}
 _LONGEST_TITLE = 300
 
 
@@ -39,7 +41,7 @@ class Source:
     headings: list[str]
     # For an item of a changelog.
     release: str | None
-    # `reverted` for a commit; for a decision record, the status that it states.
+    # `reverted` or `partly reverted` for a commit; for a decision record, the status that it states.
     status: str | None
     # Whether it no longer holds, and the commit or path that took its place if that is known.
     outdated: bool
@@ -50,7 +52,7 @@ class Source:
     title_marks: list[tuple[int, int]]
 
 
-def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: str | None = None) -> Source:
+def source_row(document: Document, terms: Collection[str] = (), *, revert: Revert | None = None) -> Source:
     """The row of a document. For a part of a file, `SourceRows` adds the place."""
     # The source was masked as a whole, but joining its lines may have put a value beside its name.
     title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
@@ -67,9 +69,9 @@ def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: 
         line=None,
         headings=list(map(redact, document.headings)),
         release=document.release or None,
-        status="reverted" if reverted_by else redact(document.status) or None,
-        outdated=bool(reverted_by) or document.is_outdated,
-        replaced_by=reverted_by,
+        status=_REVERTED[revert.is_whole] if revert else redact(document.status) or None,
+        outdated=revert.is_whole if revert else document.is_outdated,
+        replaced_by=revert and revert.id,
         open=f"git show {document.id[:_SHORT_ID]}",
         marks=excerpt.marks,
         title_marks=marks(title, terms) if terms else [],
@@ -79,14 +81,17 @@ def source_row(document: Document, terms: Collection[str] = (), *, reverted_by: 
 class SourceRows:
     """Makes rows of the documents of one view."""
 
-    def __init__(self, index: SourceIndex, view: View, *, is_head: bool) -> None:
+    def __init__(
+        self, index: SourceIndex, view: View, reverts: Callable[[], Reverts], *, is_head: bool
+    ) -> None:
+        self._reverts = reverts
         self._index, self._view, self._is_head = index, view, is_head
         self._database = index.database
         self._last_changes: dict[str, Document | None] = {}
 
     def row(self, doc: int | None, document: Document, terms: Collection[str] = ()) -> Source:
         if document.kind in (COMMIT, SILENT):
-            return source_row(document, terms, reverted_by=self._successor_id(document))
+            return source_row(document, terms, revert=self._reverts().of(document.id))
         row = source_row(document, terms)
         blob, places = self._file(document.id)
         row.line, row.replaced_by = (
@@ -109,20 +114,12 @@ class SourceRows:
     def successor(self, document: Document) -> int | None:
         """The revert of a commit, or the first section of the decision record that supersedes one."""
         if document.kind == COMMIT:
-            return self._revert_of(document.id, ())
+            revert = self._reverts().of(document.id)
+            return self._index.numbers_of([revert.id]).get(revert.id) if revert and revert.is_whole else None
         if not document.replaced_by:
             return None
         path = self._record_named(document.replaced_by, posixpath.dirname(document.id))
         return next((doc for doc, _ in self._file(path)[1]), None) if path != document.id else None
-
-    def _revert_of(self, commit: str, seen: Sequence[str]) -> int | None:
-        """A revert that was itself reverted does not count. A message may abbreviate the id."""
-        query = "SELECT target, doc, name FROM reverts JOIN docs USING (doc) WHERE target BETWEEN ? AND ?"
-        for target, doc, revert in self._database.execute(query, commit[:7], commit).fetchall():
-            is_its = commit.startswith(target) and self._view.holds(doc) and revert not in seen
-            if is_its and self._revert_of(revert, [*seen, revert]) is None:
-                return int(doc)
-        return None
 
     @cached_property
     def _files(self) -> set[int]:

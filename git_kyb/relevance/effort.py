@@ -15,9 +15,14 @@ class Effort(NamedTuple):
     seconds_for_vectors: float
     # How long to compare anchored code for the labels.
     seconds_for_labels: float | None
+    # How many new commits to read for their reverts: for a label, and for the warnings about a change.
+    commits_for_labels: int
+    commits_for_warnings: int
+    # How long to trace the lines that a change removes.
+    seconds_for_blame: float
 
 
-FULL = Effort(True, True, 1.2, True, 1000, 3.0, None)
+FULL = Effort(True, True, 1.2, True, 1000, 3.0, None, 2000, 50_000, 20.0)
 # For an agent's hook and the hints of a write, whose callers are waiting for something else.
-QUICK = Effort(False, True, 0.05, False, 3, 0.5, 1.0)
+QUICK = Effort(False, True, 0.05, False, 3, 0.5, 1.0, 1000, 1000, 2.0)
 BY_WORDS = FULL._replace(loads_model=False, uses_model=False)

@@ -30,6 +30,11 @@ class Evidence(NamedTuple):
     cosine: float | None = None
 
     @property
+    def name(self) -> str:
+        """The entry's key, or the source's id."""
+        return self.subject.document.id if isinstance(self.subject, Passage) else self.subject.version.key
+
+    @property
     def located(self) -> Located:
         assert isinstance(self.subject, Located)
         return self.subject

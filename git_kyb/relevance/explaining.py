@@ -8,7 +8,7 @@ from typing import NamedTuple
 from git_kyb.code.blame import NEARBY, Lines, Origin, blame, ignored_revisions
 from git_kyb.entry.work import DAY
 from git_kyb.git.repository import Repository
-from git_kyb.sources.commits import commits_in, log_of
+from git_kyb.sources.commits import commits_by_id
 from git_kyb.sources.document import Document
 from git_kyb.sources.table import SILENT
 
@@ -71,7 +71,7 @@ def explain_lines(
         direct = {origin.commit for origin in found if origin.weight == 1}
         latest = found
         for rounds_left in range(3 if in_depth else 1, -1, -1):
-            documents |= read_commits(repository, _heaviest(latest, _MOST_READ) - documents.keys())
+            documents |= read_documents(repository, _heaviest(latest, _MOST_READ) - documents.keys())
             opaque = [
                 origin
                 for origin in latest
@@ -113,7 +113,7 @@ def explain_file(
     repository: Repository, path: str, history: Sequence[str], *, is_whole: bool
 ) -> list[Explanation]:
     """The commits of a file or folder, newest first in `history`, with those first that are about it."""
-    documents = read_commits(repository, {*history[:_MOST_READ], *history[-1:]})
+    documents = read_documents(repository, {*history[:_MOST_READ], *history[-1:]})
     ignored = ignored_revisions(repository)
     return _in_order(
         # The commit that made it tells what it is for.
@@ -128,9 +128,8 @@ def explain_file(
     )
 
 
-def read_commits(repository: Repository, ids: Collection[str]) -> dict[str, Document]:
-    found = commits_in(repository, log_of(repository, sorted(ids))) if ids else ()
-    return {one.document.id: one.document for one in found}
+def read_documents(repository: Repository, ids: Collection[str]) -> dict[str, Document]:
+    return {commit: one.document for commit, one in commits_by_id(repository, ids).items()}
 
 
 def _grade(document: Document) -> int:

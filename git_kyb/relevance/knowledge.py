@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from git_kyb.index.docset import DocSet
@@ -15,7 +15,7 @@ from git_kyb.read.as_of import Moment
 from git_kyb.read.corpus import Located
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Found, load
-from git_kyb.read.source_choice import MEMORY, code_at
+from git_kyb.read.source_choice import MEMORY, code_at, why_no_sources
 from git_kyb.relevance.effort import FULL, Effort
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.sources.table import COMMITS, SOURCES
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
     from git_kyb.index.search.scoring import Ranking
     from git_kyb.read.source_rows import SourceRows
+    from git_kyb.sources.reverts.revert_index import Reverts
     from git_kyb.sources.source_index import SourcePart, View
 
 
@@ -44,6 +45,8 @@ class Knowledge:
         self.more_terms: list[str] = []
         self.model_problems: list[str] = []
         self._found: dict[tuple[str, int | None], Found] = {}
+        self.gaps_in_warnings: list[str] = []
+        self._reverts: dict[str, Reverts] = {}
         self._began = time.monotonic()
         if effort.seconds_for_labels:
             self.corpus.judge.seconds = effort.seconds_for_labels
@@ -146,6 +149,38 @@ class Knowledge:
             self.memory.notice(notice)
         return view
 
+    @cached_property
+    def reads_history(self) -> bool:
+        """Whether warnings may come from commits. They do wherever else the question looks."""
+        return why_no_sources(self.memory) is None
+
+    def reverts_at(self, commit: str, *, is_for_change: bool = False) -> "Reverts":
+        """As far as they can be had in time. Another process then reads the rest."""
+        if commit not in self._reverts:
+            most = self.effort.commits_for_warnings if is_for_change else self.effort.commits_for_labels
+            found = self._reverts[commit] = self.memory.reverts.at(commit, most)
+            if not found.is_complete:
+                from git_kyb.sources.background import finish_in_background
+
+                finish_in_background(self.memory.repository, commit, "reverts")
+                if is_for_change:
+                    self.not_examined(f"only the newest {most:,} commits have been read so far")
+        return self._reverts[commit]
+
+    def view_with_new_commits(self, tip: str) -> "View":
+        """Even in a hurry one step of indexing is done, so that the first prompt in a new clone is heard."""
+        from git_kyb.sources.background import finish_in_background
+        from git_kyb.sources.views import view_of
+
+        view = view_of(self.memory.sources, tip, seconds=self.effort.seconds_for_sources)
+        if not view.is_complete:
+            finish_in_background(self.memory.repository, tip)
+        return view
+
+    def not_examined(self, cause: str) -> None:
+        self.gaps_in_warnings.append(cause)
+        self.memory.notice(f"warnings may be missing: {cause}")
+
     def source_part(self, names: Sequence[str]) -> "SourcePart":
         assert self.view
         return self.memory.sources.part(self.view, names)
@@ -155,7 +190,8 @@ class Knowledge:
         from git_kyb.read.source_rows import SourceRows
 
         assert self.view
-        return SourceRows(self.memory.sources, self.view, is_head=not self.is_past)
+        reverts = partial(self.reverts_at, self.view.tip)
+        return SourceRows(self.memory.sources, self.view, reverts, is_head=not self.is_past)
 
     def _gaps(self, view: "View") -> Iterator[str]:
         index = self.memory.sources
@@ -165,7 +201,7 @@ class Knowledge:
             done = counted(len(index.part(view, [COMMITS]).candidates), "commit")
             rest = (
                 "the rest is being indexed, and `git kyb status` shows how far"
-                if finish_in_background(index, view.tip)
+                if index.database.is_saved and finish_in_background(index.repository, view.tip)
                 else "run `git kyb index` where the repository can be written to"
             )
             yield f"only the newest {done} and some documents were searched; {rest}"

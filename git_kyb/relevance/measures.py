@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from git_kyb.index.docset import DocSet
 from git_kyb.index.search import bm25
 from git_kyb.index.searchable import Searched
 from git_kyb.text.tokenizer import query_terms
@@ -28,12 +29,14 @@ class Words:
         self._rarest = math.log(2 * max(sum(len(part.corpus) for part in parts), _LEAST_TEXTS) + 2)
         self._full = self._weighed[0].full_score + _WORDS_OF_DOUBT * self._rarest
 
-    def best(self, limit: int) -> dict[tuple[int, int], float]:
+    def best(self, limit: int, among: DocSet | None = None) -> dict[tuple[int, int], float]:
         """By part and document, best first: the share of the text's words that it holds, rare ones most."""
         found = [
             ((number, doc), score / self._full)
             for number, own in enumerate(self._weighed)
-            for doc, score in bm25.best_scores(own, limit).items()
+            for doc, score in bm25.best_scores(
+                own if among is None else own._replace(candidates=among), limit
+            ).items()
         ]
         return dict(sorted(found, key=lambda pair: -pair[1])[:limit])
 

@@ -7,6 +7,7 @@ from git_kyb.entry.model import Entry
 
 if TYPE_CHECKING:
     from git_kyb.code.blame import Lines
+    from git_kyb.code.edits import Edits
     from git_kyb.code.file_history import FileChange, Touch
     from git_kyb.code.source_file import SourceFile
 
@@ -69,6 +70,8 @@ class Question(NamedTuple):
     # The commits that were named, or that the change holds.
     commits: Sequence[str] = ()
     change: Change | None = None
+    # The texts of the change, or of the uncommitted changes at the places.
+    edits: "Edits | None" = None
     entry: Entry | None = None
     # How many answers are wanted, where there is no end to them.
     limit: int = 10

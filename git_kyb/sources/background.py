@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from git_kyb.git.locks import is_locked, locked
 from git_kyb.git.repository import Repository
@@ -11,6 +11,8 @@ from git_kyb.import_path import module_command
 from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.model_files import chosen_model
 from git_kyb.index.progress import KeepGoing, Progress, no_progress
+from git_kyb.sources.reverts.revert_index import LOCK as REVERTS_LOCK
+from git_kyb.sources.reverts.revert_index import RevertIndex
 from git_kyb.sources.source_index import SourceIndex
 from git_kyb.sources.table import SOURCES
 from git_kyb.sources.views import LOCK, view_of
@@ -23,17 +25,21 @@ FOREGROUND_LOCK = "sources-index"
 _VECTORS_LOCK = "sources-vectors"
 _EMBEDDED_AT_ONCE = 200
 
+Job: TypeAlias = Literal["reverts", "words", "vectors"]
+_LOCKS = {"reverts": REVERTS_LOCK, "words": LOCK, "vectors": _VECTORS_LOCK}
 
-def finish_in_background(index: SourceIndex, tip: str, *, with_vectors: bool = False) -> bool:
+
+def finish_in_background(repository: Repository, tip: str, job: Job = "words") -> bool:
     """See that some process is indexing that commit. False where none can, since nothing can be saved."""
     from git_kyb.git.detach import detach
 
-    repository = index.repository
-    if index.database.is_saved and not is_locked(repository, _VECTORS_LOCK if with_vectors else LOCK):
+    if not os.access(repository.state_path("index"), os.W_OK):
+        return False
+    if not is_locked(repository, _LOCKS[job]):
         places = [repository.git_dir, repository.common_dir, repository.work_tree or ""]
         with suppress(OSError):
-            detach(module_command(__name__, "vectors" if with_vectors else "words", tip, *places))
-    return index.database.is_saved
+            detach(module_command(__name__, job, tip, *places))
+    return True
 
 
 def make_vectors(
@@ -66,9 +72,13 @@ def make_vectors(
         return update_graph(vectors, model.dimensions, docs, progress, keep_going, slack)
 
 
-def _work(repository: Repository, tip: str, *, with_vectors: bool) -> None:
+def _work(repository: Repository, tip: str, job: str) -> None:
+    if job == "reverts":
+        with closing(RevertIndex(repository)) as reverts:
+            reverts.at(tip)
+        return
     with closing(SourceIndex(repository)) as index:
-        if not with_vectors:
+        if job == "words":
             view_of(index, tip)
         elif choice := chosen_model(repository):
             with locked(repository, _VECTORS_LOCK, patience=0):
@@ -87,4 +97,4 @@ def _work(repository: Repository, tip: str, *, with_vectors: bool) -> None:
 if __name__ == "__main__":
     os.nice(10)
     job, commit, git_dir, common_dir, work_tree = sys.argv[1:]
-    _work(Repository(git_dir, common_dir, work_tree or None), commit, with_vectors=job == "vectors")
+    _work(Repository(git_dir, common_dir, work_tree or None), commit, job)

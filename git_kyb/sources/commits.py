@@ -1,10 +1,10 @@
 """Commits as documents, and which commits say nothing that anyone would search for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from git_kyb.capture.message import items_of, reverted_commits
+from git_kyb.capture.message import items_of
 from git_kyb.code.commits import OFFLINE
 from git_kyb.git.objects_plumbing import lines
 from git_kyb.git.repository import Repository
@@ -13,7 +13,8 @@ from git_kyb.sources.table import COMMIT, SILENT
 from git_kyb.text.decoding import as_text
 
 _MOST_PATHS = 30
-_LONGEST_MESSAGE = 20_000
+# More is read than kept, so that a secret is not cut in two before it is masked.
+_LONGEST_MESSAGE, _LONGEST_READ = 20_000, 100_000
 # A body of fewer words does not turn a routine commit into an explanation.
 _WORDS_OF_A_REASON = 8
 _BOT = re.compile(r"\[bot\]|\b(?:dependabot|renovate|greenkeeper|pyup|weblate|transifex)\b|[ -]bot\b", re.I)
@@ -42,9 +43,14 @@ _RECORD = re.compile(rb"\0\x01(?=[0-9a-f]{40})")
 
 class ReadCommit(NamedTuple):
     document: Document
-    # Every file that it changed, and the commits that it says it reverts.
+    # Every file that it changed, and its message with all trailers.
     paths: list[str]
-    reverts: list[str]
+    message: str
+
+
+def commits_by_id(repository: Repository, ids: Collection[str]) -> dict[str, ReadCommit]:
+    found = commits_in(repository, log_of(repository, sorted(ids))) if ids else ()
+    return {one.document.id: one for one in found}
 
 
 def log_of(repository: Repository, ids: Sequence[str]) -> bytes:
@@ -63,7 +69,7 @@ def commits_in(repository: Repository, log: bytes) -> Iterator[ReadCommit]:
         head, name, address, message, *names = record.split(b"\0")
         commit, time, *parents = head.decode().split(" ")
         paths = [] if commit in cut else [as_text(one.removeprefix(b"\n")) for one in names if one.strip()]
-        author, said = masked(as_text(name)), masked(as_text(message))[:_LONGEST_MESSAGE]
+        author, said = masked(as_text(name)), masked(as_text(message[:_LONGEST_READ]))[:_LONGEST_MESSAGE]
         title, text = _title_and_text(said)
         is_silent = (
             _says_nothing(title, text, is_merge=len(parents) > 1)
@@ -74,7 +80,7 @@ def commits_in(repository: Repository, log: bytes) -> Iterator[ReadCommit]:
         seconds = min(int(time), 2**32 - 1) if time.isdigit() else 0
         kind, text = (SILENT, "") if is_silent else (COMMIT, text)
         document = Document(kind, commit, title, text, seconds, author, paths[:_MOST_PATHS], len(paths))
-        yield ReadCommit(document, paths, reverted_commits(said))
+        yield ReadCommit(document, paths, said)
 
 
 def _title_and_text(message: str) -> tuple[str, str]:

@@ -23,14 +23,13 @@ from git_kyb.sources.document import Document
 from git_kyb.sources.table import SOURCES
 
 # Raise it with any change to the tables, the terms, the rules for secrets, or how texts become documents.
-FORMAT = "3"
+FORMAT = "4"
 _SCHEMA = f"""
 CREATE TABLE docs (doc INTEGER PRIMARY KEY, name TEXT, text_hash TEXT, content BLOB);
 CREATE UNIQUE INDEX docs_by_name ON docs (name);
 CREATE TABLE files (file INTEGER PRIMARY KEY, path TEXT, blob TEXT, places BLOB);
 CREATE UNIQUE INDEX files_by_path ON files (path, blob);
 CREATE TABLE touches (path TEXT, doc INTEGER, PRIMARY KEY (path, doc)) WITHOUT ROWID;
-CREATE TABLE reverts (target TEXT, doc INTEGER, PRIMARY KEY (target, doc)) WITHOUT ROWID;
 CREATE TABLE views (tip TEXT, settings TEXT, is_past INTEGER, absent INTEGER, mask BLOB, files BLOB);
 {columns.SCHEMA}{postings.SCHEMA}"""
 _VIEWS_KEPT = 16

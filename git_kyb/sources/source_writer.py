@@ -24,10 +24,6 @@ def add_commits(index: SourceIndex, commits: Sequence[ReadCommit]) -> dict[str, 
             "INSERT OR IGNORE INTO touches VALUES (?, ?)",
             ((path, doc) for doc, one in numbered for path in one.paths if source_reading(path)),
         )
-        index.database.execute_many(
-            "INSERT OR IGNORE INTO reverts VALUES (?, ?)",
-            ((target, doc) for doc, one in numbered for target in one.reverts),
-        )
     return numbers
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from git_kyb.code.commits import OFFLINE
+from git_kyb.code.file_roles import is_ours
 from git_kyb.errors import InvalidInput
 from git_kyb.git.objects_plumbing import PlumbingObjects, lines
 from git_kyb.git.repository import Repository
@@ -15,12 +16,8 @@ from git_kyb.text.plain import quoted
 
 DOCS_SETTING = "kyb.docs"
 LARGEST_FILE = 2 * 1024 * 1024
-_NOT_OURS = re.compile(
-    r"(?:^|/)(?:_?vendor(?:ed|s)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|site-packages"
-    r"|_build|generated|licen[cs]es|test[-_]?data|tests?/data|(?:__)?fixtures(?:__)?|(?:__)?snapshots(?:__)?"
-    r"|corpus|issue_template)/"
-    r"|^(?:deps|external|extern|dist|pods)/|^entries/[0-9a-f]{2}/"
-    r"|(?:^|/)(?:(?:[\w.]+-)?(?:un)?licen[cs]e(?:[-_][\w.-]*)?|copying[\w.-]*|copyright|notices?|patents|authors"
+_NO_DOCUMENT = re.compile(
+    r"(?:^|/)(?:(?:[\w.]+-)?(?:un)?licen[cs]e(?:[-_][\w.-]*)?|copying[\w.-]*|copyright|notices?|patents|authors"
     r"|contributors|thanks|credits|third[-_]party[\w-]*|code[-_]of[-_]conduct|pull_request_template)(?:\.\w+)?$"
     r"|(?:^|/)(?:cmakelists|robots|[\w.-]*requirements[\w.-]*|constraints[\w.-]*|requirements/[^/]*)\.txt$",
     re.I,
@@ -59,7 +56,7 @@ def changed_documents(repository: Repository, old: str | None, new: str) -> list
     tokens, changes = done.output.split(b"\0"), []
     for header, name in zip(tokens[::2], tokens[1::2], strict=False):
         path = as_text(name)
-        if source_reading(path) and (is_named or not _NOT_OURS.search(path)):
+        if source_reading(path) and (is_named or (is_ours(path) and not _NO_DOCUMENT.search(path))):
             old_mode, mode, *blobs, _ = header.decode()[1:].split()
             sides = (
                 blob if kind.startswith("100") else None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from git_kyb.cli.presenter import Presenter
 from git_kyb.cli.render.common import hint_lines, with_snippet
-from git_kyb.cli.render.sources import source_list
+from git_kyb.cli.render.sources import source_list, warning_lines
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
@@ -40,8 +40,9 @@ def set_up(result: AgentSetUp, style: Style) -> Iterator[str]:
 def recalled(result: Recalled, style: Style) -> Iterator[str]:
     blocks = [(with_snippet(one, style), one.because) for one in result.entries]
     blocks += [(source_list([one], style, after_entries=False), one.because) for one in result.sources]
+    yield from warning_lines(result.warnings, style)
     for number, (lines, because) in enumerate(blocks):
-        if number:
+        if number or result.warnings:
             yield ""
         yield from lines
         yield style(f"    Shown because: {because}", "faint")

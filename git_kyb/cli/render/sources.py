@@ -9,6 +9,7 @@ from git_kyb.cli.render.common import SHORT, marked
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
+    from git_kyb.ops.find.warning_rows import HistoryWarning
     from git_kyb.read.source_rows import Source
 
 
@@ -32,6 +33,13 @@ def source_list(
             yield f"    {marked(source.snippet, source.marks, style)}"
         if text := remark(source):
             yield style(f"    {text}", "faint")
+
+
+def warning_lines(warnings: Sequence[HistoryWarning], style: Style) -> Iterator[str]:
+    for number, one in enumerate(warnings):
+        yield from [""] if number else []
+        yield f"{style('warning:', 'bad')} {style(one.place, 'key')}  {one.sentence}"
+        yield style(f"    {one.title}  ({one.open})", "faint")
 
 
 def _facts(source: Source, style: Style) -> str:

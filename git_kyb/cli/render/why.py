@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from git_kyb.cli.editing import Call
 from git_kyb.cli.render.common import with_snippet
-from git_kyb.cli.render.sources import source_list
+from git_kyb.cli.render.sources import source_list, warning_lines
 from git_kyb.cli.session import Session
 from git_kyb.text.plain import counted, one_line
 
@@ -40,6 +40,8 @@ def why(result: Why, style: Style) -> Iterator[str]:
     if result.markdown is not None:
         yield from result.markdown.splitlines()
         return
+    yield from warning_lines(result.warnings, style)
+    yield from [""] if result.warnings and (result.review or result.entries or result.sources) else []
     if result.review:
         yield from _checked(result.review, style)
         return
@@ -61,7 +63,7 @@ def why(result: Why, style: Style) -> Iterator[str]:
             "",
             style(f"… and {told}; -n {max(result.total, result.sources_total)} lists all", "faint"),
         )
-    if not (result.entries or result.sources):
+    if not (result.entries or result.sources or result.warnings):
         yield f"Nothing is recorded about {result.about}."
 
 
@@ -100,5 +102,7 @@ def _entries(rows: Sequence[EntryAtPlace], style: Style) -> Iterator[str]:
 
 
 def _how(source: Reason) -> str:
+    if source.reverts:
+        return f"restored these lines of {source.through} by reverting {source.reverts[:10]}"
     how = _HOW.get("overwritten" if source.overwritten else source.match, "")
     return how.format(source.through or "the repository")

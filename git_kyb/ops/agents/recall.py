@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Annotated, Any
 
-from git_kyb.agents.conversations import Given, given_in
+from git_kyb.agents.conversations import Given, close_attempts, given_in, note_close_attempts
 from git_kyb.agents.recall_counts import count, name_of
+from git_kyb.code.edits import Edits
 from git_kyb.entry.model import Entry
 from git_kyb.errors import InvalidInput
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.catch_up import catch_up_in_background, is_index_far_behind
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
-from git_kyb.ops.agents.recall_text import RecallItem, entry_item, fits, source_item, text_of
+from git_kyb.ops.agents.recall_text import RecallItem, entry_item, fits, source_item, text_of, warning_item
 from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.warning_rows import HistoryWarning, warning_rows
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Row, later_edit, row_of
 from git_kyb.read.source_choice import places_to_look
@@ -25,6 +27,7 @@ from git_kyb.relevance.effort import FULL, QUICK
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.parsing.files import touched_places
+from git_kyb.relevance.policies import warnings
 from git_kyb.relevance.policies.recall import Cue, choose
 from git_kyb.relevance.question import Question
 from git_kyb.text.tokenizer import query_terms
@@ -55,6 +58,8 @@ class Recalled(Result):
     sources: list[RecalledSource] = field(default_factory=list)
     # The same as fenced data for an agent; empty when there is nothing to say.
     text: str = ""
+    # What history has against the prompt, or against the uncommitted change of the files.
+    warnings: list[HistoryWarning] = field(default_factory=list)
 
 
 @operation
@@ -81,6 +86,9 @@ def recall(
     relevant, which is the usual case. It gives at most three items, reviewed entries first. The text is
     never stored.
 
+    It first warns if the prompt proposes what was reverted, or if a file's uncommitted change repeats a
+    reverted commit, undoes a bug fix or brings in what a decision rejected.
+
     Example:
         git kyb recall "just use shell=True to launch the editor"
         git kyb recall --file src/pool.py:40-60
@@ -105,16 +113,30 @@ def recall(
         # People paste errors into prompts too.
         errors = error_lines(text, has_failed=failed) if failed or ":" in text else []
         question = question._replace(text="" if failed else text, errors=errors)
-    result = Recalled()
-    if found := choose(question, known):
-        conversation = conversation and f"{memory.guest or ''}{conversation}"
+    result, conversation = Recalled(), conversation and f"{memory.guest or ''}{conversation}"
+    warned, found = _warnings(question, known, conversation), choose(question, known)
+    if warned or found:
         # If this fails, nothing counts as given.
         with given_in(memory.repository, conversation, memory.delivery) as given:
-            result = _answer(question, known, found, given, room)
+            result = _answer(question, known, warned, found, given, room)
     # A repository without a memory is left as it was found.
     if any(selection.corpus.tips.values()) or result.text:
         count(memory.repository, bool(result.text), [name_of(one.scope, one.key) for one in result.entries])
     return result
+
+
+def _warnings(question: Question, known: Knowledge, conversation: str | None) -> list[HistoryWarning]:
+    """About the files' uncommitted changes, and then about what the conversation plans."""
+    memory, paths = known.memory, dict.fromkeys(place.path for place in question.places)
+    repository = memory.repository
+    if paths and repository.work_tree and (head := repository.commit_id("HEAD")):
+        edits = Edits(repository, head, None, [(path, path) for path in paths], known.corpus.checkout.text)
+        question = question._replace(edits=edits)
+    changed = warnings.about_change(question, known)
+    planned, close = warnings.about_plan(question, known, close_attempts(repository, conversation))
+    note_close_attempts(repository, conversation, close)
+    told = {one.through for one in changed}
+    return warning_rows(known, [*changed, *(one for one in planned if one.through not in told)])
 
 
 def _shortened(text: str, longest: int) -> str:
@@ -124,7 +146,12 @@ def _shortened(text: str, longest: int) -> str:
 
 
 def _answer(
-    question: Question, known: Knowledge, found: Sequence[Evidence], given: Given, room: int
+    question: Question,
+    known: Knowledge,
+    warned: Sequence[HistoryWarning],
+    found: Sequence[Evidence],
+    given: Given,
+    room: int,
 ) -> Recalled:
     """What is new to the conversation and fits. That then counts as given."""
     corpus, result, items = known.corpus, Recalled(), list[RecallItem]()
@@ -135,7 +162,14 @@ def _answer(
             items.append(item)
         return is_taken
 
-    for one in takewhile(lambda _: len(items) < _MOST_ITEMS, found):
+    for warning in takewhile(lambda _: len(items) < _MOST_ITEMS, warned):
+        # One about a plan is given again when an edit carries it out.
+        if take(repr((warning.id or warning.key, warning.line is None)), warning_item(warning)):
+            result.warnings.append(warning)
+            corpus.forget_that_there_is_no_memory()
+    told = {name for one in result.warnings for name in (one.id, one.revert, one.key)}
+    rest = (one for one in found if one.name not in told)
+    for one in takewhile(lambda _: len(items) < _MOST_ITEMS, rest):
         why: dict[str, Any] = {"score": round(float(one.strength), 6), "cue": one.cue, "because": one.because}
         if isinstance(one.subject, Passage):
             terms = query_terms(" ".join([question.text, *(line.query for line in question.errors)]))

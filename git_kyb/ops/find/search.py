@@ -119,7 +119,7 @@ def _finish_sources(known: Knowledge) -> Mode | None:
     if ranking.mode == "partial" and known.memory.has_helper and not known.is_past:
         from git_kyb.sources.background import finish_in_background
 
-        finish_in_background(known.memory.sources, known.view.tip, with_vectors=True)
+        finish_in_background(known.memory.repository, known.view.tip, "vectors")
     # There may have been no time to load the model.
     return (
         "partial"

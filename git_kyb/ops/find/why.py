@@ -7,6 +7,7 @@ from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PERSONAL, REPO
 from git_kyb.ops.decorator import operation
+from git_kyb.ops.find.warning_rows import HistoryWarning, warning_rows
 from git_kyb.ops.find.why_rows import EntryAtPlace, Reason, entry_row, how_it_bears, source_row
 from git_kyb.read.blind_spots import memory_blind_spots
 from git_kyb.read.filters import Filters, Selection
@@ -16,6 +17,7 @@ from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.parsing.code import about_change, about_commit, about_path
+from git_kyb.relevance.policies import warnings
 from git_kyb.relevance.policies.check import ChangeReview, review_change
 from git_kyb.relevance.policies.why import choose
 from git_kyb.relevance.question import Question
@@ -38,6 +40,8 @@ class Why(Result):
     review: ChangeReview | None = None
     # Whether the change passes --check; None without it.
     passed: bool | None = None
+    # For --diff and --commit: what history has against the change, the strongest first.
+    warnings: list[HistoryWarning] = field(default_factory=list)
 
     @property
     def has_problems(self) -> bool:
@@ -77,12 +81,16 @@ def why(
     .git-blame-ignore-revs are skipped. The commits need no set-up; an entry is tied to code by --anchor
     when you write it.
 
+    With --diff or --commit, it first warns if the change repeats what was reverted, undoes a bug fix, or
+    brings in what a decision rejected. Warnings never fail --check.
+
     With --diff, --markdown says what the change adds to the memory and which entries it may break.
     --check passes once a `Kyb-Reviewed: KEY` trailer in the range names each entry that it may break. It
     fails if this clone lacks the memory or the history needed to check.
 
     Example:
         git kyb why src/pool.py:42
+        git kyb why --diff HEAD
         git kyb why --diff main...HEAD --markdown
     """
     asked = [text for text in (path, commit, diff) if text is not None]
@@ -125,17 +133,21 @@ def why(
     for row in rows:
         row.bears = how_it_bears(row)
     answer = Why(asked[0], rows, total, selection.corpus.tips, None, sources, sources_total)
+    answer.warnings = warning_rows(known, warnings.about_change(question, known)[: warnings.MOST_WARNINGS])
+    if answer.warnings:
+        selection.corpus.forget_that_there_is_no_memory()
     if question.change and (markdown or check):
         reads_memory = MEMORY in looked_in and memory.scope(filters.get("scope") or REPO) == REPO
         answer.review = review_change(selection, question.change, reads_memory=reads_memory)
         answer.passed = answer.review.passes if check else None
     if markdown:
-        from git_kyb.ops.find.why_markdown import review_as_markdown, rows_as_markdown
+        from git_kyb.ops.find.why_markdown import review_as_markdown, rows_as_markdown, warnings_as_markdown
 
         if answer.review:
-            answer.markdown = review_as_markdown(answer.review, limit)
+            page = review_as_markdown(answer.review, limit)
         else:
-            answer.markdown = rows_as_markdown(rows, total, list(memory_blind_spots(selection.corpus)))
+            page = rows_as_markdown(rows, total, list(memory_blind_spots(selection.corpus)))
+        answer.markdown = warnings_as_markdown(answer.warnings, known.gaps_in_warnings) + page
     return answer
 
 

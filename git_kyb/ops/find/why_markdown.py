@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from git_kyb.entry.validation import MAX_TITLE
 from git_kyb.index.words.snippets import snippet
 from git_kyb.ops.find.inert_markdown import as_code, inert
+from git_kyb.ops.find.warning_rows import HistoryWarning
 from git_kyb.ops.find.why_rows import EntryAtPlace, how_it_bears
 from git_kyb.relevance.policies.check import BINDING, Addition, Affected, ChangeReview, Mentioned
 from git_kyb.text.secrets import redact
@@ -28,6 +29,18 @@ ALL_CLEAR = "This change does not alter code that an earlier constraint or decis
 
 def rationale_line(row: EntryAtPlace) -> str:
     return f"because: {snippet(row.rationale, (), _LONGEST_REASON).text}" if row.rationale else ""
+
+
+def warnings_as_markdown(warnings: Sequence[HistoryWarning], gaps: Sequence[str]) -> str:
+    """The part that comes first; empty if there is nothing to say."""
+    lines = [f"- {as_code(one.place)}: {_told(one)}" for one in warnings]
+    lines += [f"- Warnings may be missing: {cause}." for cause in gaps]
+    return _page(["### What the history says", "", *lines]) + "\n" if lines else ""
+
+
+def _told(one: HistoryWarning) -> str:
+    reason = f': "{inert(one.reason)}"' if one.reason else "."
+    return f"{inert(one.summary)}{reason} ({inert(one.title, _LONGEST_TITLE)})"
 
 
 def rows_as_markdown(rows: Sequence[EntryAtPlace], total: int, unseen: Sequence[str]) -> str:

@@ -40,6 +40,8 @@ class Reason(Source):
     through: str | None
     # It wrote the lines, but a later commit has changed them.
     overwritten: bool = False
+    # It restored the lines by taking this commit back.
+    reverts: str | None = None
 
 
 def source_row(known: Knowledge, evidence: Evidence) -> Reason:
@@ -48,7 +50,9 @@ def source_row(known: Knowledge, evidence: Evidence) -> Reason:
     is_overwritten = evidence.cue == "overwritten"
     match: Any = "line" if is_overwritten else evidence.cue
     through = None if match == "commit" else evidence.through
-    return Reason(**vars(row), match=match, through=through, overwritten=is_overwritten)
+    taken_back = known.reverts_at(known.view.tip).by(row.id) if evidence.cue == "line" and known.view else []
+    reverts = next((one.attempt for one in taken_back if through in one.paths or len(taken_back) == 1), None)
+    return Reason(**vars(row), match=match, through=through, overwritten=is_overwritten, reverts=reverts)
 
 
 def entry_row(known: Knowledge, clue: Evidence) -> EntryAtPlace:

@@ -73,6 +73,7 @@ def answer_with_recall(
 ) -> dict[str, Any]:
     # A second hook for the same cue would give the next best items, and Copilot would drop one text.
     session = call.session and call.cue and f"{call.session} {call.cue.kind}"
+    session = session if memories and has_memory(memories[-1]) else ""
     if not (memories and sessions.is_due(memories[-1].repository, session or "", call.hook, recurs=True)):
         return {}
     texts = []

@@ -135,6 +135,7 @@ def _index_sources(memory: Memory) -> None:
     from git_kyb.sources.views import view_of
 
     if tip := head_with_sources(memory):
+        memory.reverts.at(tip)
         view_of(memory.sources, tip)
 
 

@@ -27,6 +27,7 @@ from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.sources.background import FOREGROUND_LOCK, make_vectors
+from git_kyb.sources.reverts.revert_index import discard_reverts
 from git_kyb.sources.source_index import discard_sources, sources_folder
 from git_kyb.sources.table import SOURCES
 from git_kyb.sources.views import view_of
@@ -71,9 +72,12 @@ def update_index(
             discard_words(store)
             discard_vectors(index_folder(store))
         discard_sources(memory.repository)
+        discard_reverts(memory.repository)
         discard_vectors(sources_folder(memory.repository))
     state, tip = index_entries(memory), head_with_sources(memory)
     view = view_of(memory.sources, tip, progress=memory.progress) if tip else None
+    if tip:
+        memory.reverts.at(tip)
     choice = chosen_model(memory.repository)
     if view and choice and not state.model_problem:
         docs = memory.sources.part(view, list(SOURCES)).candidates

@@ -50,7 +50,7 @@ def sources_state(memory: Memory, seconds: float = 0) -> SourcesState | None:
     state = SourcesState(len(commits), len(view.files), len(sections), _embedded(memory, commits | sections))
     state.complete, state.commits_read = view.is_complete, view.mask.count(1) - len(sections)
     if not view.is_complete:
-        finish_in_background(index, tip)
+        finish_in_background(repository, tip)
         count = ("rev-list", "--count", tip, "--")
         counted = repository.git(*count, check=False, environment=OFFLINE, timeout=_SECONDS_TO_COUNT)
         state.commits_in_all = int(counted.text) if counted.ok else None

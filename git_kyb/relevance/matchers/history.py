@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from git_kyb.code.commits import OFFLINE, full_ids
 from git_kyb.git.objects_plumbing import lines as as_input
 from git_kyb.relevance.evidence import Evidence, Passage
-from git_kyb.relevance.explaining import Explanation, explain_file, explain_lines, read_commits
+from git_kyb.relevance.explaining import Explanation, explain_file, explain_lines, read_documents
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.nearest import sources_by_words
 from git_kyb.relevance.question import Question
@@ -78,7 +78,7 @@ def _explained(question: Question, known: Knowledge) -> list[Explanation]:
     if not (has_commits and known.view):
         return []
     if not question.places:
-        named = read_commits(repository, set(full_ids(repository, question.commits).values()))
+        named = read_documents(repository, set(full_ids(repository, question.commits).values()))
         return [Explanation(document, 1.0, "") for document in named.values()]
     [place] = question.places
     history = [touch.commit for touch in place.history or ()]
@@ -106,7 +106,7 @@ def _with_same_subject(
     option necessary.
     """
     index, changed = known.memory.sources, question.lines
-    own = read_commits(index.repository, question.commits[:_MESSAGES_READ]).values()
+    own = read_documents(index.repository, question.commits[:_MESSAGES_READ]).values()
     query = _CITATION.sub("", "\n".join(f"{one.title}\n{one.text}" for one in own))[:_LONGEST_QUERY]
     if not (query.strip() and changed):
         return list(blamed)

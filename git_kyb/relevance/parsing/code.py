@@ -9,7 +9,14 @@ from git_kyb.code.anchors import lines_in, names_in
 from git_kyb.code.blame import Lines, with_surroundings
 from git_kyb.code.checkout import code_text
 from git_kyb.code.commits import OFFLINE
-from git_kyb.code.file_history import FileChange, HistoryInTheMaking, file_changes, file_history
+from git_kyb.code.edits import Edits
+from git_kyb.code.file_history import (
+    FileChange,
+    HistoryInTheMaking,
+    changed_files,
+    file_changes,
+    file_history,
+)
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
@@ -39,6 +46,9 @@ def with_names_as_text(place: CodeLocation) -> CodeLocation:
 
 def about_commit(repository: Repository, revision: str) -> Question:
     found = repository.commit_id(revision)
+    if found and (parent := repository.commit_id(f"{found}^")):
+        paths = [(one.old_path, one.path) for one in changed_files(repository, [parent, found])]
+        return Question(commits=[found], edits=Edits(repository, parent, found, paths))
     # An entry may be linked to a commit that this clone lacks.
     if found or re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", revision):
         return Question(commits=[found or revision])
@@ -153,7 +163,10 @@ def about_change(selection: Selection, revisions: str) -> Question:
     rest = [CodeLocation(one.path, old_paths=[one.old_path]) for one in changes[_FILES_TRACED:]]
     places = [*(place for place, _ in found), *rest]
     whole = whole._replace(files=[*changes, *_through_links(selection, whole)])
-    return Question(places=places, lines=[lines for _, lines in found], commits=whole.commits, change=whole)
+    paths = [(one.old_path, one.path) for one in changes]
+    edits = Edits(repository, base, tip, paths, selection.corpus.checkout.text)
+    asked = [lines for _, lines in found]
+    return Question(places=places, lines=asked, commits=whole.commits, change=whole, edits=edits)
 
 
 def _through_links(selection: Selection, change: Change) -> Iterator[FileChange]:

@@ -138,7 +138,7 @@ def _is_worth_asking(question: Question, known: Knowledge) -> bool:
 
         with suppress(OSError):
             repository.write_state(_LAST_ASKED, tip)
-            finish_in_background(memory.sources, tip)
+            finish_in_background(repository, tip)
     everything = DocSet(b"\1" * memory.sources.size)
     part = SourcePart(memory.sources, everything, everything)
     return bool(everything) and (bool(question.errors) or may_a_source_answer(question, part))

@@ -25,7 +25,9 @@ class Reasons(NamedTuple):
 
 def choose(question: Question, known: Knowledge, limit: int | None) -> Reasons:
     has_commits = known.view and COMMITS in known.sources
-    commits = list(commits_behind(question, known))
+    # Blame takes long, and serves only to list commits or to find the entries that are linked to them.
+    is_linked = any(part.snapshot.has_facet("commits") for part in known.parts.values())
+    commits = list(commits_behind(question, known)) if has_commits or is_linked or not question.change else []
 
     def with_authors(place: CodeLocation) -> CodeLocation:
         last = [] if question.is_symbol else [one.passage.document.id for one in commits if one.cue == "line"]

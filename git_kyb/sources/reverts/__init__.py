@@ -1,0 +1,1 @@
+"""Which commits were taken back, and by which."""
