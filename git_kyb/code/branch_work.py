@@ -5,9 +5,10 @@ the last subject, and a sample of the changed lines.
 """
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from git_kyb.code.branches import Branches
 from git_kyb.code.commits import OFFLINE
 from git_kyb.entry.keys import digest
 from git_kyb.git.repository import Repository
@@ -18,8 +19,6 @@ _SHORT_ID = 12
 _SHORTEST_LINE = 4
 _DIFF_SECONDS = 2
 _ID = re.compile(r"[0-9a-f]{7,64}")
-_WORD = re.compile(r"[A-Z]?[a-z]{4,}|[A-Z]{4,}|[^\W\x00-\x7f]{2,}")
-_STEM = 5
 # Settings that make a patch the same in every clone, and leave out files too large to be code.
 PATCH_CONFIG = ("-c", "core.quotePath=false", "-c", "core.bigFileThreshold=512k")
 PATCH_OPTIONS = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-prefix")
@@ -39,9 +38,10 @@ class Work(NamedTuple):
     # Added lines, and the weaker traces that outlast an amendment: see `Patch`.
     lines: str = ""
     traces: str = ""
-    # For a branch without work as yet: the entry's files, or else its words.
-    paths: str = ""
-    words: str = ""
+    # The added lines of the last commit, where there are earlier ones too.
+    last: str = ""
+    # Another branch's commit on which this one stood, without any of its own. That is not its work.
+    base: str = ""
 
     @classmethod
     def parse(cls, text: str) -> "Work | None":
@@ -49,7 +49,8 @@ class Work(NamedTuple):
         branch, *parts = text.split(" ")
         given = {name: value for name, _, value in (part.partition("=") for part in parts)}
         work = cls(branch, *(given.get(name, "") for name in cls._fields[1:]))
-        return work if _ID.fullmatch(work.since) and _ID.fullmatch(work.head or work.since) else None
+        commits = [work.since, *filter(None, (work.head, work.base))]
+        return work if all(map(_ID.fullmatch, commits)) else None
 
     @property
     def text(self) -> str:
@@ -112,12 +113,10 @@ def person_marks(text: str) -> Iterator[str]:
         yield from (mark(part.strip().casefold()) for part in (name, address) if part.strip())
 
 
-def word_marks(text: str) -> set[str]:
-    return {mark(stem) for stem in {word.casefold()[:_STEM] for word in _WORD.findall(text)}}
-
-
-def with_changes(repository: Repository, work: Work, tip: str | None, first: Collection[str] = ()) -> Work:
-    """Add what a commit, or (None) the work tree, has changed since it left the default branch.
+def with_changes(
+    repository: Repository, work: Work, tip: str | None, bases: Sequence[str], first: Collection[str] = ()
+) -> Work:
+    """Add what a commit, or (None) the work tree, has changed that none of `bases` has.
 
     Lines in the files of `first` are preferred.
     """
@@ -129,17 +128,20 @@ def with_changes(repository: Repository, work: Work, tip: str | None, first: Col
         preferred = [one for one, path in marks.items() if path in first]
         return _listed(sorted(preferred or marks, key=lambda one: one[_PATH_DIGITS:])[:_SAMPLE])
 
-    base = git("merge-base", work.since, tip or "HEAD")
+    base = git("merge-base", tip or "HEAD", *bases)
     if not base:
         return work
-    own = git("rev-list", "-1", "--no-merges", "--format=%s", tip or "HEAD", f"^{work.since}", "--")
+    own = git("rev-list", "-1", "--no-merges", "--format=%s", tip or "HEAD", "--not", *bases, "--")
     head, _, subject = own.removeprefix("commit ").partition("\n")
     ends = [base, tip] if tip else [base]
     # `git diff` would refresh git's index.
     command = ("diff-tree", "-r") if tip else ("diff-index",)
     located = () if tip else (f"--work-tree={repository.work_tree}",)
     patch = Patch.of(git(*located, *PATCH_CONFIG, *command, "-p", *PATCH_OPTIONS, *ends, "--"))
+    last = Patch.of(git(*PATCH_CONFIG, "diff-tree", "-r", "-p", *PATCH_OPTIONS, head, "--") if head else "")
+    lasting = {one: path for one, path in last.lines.items() if one in patch.lines}
     return work._replace(
+        last=sample(lasting) if lasting != patch.lines else "",
         head=head[:_SHORT_ID],
         subject=subject_mark(subject) if head else "",
         lines=sample(patch.lines),
@@ -147,19 +149,25 @@ def with_changes(repository: Repository, work: Work, tip: str | None, first: Col
     )
 
 
-def work_under_way(
-    repository: Repository, branch: str, default_tip: str, is_pushed: bool, paths: Collection[str], title: str
-) -> Work:
-    """Describe the checked-out branch for an entry with this title, about these files."""
-    writer = repository.git("var", "GIT_AUTHOR_IDENT", check=False).text
-    since, time = default_tip[:_SHORT_ID], str(repository.commit_time(default_tip))
-    work = Work(branch, since, time, pushed="yes" * is_pushed, by=_listed(person_marks(writer)))
-    work = with_changes(repository, work, None, paths)
-    if work.head:
-        return work
-    if paths:
-        return work._replace(paths=_listed(sorted(mark(path.rstrip("/")) for path in paths)[:_SAMPLE]))
-    return work._replace(words=_listed(sorted(word_marks(f"{title} {branch.rpartition('/')[2]}"))[:12]))
+def work_under_way(repository: Repository, branches: Branches, branch: str, paths: Collection[str]) -> Work:
+    """Describe the checked-out branch for an entry about these files."""
+    writer, since = repository.git("var", "GIT_AUTHOR_IDENT", check=False).text, branches.default_tips[0]
+    work = Work(branch, since[:_SHORT_ID], str(repository.commit_time(since)))
+    work = work._replace(pushed="yes" * branches.is_pushed(branch), by=_listed(person_marks(writer)))
+    head, bases = branches.head, branches.default_tips
+    if (
+        head
+        and head not in bases
+        and branches.is_shared(head, branch)
+        and head not in branches.made_on(branch)
+    ):
+        work, bases = work._replace(base=head[:_SHORT_ID]), [*bases, head]
+    return with_changes(repository, work, None, bases, paths)
+
+
+def as_landed(work: Work, commit: str) -> Work:
+    """The work with the commit that brought it to the default branch, which any clone can then look for."""
+    return work._replace(head=commit[:_SHORT_ID])
 
 
 def _listed(marks: Iterable[str]) -> str:

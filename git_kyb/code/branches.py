@@ -4,12 +4,14 @@ import os
 import re
 from copy import copy
 from functools import cached_property
+from itertools import pairwise
 
 from git_kyb.code.default_branch import DefaultBranch
 from git_kyb.git.repository import Repository
 from git_kyb.store.remote import usual_remote
 
 _LOCAL, _REMOTE = "refs/heads/", "refs/remotes/"
+_MAKING = re.compile(r"commit|cherry-pick|revert|am:|[^:]*\((?:pick|reword|squash|fixup|continue)\):")
 _FORMAT = "--format=%(HEAD)\t%(refname)\t%(objectname)\t%(symref)\t%(committerdate:unix)"
 
 
@@ -55,12 +57,43 @@ class Branches:
     def is_pushed(self, branch: str) -> bool:
         return branch in self._pushed
 
+    def is_shared(self, commit: str, branch: str) -> bool:
+        """Whether a branch of another name stands on this commit."""
+        return any(commit in self.tips(name) for name in {*self._local, *self._pushed} - {branch})
+
+    def made_on(self, branch: str) -> set[str]:
+        """The commits that this clone made on the branch, as against those that it only moved it to."""
+        made, here = set(), False
+        for commit, action in reversed(self._head_log):
+            if moved := re.match(r"checkout: moving from \S+ to (\S+)", action):
+                here = moved[1] == branch
+            elif here and _MAKING.match(action):
+                made.add(commit)
+        # Another worktree has a log of HEAD of its own.
+        for commit, action in self._log(_LOCAL + branch) if branch in self._local else ():
+            if _MAKING.match(action) or ("(finish): " in action and not action.endswith(commit)):
+                made.add(commit)
+        return made
+
     @cached_property
     def left_at(self) -> dict[str, str]:
         """The commit at which each branch was last checked out, which HEAD's reflog keeps for a while."""
-        log = self._repository.git("log", "-g", "--no-show-signature", "--format=%H %gs", "HEAD", check=False)
-        moves = re.findall(r"(?m)^\w+ checkout: moving from (\S+) to .*\n(?=(\w+))", log.text)
-        return dict(reversed(moves))
+        pairs = reversed(list(pairwise(self._head_log)))
+        moves = (
+            (re.match(r"checkout: moving from (\S+) to ", action), left) for (_, action), (left, _) in pairs
+        )
+        return {moved[1]: left for moved, left in moves if moved}
+
+    @cached_property
+    def _head_log(self) -> list[tuple[str, str]]:
+        return self._log("HEAD")
+
+    def _log(self, ref: str) -> list[tuple[str, str]]:
+        """A ref's reflog, newest first, as (commit, action)."""
+        log = self._repository.git(
+            "log", "-g", "--no-show-signature", "--format=%H %gs", ref, "--", check=False
+        )
+        return [row.partition(" ")[::2] for row in log.text.split("\n") if row]
 
     @cached_property
     def fetched_at(self) -> float:

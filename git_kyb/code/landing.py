@@ -1,28 +1,45 @@
-"""Whether a branch's work has reached the default branch or HEAD, by a merge, a squash or a rebase."""
+"""Whether a branch's work has reached the default branch or HEAD, by a merge, a squash or a rebase.
+
+Only the work's commits or its lines count as evidence. A likeness of words, files or names does not.
+"""
 
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from git_kyb.code import branch_work
-from git_kyb.code.branch_work import Patch, Work, mark, marks_in
+from git_kyb.code.branch_work import Patch, Work, marks_in
 from git_kyb.code.branches import Branches
 from git_kyb.code.commits import OFFLINE, CodeCommit, full_ids, read_commits
 from git_kyb.git.objects_plumbing import lines
 from git_kyb.git.repository import Repository
 
-# `landed` is in the default branch for good. `settled` holds for these tips only: the work is in HEAD, or
-# seems to have landed, or nothing can be told. `deleted` is pending, on a branch that this clone once had.
-Fate: TypeAlias = Literal["landed", "settled", "pending", "deleted"]
+# `landed` is in the default branch for good, and so is `known`, though only a clone that had the branch can
+# tell. `settled` holds for these tips only: the work is in HEAD, or the clone is too shallow to tell.
+# `deleted` is pending, on a branch that this clone once had.
+Fate: TypeAlias = Literal["landed", "known", "settled", "pending", "deleted"]
 # For one branch, the patches of this many commits are read at each end of the history since the write.
 _PATCHES = 40
+# The share of the sampled lines that must have arrived. A review or a conflict may have altered the rest.
+_MORE_THAN = 2 / 3
 
 
 def fates_of(repository: Repository, branches: Branches, works: Collection[Work]) -> dict[Work, Fate]:
     """Judge all the works together. Git is started a few times, and thrice more for each unmerged branch."""
-    return _Landing(repository, branches, works).fates()
+    return {work: one.fate for work, one in _Landing(repository, branches, works).outcomes().items()}
+
+
+def known_landings(repository: Repository, branches: Branches, works: Collection[Work]) -> dict[Work, str]:
+    """The commit by which each work has landed, where its description alone does not show that."""
+    outcomes = _Landing(repository, branches, works).outcomes()
+    return {work: one.commit for work, one in outcomes.items() if one.fate == "known"}
+
+
+class _Outcome(NamedTuple):
+    fate: Fate
+    commit: str = ""
 
 
 class _Commit:
@@ -46,19 +63,8 @@ class _Commit:
         return set(map(branch_work.path_mark, self.paths))
 
     @cached_property
-    def places(self) -> set[str]:
-        """The digests of its files and of their folders."""
-        parts = [path.split("/") for path in self.paths]
-        return {mark("/".join(own[: depth + 1])) for own in parts for depth in range(len(own))}
-
-    @cached_property
     def patch(self) -> Patch:
         return Patch.of(self.diff)
-
-    @cached_property
-    def words(self) -> set[str]:
-        changed = re.findall(r"(?m)^[+-].*", self.diff)
-        return branch_work.word_marks(" ".join([self.commit.message, *self.paths, *changed]))
 
 
 class _Landing:
@@ -66,8 +72,22 @@ class _Landing:
         self._repository = repository
         self._branches = branches
         self._works = works
-        self._ids = full_ids(repository, {one for work in works for one in (work.since, work.head)})
+        self._ids = full_ids(
+            repository, {one for work in works for one in (work.since, work.head, work.base)}
+        )
         self._shallow = repository.shallow_commits()
+        for work in works:
+            # This clone is behind the writer's, or the default branch was rewritten since.
+            if work.since not in self._ids and work.time.isdecimal() and not self._shallow:
+                before = (
+                    "rev-list",
+                    "-1",
+                    "--first-parent",
+                    f"--min-age={work.time}",
+                    branches.default_tips[0],
+                )
+                if start := repository.git(*before, check=False).text:
+                    self._ids[work.since] = start
         starts = sorted({self._ids[work.since] for work in works if work.since in self._ids})
         tips = [*branches.default_tips, *filter(None, [branches.head])]
         history: list[CodeCommit] = []
@@ -77,21 +97,22 @@ class _Landing:
         self._commits = {commit.id: _Commit(commit) for commit in history}
         self._in_default = self._reached(branches.default_tips)
         self._in_either = self._reached(tips)
+        self._main_line = self._reached(branches.default_tips, parents=1)
         self._after: dict[str, list[_Commit]] = {}
-        self._described: dict[tuple[str, str], Work] = {}
+        self._described: dict[tuple[str, str, str], Work] = {}
 
-    def fates(self) -> dict[Work, Fate]:
-        fates = {work: fate for work in self._works if (fate := self._by_commits(work))}
-        forms = {work: self._forms(work) for work in self._works if work not in fates}
+    def outcomes(self) -> dict[Work, _Outcome]:
+        found = {work: outcome for work in self._works if (outcome := self._by_commits(work))}
+        forms = {work: self._forms(work) for work in self._works if work not in found}
         self._read_changes(forms)
-        return fates | {work: self._by_content(work, own) for work, own in forms.items()}
+        return found | {work: self._by_content(work, own) for work, own in forms.items()}
 
-    def _reached(self, tips: Iterable[str]) -> set[str]:
+    def _reached(self, tips: Iterable[str], parents: int | None = None) -> set[str]:
         reached, waiting = set(), list(tips)
         while waiting:
             if (one := waiting.pop()) not in reached and one in self._commits:
                 reached.add(one)
-                waiting += self._commits[one].commit.parents
+                waiting += self._commits[one].commit.parents[:parents]
         return reached
 
     def _since(self, work: Work) -> list[_Commit]:
@@ -101,34 +122,46 @@ class _Landing:
             self._after[work.since] = [one for name, one in self._commits.items() if name in new]
         return self._after[work.since]
 
-    def _arrival(self, commits: Sequence[_Commit]) -> Fate | None:
-        if any(one.commit.id in self._in_default for one in commits):
-            return "landed"
-        return "settled" if commits else None
-
-    def _by_commits(self, work: Work) -> Fate | None:
-        """The fate of a work where it shows without reading a patch."""
+    def _by_commits(self, work: Work) -> _Outcome | None:
+        """The outcome where it shows without reading a patch."""
         if work.branch in (self._branches.current, self._branches.default):
-            return "settled"
+            return _Outcome("settled")
         if work.since not in self._ids:
-            # A clone that is merely behind the writer's cannot have the work. Any other cannot tell.
-            newest = max(self._branches.times[tip] for tip in self._branches.default_tips)
-            is_behind = not self._shallow and work.time.isdecimal() and newest <= int(work.time)
-            return "pending" if is_behind else "settled"
-        since, tips, writer = self._since(work), self._tips(work), marks_in(work.by)
-        merged = {parent for one in since for parent in one.commit.parents[1:]}
+            return _Outcome("settled" if self._shallow else "pending")
+        since, head = self._since(work), self._ids.get(work.head)
         name = re.escape(work.branch)
         naming = re.compile(rf"Merge.*(branch '(origin/)?{name}'|from [^/ ]+/{name}$|d in {name} )")
-        proofs = [
+        # Branches' names are used again, so a merge must also bring a commit of the writer's.
+        shown = [
             one
             for one in since
-            if one.commit.id == self._ids.get(work.head)
-            # A branch without work also stands on a new commit, once it is brought up to date.
-            or (one.commit.id in tips and (one.commit.id in merged or one.people & writer))
-            or naming.match(one.commit.subject)
+            if one.commit.id == head or (naming.match(one.commit.subject) and self._brings_own(one, work))
         ]
+        tips = self._tips(work)
+        known = [one for one in since if one.commit.id in tips and self._is_own_tip(one, work)]
+        proofs: tuple[tuple[Fate, list[_Commit]], ...] = (("landed", shown), ("known", known))
+        for fate, commits in proofs:
+            if landed := [one.commit.id for one in commits if one.commit.id in self._in_default]:
+                return _Outcome(fate, landed[-1])
         is_cut_off = any(one.commit.id in self._shallow for one in since)
-        return self._arrival(proofs) or ("settled" if is_cut_off else None)
+        return _Outcome("settled") if shown or known or is_cut_off else None
+
+    def _brings_own(self, merge: _Commit, work: Work) -> bool:
+        parents = merge.commit.parents
+        brought = self._reached([merge.commit.id]) - self._reached(parents[:1])
+        own = brought - {merge.commit.id} if parents[1:] else brought
+        return any(self._commits[one].people & marks_in(work.by) for one in own)
+
+    def _is_own_tip(self, tip: _Commit, work: Work) -> bool:
+        """Whether the branch's tip is the work, and not a commit that the branch was only moved to."""
+        if tip.commit.id == self._ids.get(work.base):
+            return False
+        if tip.commit.id in self._main_line:
+            return bool(tip.people & marks_in(work.by)) and tip.commit.id in self._branches.made_on(
+                work.branch
+            )
+        own = self._reached([tip.commit.id]) - self._reached(self._reached([tip.commit.id]) & self._main_line)
+        return any(self._commits[one].people & marks_in(work.by) for one in own)
 
     def _tips(self, work: Work) -> list[str]:
         """Where the branch stands, or else where it last stood in this clone."""
@@ -138,12 +171,17 @@ class _Landing:
 
     def _forms(self, work: Work) -> list[Work]:
         """The work as it was at the write, and as it is at each tip of its branch."""
-        forms = [work]
+        forms, base = [work], self._ids.get(work.base)
+        bases = [*self._branches.default_tips, *filter(None, [base])]
         for tip in self._tips(work) if self._since(work) else ():
-            if (work.since, tip) not in self._described and tip not in self._in_default:
-                self._described[work.since, tip] = branch_work.with_changes(self._repository, work, tip)
-            if later := self._described.get((work.since, tip)):
-                forms.append(later._replace(by=work.by, paths="", words=""))
+            asked = (tip, work.base, work.by)
+            if asked not in self._described and tip not in self._in_default:
+                own = read_commits(self._repository, [tip, *(f"^{one}" for one in bases)])
+                # Someone else's branch may have the same name.
+                if any(_Commit(one).people & marks_in(work.by) for one in own):
+                    self._described[asked] = branch_work.with_changes(self._repository, work, tip, bases)
+            if later := self._described.get(asked):
+                forms.append(later)
         return forms
 
     def _read_changes(self, forms: Mapping[Work, Sequence[Work]]) -> None:
@@ -153,12 +191,8 @@ class _Landing:
             self._commits[commit].paths = list(filter(None, text.split("\n")))
         wanted: set[str] = set()
         for work, own in forms.items():
-            paths, writer = {path for form in own for path in branch_work.paths_of(form)}, marks_in(work.by)
-            likely = [
-                one.commit.id
-                for one in self._since(work)
-                if one.path_marks & paths or (work.words and one.people & writer)
-            ]
+            paths = {path for form in own for path in branch_work.paths_of(form)}
+            likely = [one.commit.id for one in self._since(work) if one.path_marks & paths]
             wanted.update(likely[:_PATCHES], likely[-_PATCHES:])
         for commit, text in self._diffs(wanted, "-p", *branch_work.PATCH_OPTIONS).items():
             self._commits[commit].diff = text
@@ -171,42 +205,42 @@ class _Landing:
         parts = (part.partition("\n") for part in os.fsdecode(b"\n" + done.output).split("\n\0")[1:])
         return {commit: text for commit, _, text in parts if commit in commits}
 
-    def _by_content(self, work: Work, forms: Sequence[Work]) -> Fate:
+    def _by_content(self, work: Work, forms: Sequence[Work]) -> _Outcome:
         since = self._since(work)
         in_default = [one for one in since if one.commit.id in self._in_default]
-        if any(_holds(in_default, form) for form in forms):
-            return "landed"
-        if any(_holds(since, form) for form in forms):
-            return "settled"
-        is_alive = bool(self._branches.tips(work.branch))
-        # A clone in which the branch was worked on has better evidence than a likeness.
-        if not self._branches.has_had(work.branch) and any(
-            _resembles(one, form, is_alive) for form in forms for one in since
-        ):
-            return "settled"
-        return "deleted" if not is_alive and (self._tips(work) or work.head in self._ids) else "pending"
+        for form in forms:
+            if proof := _completing(in_default, form):
+                return _Outcome("landed" if form is work else "known", proof.commit.id)
+        if any(_completing(since, form) for form in forms):
+            return _Outcome("settled")
+        is_gone = not self._branches.tips(work.branch) and (self._tips(work) or work.head in self._ids)
+        return _Outcome("deleted" if is_gone else "pending")
 
 
-def _holds(commits: Sequence[_Commit], work: Work) -> bool:
-    """Whether the commits add most of the work's lines, or one is its last commit made anew."""
-    wanted, paths, writer = marks_in(work.lines), branch_work.paths_of(work), marks_in(work.by)
-    found = {line for one in commits if one.diff for line in wanted if line in one.patch.lines}
-    return len(found) * 2 > len(wanted) or any(
-        (not paths or one.path_marks & paths) and one.people & writer and work.subject in one.subjects
-        for one in (commits if work.subject else ())
-    )
+def _completing(commits: Sequence[_Commit], work: Work) -> _Commit | None:
+    """The commit with which the history has the work: its lines, those of its last commit among them."""
+    remade = next((one for one in reversed(commits) if _is_remake(one, work)), None)
+    whole = _having_most(commits, marks_in(work.lines or work.traces), by_traces=not work.lines)
+    if not work.last:
+        return whole or remade
+    last = _having_most(commits, marks_in(work.last), by_traces=False) or remade
+    return min(whole, last, key=commits.index) if whole and last else None
 
 
-def _resembles(commit: _Commit, work: Work, is_alive: bool) -> bool:
-    """Whether the writer's commit looks like the work in a later form, which this clone never saw.
+def _having_most(commits: Sequence[_Commit], wanted: set[str], *, by_traces: bool) -> _Commit | None:
+    """The first commit by which most of these changes have been made."""
+    found: set[str] = set()
+    for one in reversed(commits):
+        if one.diff:
+            found |= wanted & (one.patch.traces if by_traces else one.patch.lines).keys()
+            if len(found) > len(wanted) * _MORE_THAN:
+                return one
+    return None
 
-    More is asked while the branch seems alive, though its ref may only not have been pruned.
-    """
-    if not commit.people & marks_in(work.by):
+
+def _is_remake(commit: _Commit, work: Work) -> bool:
+    """Whether this is the work's last commit after an amend: the same writer, subject and lines changed."""
+    if not (work.subject and work.subject in commit.subjects and commit.people & marks_in(work.by)):
         return False
     traces = marks_in(work.traces)
-    shared = traces & commit.patch.traces.keys()
-    if is_alive:
-        return len(shared) * 2 > len(traces)
-    words = marks_in(work.words)
-    return bool(shared or marks_in(work.paths) & commit.places or (words and words & commit.words))
+    return len(traces & commit.patch.traces.keys()) * 2 >= len(traces) if traces else not commit.paths

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from git_kyb.code.landing import Fate
 
 _FILE = "landing.json"
+_FORMAT = 2
+_FINAL = ("landed", "known")
 
 
 class LandingCache:
@@ -27,7 +29,8 @@ class LandingCache:
         self._tips = [*self.branches.default_tips, self.branches.head, self.branches.current]
         self._tips.append(str(len(repository.shallow_commits())))
         with suppress(ValueError, TypeError, AttributeError):
-            default_tips, kept = json.loads(repository.read_state(_FILE))
+            # An earlier release kept two values, and judged by weaker evidence.
+            _, default_tips, kept = json.loads(repository.read_state(_FILE))
             self._kept = {name: (fate, tips) for name, (fate, tips) in kept.items()}
             if default_tips != self.branches.default_tips:
                 self._keep_landed(default_tips)
@@ -44,7 +47,7 @@ class LandingCache:
 
     def _is_known(self, text: str) -> bool:
         kept = self._kept.get(_name(text))
-        return kept is not None and (kept[0] == "landed" or kept[1] == self._state(text))
+        return kept is not None and (kept[0] in _FINAL or kept[1] == self._state(text))
 
     def _keep_landed(self, earlier: list[str]) -> None:
         """Work stays landed while the default branch only moves forward."""
@@ -54,7 +57,7 @@ class LandingCache:
         revisions = lines([*earlier, *(f"^{tip}" for tip in self.branches.default_tips)])
         lost = self._repository.git("rev-list", "-1", "--stdin", stdin=revisions, check=False)
         if lost.ok and not lost.output:
-            self._kept = {name: one for name, one in kept.items() if one[0] == "landed"}
+            self._kept = {name: one for name, one in kept.items() if one[0] in _FINAL}
         self._save()
 
     def _judge(self, texts: Iterable[str]) -> None:
@@ -70,7 +73,7 @@ class LandingCache:
     def _save(self) -> None:
         # A repository that cannot be written to is still read.
         with suppress(OSError):
-            self._repository.write_state(_FILE, json.dumps([self.branches.default_tips, self._kept]))
+            self._repository.write_state(_FILE, json.dumps([_FORMAT, self.branches.default_tips, self._kept]))
 
 
 def _name(text: str) -> str:

@@ -71,7 +71,9 @@ class Bylines:
 
 def _source_of_words(snapshot: Snapshot, version: Version, entry: Entry) -> Version:
     """The version to credit. An undo only brings one back, and a remark on unreviewed text adopts none."""
-    remarks = ("comment", "mark") if entry.standing == "unreviewed" else ()
+    remarks: tuple[str, ...] = ("comment", "mark") if entry.standing == "unreviewed" else ()
+    # In an entry that was not captured, a capture only notes where the code has landed.
+    remarks += () if entry.text("captured") else ("capture",)
     if version.op != "undo" and version.op not in remarks:
         return version
     credited = version

@@ -82,6 +82,19 @@ class Pending:
     def labels(self, scope: str, entry: Entry) -> list[str]:
         return branch_labels(self.branch(scope, entry), self.holds_until(scope, entry))
 
+    def landed_unseen(self, scope: str) -> dict[str, list[str]]:
+        """By key, the values whose work has landed in a form that only a clone with the branch can know."""
+        snapshot = self._snapshots.get(scope)
+        if snapshot is None or not snapshot.has_facet(WRITTEN_ON):
+            return {}
+        stamped = snapshot.entries(list(snapshot.current_docs & snapshot.with_facet(WRITTEN_ON)))
+        found = {
+            entry.key: [text for text in entry.items(WRITTEN_ON) if self._fates.of(text) == "known"]
+            for _, entry in stamped
+            if ANY_BRANCH not in entry.items(WRITTEN_ON)
+        }
+        return {key: texts for key, texts in found.items() if texts}
+
     def _replaced(self, scope: str) -> dict[int, tuple[str, str]]:
         if scope not in self._outgoing:
             self._outgoing[scope] = dict(self._find_replaced(scope))

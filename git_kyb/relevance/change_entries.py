@@ -59,7 +59,7 @@ def _works(entry: Entry) -> set[Work]:
 
 def _arrived(repository: Repository, works: Collection[Work], commit: str) -> set[Work]:
     fates = fates_of(repository, Branches(repository).seen_from(commit), works) if works else {}
-    return {work for work, fate in fates.items() if fate in ("landed", "settled")}
+    return {work for work, fate in fates.items() if fate not in ("pending", "deleted")}
 
 
 def _brought(repository: Repository, works: Collection[Work], change: Change) -> set[Work]:

@@ -32,8 +32,7 @@ def names_its_branch(change: EntryChange) -> Entry:
     from git_kyb.code.branch_work import work_under_way
 
     paths = {anchor.partition(":")[0] for anchor in after.items("anchors")}
-    since, is_pushed = branches.default_tips[0], branches.is_pushed(branch)
-    work = work_under_way(repository, branch, since, is_pushed, paths, after.title)
+    work = work_under_way(repository, branches, branch, paths)
     return after.changed({WRITTEN_ON: [*draft.corpus.pending.awaited(draft.scope, after), work.text]})
 
 

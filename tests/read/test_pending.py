@@ -6,6 +6,7 @@ import time
 import pytest
 
 import git_kyb
+from git_kyb.ops.remember.capture import capture_new_commits
 from git_kyb.read.filters import Selection
 from git_kyb.read.pending import abandoned
 from tests.mcp.client import connected, on_stdio
@@ -325,3 +326,133 @@ def test_git_is_started_once_for_a_warm_read_and_never_without_the_field(ann, mo
     assert calls() == without + 1
     (ann.path / ".git/kyb/landing.json").write_text("[1, 2")
     assert pending(ann, "step-3") == BRANCH
+
+
+def on_main(ann, message, files):
+    ann.git("switch", "-q", "main")
+    ann.commit(message, files)
+    ann.git("push", "-q", "origin", "main")
+
+
+def shares_a_word(team, ann):
+    decide(ann)
+    on_main(ann, "Fix a typo in the notes on partitions", {"README": "Partitions hold files.\n"})
+
+
+def touches_the_anchored_file(team, ann):
+    decide(ann, anchors=["partition.py"])
+    on_main(ann, "Add a limit", code(4, "LARGEST = 64\n"))
+
+
+def changes_the_same_line(team, ann):
+    ann.commit("Raise the least", code(8))
+    decide(ann)
+    on_main(ann, "Stop the bleeding", code(5))
+
+
+def has_the_same_subject(team, ann):
+    ann.commit("Update partition.py", code(8))
+    decide(ann)
+    on_main(ann, "Update partition.py", code(4, "LARGEST = 64\n"))
+
+
+def is_what_the_empty_branch_moves_to(team, ann):
+    decide(ann)
+    on_main(ann, "Other work", {"other.py": "OTHER = 1\n"})
+    ann.git("rebase", "-q", "main", BRANCH)
+    ann.git("push", "-q", "origin", BRANCH)
+
+
+def is_what_the_branch_is_rebased_on(team, ann):
+    ann.commit("Raise the least", code(8))
+    decide(ann)
+    on_main(ann, "Other work", {"other.py": "".join(f"OTHER_{number} = 1\n" for number in range(99))})
+    ann.git("rebase", "-q", "main", BRANCH)
+    ann.git("push", "-q", "origin", BRANCH)
+
+
+def was_on_the_local_main_already(team, ann):
+    ann.git("switch", "-q", "main")
+    ann.commit("Other work", {"other.py": "OTHER = 1\n"})
+    ann.git("switch", "-qC", BRANCH)
+    decide(ann)
+    ann.git("push", "-q", "origin", "main")
+
+
+def is_the_branch_below(team, ann, *, with_work=False):
+    ann.git("switch", "-qc", "below")
+    ann.commit("Other work", {"other.py": "".join(f"OTHER_{number} = 1\n" for number in range(99))})
+    ann.git("switch", "-qC", BRANCH)
+    if with_work:
+        ann.commit("Raise the least", code(8))
+    decide(ann)
+    ann.git("switch", "-q", "main")
+    ann.git("merge", "--squash" if with_work else "--no-ff", "below", "-m", "Take it")
+    on_main(ann, "Other work (#6)", {})
+
+
+def is_the_branch_below_the_work(team, ann):
+    is_the_branch_below(team, ann, with_work=True)
+
+
+def is_another_branch_of_that_name(team, ann):
+    decide(ann)
+    ann.sync()
+    eve = team.clone("eve")
+    eve.git("switch", "-qc", BRANCH)
+    eve.commit("Other work", {"other.py": "OTHER = 1\n"})
+    eve.git("switch", "-q", "main")
+    eve.git("merge", "--no-ff", "-m", f"Merge pull request #3 from eve/{BRANCH}", BRANCH)
+    eve.git("push", "-q", "origin", "main")
+    eve.sync()
+
+
+@pytest.mark.parametrize(
+    "other_work",
+    [
+        *(shares_a_word, touches_the_anchored_file, changes_the_same_line, has_the_same_subject),
+        *(is_what_the_empty_branch_moves_to, is_what_the_branch_is_rebased_on, was_on_the_local_main_already),
+        *(is_the_branch_below, is_the_branch_below_the_work, is_another_branch_of_that_name),
+    ],
+)
+def test_it_stays_when_other_work_lands_that(team, ann, other_work):
+    other_work(team, ann)
+    ann.git("switch", "-q", "main")
+    update(ann)
+    assert [pending(one) for one in (ann, team.clone("bob"))] == [BRANCH] * 2
+
+
+@pytest.mark.parametrize("how", ["fast-forward", "squash of a removal"])
+def test_the_writers_hook_tells_the_team_of_work_that_came_after_the_entry(team, ann, how):
+    git_kyb.decide(git_kyb.Memory.open(ann.path, agent="bot"), TITLE, key="eight")
+    ann.sync()
+    ann.init()
+    ann.hold_worker()
+    ann.commit("Go on", {"partition.py": "def least():\n    return 4\n"} if "removal" in how else code(8))
+    ann.git("push", "-q", "--no-verify", "origin", BRANCH if "squash" in how else "HEAD:main")
+    if "squash" in how:
+        land(team, "squash")
+    bob = team.clone("bob")
+    assert pending(bob) == BRANCH
+    ann.git("fetch", "-q", "--prune")
+    ann.git("switch", "-q", "main")
+    ann.git("branch", "-D", BRANCH)
+    for _ in range(2):
+        capture_new_commits(ann.memory, [], lambda: None)
+    ann.git("push", "-q", "--no-verify", "origin", "kyb-memory")
+    update(bob)
+    assert pending(bob) is None
+    assert [one.op for one in git_kyb.log(bob.memory, "eight").versions] == ["capture", "add"]
+    assert git_kyb.show(bob.memory, "eight").agent == "bot"
+
+
+def test_a_clone_that_is_behind_and_has_a_commit_of_its_own(team, ann, at):
+    bob = team.clone("bob")
+    on_main(ann, "Other work", {"other.py": "OTHER = 1\n"})
+    ann.git("switch", "-qC", BRANCH)
+    decide(ann)
+    ann.sync()
+    bob.sync()
+    at(int(time.time()) + 60)
+    bob.commit("Mine")
+    assert pending(bob) == BRANCH

@@ -26,6 +26,7 @@ from git_kyb.store import binding
 from git_kyb.store.remote import usual_remote
 from git_kyb.text.plain import quoted
 from git_kyb.write.apply_commits import CommitApplier, Tally, linked_commits
+from git_kyb.write.landings import record_landings
 from git_kyb.write.notes import refresh_notes
 from git_kyb.write.private_drafts import waiting_trailers
 
@@ -161,6 +162,7 @@ def capture_new_commits(memory: Memory, rewritten: Sequence[str], may_write: Cal
         if repository.config.flag("kyb.capture", True):
             _capture_between(memory, seen, tips, rewritten, may_write)
         note_seen(repository, tips)
+        record_landings(memory, may_write)
     refresh_notes(memory)
 
 

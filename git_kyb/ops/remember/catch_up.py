@@ -1,16 +1,32 @@
 """Capturing at `sync` from the commits for which no hook has fired."""
 
+from contextlib import suppress
+
 from git_kyb.capture.hook_places import is_driven_by_jj
 from git_kyb.capture.progress import last_seen
 from git_kyb.errors import KybError
 from git_kyb.memory.memory import Memory
+from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.remember.capture import capture_new_commits
 from git_kyb.text.plain import counted
+from git_kyb.write.landings import record_landings
 from git_kyb.write.sync_round import binding_check, error_text
 
 
 def catch_up_on_commits(memory: Memory) -> None:
-    """In a jj repository in which `init` was run, do the hooks' capturing. A failure never stops the sync."""
+    """Do what the hooks may have missed, so that this sync sends it. A failure never stops the sync."""
+    _capture_for_jj(memory)
+    if not memory.guest:
+        # As in a hook, this is read from git and is nobody's edit, even if an agent runs the sync.
+        own = Memory(memory.repository)
+        with suppress(KybError):
+            if with_sound_index(own, lambda: record_landings(own, lambda: None)):
+                memory.notices += own.notices
+                memory.reload()
+
+
+def _capture_for_jj(memory: Memory) -> None:
+    """In a jj repository in which `init` was run, do the hooks' capturing."""
     repository = memory.repository
     if memory.guest or not is_driven_by_jj(repository) or not (before := last_seen(repository)):
         return
