@@ -22,7 +22,8 @@ def write(clone, value=None, above=""):
 
 def commit(clone, hours):
     clone.git("add", ".")
-    clone.git("commit", "-qm", "Work", env={"GIT_AUTHOR_DATE": f"@{2_000_000_000 + hours * 3600} +0000"})
+    moment = f"@{2_000_000_000 + hours * 3600} +0000"
+    clone.git("commit", "-qm", "Work", env={"GIT_AUTHOR_DATE": moment, "GIT_COMMITTER_DATE": moment})
 
 
 def labelled(clone):
@@ -69,7 +70,7 @@ def test_the_release_takes_nothing_that_is_recorded_now_for_a_change(released_tr
     program.install(released_tree("911442e"))
     assert labelled(clone) == []
     # Its edit drops the fingerprints that it does not know.
-    clone.kyb("edit rules --pin")
+    clone.kyb("edit rules --tag later")
     program.install(CHECKOUT)
     assert labelled(clone) == []
     write(clone)
