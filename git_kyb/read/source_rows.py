@@ -5,7 +5,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, TypeAlias, cast
 
@@ -13,12 +13,13 @@ from git_kyb.index.words.snippets import marks, snippet
 from git_kyb.sources.document import Document
 from git_kyb.sources.reverts.revert_index import Revert, Reverts
 from git_kyb.sources.source_index import SourceIndex, View
-from git_kyb.sources.table import COMMIT, SILENT, SOURCE_OF_KIND
+from git_kyb.sources.table import COMMIT, SILENT, SOURCE_OF_KIND, THREAD
+from git_kyb.sources.threads.records import State
 from git_kyb.text.markup import without_markup
 from git_kyb.text.secrets import redact
 from git_kyb.text.times import iso
 
-SourceType: TypeAlias = Literal["commit", "doc"]
+SourceType: TypeAlias = Literal["commit", "doc", "thread"]
 _SHORT_ID = 10
 _REVERTED = {True: "reverted", False: "partly reverted"}
 _LONGEST_TITLE = 300
@@ -50,6 +51,10 @@ class Source:
     open: str
     marks: list[tuple[int, int]]
     title_marks: list[tuple[int, int]]
+    # For a post of a thread, whose `id` is its URL. A review comment has `path` and `line` too.
+    number: int | None = field(default=None, kw_only=True)
+    state: State | None = field(default=None, kw_only=True)
+    path: str | None = field(default=None, kw_only=True)
 
 
 def source_row(document: Document, terms: Collection[str] = (), *, revert: Revert | None = None) -> Source:
@@ -93,6 +98,12 @@ class SourceRows:
         if document.kind in (COMMIT, SILENT):
             return source_row(document, terms, revert=self._reverts().of(document.id))
         row = source_row(document, terms)
+        if document.kind == THREAD:
+            thread = self._index.threads.thread(document.thread)
+            row.number, row.state = int(document.thread[1:]), thread and thread.at(self._view.until).state
+            row.path, row.line = next(iter(document.paths), None), document.line
+            row.open = f"git kyb show {shlex.quote(document.id)}"
+            return row
         blob, places = self._file(document.id)
         row.line, row.replaced_by = (
             next((line for own, line in places if own == doc), 1),

@@ -144,7 +144,8 @@ class Knowledge:
         from git_kyb.sources.views import view_of
 
         seconds, may_add = self.effort.seconds_for_sources, self.effort.may_index
-        view = view_of(self.memory.sources, tip, seconds=seconds, may_add=may_add, is_past=self.is_past)
+        index, until = self.memory.sources, self.corpus.moment.time
+        view = view_of(index, tip, seconds=seconds, may_add=may_add, is_past=self.is_past, until=until)
         for notice in self._gaps(view) if may_add else ():
             self.memory.notice(notice)
         return view

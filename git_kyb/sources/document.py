@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from git_kyb.sources.table import COMMIT, SECTION
+from git_kyb.sources.table import COMMIT, SECTION, THREAD
 from git_kyb.text.tokenizer import terms
 
 _TITLE_WEIGHT = 2
@@ -14,7 +14,7 @@ _MEANING_CHARACTERS = 1200
 
 class Document(NamedTuple):
     kind: int
-    # The commit's id, or the file's path.
+    # The commit's id, the file's path, or the post's URL.
     id: str
     title: str
     text: str
@@ -31,11 +31,15 @@ class Document(NamedTuple):
     status: str = ""
     is_outdated: bool = False
     replaced_by: str = ""
+    # For a post: its thread, such as `#12`, the line of a review comment, and the text that it answers.
+    thread: str = ""
+    line: int | None = None
+    context: str = ""
 
     def term_counts(self) -> Counter[str]:
         counts = Counter(terms(self.text) + terms(self.title) * (1 if self.release else _TITLE_WEIGHT))
-        places = self.paths if self.kind == COMMIT else [self.id, *self.headings]
-        counts.update(set(terms(" ".join(places))))
+        places = self.paths if self.kind in (COMMIT, THREAD) else [self.id, *self.headings]
+        counts.update(set(terms(" ".join([*places, self.context]))))
         return counts
 
     def meaning_text(self) -> str:

@@ -21,15 +21,17 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.words import postings
 from git_kyb.sources.document import Document
 from git_kyb.sources.table import SOURCES
+from git_kyb.sources.threads.local_copy import LocalCopy
 
 # Raise it with any change to the tables, the terms, the rules for secrets, or how texts become documents.
-FORMAT = "4"
+FORMAT = "4.1"
 _SCHEMA = f"""
 CREATE TABLE docs (doc INTEGER PRIMARY KEY, name TEXT, text_hash TEXT, content BLOB);
 CREATE UNIQUE INDEX docs_by_name ON docs (name);
 CREATE TABLE files (file INTEGER PRIMARY KEY, path TEXT, blob TEXT, places BLOB);
 CREATE UNIQUE INDEX files_by_path ON files (path, blob);
 CREATE TABLE touches (path TEXT, doc INTEGER, PRIMARY KEY (path, doc)) WITHOUT ROWID;
+CREATE TABLE threads (name TEXT PRIMARY KEY, stamp TEXT, docs BLOB) WITHOUT ROWID;
 CREATE TABLE views (tip TEXT, settings TEXT, is_past INTEGER, absent INTEGER, mask BLOB, files BLOB);
 {columns.SCHEMA}{postings.SCHEMA}"""
 _VIEWS_KEPT = 16
@@ -46,6 +48,8 @@ class View(NamedTuple):
     # How many documents a partial clone has not fetched; 1 where it lacks even their folders.
     absent: int = 0
     is_complete: bool = True
+    # The moment at which its threads are read; None for the present.
+    until: int | None = None
 
     def holds(self, doc: int) -> bool:
         return self.mask[doc : doc + 1] == b"\1"
@@ -73,9 +77,10 @@ def sources_folder(repository: Repository) -> str:
 
 
 def discard_sources(repository: Repository) -> None:
-    """Remove the words. Vectors are kept by their text, and are found again."""
+    """Remove the words and the merges. Vectors are kept by their text, and are found again."""
     with suppress(OSError):
-        remove_database(os.path.join(sources_folder(repository), "words.sqlite"))
+        for name in ("words.sqlite", "merges.sqlite"):
+            remove_database(os.path.join(sources_folder(repository), name))
 
 
 class SourceIndex:
@@ -87,7 +92,7 @@ class SourceIndex:
         self.database = Database(repository, path, _SCHEMA, read_only=read_only)
         # The commit whose view is being read, which tells apart indexes that live in memory alone.
         self.tip: str | None = None
-        self.size, self.generation = 0, ""
+        self.size, self.generation, self.threads_stamp = 0, "", ""
         try:
             if not self.refresh():
                 self._start_anew()
@@ -98,6 +103,16 @@ class SourceIndex:
 
     def close(self) -> None:
         self.database.close()
+        self.close_threads()
+
+    @cached_property
+    def threads(self) -> LocalCopy:
+        return LocalCopy(self.repository, read_only=self.read_only)
+
+    def close_threads(self) -> None:
+        """The next use opens the copy as it is then."""
+        if "threads" in vars(self):
+            vars(self).pop("threads").close()
 
     def _start_anew(self) -> None:
         """Empty the index. An earlier format may hold secrets, so nothing of it stays on the disk."""
@@ -125,6 +140,7 @@ class SourceIndex:
             self.size, self.generation = int(meta["size"]), meta["generation"]
         except (KeyError, ValueError) as error:
             raise IndexDamaged("the stamp of the sources is incomplete") from error
+        self.threads_stamp = meta.get("threads", "")
         for column in ("kinds", "times"):
             self.__dict__.pop(column, None)
         return True

@@ -18,7 +18,7 @@ from git_kyb.sources.tracked_files import FileChange, read_documents
 def add_commits(index: SourceIndex, commits: Sequence[ReadCommit]) -> dict[str, int]:
     """Index these commits, and return the number that each was given."""
     with index.database.writing():
-        numbers = _add_documents(index, {one.document.id: one.document for one in commits})
+        numbers = add_documents(index, {one.document.id: one.document for one in commits})
         numbered = [(numbers[one.document.id], one) for one in commits]
         index.database.execute_many(
             "INSERT OR IGNORE INTO touches VALUES (?, ?)",
@@ -45,9 +45,7 @@ def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
             places[-1].append((name, line))
     with index.database.writing():
         numbers = index.numbers_of(list(documents))
-        numbers |= _add_documents(
-            index, {name: one for name, one in documents.items() if name not in numbers}
-        )
+        numbers |= add_documents(index, {name: one for name, one in documents.items() if name not in numbers})
         return [
             index.database.execute(
                 "INSERT OR REPLACE INTO files (path, blob, places) VALUES (?, ?, ?)",
@@ -62,7 +60,7 @@ def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
         ]
 
 
-def _add_documents(index: SourceIndex, documents: Mapping[str, Document]) -> dict[str, int]:
+def add_documents(index: SourceIndex, documents: Mapping[str, Document]) -> dict[str, int]:
     database, first = index.database, index.size
     kinds, lengths, times = (
         Column(database, "kind"),

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 # The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
 SILENT, COMMIT, SECTION, CHANGELOG_ITEM = range(4)
+THREAD = 5
 COMMITS, DOCS = "commits", "docs"
+THREADS = "threads"
 
 _PROSE = re.compile(
     r"\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|txt|text)$"
@@ -32,6 +34,7 @@ SOURCES = {
     for row in (
         SourceKind(COMMITS, "commit", (COMMIT,)),
         SourceKind(DOCS, "doc", (SECTION, CHANGELOG_ITEM), reads=_PROSE.search),
+        SourceKind(THREADS, "thread", (THREAD,)),
     )
 }
 SOURCE_OF_KIND = {SILENT: SOURCES[COMMITS]} | {kind: row for row in SOURCES.values() for kind in row.kinds}

@@ -6,7 +6,7 @@ A view is made from the last one, so that a commit or a branch switch costs only
 import math
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 
 from git_kyb.code.commits import OFFLINE
@@ -14,6 +14,7 @@ from git_kyb.entry.keys import digest
 from git_kyb.errors import KybError
 from git_kyb.git.in_thread import meanwhile
 from git_kyb.git.locks import locked
+from git_kyb.index.docset import DocSet
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.sources.source_index import SourceIndex, View
 from git_kyb.sources.tracked_files import DOCS_SETTING, absent_blobs, changed_documents
@@ -34,9 +35,48 @@ def view_of(
     seconds: float = math.inf,
     may_add: bool = True,
     is_past: bool = False,
+    until: int | None = None,
     progress: Progress = no_progress,
 ) -> View:
-    """The view of a commit. It is incomplete if time ran out, or if what it lacks could not be added."""
+    """The view of a commit, with the threads as they were at `until`.
+
+    It is incomplete if time ran out, or if what it lacks could not be added.
+    """
+    deadline = time.monotonic() + seconds
+    view = _view_of_code(index, tip, seconds, may_add, is_past, progress)._replace(until=until)
+    if not (index.threads or (index.threads_stamp and not index.threads.exists)):
+        return view
+    from git_kyb.sources.thread_posts import posts_at, take_in_threads
+
+    is_current = index.threads_stamp == index.threads.stamp
+    if not is_current:
+        with _turn_to_add(index, may_add, is_hurried=seconds < math.inf) as may_add:
+            # Another process may have downloaded more while this one waited.
+            index.close_threads()
+            is_current = may_add and take_in_threads(index, deadline, progress)
+            index.refresh()
+    posts = DocSet(posts_at(index, until) if index.threads else b"")
+    mask = (DocSet(view.mask.ljust(index.size, b"\0")) | posts).mask
+    return view._replace(mask=mask, is_complete=view.is_complete and (is_current or not index.threads))
+
+
+@contextmanager
+def _turn_to_add(index: SourceIndex, may_add: bool, *, is_hurried: bool) -> Iterator[bool]:
+    """Whether documents may be added, which only one process at a time does."""
+    with ExitStack() as stack:
+        if may_add and index.database.is_saved:
+            try:
+                patience = _SECONDS_FOR_THE_LOCK if is_hurried else math.inf
+                stack.enter_context(locked(index.repository, LOCK, patience))
+            except KybError:
+                may_add = False
+            index.refresh()
+        yield may_add
+
+
+def _view_of_code(
+    index: SourceIndex, tip: str, seconds: float, may_add: bool, is_past: bool, progress: Progress
+) -> View:
     repository = index.repository
     index.tip = tip
     settings = digest(repr([repository.config.all(DOCS_SETTING), sorted(repository.shallow_commits())]), 16)
@@ -45,15 +85,7 @@ def view_of(
     if (saved := index.saved_view(settings, tip)) and (is_hurried or not saved.absent):
         return saved
     deadline = time.monotonic() + seconds
-    with ExitStack() as stack:
-        if may_add and index.database.is_saved:
-            try:
-                stack.enter_context(
-                    locked(repository, LOCK, _SECONDS_FOR_THE_LOCK if is_hurried else math.inf)
-                )
-            except KybError:
-                may_add = False
-            index.refresh()
+    with _turn_to_add(index, may_add, is_hurried=is_hurried) as may_add:
         base = index.saved_view(settings, tip) or index.saved_view(settings)
         view = _Builder(index, tip, deadline, may_add, progress).build(base)
         if view.is_complete and may_add:

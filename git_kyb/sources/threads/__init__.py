@@ -1,0 +1,1 @@
+"""Pull requests and issues: their download, the local copy, and their links to commits."""
