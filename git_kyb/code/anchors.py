@@ -41,7 +41,11 @@ def names_in(symbol: str) -> tuple[str, ...]:
 def may_define(text: str, inner: str) -> bool:
     """False if the text surely lacks the symbol, since it lacks one of its words. This parses nothing."""
     names = () if lines_in(inner) is not None else names_in(inner)
-    return all(_has_word(text, name) for name in names if not name.startswith("operator"))
+    return all(
+        _has_word(text, name.removesuffix("=") or name)
+        for name in names
+        if not name.startswith("operator") and name != "Companion"
+    )
 
 
 def _has_word(text: str, word: str) -> bool:

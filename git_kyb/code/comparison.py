@@ -23,6 +23,8 @@ def is_newly_broken(then: SourceFile, now: SourceFile) -> bool:
 
 
 def definition_form(file: SourceFile, definition: Definition, masked: Collection[str] = ()) -> list[str]:
+    if file.is_misread(definition):
+        return [line.rstrip() for line in file.lines_at(definition.lines).split("\n")]
     return form_of(
         one._replace(form=one.form.replace(one.text, _MASK)) if one.text in masked else one
         for one in file.tokens_between(definition.start, definition.end)
@@ -35,12 +37,14 @@ def compared(
     """Compare what a symbol meant and means. One more overload or clause is a change; a new name is not."""
     if then.is_settings and {one.names for one in before} != {one.names for one in after}:
         return "changed"
+    sides = ((then, before), (now, after))
+    texts = [[file.lines_at(one.lines) for one in own] for file, own in sides]
+    if texts[0] == texts[1]:
+        return "same"
     names = {one.names[-1] for one in (*before, *after)}
-    old = [definition_form(then, one, names) for one in before]
-    new = [definition_form(now, one, names) for one in after]
+    old, new = ([definition_form(file, one, names) for one in own] for file, own in sides)
     if old == new:
-        texts = [[file.lines_at(one.lines) for one in own] for file, own in ((then, before), (now, after))]
-        return "unknown" if texts[0] != texts[1] and is_newly_broken(then, now) else "same"
+        return "unknown" if is_newly_broken(then, now) else "same"
     # Of the namesakes in several classes, nothing tells which one the entry is about.
     has_namesakes = len({one.names for one in before}) > 1
     return "unknown" if has_namesakes and any(form in new for form in old) else "changed"

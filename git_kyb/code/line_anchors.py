@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from git_kyb.code.comparison import is_newly_broken
 from git_kyb.code.source_file import SourceFile
+from git_kyb.code.syntax.definitions import Definition
 from git_kyb.code.syntax.tokens import Token, form_of
 
 # How many tokens around a place are compared, and how many of them show that it has not moved.
@@ -107,7 +108,7 @@ def followed(
     is_same = _has_same_tokens(old, lines, new, span) and _is_nested_alike(
         then, lines, now, found, is_in_place
     )
-    if is_same and then.lines_at(old.lines_of(own)) != now.lines_at(found):
+    if is_same and not (is_in_place and then.lines_at(old.lines_of(own)) == now.lines_at(found)):
         is_same = not (is_newly_broken(then, now) or _has_left_its_block(then, old.lines_of(own), now, found))
     # Blank lines at the edges stay part of the anchor, so that lines which did not move keep their numbers.
     inner = old.lines_of(own)
@@ -207,18 +208,23 @@ def _nesting(file: SourceFile, lines: range) -> tuple[int, int]:
     pieces = pieces_of(file)
     tokens = pieces.tokens[pieces.on(lines).start : pieces.on(lines).stop]
     code = next((one for one in tokens if not one.form.startswith("#")), None)
-    around = file.around(code.line)[:1] if code else []
+    owner = _around(file, lines)
     return (
-        (file.blocks_around(code.start), sum(file.blocks_around(one.start) for one in around))
-        if code
-        else (0, 0)
+        (file.blocks_around(code.start), file.blocks_around(owner.start) if owner else 0) if code else (0, 0)
     )
 
 
 def _owner(file: SourceFile, lines: range) -> tuple[str, ...]:
+    return owner.names if (owner := _around(file, lines)) else ()
+
+
+def _around(file: SourceFile, lines: range) -> Definition | None:
+    """The innermost definition that begins above the lines and has them all."""
     pieces = pieces_of(file)
     inner = pieces.lines_of(pieces.on(lines))
-    return next((one.names for one in file.around(inner.start) if one.last >= inner[-1]), ())
+    return next(
+        (one for one in file.around(inner.start) if one.first < inner.start and one.last >= inner[-1]), None
+    )
 
 
 def _replacement(

@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING
 from git_kyb.code.anchors import may_define, names_in
 from git_kyb.code.syntax.comments import Comment, comments_of
 from git_kyb.code.syntax.definitions import Definition, parsed_definitions, without_macros
-from git_kyb.code.syntax.formatting import text_of
 from git_kyb.code.syntax.languages import Grammar, compiled, grammar_of, lexer_of, nodes_of
 from git_kyb.code.syntax.lexed_tokens import lexed_tokens
 from git_kyb.code.syntax.parsed_tokens import COMMENTS, TreeReader, c_tokens, is_docstring
@@ -70,7 +69,7 @@ class SourceFile:
         else:
             nodes = nodes_of(self.grammar, self._root, COMMENTS + " string" * (self.grammar.name == "python"))
             found = [
-                (self._line_at(node.start_byte), text_of(node).rstrip())
+                (self._line_at(node.start_byte), self.text_between(node.start_byte, node.end_byte).rstrip())
                 for node in nodes
                 if node.type != "string" or is_docstring(node, node.parent)
             ]
@@ -144,6 +143,13 @@ class SourceFile:
         # Kotlin's grammar takes some annotated classes for expressions.
         return self.grammar.name != "kotlin" or not nodes_of(self.grammar, self._root, "annotated_expression")
 
+    def is_misread(self, definition: Definition) -> bool:
+        """Whether the grammar failed on a definition, so that its tokens cannot be relied on."""
+        if self.is_understood or not self.grammar or self.grammar.is_c:
+            return False
+        node = self.node_of(definition)
+        return node is None or node.has_error
+
     def lines_at(self, lines: range) -> str:
         return "\n".join(self.lines[max(lines.start - 1, 0) : max(lines.stop - 1, 0)])
 
@@ -209,7 +215,9 @@ class SourceFile:
     def _by_layout(self) -> list[Definition]:
         from git_kyb.code.syntax.layout_definitions import layout_definitions
 
-        return list(layout_definitions(self.text, self.tokens, self._offsets))
+        # A grammar that has failed may have taken code for a string.
+        tokens = self.tokens if self.grammar and self.grammar.is_c else self._lexed
+        return list(layout_definitions(self.text, tokens, self._offsets))
 
     @cached_property
     def _lexed(self) -> list[Token]:
@@ -224,7 +232,7 @@ class SourceFile:
         from tree_sitter import Parser
 
         assert self.grammar
-        content = without_macros(self._content) if self.grammar.name == "cpp" else self._content
+        content = without_macros(self._content) if self.grammar.is_c else self._content
         return Parser(compiled(self.grammar)).parse(content).root_node
 
     @cached_property

@@ -29,6 +29,12 @@ TWICE = "def a():\n    one(1)\n    return None\n\n\ndef b():\n    two(2)\n    re
         (PAY, (6, 6), PAY.replace("    charge", "        charge"), (6, 6, False)),
         (PAY, (7, 7), PAY.replace("    return", "return"), (7, 7, False)),
         (PAY, (6, 6), "class A:\n " + PAY.replace("\n", "\n "), (7, 7, True)),
+        (
+            "class A:\n  b = 1\n  def c():\n    d\n",
+            (3, 3),
+            "class A:\n  b = 1\ndef c():\n    d\n",
+            (3, 3, False),
+        ),
         (TWICE, (8, 8), "import os\n" * 5 + TWICE, (13, 13, True)),
         (TWICE, (3, 3), TWICE.replace("None", "1", 1), (3, 3, False)),
         (TWICE, (3, 3), TWICE.replace("    return None\n", "", 1), None),

@@ -36,12 +36,17 @@ _FIXED_NAMES = {
     "indexer_declaration": "this",
 }
 _RUBY_DEFINERS = re.compile(rb"attr_(?:accessor|reader|writer)|alias_method|define_method|scope|task")
-# Macros that stand where the grammar allows no name: `class API Pool`, and `int size GUARDED_BY(lock);`.
+# Macros that stand where the grammar allows no name: in `class API Pool`, in `int size GUARDED_BY(lock);`,
+# in `void f() NO_THROW {`, and alone among a structure's fields.
 _C_MACROS = re.compile(
     rb"(?:(?<=\bclass )|(?<=\bstruct ))[A-Z][A-Z\d_]+(?:\([^()\n]*\))?"
     rb"(?= +(?!final\b)\w+\s*(?:final\s*)?[:{])"
-    rb"|(?<=[\w)\]]\s)\s*[A-Z]+_[A-Z\d_]+\([^()\n]*\)(?=\s*[;={])"
+    rb"|(?<=[\w)\]])\n? +[A-Z]+_[A-Z\d_]+\([^()\n]*\)(?=\s*[;={])"
+    rb"|(?<=\))\n? +[A-Z]+_[A-Z\d_]+(?=\s*\{)|(?<=[{;]\n) +[A-Z]+_[A-Z\d_]+(?=\n +\w)"
 )
+# The grammar ends a macro at the first comment in it.
+_DEFINE = re.compile(rb"#[ \t]*define\b(?:/\*.*?\*/|\\\n|[^\n])*", re.DOTALL)
+_INNER_COMMENT = re.compile(rb"/\*(?:(?!\*/).)*\*/(?=[ \t]*\S)", re.DOTALL)
 
 
 class Definition(NamedTuple):
@@ -65,6 +70,7 @@ class Definition(NamedTuple):
 
 def without_macros(content: bytes) -> bytes:
     """C or C++ with blanks in place of the macros that most often mislead the grammar."""
+    content = _DEFINE.sub(lambda macro: _INNER_COMMENT.sub(lambda one: b" " * len(one[0]), macro[0]), content)
     return _C_MACROS.sub(lambda match: re.sub(rb"\S", b" ", match[0]), content)
 
 
@@ -94,7 +100,7 @@ def parsed_definitions(
                 path = (*path[:-1], "impl", path[-1]) if kind == "impl_item" else path
                 yield Definition(path, line_at(start), line_at(end - 1), start, end), part
             paths += owners if is_tag else []
-        has_members = kind not in ("enum_body", "call") and not _has_named_type(node)
+        has_members = kind not in ("enum_body", "call", "companion_object") and not _has_named_type(node)
         if kind in _IS_FUNCTION or (paths and has_members):
             stays_local = is_local and kind in values
             stack.append((node.end_byte, paths[:2] or owners, stays_local or kind in _IS_FUNCTION))
@@ -123,6 +129,10 @@ def _names(node: Node, grammar: Grammar) -> Iterator[tuple[tuple[str, ...], Node
         texts = list(_defined_by_call(node))
     elif kind == "field_declaration" and grammar.name == "go" and not field("name"):
         texts = re.findall(r"\w+", text_of(field("type") or node).partition("[")[0])[-1:]
+    elif kind == "command":
+        texts = re.findall(r"\Aalias +(?:-- +)?([\w-]+)=", text_of(node))
+    elif kind == "companion_object":
+        texts = [text_of(own) if (own := field("name")) else "Companion"]
     elif kind == "block":
         labels = [text_of(one) for one in node.children if one.type in ("identifier", "string_lit")]
         texts = [".".join(labels)]
@@ -141,6 +151,13 @@ def _names(node: Node, grammar: Grammar) -> Iterator[tuple[tuple[str, ...], Node
             own.prev_named_sibling if own and own.prev_sibling and own.prev_sibling.type == "." else None
         )
         texts += [f"{text_of(extended).rstrip('?')}.{texts[0]}"] if extended else []
+    # `TEST(Pool, closes) { … }` goes by its arguments too.
+    if grammar.is_c and kind == "function_definition" and not field("type") and texts and texts[0].isupper():
+        texts += [".".join(re.findall(r"\w+", text_of(field("declarator") or node))[1:])]
+    if interface := grammar.name == "c_sharp" and [
+        one for one in node.children if one.type.startswith("explicit_i")
+    ]:
+        texts += [text_of(interface[0]) + text for text in texts]
     receiver = field("receiver") if kind == "method_declaration" else None
     for text in texts:
         if names := names_in(f"{text_of(receiver)}.{text}" if receiver else text):

@@ -105,7 +105,7 @@ def string_form(language: str, node: Node, parent: Node, text: str, is_first: bo
         header, _, body = text.partition("\n")
         return text if re.search(r"\d", header) else f"{header}\n{dedent(body)}"
     if language == "yaml":
-        text = re.sub(r"[ \t]*\n[ \t]*(?=\S)", lambda _: " ", text) if "\n\n" not in text else text
+        text = re.sub(r"(?<!\n)\n(?!\n)", " ", re.sub(r"[ \t]*\n[ \t]*", "\n", text))
     if not (is_first and is_last and len(text) > 1 and text[0] == text[-1] and text[0] in "\"'"):
         return text
     inner = text[1:-1]

@@ -40,7 +40,7 @@ _SCRIPT = (
     " function_signature method_signature abstract_method_signature interface_declaration enum_declaration"
     " enum_body enum_assignment type_alias_declaration internal_module module"
 )
-_SCRIPT_VALUES = "variable_declarator assignment_expression pair property_signature"
+_SCRIPT_VALUES = "variable_declarator assignment_expression pair property_signature for_in_statement"
 _C = (
     "function_definition type_definition field_declaration enumerator preproc_def preproc_function_def"
     " struct_specifier union_specifier enum_specifier class_specifier namespace_definition alias_declaration"
@@ -75,12 +75,12 @@ GRAMMARS = (
             " enum_case const_element property_element property_promotion_parameter",
             "assignment_expression", "language_php"),
     Grammar("kotlin", "kt kts", "//", "class_declaration object_declaration function_declaration enum_entry"
-            " type_alias class_parameter", "property_declaration"),
+            " type_alias class_parameter companion_object", "property_declaration"),
     Grammar("swift", "swift", "//", "class_declaration protocol_declaration function_declaration enum_entry"
             " protocol_function_declaration protocol_property_declaration typealias_declaration"
             " associatedtype_declaration init_declaration deinit_declaration subscript_declaration",
             "property_declaration"),
-    Grammar("bash", "sh bash", "#", "function_definition", "variable_assignment"),
+    Grammar("bash", "sh bash", "#", "function_definition command", "variable_assignment"),
     Grammar("lua", "lua", "--", "function_declaration", "assignment_statement field"),
     Grammar("hcl", "tf tfvars hcl", "#", "block attribute object_elem"),
     Grammar("yaml", "yml yaml", "#", "block_mapping_pair flow_pair"),

@@ -26,7 +26,7 @@ _KEYWORD = re.compile(
 _SIGNATURE = re.compile(r"(?:[\w:<>,\[\]*&?~]+ +)*[*&]*([\w:~]+) ?\((?:[^;]*(?:\{|[=-]>.*|:-.*)|[^;=]*[,)])$")
 _CLAUSE = re.compile(r"(?!let |va[lr] |const |my |our |export |final )([a-z_][\w']*) ")
 _VALUE = re.compile(rf"(?:[\w<>.,?\[\]]+ +){{0,4}}?[$@%]?{_NAME} *(?:[:?+]?=|<-|:|\{{$)")
-_SECTION = re.compile(r"\[+([^\[\]]+)\]+$")
+_SECTION = re.compile(r'\[+(\w[\w. ":/-]*)\]+$')
 _STATEMENT = re.compile(
     r"(?:if|elsif|elif|unless|for|foreach|while|switch|match|case|catch|return|await|yield|new|throw|raise"
     r"|assert|import|use|using|print|not|else|end|when)\b(?! *[:=])",
@@ -58,7 +58,7 @@ def layout_definitions(text: str, tokens: Iterable[Token], offsets: Sequence[int
     for at, (line, (name, kind)) in enumerate(zip(lines, starts, strict=True)):
         around = [one for one in around if one[0] >= at]
         if around and around[-1][2] in ("table", "routine", "statement"):
-            column = re.match(_NAME, line.code) if around[-1][2] == "table" and line.depth else None
+            column = re.match(rf"[(,]? *{_NAME}", line.code) if around[-1][2] == "table" else None
             name, kind = column[1] if column else "", "value"
         if names := names_in(name):
             end = _end(lines, starts, at, kind)
