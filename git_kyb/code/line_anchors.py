@@ -132,12 +132,13 @@ def _counterpart(old: Pieces, own: range, new: Pieces) -> range | None:
     forms = old.forms[own.start : own.stop]
     rivals, places = [one for one in old.places_of(forms) if one != own], new.places_of(forms)
     # If there are fewer than before and it is not clear which has gone, it may be this one.
-    share = 0.5 if len(places) <= len(rivals) else 1
+    are_fewer = len(places) <= len(rivals)
 
     def is_taken(place: range, score: int) -> bool:
         claims = ((one, _shared(old, one, new, place)) for one in rivals)
         return any(
-            claim > score * share and all(_shared(old, one, new, other) <= claim for other in places)
+            (are_fewer and claim > score)
+            or (claim > score / (1 + are_fewer) and all(_shared(old, one, new, it) <= claim for it in places))
             for one, claim in claims
         )
 

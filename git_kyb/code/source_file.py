@@ -93,20 +93,20 @@ class SourceFile:
         if not (names and may_define(self.text, names[-1])):
             return []
         found = self._named(names, self.definitions)
+        depth = min((len(one.names) for one in found), default=0)
+        found = [one for one in found if len(one.names) == depth] or self._named(names, self._with_locals)
         if self.is_understood or (found and not any(self._is_in_doubt(one) for one in found)):
-            return found or self._named(names, self._with_locals)
+            return found
         # The grammar may have missed the definition, or ended it early.
-        others = self._named(names, self._by_layout)
+        others = self._named(names, self._by_layout) if self.grammar else []
         ends = {one.first: one for one in others}
         longer = (
             max([one, *(ends[at] for at in one.lines[:9] if at in ends)], key=lambda it: it.last)
             for one in found
         )
-        return (
-            [one._replace(last=end.last, end=end.end) for one, end in zip(found, longer, strict=True)]
-            or others
-            or self._named(names, self._with_locals)
-        )
+        return [
+            one._replace(last=end.last, end=end.end) for one, end in zip(found, longer, strict=True)
+        ] or others
 
     def doubt_about(self, symbol: str) -> str | None:
         """Why a symbol does not name one definition, with the names that would. None if it does."""
@@ -193,8 +193,8 @@ class SourceFile:
             if found or names[cut - 1] not in self._packages:
                 break
             found = [one for one in named if one.names == names[cut:]]
-        depth = min((len(one.names) for one in found), default=0)
-        return list({one.start: one for one in found if len(one.names) == depth}.values())
+        found.sort(key=lambda one: (one.start, -len(one.names)))
+        return list({one.start: one for one in found}.values())
 
     @cached_property
     def _packages(self) -> set[str]:

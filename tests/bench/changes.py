@@ -204,6 +204,8 @@ def files_of(clones, endings):
         paths = [Path(name) for name in names.split("\0") if (clone / name).is_file()]
         for ending in endings:
             own = [one for one in paths if one.suffix == ending and (clone / one).stat().st_size < LARGEST]
+            # In a minified file, a definition's lines say nothing of where it ends.
+            own = [one for one in own if not re.search(rb"(?m)^.{500}", (clone / one).read_bytes())]
             yield from ((clone, one) for one in random.Random(0).sample(own, min(len(own), FILES)))
 
 

@@ -135,8 +135,8 @@ def main():
             git_kyb.add(memory, f"About {one.anchor}", key=f"symbol-{number}", anchors=[one.anchor])
         repo.git("reset", "-q", "--hard", tip)
         began = time.perf_counter()
-        # A listing stops judging after a few seconds, and `review` does not.
-        git_kyb.review(repo.memory, limit=1)
+        # A listing stops judging after a few seconds, and `review` without a limit does not.
+        git_kyb.review(repo.memory)
         taken = time.perf_counter() - began
         listing = git_kyb.list_entries(repo.memory, limit=given.symbols)
         assert not listing.notices, listing.notices

@@ -61,6 +61,7 @@ SYMBOLS = [
     ("a.py", "test_a[1-x]", "@mark(111)\ndef test_a(): pass\nb = 777\n"),
     ("src/db.py", "db.size", "size = 111\nclass B:\n  size = 777\n"),
     ("a.js", "retries", "it('a', () => {\n  const retries = 111\n  const other = 777\n})\n"),
+    ("a.js", "size", "const size = 111\n\n;[777].map(f)\n"),
     ("a.ts", "Level.High", "export enum Level {\n  High = 111,\n  Other = 777,\n}\n"),
     ("a.ts", "Options.retries", "export interface Options {\n  retries: 111;\n  other: 777;\n}\n"),
     ("a.go", "a.(*Pool).Close", "package a\nfunc (p *Pool[T]) Close() { 111 }\nfunc (c C) Close() { 777 }\n"),

@@ -212,12 +212,17 @@ def _extent(node: Node) -> tuple[int, int]:
     # Where no mark ends a definition, the grammar gives it the comments above the next one.
     while last.child_count and last.type != "block":
         inner = last.child(last.child_count - 1)
-        while inner and inner.type.endswith("comment") and inner.prev_sibling:
-            inner = inner.prev_sibling
+        while inner and (before := inner.prev_sibling) and _is_stray(inner, before):
+            inner = before
         if not inner or (inner.end_byte < last.end_byte and not inner.next_sibling):
             break
         last = inner
     return first.start_byte, last.end_byte - ((last.text or b"")[-1:] == b"\n")
+
+
+def _is_stray(node: Node, before: Node) -> bool:
+    """A comment, or the semicolon that starts a line such as `;[a].map(f)`."""
+    return node.type.endswith("comment") or (node.type == ";" and node.start_point[0] > before.end_point[0])
 
 
 def _is_wrapper(parent: Node, node: Node) -> bool:
