@@ -9,7 +9,7 @@ from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment
 from git_kyb.read.filters import Filters
 from git_kyb.registry.parameters import Arg, listed
-from git_kyb.sources.table import SOURCES
+from git_kyb.sources.table import SOURCES, THREADS
 from git_kyb.text.plain import quoted
 
 MEMORY = "memory"
@@ -33,6 +33,8 @@ def places_to_look(memory: Memory, look_in: Sequence[str], filters: Filters) -> 
     wanted = [place for place in PLACES if place in named or not named]
     is_narrowed = any(value for name, value in filters.items() if name not in _SHARED_FILTERS)
     obstacle = why_no_sources(memory) or ("these filters apply only to entries" if is_narrowed else None)
+    if obstacle is None and THREADS in named and not memory.sources.threads:
+        memory.notice("there are no threads to search; a person gets them with `git kyb index --threads`")
     if obstacle is None or wanted == [MEMORY]:
         return wanted
     if named:

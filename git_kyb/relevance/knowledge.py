@@ -18,7 +18,7 @@ from git_kyb.read.rows import Found, load
 from git_kyb.read.source_choice import MEMORY, code_at, why_no_sources
 from git_kyb.relevance.effort import FULL, Effort
 from git_kyb.relevance.evidence import Evidence, Passage
-from git_kyb.sources.table import COMMITS, SOURCES
+from git_kyb.sources.table import COMMITS, SOURCES, THREADS
 from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
@@ -210,5 +210,7 @@ class Knowledge:
             yield (
                 "this clone is shallow, so older commits are not searched; `git fetch --unshallow` gets them"
             )
+        if THREADS in self.sources and index.threads and not index.threads.is_complete:
+            yield "not all threads have been downloaded; `git kyb index` gets the rest"
         if view.absent and any(SOURCES[name].reads for name in self.sources):
             yield "this partial clone has not fetched some documents, so they were not searched"

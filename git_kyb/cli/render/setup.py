@@ -57,6 +57,7 @@ def index_state(result: IndexState, style: Style) -> Iterator[str]:
     yield f"Indexed {entry_count(result.entries)}. Search works {_search(result, brief=True)}."
     if result.sources:
         yield f"Also searchable: {_sources(result)}."
+    yield from (f"Threads: {told}." for told in _threads(result, style))
 
 
 def _recall(state: RecallState) -> str:
@@ -82,6 +83,7 @@ def status(result: Status, style: Style) -> Iterator[str]:
         *scope_rows(result.scopes, style),
         ("Search", _search(result)),
         *([("Sources", _sources(result))] if result.sources else []),
+        *(("Threads", told) for told in _threads(result, style)),
         *sharing_rows(result.sharing, style),
         *([("Trailers", style(result.trailer_problem, "warning"))] if result.trailer_problem else []),
         *([("Recall", _recall(result.recall))] if result.recall else []),
@@ -149,9 +151,20 @@ def _sources(state: IndexState) -> str:
     if not sources.complete:
         in_all = f" of {sources.commits_in_all:,}" if sources.commits_in_all else ""
         return f"{told}; the rest is being indexed ({sources.commits_read:,}{in_all} commits read)"
-    total = sources.commits + sources.sections
+    total = sources.commits + sources.sections + (sources.threads.posts if sources.threads else 0)
     is_under_way = 0 < sources.vectors < total
     return told + (f"; {sources.vectors * 100 // total}% indexed by meaning" if is_under_way else "")
+
+
+def _threads(state: IndexState, style: Style) -> Iterator[str]:
+    threads = state.sources.threads if state.sources else None
+    if threads and not threads.project:
+        yield "none downloaded; run `git kyb index`"
+    elif threads:
+        held = f"{counted(threads.pull_requests, 'pull request')} and {counted(threads.issues, 'issue')}"
+        when = f"downloaded {style.ago(threads.downloaded)}" if threads.downloaded else ""
+        rest = style("so far; `git kyb index` downloads the rest", "warning")
+        yield f"{held} of {threads.project}{f', {when}' if threads.complete else f' {rest}'}"
 
 
 def _search(state: IndexState, *, brief: bool = False) -> str:

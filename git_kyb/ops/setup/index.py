@@ -23,6 +23,7 @@ from git_kyb.memory.memory import Memory
 from git_kyb.memory.recovery import with_sound_index
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.setup.source_state import SourcesState, head_with_sources, sources_state
+from git_kyb.ops.share.thread_download import download_new_threads, download_threads
 from git_kyb.read.corpus import Corpus
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -30,6 +31,7 @@ from git_kyb.sources.background import FOREGROUND_LOCK, make_vectors
 from git_kyb.sources.reverts.revert_index import discard_reverts
 from git_kyb.sources.source_index import discard_sources, sources_folder
 from git_kyb.sources.table import SOURCES
+from git_kyb.sources.threads.merges import way_in
 from git_kyb.sources.views import view_of
 from git_kyb.write.notes import refresh_notes
 
@@ -57,6 +59,9 @@ def update_index(
     memory: Memory,
     *,
     rebuild: Annotated[bool, Arg("Delete the index first, and build all of it again.")] = False,
+    threads: Annotated[
+        bool, Arg("Download the pull requests and issues with your gh or glab, and set kyb.threads.")
+    ] = False,
 ) -> IndexState:
     """Bring the search index and the git notes up to date, downloading the model if need be.
 
@@ -64,9 +69,17 @@ def update_index(
     of kyb.model. It returns when the commits and documents are indexed too, which takes some minutes for
     a long history. If it is interrupted, the next run goes on from there.
 
+    After a first --threads, `index` and `sync` download what is new in the threads. They never do so for a
+    coding agent, and nothing else does.
+
     Example:
         git kyb index
+        git kyb index --threads
     """
+    if threads:
+        download_threads(memory)
+    else:
+        download_new_threads(memory)
     if rebuild:
         for store in memory.stores.values():
             discard_words(store)
@@ -78,6 +91,8 @@ def update_index(
     view = view_of(memory.sources, tip, progress=memory.progress) if tip else None
     if tip:
         memory.reverts.at(tip)
+    if tip and memory.sources.threads:
+        way_in(memory.repository, tip)
     choice = chosen_model(memory.repository)
     if view and choice and not state.model_problem:
         docs = memory.sources.part(view, list(SOURCES)).candidates

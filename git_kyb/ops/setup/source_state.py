@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from git_kyb.code.commits import OFFLINE
+from git_kyb.git.repository import Repository
 from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.model_files import ModelUnavailable, chosen_model
 from git_kyb.index.meaning.vectors import Vectors
@@ -12,10 +13,25 @@ from git_kyb.memory.memory import Memory
 from git_kyb.read.source_choice import why_no_sources
 from git_kyb.sources.background import finish_in_background
 from git_kyb.sources.source_index import sources_folder
-from git_kyb.sources.table import COMMITS, DOCS
+from git_kyb.sources.table import COMMITS, DOCS, THREADS
+from git_kyb.sources.threads.local_copy import LocalCopy, is_switched_on
 from git_kyb.sources.views import view_of
+from git_kyb.text.times import iso
 
 _SECONDS_TO_COUNT = 1.0
+
+
+@dataclass
+class ThreadsState:
+    # As HOST/OWNER/NAME; None until the first download.
+    project: str | None
+    pull_requests: int
+    issues: int
+    # The descriptions and comments that can be searched.
+    posts: int
+    # When a download last came to its end, and whether none has been cut short since.
+    downloaded: str | None
+    complete: bool
 
 
 @dataclass
@@ -24,12 +40,14 @@ class SourcesState:
     commits: int = 0
     documents: int = 0
     sections: int = 0
-    # How many of the commits and sections can be found by meaning.
+    # How many of the commits, sections and posts can be found by meaning.
     vectors: int = 0
     complete: bool = False
     # While it is not complete: how many commits have been read, and how many there are if that is known.
     commits_read: int = 0
     commits_in_all: int | None = None
+    # None where kyb.threads is off.
+    threads: ThreadsState | None = None
 
 
 def head_with_sources(memory: Memory) -> str | None:
@@ -43,18 +61,29 @@ def sources_state(memory: Memory, seconds: float = 0) -> SourcesState | None:
     if tip is None:
         return None
     if not (seconds or os.path.isdir(sources_folder(repository))):
-        return SourcesState()
+        return SourcesState(threads=_threads_state(repository, 0))
     index = memory.sources
     view = view_of(index, tip, seconds=seconds or _SECONDS_TO_COUNT / 4)
-    commits, sections = (index.part(view, [name]).candidates for name in (COMMITS, DOCS))
-    state = SourcesState(len(commits), len(view.files), len(sections), _embedded(memory, commits | sections))
-    state.complete, state.commits_read = view.is_complete, view.mask.count(1) - len(sections)
+    commits, sections, posts = (index.part(view, [name]).candidates for name in (COMMITS, DOCS, THREADS))
+    vectors = _embedded(memory, commits | sections | posts)
+    state = SourcesState(len(commits), len(view.files), len(sections), vectors)
+    state.complete, state.commits_read = view.is_complete, view.mask.count(1) - len(sections | posts)
+    state.threads = _threads_state(repository, len(posts))
     if not view.is_complete:
         finish_in_background(repository, tip)
         count = ("rev-list", "--count", tip, "--")
         counted = repository.git(*count, check=False, environment=OFFLINE, timeout=_SECONDS_TO_COUNT)
         state.commits_in_all = int(counted.text) if counted.ok else None
     return state
+
+
+def _threads_state(repository: Repository, posts: int) -> ThreadsState | None:
+    if not is_switched_on(repository):
+        return None
+    with closing(LocalCopy(repository)) as copy:
+        meta = copy.meta if copy else {}
+        downloaded = iso(int(meta["checked"])) if "checked" in meta else None
+        return ThreadsState(meta.get("project"), *copy.counts(), posts, downloaded, copy.is_complete)
 
 
 def _embedded(memory: Memory, docs: DocSet) -> int:

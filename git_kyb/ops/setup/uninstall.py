@@ -16,6 +16,7 @@ from git_kyb.git.refs import set_ref
 from git_kyb.memory.memory import REPO, Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.registry.results import Result
+from git_kyb.sources.threads.local_copy import FOLDER as THREADS_FOLDER
 from git_kyb.store import binding
 from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.sync.merge_fetched import take_in_fetched
@@ -24,6 +25,7 @@ from git_kyb.write.merge_review import JUDGED
 # Local state that is of no use without the hooks. The memory, private entries and drafts stay.
 _DISPOSABLE = (
     "index",
+    THREADS_FOLDER,
     "queue",
     "queue.taken",
     "worker",
@@ -46,7 +48,7 @@ class Uninstalled(Result):
 
 @operation
 def uninstall(memory: Memory) -> Uninstalled:
-    """Remove the hooks, the settings and the index that `init` added. The memory stays.
+    """Remove the hooks, the settings, the index and any downloaded threads. The memory stays.
 
     Example:
         git kyb uninstall

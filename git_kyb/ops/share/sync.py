@@ -12,6 +12,7 @@ from git_kyb.memory.scopes import GLOBAL
 from git_kyb.memory.sync_notices import loss_notices
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.catch_up import catch_up_on_commits
+from git_kyb.ops.share.thread_download import download_briefly
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store import binding
@@ -99,6 +100,7 @@ def sync(
 
     It covers every scope that has a remote, and one that fails does not stop the others. --restore,
     --adopt, --to, --from and --allow-secret apply to one scope: repo, or the one that --scope names.
+    With kyb.threads on, it also downloads what is new in pull requests and issues.
 
     Example:
         git kyb sync --publish
@@ -134,6 +136,8 @@ def sync(
     for scope in tips:
         for notice in loss_notices(memory.scopes[scope]):
             memory.notice(notice)
+    if REPO in scopes and not dry_run:
+        download_briefly(memory)
     return Synced(**vars(stores[0]), tips=tips, dry_run=dry_run, stores=stores)
 
 

@@ -53,7 +53,7 @@ def is_bot(login: str) -> bool:
 
 def said_in(text: str, templates: Collection[str] | None = None) -> str:
     """Empty for a bare approval. `templates` is given for a description, where a quote is no reply."""
-    text = re.sub(r"\r\n?", "\n", text[:_LONGEST_POST]).replace("\0", "").encode(errors="replace").decode()
+    text = re.sub(r"\r\n?", "\n", text[:_LONGEST_POST])
     prose = Prose(_MAIL.sub("", text) if templates is None else text)
     kept, words, is_alert = [], "", False
     for number, line in enumerate(prose.lines):

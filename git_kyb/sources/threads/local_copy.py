@@ -14,10 +14,10 @@ from git_kyb.sources.threads.records import Post, Thread
 
 SETTING, FOLDER = "kyb.threads", "threads"
 # A copy of another format is not read, and the next download replaces it.
-FORMAT = "1"
+FORMAT = "2"
 # `change` rises whenever a thread or one of its posts changes. `lacks` is what remains to be asked for.
 _SCHEMA = f"""
-CREATE TABLE threads ({", ".join(Thread._fields)}, change DEFAULT 0, lacks DEFAULT 0, PRIMARY KEY (name));
+CREATE TABLE threads ({", ".join(Thread._fields)}, change, lacks, PRIMARY KEY (name));
 CREATE INDEX threads_by_merge ON threads (merge_commit);
 CREATE INDEX threads_by_head ON threads (head_commit);
 CREATE INDEX threads_by_author ON threads (author);
@@ -47,6 +47,10 @@ def copy_path(repository: Repository) -> str:
 
 def open_database(repository: Repository, *, read_only: bool = False) -> Database:
     return Database(repository, copy_path(repository), _SCHEMA, read_only=read_only)
+
+
+def thread_in(row: Sequence[Any]) -> Thread:
+    return Thread(*row[: len(Thread._fields)])._replace(is_pull_request=bool(row[1]))
 
 
 def is_damage(error: sqlite3.Error) -> bool:
@@ -80,6 +84,11 @@ class LocalCopy:
     def stamp(self) -> str:
         """Differs after every change to the copy."""
         return f"{self.meta['id']} {self.meta['change']}" if self else ""
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether a download has come to its end, and none has been cut short since."""
+        return bool(self and self.meta.get("checked") and not self.meta.get("unfinished"))
 
     def changes(self) -> dict[str, str]:
         """A stamp for each thread, the newest thread first."""
@@ -129,8 +138,9 @@ class LocalCopy:
         return bool(post.is_insider or (post.author and self._rows(query, post.author)))
 
     def _first_thread(self, condition: str, value: str) -> Thread | None:
-        rows = self._rows(f"SELECT {', '.join(Thread._fields)} FROM threads WHERE {condition} LIMIT 1", value)
-        return Thread(*rows[0])._replace(is_pull_request=bool(rows[0][1])) if rows else None
+        return next(
+            map(thread_in, self._rows(f"SELECT * FROM threads WHERE {condition} LIMIT 1", value)), None
+        )
 
     def _posts(self, condition: str, value: str, until: int | None) -> list[Post]:
         order = "ORDER BY kind != 'description', time, length(id), id"

@@ -21,6 +21,8 @@ class Thread(NamedTuple):
     # The site's record of a merge: the commit that it made, and the last one of the merged branch.
     merge_commit: str = ""
     head_commit: str = ""
+    # False where the site says that nobody has answered.
+    has_posts: bool = True
 
     @property
     def number(self) -> int:
@@ -51,12 +53,19 @@ class Post(NamedTuple):
     edited: int = 0
     # The id of the post that began the exchange, if this is a reply.
     answers: str = ""
-    # For a review comment: where it was made, and the lines that it is about.
+    # For a review comment: where it was made, the lines that it is about, and a few above those.
     path: str = ""
     line: int | None = None
     code: str = ""
+    above: str = ""
 
     @property
     def written(self) -> int:
         """Since when it has read as it does now."""
         return max(self.time, self.edited, 1)
+
+
+class Withdrawn(NamedTuple):
+    """A thread that is gone from the site, or has become confidential."""
+
+    name: str
