@@ -1,5 +1,6 @@
 """One searchable piece of a source: a commit's message, a section of a file, or a changelog's item."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from git_kyb.text.tokenizer import terms
 _TITLE_WEIGHT = 2
 # The model reads about this much of a text.
 _MEANING_CHARACTERS = 1200
+# People paste logs and links into threads.
+_NO_PROSE = r"```(?s:.*?)```|https?://\S+"
 
 
 class Document(NamedTuple):
@@ -46,7 +49,7 @@ class Document(NamedTuple):
         """The text that the model embeds: a title, a line break and the prose."""
         is_section = self.kind == SECTION
         title = " / ".join([*self.headings[-1:], self.title]) if is_section else self.title
-        prose = " ".join(self.text.split())
+        prose = " ".join((re.sub(_NO_PROSE, " ", self.text) if self.kind == THREAD else self.text).split())
         return f"{title}\n{prose[: _MEANING_CHARACTERS * (2 if is_section else 1)]}"
 
 

@@ -22,6 +22,8 @@ from git_kyb.sources.threads.records import Post, Thread
 _WRITTEN = "written"
 _THREADS_A_STEP = {True: 25, False: 400}
 _LONGEST_CONTEXT = 400
+# A shorter one would be found by its thread's title alone.
+_SHORTEST_POST = 20
 
 
 def document_of(thread: Thread, post: Post, asked: Post | None = None) -> Document:
@@ -69,8 +71,8 @@ def _documents(index: SourceIndex, name: str) -> Iterator[tuple[Document, int]]:
     if thread := index.threads.thread(name):
         posts = {post.id: post for post in index.threads.posts(name)}
         for post in posts.values():
-            asked = posts.get(post.answers)
-            yield document_of(thread, post, asked), post.written
+            if post.kind == "description" or len(post.text.encode()) >= _SHORTEST_POST:
+                yield document_of(thread, post, posts.get(post.answers)), post.written
 
 
 def _replace(index: SourceIndex, stamps: Mapping[str, str | None]) -> None:

@@ -34,6 +34,9 @@ _MAIL = re.compile(
 )
 # Names, ids, links, emoji and commands to bots.
 _NOT_SAID = re.compile(r"@[\w/-]+|\b[0-9a-f]{7,64}\b|https?://\S+|:[\w+-]+:|^/[\w-]+\b(?!/).*", re.M)
+_APPROVAL = re.compile(r"\b(?:(?:re|ut|cr|t)?ack|lgtm)\b")
+_OBJECTION = re.compile(r"\b(?:but|though|not|no|if|because)\b|n't")
+_WORDS_WITH_AN_APPROVAL = 3
 _COURTESIES = frozenset(
     re.findall(
         r"\w+",
@@ -67,8 +70,14 @@ def said_in(text: str, templates: Collection[str] | None = None) -> str:
         elif templates is None or not (_FORM.match(line) or _plain(line) in templates) or "-->" in line:
             words += f"{line}\n"
     said = re.sub(r"\n\s*\n", "\n\n", "".join([*kept, _without_markup(words)])).strip()
-    is_bare = _COURTESIES.issuperset(re.findall(r"[^\W\d_]+", _NOT_SAID.sub("", said.lower())))
-    return "" if is_bare else said
+    return "" if _is_bare(said.lower()) else said
+
+
+def _is_bare(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", _NOT_SAID.sub("", text))
+    rest = [word for word in words if word not in _COURTESIES]
+    is_approval = _APPROVAL.search(text) and "".join(rest).isascii() and not _OBJECTION.search(text)
+    return len(rest) <= (_WORDS_WITH_AN_APPROVAL if is_approval else 0)
 
 
 def template_lines(repository: Repository) -> set[str]:

@@ -2,17 +2,8 @@
 
 import shutil
 
-import pytest
-
 import git_kyb
 from tests.sources.threads.copies import PROJECT, day, post, save, thread
-
-
-@pytest.fixture
-def project(repo, at):
-    at("2024-01-01T10:00:00Z")
-    repo.commit("Start the shop with a pool", {"pool.py": "SIZE = 20\n"})
-    return repo
 
 
 def found(repo, query, **options):
