@@ -58,7 +58,7 @@ from git_kyb.ops.setup.recall_state import RecallState, TimesGiven
 from git_kyb.ops.setup.serve_token_add import NewToken, add_token
 from git_kyb.ops.setup.serve_token_list import Holder, Holders, list_tokens
 from git_kyb.ops.setup.serve_token_revoke import Revoked, revoke_token
-from git_kyb.ops.setup.source_state import SourcesState
+from git_kyb.ops.setup.source_state import SourcesState, ThreadsState
 from git_kyb.ops.setup.status import Status, status
 from git_kyb.ops.setup.uninstall import Uninstalled, uninstall
 from git_kyb.ops.share.freeze import Frozen, freeze
@@ -196,6 +196,7 @@ __all__ = [
     "StoreSynced",
     "SyncFailure",
     "Synced",
+    "ThreadsState",
     "TimesGiven",
     "Undone",
     "Uninstalled",
