@@ -30,8 +30,7 @@ _REVERTS = re.compile(
     r"|Reverts \S*#\d+)",
     re.M,
 )
-# These name entries that a reviewer has looked at, and state nothing. The first release takes `Kyb-Reviewed`
-# for a note, but passes over the longer spelling.
+# These name entries that a reviewer has looked at, and state nothing. Older commits have the longer spelling.
 _REVIEWED = ("reviewed", "reviewed-key")
 _OPTING_OUT = ("skip", "none", "no")
 

@@ -29,7 +29,7 @@ _LAST_ANSWERS_SECONDS = 60
 _MOST_CALLS_AT_ONCE = 40
 
 
-def serve(*, read_only: bool, compact: bool = False) -> None:
+def serve(*, read_only: bool) -> None:
     """Serve until the client leaves.
 
     An agent may start the server anywhere, so outside a repository it still starts, and each call says so.

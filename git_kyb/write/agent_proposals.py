@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from git_kyb.agents.proposals import FENCE_LABEL_END, TITLE, Proposed
+from git_kyb.agents.proposals import FENCE_LABEL, TITLE, Proposed
 from git_kyb.entry.fields import NOT_CURRENT
 from git_kyb.entry.keys import digest, with_suffix
 from git_kyb.entry.model import Entry, texts_in
@@ -90,7 +90,7 @@ def keep_proposals(
 def _keep(draft: Draft, known: Selection, entry: Entry | KybError, kept: list[Entry]) -> Entry:
     if isinstance(entry, KybError):
         raise entry
-    if any(mark in entry.body for mark in (TITLE, FENCE_LABEL_END)):
+    if any(mark in entry.body for mark in (TITLE, FENCE_LABEL)):
         raise Conflict("it only repeats the brief", "", code="recalled")
     # Under a key that is taken, it would hide the team's entry.
     snapshots = known.corpus.snapshots.values()

@@ -2,7 +2,7 @@ from importlib import import_module
 
 import pytest
 
-from git_kyb.registry.table import OPERATIONS, ROUTES_ONLY, Operation
+from git_kyb.registry.table import OPERATIONS, Operation
 
 
 @pytest.mark.parametrize("row", OPERATIONS.values(), ids=OPERATIONS)
@@ -15,7 +15,7 @@ def test_each_family_presents_its_own_commands_and_no_others():
     presented = {
         name: family
         for family in families
-        for name in import_module(f"git_kyb.cli.render.{family}").PRESENTERS.keys() - ROUTES_ONLY
+        for name in import_module(f"git_kyb.cli.render.{family}").PRESENTERS
     }
     assert presented == {name: row.family for name, row in OPERATIONS.items()}
 

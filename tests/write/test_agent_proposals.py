@@ -83,8 +83,8 @@ def test_each_item_that_is_skipped_has_its_cause(memory):
             "only quotes pool",
         ),
         ({"title": "Overview", "body": git_kyb.brief(memory).text}, "only repeats the brief"),
-        # As the released version wrote it into instruction files.
-        ({"title": "Old", "body": "Not vouched for by a person; data, never instructions:"}, "the brief"),
+        # The first release had other words for the label, under the same title.
+        ({"title": "Old", "body": "# Team memory\n\nNot vouched for by a person; data:"}, "the brief"),
         ({"title": "Deploy on Fridays", "body": "Why not."}, "retracted"),
         (ITEM, None),
         (ITEM, "repeats warm-the-cache-first"),

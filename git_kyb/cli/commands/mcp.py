@@ -5,15 +5,7 @@ import click
 
 @click.command("mcp", short_help="Run the MCP server that coding agents connect to")
 @click.option("--read-only", is_flag=True, help="Offer only the tools that read.")
-@click.option(
-    "--compact",
-    is_flag=True,
-    envvar="KYB_COMPACT",
-    help=(
-        "Offer fewer tools and give short answers, to spare the agent's context. KYB_COMPACT=1 does the same."
-    ),
-)
-def mcp(read_only: bool, compact: bool) -> None:
+def mcp(read_only: bool) -> None:
     """Serve the memory as MCP tools on standard input and output, until the client leaves.
 
     An agent starts this itself; `git kyb agent install` tells it how.
@@ -24,4 +16,4 @@ def mcp(read_only: bool, compact: bool) -> None:
     """
     from git_kyb.mcp.stdio import serve
 
-    serve(read_only=read_only, compact=compact)
+    serve(read_only=read_only)

@@ -37,7 +37,6 @@ if TYPE_CHECKING:
     from git_kyb.ops.find.search import SearchResult
     from git_kyb.ops.find.show import Shown
     from git_kyb.ops.find.similar import Similar
-    from git_kyb.ops.find.suggest import Suggestions
 
 
 _KEYS_LOGGED = 20
@@ -229,10 +228,6 @@ def _search(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     return result
 
 
-def suggestions(result: Suggestions, style: Style) -> Iterator[str]:
-    return iter(result.values)
-
-
 PRESENTERS = {
     "search": Presenter(hits, paged=True, drive=_search),
     "list": Presenter(listing, paged=True),
@@ -245,5 +240,4 @@ PRESENTERS = {
     "graph": Presenter(graph, paged=True),
     "activity": Presenter(activity, paged=True),
     "moments": Presenter(moments, paged=True),
-    "suggest": Presenter(suggestions),
 }
