@@ -81,6 +81,7 @@ from git_kyb.ops.work.task import task
 from git_kyb.read.conflict_sides import Side
 from git_kyb.read.labels import WarningLabel
 from git_kyb.read.rows import Row
+from git_kyb.read.source_rows import OtherSource, ShownPost, ShownSource
 from git_kyb.registry.results import Result, to_json
 from git_kyb.relevance.policies.check import Addition, Affected, ChangeReview
 from git_kyb.relevance.policies.precedents import Precedent
@@ -161,6 +162,7 @@ __all__ = [
     "NewToken",
     "NotFound",
     "OpenFollowUps",
+    "OtherSource",
     "PassedOver",
     "Period",
     "Pinned",
@@ -186,6 +188,8 @@ __all__ = [
     "SearchResult",
     "Sharing",
     "Shown",
+    "ShownPost",
+    "ShownSource",
     "Side",
     "Similar",
     "Skipped",

@@ -7,7 +7,7 @@ for a hook until then, and counts no longer if the hook fails to deliver it.
 
 import os
 import time
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from git_kyb.entry.keys import digest
@@ -18,7 +18,8 @@ from git_kyb.git.state_files import held
 _FOLDER = "conversations"
 _KEPT_SECONDS = 30 * 86400
 _SECONDS_TO_PRINT = 0.5
-_CLOSE = "close"
+# The reverted commits that its prompts came close to, and the files that it read or edited.
+CLOSE, OPENED = "close", "opened"
 
 
 class Given:
@@ -87,26 +88,26 @@ def _text(lines: Iterable[str]) -> str:
     return "".join(f"\n{line}" for line in lines)
 
 
-class _CloseAttempts:
-    def __init__(self, given: Given) -> None:
-        self.given = given
-
-    def __contains__(self, attempt: object) -> bool:
-        return f"{_CLOSE} {attempt}" in self.given
-
-
-def note_close_attempts(repository: Repository, conversation: str | None, attempts: Sequence[str]) -> None:
-    """Keep the ids of the reverted commits that a prompt came close to. The prompt itself is not kept."""
-    if conversation and attempts:
+def note(repository: Repository, conversation: str | None, what: str, names: Sequence[str]) -> None:
+    """Keep hashes of what a conversation has met, such as the files that it opened."""
+    if conversation and names:
         with given_in(repository, conversation) as given:
-            for item in (_CLOSE, *(f"{_CLOSE} {one}" for one in attempts)):
+            for item in (what, *(f"{what} {name}" for name in names)):
                 given.add(item)
 
 
-def close_attempts(repository: Repository, conversation: str | None) -> Container[str] | None:
-    """Those that were kept for a conversation; None if there are none."""
-    given = Given(read_text(_path(repository, conversation)).split() if conversation else ())
-    return _CloseAttempts(given) if _CLOSE in given else None
+class Noted:
+    """What was noted of one kind. It is false if there is nothing."""
+
+    def __init__(self, repository: Repository, conversation: str | None, what: str) -> None:
+        self._given = Given(read_text(_path(repository, conversation)).split() if conversation else ())
+        self._what = what
+
+    def __bool__(self) -> bool:
+        return self._what in self._given
+
+    def __contains__(self, name: object) -> bool:
+        return f"{self._what} {name}" in self._given
 
 
 def forget(repository: Repository, conversation: str | None) -> None:

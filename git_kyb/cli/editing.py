@@ -77,10 +77,10 @@ def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str
     memory = session.memory
     if source is not None:
         return call(memory, content=read_input(source, is_entry=True), **arguments)
-    from git_kyb.ops.find.show import show
+    from git_kyb.ops.find.show import Shown, show
 
     now = None if arguments.keys() - _NOT_CHANGES else show(memory, arguments["key"])
-    if not (now and now.sides):
+    if not (isinstance(now, Shown) and now.sides):
         return call(memory, **arguments)
     from git_kyb.cli.editor import edited
     from git_kyb.ops.share.resolve import with_markers

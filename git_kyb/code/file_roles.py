@@ -1,4 +1,4 @@
-"""What a file is for, judged by its path."""
+"""What a file is for, judged by its path or its first lines."""
 
 import re
 
@@ -24,6 +24,16 @@ _MANIFEST = re.compile(
 _TEST = re.compile(
     r"(?:^|/)(?:(?:__)?(?:tests?|specs?|e2e)(?:__)?/|test[-_]|conftest)|[._-](?:tests?|spec)[.-]|Tests?\.\w+$"
 )
+_GENERATED = re.compile(
+    r"@generated|\b(?:auto-?|automatically |code )generated\b.{0,200}\b(?:do not|don't) (?:edit|modify)"
+    r"|\b(?:file|document) (?:is|was|has been) (?:auto-?|automatically )?generated"
+    r"|\bdo not (?:edit|modify)\b.{0,200}generated",
+    re.I | re.S,
+)
+
+
+def says_it_is_generated(text: str) -> bool:
+    return bool(_GENERATED.search(text[:1200]))
 
 
 def is_ours(path: str) -> bool:

@@ -3,7 +3,7 @@
 import time
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from git_kyb.code.patches import FilePatch, Hunk, patches_of
 from git_kyb.git.repository import Repository
 
 _MOST_STEPS = 4
+_LINES_OF_A_BLOCK, _SECONDS_FOR_PATCHES = 3, 2
 _LAYOUT = str.maketrans("", "", " \t\r,;'\"{}()\\")
 # Fewer characters are found anywhere by chance.
 _LEAST_MOVED, _MOST_OF_IT = 12, 0.7
@@ -58,10 +59,10 @@ def _sort_out(
     patches = patches_of(repository, {one.commit for one in origins}, paths, timeout=seconds)
     groups: dict[tuple[str, str, int], tuple[Written, list[Origin]]] = {}
     for origin in origins:
-        for patch in (one for one in patches.get(origin.commit, ()) if one.path == origin.path):
-            for hunk in (one for one in patch.hunks if 0 <= origin.line - one.new_start < len(one.added)):
-                place = (origin.commit, origin.path, hunk.new_start)
-                groups.setdefault(place, (Written(origin.commit, patch, hunk), []))[1].append(origin)
+        if written := _written(origin, patches):
+            groups.setdefault((origin.commit, origin.path, written.hunk.new_start), (written, []))[1].append(
+                origin
+            )
     # Only a hunk that grows can hold code from another file.
     growing = {
         one.commit for one, _ in groups.values() if len(one.hunk.added) > 2 * len(one.hunk.removed) + 1
@@ -79,6 +80,28 @@ def _sort_out(
     return earlier
 
 
+def moved_in_blocks(repository: Repository, origins: Collection[Origin]) -> set[Origin]:
+    """The lines that their commit moved along with those around them. Moving a few is a choice of order."""
+    patches = patches_of(repository, {one.commit for one in origins}, timeout=_SECONDS_FOR_PATCHES)
+    removed = {commit: _Removed(own) for commit, own in patches.items()}
+    return {
+        origin
+        for origin in origins
+        if (written := _written(origin, patches)) and removed[origin.commit].has_block(written, origin)
+    }
+
+
+def _written(origin: Origin, patches: Mapping[str, Sequence[FilePatch]]) -> Written | None:
+    own = (one for one in patches.get(origin.commit, ()) if one.path == origin.path)
+    hunks = (
+        (patch, one)
+        for patch in own
+        for one in patch.hunks
+        if 0 <= origin.line - one.new_start < len(one.added)
+    )
+    return next((Written(origin.commit, *pair) for pair in hunks), None)
+
+
 class _Removed:
     """All that a commit removed, as one text without layout."""
 
@@ -89,6 +112,12 @@ class _Removed:
             (path, hunk.old_start + at) for path, hunk in hunks for at in range(len(hunk.removed))
         ]
         self._text, self._starts = "".join(texts), [0, *accumulate(map(len, texts))]
+
+    def has_block(self, written: Written, origin: Origin) -> bool:
+        added, at = written.hunk.added, origin.line - written.hunk.new_start
+        starts = range(max(at - _LINES_OF_A_BLOCK + 1, 0), min(at, len(added) - _LINES_OF_A_BLOCK) + 1)
+        blocks = ("".join(added[start : start + _LINES_OF_A_BLOCK]).translate(_LAYOUT) for start in starts)
+        return any(len(block) >= _LEAST_MOVED * 2 and block in self._text for block in blocks)
 
     def places_of(self, written: Written, origins: Sequence[Origin]) -> list[tuple[Origin, str, int]]:
         """Where each of these lines stood before, if most of them were there."""

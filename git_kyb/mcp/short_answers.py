@@ -13,6 +13,18 @@ _ROW_LISTS = ("hits", "entries")
 _BOOKKEEPING = ("tips", "exact", "sources_mode", "about", "op")
 _NOT_IN_A_ROW = ("tags", "version", "author", "time", "score", "path", "match")
 _IN_A_SOURCE = ("title", "snippet", "open", "release", "status", "outdated", "replaced_by", "reverts")
+_IN_A_WHOLE_SOURCE = (
+    "id",
+    "title",
+    "author",
+    "time",
+    "status",
+    "replaced_by",
+    "state",
+    "text",
+    "posts",
+    "notices",
+)
 # Values that go without saying.
 _USUAL = {
     "scope": "repo",
@@ -33,6 +45,9 @@ def shortened(data: dict[str, Any], *, has_limit: bool) -> dict[str, Any]:
     if "body" in data:
         # One entry that was asked for whole.
         return data
+    if "posts" in data:
+        # One source that was asked for whole.
+        return {name: data[name] for name in _IN_A_WHOLE_SOURCE if data[name]}
     if data.get("text") and "sources" in data:
         # What was recalled, whose text says all that its rows do.
         return {"text": data["text"], "notices": data["notices"]}
@@ -44,7 +59,7 @@ def shortened(data: dict[str, Any], *, has_limit: bool) -> dict[str, Any]:
             shown += len(data[name])
     if isinstance(sources := data.get("sources"), list):
         kept = sources if has_limit else sources[: max(_LEAST_SOURCES, FEW_HITS - shown)]
-        data["sources"] = [_source(row, place) for place, row in enumerate(kept)]
+        data["sources"] = [*map(_source, kept)]
     return data
 
 
@@ -59,9 +74,11 @@ def _entry(row: dict[str, Any], place: int) -> dict[str, Any]:
     return short | {name: _excerpt(row, name, place) for name in ("snippet", "rationale") if row.get(name)}
 
 
-def _source(row: dict[str, Any], place: int) -> dict[str, Any]:
+def _source(row: dict[str, Any]) -> dict[str, Any]:
     short = {name: value for name, value in _unusual(row).items() if name in _IN_A_SOURCE}
-    return short | {"snippet": _excerpt(row, "snippet", place), "date": row["time"][:10]}
+    # The snippet is the reason, so it is not cut again.
+    name = f"{row['id']}:{row['line']}" if row["type"] in ("doc", "comment") else row["id"]
+    return short | {"show": name[: 10 if row["type"] == "commit" else None], "date": row["time"][:10]}
 
 
 def _excerpt(row: dict[str, Any], name: str, place: int) -> str:

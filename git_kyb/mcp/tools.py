@@ -105,7 +105,7 @@ _TOOLS = (
         _plain("query kinds as_of limit"),
         {"limit": FEW_HITS},
     ),
-    Tool("show", "Read one entry whole.", _plain("key")),
+    Tool("show", "Read an entry or source whole.", _plain("key")),
     Tool(
         "list",
         "List entries, newest first.",

@@ -10,24 +10,36 @@ from functools import cached_property
 from typing import Literal, TypeAlias, cast
 
 from git_kyb.index.words.snippets import marks, snippet
+from git_kyb.registry.results import Result
 from git_kyb.sources.document import Document
 from git_kyb.sources.reverts.revert_index import Revert, Reverts
 from git_kyb.sources.source_index import SourceIndex, View
-from git_kyb.sources.table import COMMIT, SILENT, SOURCE_OF_KIND, THREAD
+from git_kyb.sources.table import CHANGELOG_ITEM, COMMIT, SECTION, SILENT, SOURCE_OF_KIND, THREAD
 from git_kyb.sources.threads.records import State
 from git_kyb.text.markup import without_markup
+from git_kyb.text.reasons import telling_part
 from git_kyb.text.secrets import redact
 from git_kyb.text.times import iso
 
-SourceType: TypeAlias = Literal["commit", "doc", "thread"]
+SourceType: TypeAlias = Literal["commit", "doc", "comment", "thread"]
 _SHORT_ID = 10
 _REVERTED = {True: "reverted", False: "partly reverted"}
 _LONGEST_TITLE = 300
+# Of the first results' snippets, in characters. The last holds for all that follow.
+_WIDTHS = (600, 480, 380, 220)
+
+
+@dataclass
+class OtherSource:
+    type: SourceType
+    id: str
+    line: int | None
+    open: str
 
 
 @dataclass
 class Source:
-    """A commit or a part of a tracked document. Nobody has reviewed it as an entry is reviewed."""
+    """A commit, a comment or a part of a tracked document. Nobody has reviewed it as an entry is reviewed."""
 
     type: SourceType
     # The full id of the commit, or the path from the top of the repository.
@@ -51,19 +63,50 @@ class Source:
     open: str
     marks: list[tuple[int, int]]
     title_marks: list[tuple[int, int]]
+    # For a comment: the definition that it documents or stands in.
+    symbol: str | None
+    # The other sources about the same change.
+    also: list[OtherSource]
     # For a post of a thread, whose `id` is its URL. A review comment has `path` and `line` too.
     number: int | None = field(default=None, kw_only=True)
     state: State | None = field(default=None, kw_only=True)
     path: str | None = field(default=None, kw_only=True)
 
 
-def source_row(document: Document, terms: Collection[str] = (), *, revert: Revert | None = None) -> Source:
+@dataclass
+class ShownPost:
+    # Its URL.
+    id: str
+    author: str
+    time: str
+    text: str
+    # For a review comment.
+    path: str | None
+    line: int | None
+
+
+@dataclass
+class ShownSource(Source, Result):
+    # A commit's whole message, a document's section or all of it, or a comment with the code under it.
+    text: str = ""
+    # The files that a commit changed and, with --patch, how.
+    paths: list[str] = field(default_factory=list)
+    patch: str | None = None
+    # All that was written in a thread, oldest first.
+    posts: list[ShownPost] = field(default_factory=list)
+
+
+def source_row(
+    document: Document, terms: Collection[str] = (), rank: int = 0, *, revert: Revert | None = None
+) -> Source:
     """The row of a document. For a part of a file, `SourceRows` adds the place."""
     # The source was masked as a whole, but joining its lines may have put a value beside its name.
     title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
     # The title of a changelog's item is its first sentence.
     text = text.removeprefix(title.removesuffix("…")) if document.release else text
-    excerpt = snippet(without_markup(text) if document.kind and document.kind != COMMIT else text, terms)
+    text = without_markup(text) if document.kind in (SECTION, CHANGELOG_ITEM) else text
+    width = _WIDTHS[min(rank, len(_WIDTHS) - 1)]
+    excerpt = snippet(telling_part(text, title, terms, width), terms, width + width // 4)
     return Source(
         type=cast(SourceType, SOURCE_OF_KIND[document.kind].type),
         id=document.id,
@@ -80,6 +123,8 @@ def source_row(document: Document, terms: Collection[str] = (), *, revert: Rever
         open=f"git show {document.id[:_SHORT_ID]}",
         marks=excerpt.marks,
         title_marks=marks(title, terms) if terms else [],
+        symbol=document.symbol or None,
+        also=[],
     )
 
 
@@ -94,10 +139,12 @@ class SourceRows:
         self._database = index.database
         self._last_changes: dict[str, Document | None] = {}
 
-    def row(self, doc: int | None, document: Document, terms: Collection[str] = ()) -> Source:
+    def row(
+        self, doc: int | None, document: Document, line: int | None, terms: Collection[str], rank: int
+    ) -> Source:
         if document.kind in (COMMIT, SILENT):
-            return source_row(document, terms, revert=self._reverts().of(document.id))
-        row = source_row(document, terms)
+            return source_row(document, terms, rank, revert=self._reverts().of(document.id))
+        row = source_row(document, terms, rank)
         if document.kind == THREAD:
             thread = self._index.threads.thread(document.thread)
             row.number, row.state = int(document.thread[1:]), thread and thread.at(self._view.until).state
@@ -105,15 +152,13 @@ class SourceRows:
             row.open = f"git kyb show {shlex.quote(document.id)}"
             return row
         blob, places = self._file(document.id)
-        row.line, row.replaced_by = (
-            next((line for own, line in places if own == doc), 1),
-            self._successor_id(document),
-        )
+        row.line = line or next((start for own, start in places if own == doc), 1)
+        row.replaced_by = self._successor_id(document)
         row.open = self._command_to_open(document.id, blob, row.line)
         if last := self._last_change(document.id):
             row.time = iso(document.time or last.time)
-            # Whoever last changed a changelog did not write its older items.
-            row.author = None if document.release else last.author
+            # Whoever last changed a changelog or some code seldom wrote this part of it.
+            row.author = last.author if document.kind == SECTION else None
         elif not document.time:
             row.time = iso(self._index.repository.commit_time(self._view.tip))
         return row

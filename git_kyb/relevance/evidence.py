@@ -1,5 +1,6 @@
 """What a matcher finds: an entry or a piece of a source, and why it bears on the question."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.read.corpus import Located
@@ -14,6 +15,8 @@ class Passage(NamedTuple):
 
     document: "Document"
     doc: int | None = None
+    # Where it starts, for a part of a file that was not found in the index.
+    line: int | None = None
 
 
 class Evidence(NamedTuple):
@@ -28,6 +31,8 @@ class Evidence(NamedTuple):
     # How much of the question's words it holds, and how near its meaning is, where these were measured.
     words: float = 0.0
     cosine: float | None = None
+    # The other sources about the same change.
+    also: Sequence[Passage] = ()
 
     @property
     def name(self) -> str:

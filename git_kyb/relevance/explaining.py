@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from git_kyb.code.blame import NEARBY, Lines, Origin, blame, ignored_revisions
+from git_kyb.code.line_writers import moved_in_blocks
 from git_kyb.entry.work import DAY
 from git_kyb.git.repository import Repository
 from git_kyb.sources.commits import commits_by_id
@@ -15,7 +16,7 @@ from git_kyb.sources.table import SILENT
 _MECHANICAL = re.compile(
     r"^(?:style|chore\((?:format|lint|style)\w*\))[:(!]"
     r"|(?:^|[:\]] )(?:re-?format|format(?:ted|ting)? (?:the |all )?(?:code|files|sources?|with|using)"
-    r"|(?:re-?)?indent|re-?wrap|move[sd]? |renam(?:e[sd]?|ing) |split (?:up|into|out)|delint|lint\b|tidy"
+    r"|(?:re-?)?indent|re-?wrap|renam(?:e[sd]?|ing) |delint|lint\b|tidy"
     r"|(?:run|ran|apply|applied|use|switch to) (?:\S+ )?"
     r"(?:black|ruff|prettier|pyupgrade|isort|\S*fmt|\S*format)\b)"
     r"|\b(?:white ?spaces?|(?:code|coding) style|pep ?8|(?:fix\w*|code) (?:formatting|indent\w*|style)|typos?"
@@ -28,9 +29,11 @@ _FILES_OF_A_SWEEP = 100
 _WORTH = (0.1, 0.7, 1.0)
 # What is left of a line's weight for the commit before one that has only a subject.
 _EARLIER = 0.75
+# Of two commits that say equally little, the one that wrote the very lines comes first.
+_NOT_LAST = 0.75
 # A very old commit loses this share of its score, half of it within _HALF_AGE.
 _AGE_WEIGHT, _HALF_AGE = 0.3, 2 * 365 * DAY
-_MOST_READ = 200
+_MOST_READ, _JUDGED_BY_DIFF = 200, 12
 # In each round, so many commits are looked through: for a diff, and in depth.
 _LOOKED_THROUGH = (2, 4)
 
@@ -51,34 +54,40 @@ def explain_lines(
 ) -> list[Explanation]:
     """The commits behind some lines, the best first.
 
-    Mechanical commits are looked through, and so are those for which `counts` is false. `in_depth` also
-    looks for moved code everywhere and behind a commit that gives no reason, which is worth its
-    time for a few lines but not for a diff.
+    Mechanical commits are looked through, and so are those that moved the lines and those for which `counts`
+    is false. `in_depth` also looks behind a commit that gives no reason, which is worth its time for a few
+    lines but not for a diff.
     """
     ignored, documents = ignored_revisions(repository), dict[str, Document]()
 
-    def grade(commit: str) -> int:
-        return 0 if commit in ignored or not counts(commit) else _grade(documents[commit])
+    moved: set[Origin] = set()
+
+    def grade(origin: Origin) -> int:
+        is_passed = origin.commit in ignored or origin in moved or not counts(origin.commit)
+        return 0 if is_passed else _grade(documents[origin.commit])
 
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(4) as pool:
         found = [
             origin
-            for origins in pool.map(lambda lines: blame(repository, lines, finds_moves=in_depth), asked)
+            for origins in pool.map(lambda lines: blame(repository, lines, finds_moves=False), asked)
             for origin in origins
         ]
         direct = {origin.commit for origin in found if origin.weight == 1}
         latest = found
         for rounds_left in range(3 if in_depth else 1, -1, -1):
             documents |= read_documents(repository, _heaviest(latest, _MOST_READ) - documents.keys())
+            judged = _heaviest(latest, _JUDGED_BY_DIFF) & documents.keys()
+            narrow = {one for one in judged if documents[one].path_count < _FILES_OF_A_SWEEP}
+            moved |= moved_in_blocks(repository, [one for one in latest if one.commit in narrow])
             opaque = [
                 origin
                 for origin in latest
                 if rounds_left
                 and origin.commit in documents
-                and origin.commit in direct
-                and grade(origin.commit) <= in_depth
+                and (origin.commit in direct or origin in moved)
+                and grade(origin) <= in_depth
             ]
             earlier = pool.map(
                 lambda lines: blame(repository, lines, finds_moves=True, skip=lines.revision),
@@ -88,18 +97,18 @@ def explain_lines(
             latest = [origin for origins in earlier for origin in origins if origin.commit not in seen]
             direct |= {origin.commit for origin in latest if origin.weight > NEARBY}
             found += latest
-    last = {origin.commit for origin in found if origin.weight == 1}
+    last = {origin.commit for origin in found if origin.weight == 1 and origin not in moved}
     weights: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     for origin in found:
         if origin.commit in documents and origin.commit not in ignored:
-            weights[origin.commit][origin.path] += origin.weight
+            weights[origin.commit][origin.path] += origin.weight * _WORTH[grade(origin)] ** 2
     # By the root, so that one long passage does not outweigh a commit that had a hand in every file.
     return _in_order(
         Explanation(
             documents[commit],
             sum(weight**0.5 for weight in files.values())
-            * _WORTH[grade(commit)]
-            * (1 if commit in direct else 0.7),
+            * (1 if commit in direct else 0.7)
+            * (_NOT_LAST if in_depth and commit not in last and _grade(documents[commit]) < 2 else 1),
             max(files, key=files.__getitem__),
             wrote_them=commit in direct,
             is_near=commit not in direct,
@@ -150,14 +159,14 @@ def _heaviest(origins: Iterable[Origin], count: int) -> set[str]:
     return set(sorted(totals, key=lambda commit: (-totals[commit], commit))[:count])
 
 
-def _behind(origins: Sequence[Origin], grade: Callable[[str], int], most: int) -> list[Lines]:
+def _behind(origins: Sequence[Origin], grade: Callable[[Origin], int], most: int) -> list[Lines]:
     """The lines of the weightiest commits, as those commits had them."""
     chosen = _heaviest(origins, most)
     weights: dict[tuple[str, str], dict[int, float]] = defaultdict(dict)
     for origin in origins:
         if origin.commit in chosen:
             weights[origin.path, origin.commit][origin.line] = origin.weight * (
-                _EARLIER if grade(origin.commit) else 1
+                _EARLIER if grade(origin) else 1
             )
     heaviest = sorted(weights, key=lambda place: -sum(weights[place].values()))[:most]
     return [Lines(path, commit, weights[path, commit]) for path, commit in heaviest]

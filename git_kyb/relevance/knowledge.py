@@ -1,7 +1,7 @@
 """What a question is put to: some entries and some sources, at one moment and with one effort."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -24,7 +24,7 @@ from git_kyb.text.plain import counted
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
     from git_kyb.index.search.scoring import Ranking
-    from git_kyb.read.source_rows import SourceRows
+    from git_kyb.read.source_rows import Source, SourceRows
     from git_kyb.sources.reverts.revert_index import Reverts
     from git_kyb.sources.source_index import SourcePart, View
 
@@ -193,6 +193,17 @@ class Knowledge:
         assert self.view
         reverts = partial(self.reverts_at, self.view.tip)
         return SourceRows(self.memory.sources, self.view, reverts, is_head=not self.is_past)
+
+    def row(self, evidence: Evidence, terms: Collection[str] = (), rank: int = 0) -> "Source":
+        """A source as an answer shows it. The first of a list gets the longest snippet."""
+        from git_kyb.read.source_rows import OtherSource
+
+        row, *others = (
+            self.source_rows.row(one.doc, one.document, one.line, terms, rank)
+            for one in (evidence.passage, *evidence.also)
+        )
+        row.also = [OtherSource(one.type, one.id, one.line, one.open) for one in others]
+        return row
 
     def _gaps(self, view: "View") -> Iterator[str]:
         index = self.memory.sources

@@ -32,6 +32,11 @@ _ROUTINE = re.compile(
     r")\.?(?: *\([#!]\d+\))?",
     re.I,
 )
+_CLOSED = re.compile(
+    r"(?:\b(?:[Ff]ix(?:e[sd])?|[Cc]lose[sd]?|[Rr]esolve[sd]?|PR-URL|pull request):? +\S*[#/]|\([#!])"
+    r"(\d{1,9})\b"
+)
+_MOST_NUMBERS = 5
 _BARE_MERGE = re.compile(r"Merged? (?:branch|tag|commit|remote|pull request|in |'|\S+ into )", re.I)
 _LOG = (
     *("-c", "log.showSignature=false", "-c", "log.showRoot=true", "-c", "diff.relative=false"),
@@ -80,7 +85,8 @@ def commits_in(repository: Repository, log: bytes) -> Iterator[ReadCommit]:
         seconds = min(int(time), 2**32 - 1) if time.isdigit() else 0
         kind, text = (SILENT, "") if is_silent else (COMMIT, text)
         document = Document(kind, commit, title, text, seconds, author, paths[:_MOST_PATHS], len(paths))
-        yield ReadCommit(document, paths, said)
+        numbers = sorted({int(one) for one in _CLOSED.findall(said)})[:_MOST_NUMBERS]
+        yield ReadCommit(document._replace(numbers=numbers), paths, said)
 
 
 def _title_and_text(message: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
+from git_kyb.code.file_roles import says_it_is_generated
 from git_kyb.errors import KybError
 from git_kyb.sources import changelog
 from git_kyb.sources.document import Document, masked
@@ -21,12 +22,6 @@ _HEAD = 8192
 _FRONTMATTER = re.compile(r"\A---\n(?:.*\n){0,100}?---$", re.M)
 _TITLE_FIELD = re.compile(r"^title: *[\"']?(.+?)[\"']?$", re.I | re.M)
 _COMMENT = re.compile(r"<!--.{0,5000}?-->", re.S)
-_GENERATED = re.compile(
-    r"@generated|\b(?:auto-?|automatically |code )generated\b.{0,200}\b(?:do not|don't) (?:edit|modify)"
-    r"|\b(?:file|document) (?:is|was|has been) (?:auto-?|automatically )?generated"
-    r"|\bdo not (?:edit|modify)\b.{0,200}generated",
-    re.I | re.S,
-)
 _STATES_A_STATUS = re.compile(
     r"(?:^|\|)[^a-z\n]*status\b|status\W{0,3}[:<-]|\bsuper[sc]eded\b|^#.*\bdecision\b", re.I | re.M
 )
@@ -39,7 +34,7 @@ def documents_of(path: str, content: bytes) -> Iterator[tuple[int, Document]]:
     text = masked(_text_of(content))
     is_changelog = changelog.is_changelog(path)
     # A changelog that a tool compiles still holds what people wrote.
-    if not is_changelog and _GENERATED.search(text[:600]):
+    if not is_changelog and says_it_is_generated(text):
         return
     front = _FRONTMATTER.match(text)
     named = front and _TITLE_FIELD.search(front[0])

@@ -24,6 +24,8 @@ _SIDE_WORK = re.compile(
     r"|(?:compiler|build|gcc|clang|msvc|fix|avoid) (?:\S+ )?warnings?)\b",
     re.I,
 )
+# A release's message lists the fixes of others.
+_NEVER_A_FIX = re.compile(r"^revert|^(?!.*\bfix).*\b(?:version|release)\b\W*v?\d+\.\d|^v?\d+\.\d+\.\d", re.I)
 # An issue that such a commit closes is often a wish.
 _NEW_WORK = re.compile(
     r"^feat|(?:^|: )(?:add|support|implement|allow|introduce|rewrite|refactor|upgrade|update|drop|remove)\b",
@@ -34,7 +36,7 @@ _NEW_WORK = re.compile(
 def how_surely_a_fix(message: str) -> int:
     subject = message.lstrip().partition("\n")[0]
     is_reported = bool(_FIXED_ISSUE.search(message) or _REPORT.search(message))
-    if subject.lower().startswith("revert") or (_SIDE_WORK.search(subject) and not is_reported):
+    if _NEVER_A_FIX.search(subject) or (_SIDE_WORK.search(subject) and not is_reported):
         return NO_FIX
     if not (is_reported or _REPAIR.search(subject) or _FAULT.search(message)):
         return NO_FIX

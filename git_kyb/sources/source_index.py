@@ -24,7 +24,7 @@ from git_kyb.sources.table import SOURCES
 from git_kyb.sources.threads.local_copy import LocalCopy
 
 # Raise it with any change to the tables, the terms, the rules for secrets, or how texts become documents.
-FORMAT = "4.1"
+FORMAT = "5"
 _SCHEMA = f"""
 CREATE TABLE docs (doc INTEGER PRIMARY KEY, name TEXT, text_hash TEXT, content BLOB);
 CREATE UNIQUE INDEX docs_by_name ON docs (name);
@@ -141,13 +141,17 @@ class SourceIndex:
         except (KeyError, ValueError) as error:
             raise IndexDamaged("the stamp of the sources is incomplete") from error
         self.threads_stamp = meta.get("threads", "")
-        for column in ("kinds", "times"):
+        for column in ("kinds", "tellings", "times"):
             self.__dict__.pop(column, None)
         return True
 
     @cached_property
     def kinds(self) -> bytes:
         return Column(self.database, "kind").read(self.size).tobytes()
+
+    @cached_property
+    def tellings(self) -> bytes:
+        return Column(self.database, "telling").read(self.size).tobytes()
 
     @cached_property
     def times(self) -> "array[int]":

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 
 from git_kyb.entry.keys import digest
 from git_kyb.index.columns import Column
@@ -36,9 +35,7 @@ def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
         places.append([])
         source = source_reading(one.path)
         assert source
-        for line, document in import_module(f"git_kyb.sources.{source.name}").documents_of(
-            one.path, contents.get(one.blob or "", b"")
-        ):
+        for line, document in source.documents_of(one.path, contents.get(one.blob or "", b"")):
             # Named by its content, so that one new item does not index a whole changelog again.
             name = f"section {digest(json.dumps(document), 32)}"
             documents[name] = document
@@ -62,11 +59,8 @@ def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
 
 def add_documents(index: SourceIndex, documents: Mapping[str, Document]) -> dict[str, int]:
     database, first = index.database, index.size
-    kinds, lengths, times = (
-        Column(database, "kind"),
-        Column(database, "length", "I"),
-        Column(database, "time", "I"),
-    )
+    kinds, tellings = Column(database, "kind"), Column(database, "telling")
+    lengths, times = Column(database, "length", "I"), Column(database, "time", "I")
     batch, rows = PostingsBatch(), []
     for doc, (name, document) in enumerate(documents.items(), first):
         text_hash = None
@@ -74,12 +68,13 @@ def add_documents(index: SourceIndex, documents: Mapping[str, Document]) -> dict
             lengths.set(doc, batch.add(doc, document.term_counts()))
             text_hash = digest(document.meaning_text(), 32)
         kinds.set(doc, document.kind)
+        tellings.set(doc, document.telling())
         times.set(doc, document.time)
         rows.append((doc, name, text_hash, sealed(json.dumps(document).encode())))
     database.execute_many("INSERT INTO docs VALUES (?, ?, ?, ?)", rows)
     postings = PostingsWriter(database)
     postings.add(first, batch.packed())
-    for part in (postings, kinds, lengths, times):
+    for part in (postings, kinds, tellings, lengths, times):
         part.save()
     index.size += len(rows)
     database.set_meta(size=str(index.size))

@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from git_kyb.sources.document import Document
 
 # The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
-SILENT, COMMIT, SECTION, CHANGELOG_ITEM = range(4)
-THREAD = 5
-COMMITS, DOCS = "commits", "docs"
-THREADS = "threads"
+SILENT, COMMIT, SECTION, CHANGELOG_ITEM, COMMENT, THREAD = range(6)
+COMMITS, DOCS, COMMENTS, THREADS = "commits", "docs", "comments", "threads"
 
 _PROSE = re.compile(
-    r"\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|txt|text)$"
+    r"\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|(?<!cmakelists\.)txt|text)$"
     r"|(?:^|/)(?:readme|change(?:s|log)|news|history|release[-_]?notes|todo|faq|install|hacking|contributing"
     r"|design|architecture|known[-_]bugs)(?:\.\d+)?$",
+    re.I,
+)
+_CODE = re.compile(
+    r"\.(?:pyi?|[cm]?[jt]sx?|go|rs|java|[ch](?:pp|xx|c|h)?|mm?|cs|rb|rake|php|kts?|swift|(?:ba|z)?sh|lua|tf|hcl"
+    r"|ya?ml|toml|sql|p[lm]|scala|dart|zig|exs?|erl|hs|ml|clj|jl|r|nix|proto|s?css|groovy|gradle|cmake|mk|ps1)$"
+    r"|(?:^|/)(?:makefile(?:\.am)?|dockerfile|cmakelists\.txt|gemfile|rakefile)$",
     re.I,
 )
 
@@ -25,8 +33,12 @@ class SourceKind(NamedTuple):
     kinds: tuple[int, ...]
     # For a source in tracked files: which paths it reads. Its module has `documents_of(path, content)`.
     reads: Callable[[str], object] | None = None
-    # A factor for its scores in a search.
+    # A factor for its scores in a search that does not ask why.
     weight: float = 1.0
+
+    def documents_of(self, path: str, content: bytes) -> "list[tuple[int, Document]]":
+        """Each document of a file, after the line where it starts."""
+        return list(import_module(f"git_kyb.sources.{self.name}").documents_of(path, content))
 
 
 SOURCES = {
@@ -34,6 +46,7 @@ SOURCES = {
     for row in (
         SourceKind(COMMITS, "commit", (COMMIT,)),
         SourceKind(DOCS, "doc", (SECTION, CHANGELOG_ITEM), reads=_PROSE.search),
+        SourceKind(COMMENTS, "comment", (COMMENT,), reads=_CODE.search, weight=0.9),
         SourceKind(THREADS, "thread", (THREAD,)),
     )
 }

@@ -10,7 +10,7 @@ from git_kyb.code.file_roles import is_ours
 from git_kyb.errors import InvalidInput
 from git_kyb.git.objects_plumbing import PlumbingObjects, lines
 from git_kyb.git.repository import Repository
-from git_kyb.sources.table import source_reading
+from git_kyb.sources.table import DOCS, source_reading
 from git_kyb.text.decoding import as_text
 from git_kyb.text.plain import quoted
 
@@ -19,7 +19,7 @@ LARGEST_FILE = 2 * 1024 * 1024
 _NO_DOCUMENT = re.compile(
     r"(?:^|/)(?:(?:[\w.]+-)?(?:un)?licen[cs]e(?:[-_][\w.-]*)?|copying[\w.-]*|copyright|notices?|patents|authors"
     r"|contributors|thanks|credits|third[-_]party[\w-]*|code[-_]of[-_]conduct|pull_request_template)(?:\.\w+)?$"
-    r"|(?:^|/)(?:cmakelists|robots|[\w.-]*requirements[\w.-]*|constraints[\w.-]*|requirements/[^/]*)\.txt$",
+    r"|(?:^|/)(?:robots|[\w.-]*requirements[\w.-]*|constraints[\w.-]*|requirements/[^/]*)\.txt$",
     re.I,
 )
 _MARKED = ("linguist-vendored", "linguist-generated")
@@ -43,27 +43,35 @@ def changed_documents(repository: Repository, old: str | None, new: str) -> list
     chosen = repository.config.all(DOCS_SETTING)
     start = old or repository.git("hash-object", "-t", "tree", "--stdin").text
     compare = ("diff-tree", "-r", "-z", "--raw", "--no-renames", start, new, "--")
-    done = repository.git(*compare, *filter(None, chosen), check=False, environment=OFFLINE)
-    if not done.ok and chosen and repository.git(*compare, check=False, environment=OFFLINE).ok:
-        raise InvalidInput(
-            f"the setting {DOCS_SETTING} is {quoted(' '.join(chosen))}, which git refuses: {done.complaint}",
-            f"give pathspecs from the top of the repository, as in: git config {DOCS_SETTING} 'docs/*.md'",
-        )
+    done = repository.git(*compare, check=False, environment=OFFLINE)
     if not done.ok or (old and b".gitattributes\0" in done.output):
         return None
+    narrowed = (
+        repository.git(*compare, *filter(None, chosen), check=False, environment=OFFLINE) if chosen else done
+    )
+    if not narrowed.ok:
+        raise InvalidInput(
+            f"git refuses the setting {DOCS_SETTING}, {quoted(' '.join(chosen))}: {narrowed.complaint}",
+            f"give pathspecs from the top of the repository, as in: git config {DOCS_SETTING} 'docs/*.md'",
+        )
+    documents = set(narrowed.output.split(b"\0"))
     # What the user names is taken as it is. Pathspecs that only exclude narrow the usual choice.
     is_named = any(spec and not re.match(r":(?:[!^]|\([^)]*exclude)", spec) for spec in chosen)
-    tokens, changes = done.output.split(b"\0"), []
+    tokens, changes, unjudged = done.output.split(b"\0"), [], []
     for header, name in zip(tokens[::2], tokens[1::2], strict=False):
-        path = as_text(name)
-        if source_reading(path) and (is_named or (is_ours(path) and not _NO_DOCUMENT.search(path))):
+        source = source_reading(path := as_text(name))
+        if source is None or (source.name == DOCS and name not in documents):
+            continue
+        is_taken = is_named and source.name == DOCS
+        if is_taken or (is_ours(path) and not (source.name == DOCS and _NO_DOCUMENT.search(path))):
+            unjudged += [] if is_taken else [os.fsdecode(name)]
             old_mode, mode, *blobs, _ = header.decode()[1:].split()
             sides = (
                 blob if kind.startswith("100") else None
                 for kind, blob in zip((old_mode, mode), blobs, strict=True)
             )
             changes.append(FileChange(path, os.fsdecode(name), *sides))
-    marked = set() if is_named else _marked(repository, [one.name for one in changes if one.blob])
+    marked = _marked(repository, unjudged)
     return [one._replace(blob=None) if one.name in marked else one for one in changes]
 
 

@@ -17,6 +17,7 @@ from git_kyb.git.locks import locked
 from git_kyb.index.docset import DocSet
 from git_kyb.index.progress import Progress, no_progress
 from git_kyb.sources.source_index import SourceIndex, View
+from git_kyb.sources.table import DOCS, SOURCES, source_reading
 from git_kyb.sources.tracked_files import DOCS_SETTING, absent_blobs, changed_documents
 
 LOCK = "sources"
@@ -174,8 +175,11 @@ class _Builder:
         new = [one for file, one in wanted if file is None]
         absent = absent_blobs(self._repository, self._tip) if new else set()
         self._absent = sum(one.blob in absent for one in new)
-        # Those near the top, such as the README, come first.
-        new = sorted((one for one in new if one.blob not in absent), key=lambda one: one.path.count("/"))
+        # Documents come before code, and those near the top, such as the README, first.
+        new = sorted(
+            (one for one in new if one.blob not in absent),
+            key=lambda one: (source_reading(one.path) != SOURCES[DOCS], one.path.count("/")),
+        )
         for part in self._steps("Indexing documents", len(new), _FILES_A_STEP[self._is_hurried]):
             from git_kyb.sources.source_writer import add_files
 

@@ -176,9 +176,7 @@ def main():
             project = Project(chosen.clones / file.stem, folder / file.stem, with_model=chosen.with_model)
             if "prompts" in chosen.only:
                 project.git("checkout", "-qf", "--detach", "origin/HEAD", check=False)
-                subprocess.run(
-                    ("git", "-c", "kyb.model=none", "kyb", "index", "-q"), cwd=project.path, check=True
-                )
+                subprocess.run(("git", "-c", "kyb.model=none", "kyb", "index"), cwd=project.path, check=True)
             cases = [
                 *map(json.loads, file.read_text().splitlines()),
                 *(one for one in vague if one["project"] == file.stem),

@@ -18,10 +18,11 @@ from git_kyb.cli.render.common import (
     standing_label,
     with_snippet,
 )
-from git_kyb.cli.render.sources import source_list
+from git_kyb.cli.render.sources import source_in_full, source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
 from git_kyb.entry.fields import CODE_SEEN, WRITTEN_ON
+from git_kyb.read.source_rows import ShownSource
 from git_kyb.text.plain import counted
 
 if TYPE_CHECKING:
@@ -69,7 +70,10 @@ def listing(result: Listing, style: Style) -> Iterator[str]:
     yield from and_more(result.total, len(result.entries), style)
 
 
-def shown(result: Shown, style: Style) -> Iterator[str]:
+def shown(result: Shown | ShownSource, style: Style) -> Iterator[str]:
+    if isinstance(result, ShownSource):
+        yield from source_in_full(result, style)
+        return
     entry = result.entry
     labels = [entry.kind, entry.text("status"), standing_label(entry.standing, style), result.scope]
     labels += (style(one.text, "warning") for one in result.warning_labels if one.name not in _AT_THE_ANCHOR)

@@ -73,7 +73,7 @@ class ReviewLoop:
         # Read afresh, since the review may have begun long ago.
         waiting = review(self._memory, scope=listed.scope, where={"key": listed.key}).entries
         shown = show(self._memory, f"{listed.scope}/{listed.key}") if waiting else None
-        if shown is None:
+        if not isinstance(shown, Shown):
             if self._done and self._done[-1].position == position:
                 # The edit has settled the entry.
                 self._done[-1] = self._done[-1]._replace(outcome="edited")

@@ -147,11 +147,13 @@ def _sources(state: IndexState) -> str:
     sources = state.sources
     if not sources or not (sources.complete or sources.commits_read):
         return "the first search indexes the commits and documents"
-    told = f"{counted(sources.commits, 'commit')} and {counted(sources.documents, 'document')}"
+    comments = f", {counted(sources.comments, 'comment')}" if sources.comments else ""
+    told = f"{counted(sources.commits, 'commit')}{comments} and {counted(sources.documents, 'document')}"
     if not sources.complete:
         in_all = f" of {sources.commits_in_all:,}" if sources.commits_in_all else ""
         return f"{told}; the rest is being indexed ({sources.commits_read:,}{in_all} commits read)"
-    total = sources.commits + sources.sections + (sources.threads.posts if sources.threads else 0)
+    posts = sources.threads.posts if sources.threads else 0
+    total = sources.commits + sources.sections + sources.comments + posts
     is_under_way = 0 < sources.vectors < total
     return told + (f"; {sources.vectors * 100 // total}% indexed by meaning" if is_under_way else "")
 

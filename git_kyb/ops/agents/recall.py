@@ -1,11 +1,12 @@
 """`recall`: the few entries that bear on a prompt, a file or a failure, or nothing."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Annotated, Any
 
-from git_kyb.agents.conversations import Given, close_attempts, given_in, note_close_attempts
+from git_kyb.agents.conversations import CLOSE, OPENED, Given, Noted, given_in, note
 from git_kyb.agents.recall_counts import count, name_of
 from git_kyb.code.edits import Edits
 from git_kyb.entry.model import Entry
@@ -114,7 +115,11 @@ def recall(
         errors = error_lines(text, has_failed=failed) if failed or ":" in text else []
         question = question._replace(text="" if failed else text, errors=errors)
     result, conversation = Recalled(), conversation and f"{memory.guest or ''}{conversation}"
-    warned, found = _warnings(question, known, conversation), choose(question, known)
+    # A repository that has no file of ours has no index of comments either.
+    if os.path.isdir(memory.repository.state_path()) or not quick:
+        note(memory.repository, conversation, OPENED, [place.path for place in question.places])
+    warned = _warnings(question, known, conversation)
+    found = choose(question, known, Noted(memory.repository, conversation, OPENED))
     if warned or found:
         # If this fails, nothing counts as given.
         with given_in(memory.repository, conversation, memory.delivery) as given:
@@ -133,8 +138,8 @@ def _warnings(question: Question, known: Knowledge, conversation: str | None) ->
         edits = Edits(repository, head, None, [(path, path) for path in paths], known.corpus.checkout.text)
         question = question._replace(edits=edits)
     changed = warnings.about_change(question, known)
-    planned, close = warnings.about_plan(question, known, close_attempts(repository, conversation))
-    note_close_attempts(repository, conversation, close)
+    planned, close = warnings.about_plan(question, known, Noted(repository, conversation, CLOSE) or None)
+    note(repository, conversation, CLOSE, close)
     told = {one.through for one in changed}
     return warning_rows(known, [*changed, *(one for one in planned if one.through not in told)])
 
@@ -173,7 +178,7 @@ def _answer(
         why: dict[str, Any] = {"score": round(float(one.strength), 6), "cue": one.cue, "because": one.because}
         if isinstance(one.subject, Passage):
             terms = query_terms(" ".join([question.text, *(line.query for line in question.errors)]))
-            row = known.source_rows.row(one.subject.doc, one.subject.document, terms)
+            row = known.row(one, terms)
             if take(repr((row.id, row.headings, row.title, row.status)), source_item(row, one.because)):
                 result.sources.append(RecalledSource(**vars(row), **why))
                 corpus.forget_that_there_is_no_memory()
@@ -202,7 +207,7 @@ def note_briefed(memory: Memory, conversation: str | None, entries: Iterable[tup
     """Count as given the entries, each a scope and a key, that a brief gave in full."""
     wanted = list(entries)
 
-    def note() -> Result:
+    def add() -> Result:
         snapshots = {scope: Snapshot(memory.index(scope)) for scope, _ in wanted}
         held = ((scope, snapshots[scope].entry(snapshots[scope].version(key))) for scope, key in wanted)
         items = [item_of(scope, one) for scope, one in held if one]
@@ -212,4 +217,4 @@ def note_briefed(memory: Memory, conversation: str | None, entries: Iterable[tup
         return Result()
 
     if conversation and wanted:
-        note() if memory.is_busy else with_sound_index(memory, note)
+        add() if memory.is_busy else with_sound_index(memory, add)

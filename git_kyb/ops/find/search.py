@@ -89,11 +89,8 @@ def search(
         for one, evidence in zip(found, entries, strict=True)
     ]
     sources = [
-        SourceHit(
-            **vars(known.source_rows.row(one.passage.doc, one.passage.document, terms)),
-            score=round(one.strength, 6),
-        )
-        for one in passages
+        SourceHit(**vars(known.row(one, terms, rank)), score=round(one.strength, 6))
+        for rank, one in enumerate(passages)
     ]
     ranking = known.rankings.get(True) or Ranking([], "hybrid" if known.has_model else "lexical")
     sources_mode = _finish_sources(known)

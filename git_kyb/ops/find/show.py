@@ -1,12 +1,14 @@
 """`show`: one entry with all of its fields."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from git_kyb.entry.fields import CODE_SEEN
 from git_kyb.entry.model import Entry
 from git_kyb.entry.validation import lapse
-from git_kyb.errors import NotFound
+from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.memory.dispute_notices import dispute_notice
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
@@ -15,10 +17,11 @@ from git_kyb.read.conflict_sides import Side, sides_of
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
 from git_kyb.read.labels import WarningLabel, warning_labels
+from git_kyb.read.source_rows import ShownSource
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
-from git_kyb.registry.shared_arguments import Key
+from git_kyb.text.plain import quoted
 from git_kyb.text.times import iso
 
 
@@ -62,19 +65,32 @@ class Shown(Result):
 @operation
 def show(
     memory: Memory,
-    key: Key,
+    key: Annotated[
+        str,
+        Arg(
+            "An entry's key or its start; or a commit, or the PATH[:LINE] of a document or comment.",
+            metavar="KEY",
+        ),
+    ],
     *,
     as_of: AsOf = None,
     trusted: Annotated[bool, Arg("Show the last version that a person wrote or approved.")] = False,
     actions: Annotated[bool, Arg("Also say what you may do with it, such as ack or retract.")] = False,
-) -> Shown:
-    """Show an entry with all of its fields, as it is or as it was.
+    patch: Annotated[bool, Arg("For a commit: also show what it changed.", "-p --patch")] = False,
+) -> Shown | ShownSource:
+    """Show an entry with all of its fields, or a source in full, as it is or as it was.
+
+    A source is named by the id that `search` or `why` gave. An entry with that very key comes first.
 
     Example:
         git kyb show retry-limit
         git kyb show retry-limit --as-of "2 weeks ago"
+        git kyb show docs/design.md:40
     """
     corpus = Corpus(memory, find_moment(memory, as_of))
+    if not trusted and (source := _source(corpus, key, as_of, patch)):
+        corpus.forget_that_there_is_no_memory()
+        return source
     located = corpus.find(key) or _before_its_move(corpus, key) or corpus.locate(key)
     if trusted:
         named = memory.address(key)[0]
@@ -126,6 +142,23 @@ def show(
 
         shown.allowed_actions = allowed_actions(corpus, located.scope, entry)
     return shown
+
+
+def _source(corpus: Corpus, name: str, as_of: str | None, with_patch: bool) -> ShownSource | None:
+    with suppress(InvalidInput, NotFound):
+        if corpus.find(name):
+            return None
+    if not re.fullmatch(r"[0-9a-fA-F]{7,64}|(?s:.*[./:#A-Z].*)", name):
+        return None
+    from git_kyb.ops.find.show_source import source_shown
+    from git_kyb.read.filters import Selection
+
+    found = source_shown(Selection(corpus.memory, {"as_of": as_of}), name, with_patch=with_patch)
+    if found is None and re.search(r"\.\w+(?::\d+)?$", name):
+        raise NotFound(
+            f"no entry or source is called {quoted(name)}", "give a key or an id that `search` shows"
+        )
+    return found
 
 
 def _before_its_move(then: Corpus, address: str) -> Located | None:

@@ -122,7 +122,7 @@ def why(
     entries, passages, sources_total = choose(question, known, limit)
     known.load(one.located for one in entries[:limit])
     rows, total = [entry_row(known, one) for one in entries[:limit]], len(entries)
-    sources = [source_row(known, one) for one in passages]
+    sources = [source_row(known, question, one, rank) for rank, one in enumerate(passages)]
     # A review tells a memory that is missing from one that was never fetched, which the notice cannot.
     if sources or markdown or check:
         selection.corpus.forget_that_there_is_no_memory()

@@ -9,6 +9,7 @@ from git_kyb.read.source_rows import Source
 from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.place import Match
+from git_kyb.relevance.question import Question
 from git_kyb.text.markup import without_markup
 from git_kyb.text.plain import counted
 from git_kyb.text.secrets import redact
@@ -33,9 +34,9 @@ class EntryAtPlace(Row):
 
 @dataclass
 class Reason(Source):
-    # It wrote the lines, wrote those around them, changed the file, is the commit that was named, or is a
-    # document that mentions the code.
-    match: Literal["line", "nearby", "history", "commit", "mention"]
+    # It wrote the lines, wrote those around them, changed the file, is the commit that was named, is a
+    # document that mentions the code, or is a comment beside it.
+    match: Literal["line", "nearby", "history", "commit", "mention", "beside"]
     # The file that it changed, or the name that it mentions.
     through: str | None
     # It wrote the lines, but a later commit has changed them.
@@ -44,15 +45,26 @@ class Reason(Source):
     reverts: str | None = None
 
 
-def source_row(known: Knowledge, evidence: Evidence) -> Reason:
-    terms = query_terms(evidence.through)[:1] if evidence.cue == "mention" else []
-    row = known.source_rows.row(evidence.passage.doc, evidence.passage.document, terms)
+def source_row(known: Knowledge, question: Question, evidence: Evidence, rank: int) -> Reason:
+    if evidence.cue == "mention":
+        row = known.row(evidence, query_terms(evidence.through)[:1], rank)
+    else:
+        # The sentences that name what the lines name are the likeliest to be about them.
+        row = known.row(evidence, query_terms(_code_asked_about(question)), rank)
+        row.marks, row.title_marks = [], []
     is_overwritten = evidence.cue == "overwritten"
     match: Any = "line" if is_overwritten else evidence.cue
     through = None if match == "commit" else evidence.through
     taken_back = known.reverts_at(known.view.tip).by(row.id) if evidence.cue == "line" and known.view else []
     reverts = next((one.attempt for one in taken_back if through in one.paths or len(taken_back) == 1), None)
     return Reason(**vars(row), match=match, through=through, overwritten=is_overwritten, reverts=reverts)
+
+
+def _code_asked_about(question: Question) -> str:
+    parts = question.places[0].parts if question.places and not question.change else ()
+    return " ".join(
+        line[:200] for file, own in parts for one in own[:1] for line in file.lines[one[0] - 1 : one[-1]][:3]
+    )
 
 
 def entry_row(known: Knowledge, clue: Evidence) -> EntryAtPlace:

@@ -13,7 +13,7 @@ from git_kyb.memory.memory import Memory
 from git_kyb.read.source_choice import why_no_sources
 from git_kyb.sources.background import finish_in_background
 from git_kyb.sources.source_index import sources_folder
-from git_kyb.sources.table import COMMITS, DOCS, THREADS
+from git_kyb.sources.table import COMMENTS, COMMITS, DOCS, SOURCES, THREADS, source_reading
 from git_kyb.sources.threads.local_copy import LocalCopy, is_switched_on
 from git_kyb.sources.views import view_of
 from git_kyb.text.times import iso
@@ -40,7 +40,7 @@ class SourcesState:
     commits: int = 0
     documents: int = 0
     sections: int = 0
-    # How many of the commits, sections and posts can be found by meaning.
+    # How many of the commits, sections, comments and posts can be found by meaning.
     vectors: int = 0
     complete: bool = False
     # While it is not complete: how many commits have been read, and how many there are if that is known.
@@ -48,6 +48,8 @@ class SourcesState:
     commits_in_all: int | None = None
     # None where kyb.threads is off.
     threads: ThreadsState | None = None
+    # The comments and docstrings that explain something.
+    comments: int = 0
 
 
 def head_with_sources(memory: Memory) -> str | None:
@@ -64,11 +66,15 @@ def sources_state(memory: Memory, seconds: float = 0) -> SourcesState | None:
         return SourcesState(threads=_threads_state(repository, 0))
     index = memory.sources
     view = view_of(index, tip, seconds=seconds or _SECONDS_TO_COUNT / 4)
-    commits, sections, posts = (index.part(view, [name]).candidates for name in (COMMITS, DOCS, THREADS))
-    vectors = _embedded(memory, commits | sections | posts)
-    state = SourcesState(len(commits), len(view.files), len(sections), vectors)
-    state.complete, state.commits_read = view.is_complete, view.mask.count(1) - len(sections | posts)
-    state.threads = _threads_state(repository, len(posts))
+    commits, sections, comments, posts = (
+        index.part(view, [name]).candidates for name in (COMMITS, DOCS, COMMENTS, THREADS)
+    )
+    paths = index.database.rows_for("SELECT path FROM files WHERE file IN (?)", list(view.files))
+    documents = sum(source_reading(path) == SOURCES[DOCS] for (path,) in paths)
+    vectors = _embedded(memory, commits | sections | comments | posts)
+    state = SourcesState(len(commits), documents, len(sections), vectors, view.is_complete)
+    state.commits_read = view.mask.count(1) - len(sections | comments | posts)
+    state.comments, state.threads = len(comments), _threads_state(repository, len(posts))
     if not view.is_complete:
         finish_in_background(repository, tip)
         count = ("rev-list", "--count", tip, "--")

@@ -12,6 +12,7 @@ from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.question import Question
 from git_kyb.sources.table import COMMIT, SOURCE_OF_KIND
+from git_kyb.text.reasons import asks_why
 
 # The settled entries that rise above a pending one may lie just beyond the limit.
 MOST_THAT_RISE = 5
@@ -24,6 +25,8 @@ _NEXT_TO_NONE, _SMALL = 3, 1000
 _LEAST_SHARE_OF_WORK = 0.4
 # A very old commit loses this share of its score, half of it within _HALF_AGE. The code has moved on.
 _AGE_WEIGHT, _HALF_AGE = 0.2, 2 * 365 * DAY
+# A reason ages more slowly.
+_AGE_WEIGHT_OF_A_REASON = 0.05
 # Messages name identifiers and files far more often than entries do, so words count for more.
 _LEAST_WORDS_WEIGHT = 0.3
 
@@ -37,7 +40,11 @@ def nearest(question: Question, known: Knowledge) -> Iterator[Evidence]:
             continue
         more_terms = completions(parts, question.text) if question.is_unfinished else []
         known.more_terms += more_terms
-        scoring = Scoring(MOST_THAT_RISE) if are_entries else _of_sources(known, len(parts[0].corpus))
+        scoring = (
+            Scoring(MOST_THAT_RISE)
+            if are_entries
+            else _of_sources(known, len(parts[0].corpus), question.text)
+        )
         ranking = rank(parts, question.text, question.limit, known.model, scoring, more_terms)
         known.rankings[are_entries] = ranking
         for one in ranking.best:
@@ -47,14 +54,14 @@ def nearest(question: Question, known: Knowledge) -> Iterator[Evidence]:
 
 def sources_by_words(known: Knowledge, part: Searched, query: str, limit: int) -> list[Ranked]:
     """For the matchers that only need candidates."""
-    return rank([part], query, limit, None, _of_sources(known, len(part.corpus))).best[:limit]
+    return rank([part], query, limit, None, _of_sources(known, len(part.corpus), "")).best[:limit]
 
 
-def _of_sources(known: Knowledge, size: int) -> Scoring:
+def _of_sources(known: Knowledge, size: int, query: str) -> Scoring:
     spent = known.rankings[True].work if True in known.rankings else 0
     scoring = Scoring(
         spare=_SPARE_SOURCES,
-        weight=_age_weight(known),
+        weight=_weight(known, is_why=asks_why(query)),
         least_words_weight=_LEAST_WORDS_WEIGHT,
         is_scaled_to_best=True,
         share_of_work=max(1 - spent, _LEAST_SHARE_OF_WORK),
@@ -62,7 +69,7 @@ def _of_sources(known: Knowledge, size: int) -> Scoring:
     return scoring if size <= _SMALL else scoring._replace(few=_NEXT_TO_NONE)
 
 
-def _age_weight(known: Knowledge) -> Callable[[int], float]:
+def _weight(known: Knowledge, *, is_why: bool) -> Callable[[int], float]:
     """Age counts from the tip's time, so that a past answer stays as it was."""
     index = known.memory.sources
     kinds, times = index.kinds, index.times
@@ -71,6 +78,8 @@ def _age_weight(known: Knowledge) -> Callable[[int], float]:
     def weight(doc: int) -> float:
         # A text without a date, such as a section, is kept up to date.
         age = max(0, now - times[doc]) if times[doc] or kinds[doc] == COMMIT else _HALF_AGE
+        if is_why:
+            return index.tellings[doc] / 100 * (1 - _AGE_WEIGHT_OF_A_REASON * age / (age + _HALF_AGE))
         return SOURCE_OF_KIND[kinds[doc]].weight * (1 - _AGE_WEIGHT * age / (age + _HALF_AGE))
 
     return weight

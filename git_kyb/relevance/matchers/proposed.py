@@ -16,6 +16,8 @@ from git_kyb.sources.table import COMMITS
 from git_kyb.text.tokenizer import query_terms, terms
 
 _PASSAGES, _JUDGED = 3, 3
+# Each sentence of a long prompt is one more chance of a stray match.
+_OF_A_SENTENCE = 0.7
 # Any change is described with these.
 _SAID_OF_ANY_CHANGE = (
     "add fix make use change update remove handle support allow let new code file function should"
@@ -50,7 +52,7 @@ def near_prompt(question: Question, known: Knowledge, tip: str) -> Iterator[Near
     takers = index.numbers_of([one.id for one in attempts.values()]).values()
     tried = commits.candidates & DocSet.of(numbers.values(), index.size)
     others = commits.candidates - tried - DocSet.of(takers, index.size)
-    for passage in asked:
+    for number, passage in enumerate(asked):
         words = Words([commits], passage)
         rival = max(words.best(1, among=others).values(), default=0.0)
         said = all_words(passage).keys() - set(query_terms(_SAID_OF_ANY_CHANGE))
@@ -65,7 +67,11 @@ def near_prompt(question: Question, known: Knowledge, tip: str) -> Iterator[Near
             ):
                 meaning = cosine(known.model, passage, document.title) if known.model else None
                 yield Near(
-                    document.id, share, words.share_of(document.title), share / (rival or share), meaning
+                    document.id,
+                    share,
+                    words.share_of(document.title),
+                    share / (rival or share) * (_OF_A_SENTENCE if number else 1),
+                    meaning,
                 )
 
 

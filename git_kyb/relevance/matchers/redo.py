@@ -27,7 +27,7 @@ _LINES_COMPARED, _FILES_COMPARED = 2000, 20
 # Of an attempt that weighs about a line, two or three lines, and a page: how much must be done again.
 _LEAST_SHARE = ((0, 0.8), (150, 0.6), (500, 0.35), (3000, 0.25))
 # Less than this is found in other files by chance.
-_WEIGHT_ELSEWHERE = 500
+_WEIGHT_ELSEWHERE, _WEIGHT_IF_RENAMED = 500, 120
 _STANDS = 0.8
 
 
@@ -63,7 +63,7 @@ def redone(question: Question, known: Knowledge) -> Iterator[Evidence]:
             continue
         texts = texts_at(edits.repository, edits.base, list(attempt.files))
         # Where its files are gone, they may have been renamed to any of those that the change has.
-        is_anywhere = attempt.size >= _WEIGHT_ELSEWHERE or not any(texts.values())
+        is_anywhere = attempt.size >= (_WEIGHT_ELSEWHERE if any(texts.values()) else _WEIGHT_IF_RENAMED)
         own = [one for one in files if is_anywhere or one.old_path in texts]
         before = texts if any(texts.values()) else {one.old_path: "\n".join(one.old) for one in own}
         if strength := not stands(attempt, before) and _share_redone(

@@ -132,22 +132,23 @@ class _Fix:
 
     def _strength(self, suspect: _Suspect, lost: Runs, change: Difference) -> float:
         did, (edit, hunk, _) = self._did, suspect
+        before, after = (Counter(code_of(edit.path, side)) for side in (hunk.removed, hunk.added))
+        # The hunk puts something in their place, which did not stand there before the fix.
+        gained = difference_of([suspect.patch]).gained
+        is_replaced = any(map(_WORD.match, after - before)) and share(did.lost, gained) < _MOST_OF_IT
         # An agent undoes a fix one file at a time.
         in_file = difference_of(one for one in self._patches if one.path == suspect.written.path)
         for part in (did, in_file) if share(in_file.gained, did.gained) >= _A_GOOD_PART else (did,):
-            if _is_reversed(part, change) and (part.lost or share(did.gained, lost) >= _MOST_OF_IT):
+            is_own = part.lost or (share(did.gained, lost) >= _MOST_OF_IT and not is_replaced)
+            if is_own and _is_reversed(part, change):
                 return 1.5 + self._is_sure / 2
-        before, after = (Counter(code_of(edit.path, side)) for side in (hunk.removed, hunk.added))
-        # What the hunk puts in their place stood there before the fix, or there is nothing.
-        restored = share(did.lost, difference_of([suspect.patch]).gained)
-        is_replaced = any(map(_WORD.match, after - before)) and restored < _MOST_OF_IT
         if is_replaced or share(difference_of([suspect.written]).gained, lost) < _MOST_OF_IT:
             return 0.0
         part_of_fix = share(lost, did.gained)
         if not (any(map(_GUARD.fullmatch, before - after)) or part_of_fix >= _MOST_OF_IT):
             return 0.0
         if _is_all_that_changes(suspect):
-            return 1.0 * (self._lines <= _LINES_OF_A_FIX)
+            return 1.0 * (self._lines <= (_LINES_OF_A_FIX if self._is_sure else 2 * _LINES_OF_A_SMALL_FIX))
         return 0.8 * (self._is_sure and self._lines <= _LINES_OF_A_SMALL_FIX and part_of_fix >= _A_GOOD_PART)
 
     def _goes_with_more(self, suspect: _Suspect) -> bool:

@@ -1,7 +1,7 @@
 """What `recall` gives unasked: only strong evidence, and of a file only what binds whoever works there."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, TypeAlias, get_args
 
@@ -14,6 +14,8 @@ from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.place import at_places
 from git_kyb.relevance.question import Question
+from git_kyb.sources.document import Document
+from git_kyb.sources.table import COMMENT
 
 # From the most telling to the least.
 Cue: TypeAlias = Literal["error", "rejected", "lines", "symbol", "answer", "file", "folder"]
@@ -27,8 +29,11 @@ _MORE_FOR_A_GUESS = 0.15
 _LAST_ASKED = "index/sources-asked"
 
 
-def choose(question: Question, known: Knowledge) -> list[Evidence]:
-    """Entries, reviewed and settled ones first. A source is given only where the text called up no entry."""
+def choose(question: Question, known: Knowledge, opened: Container[str] = ()) -> list[Evidence]:
+    """Entries, reviewed and settled ones first. A source is given only where the text called up no entry.
+
+    A comment is not given from a file that the caller has `opened`.
+    """
     entries = known.only(MEMORY)
     found = list(_about_files(question, entries))
     by_text = list(_about_text(question, entries)) if known.selection.total else []
@@ -45,7 +50,7 @@ def choose(question: Question, known: Knowledge) -> list[Evidence]:
             entry.key,
         )
 
-    source = None if by_text else _best_source(question, known.only(*known.sources))
+    source = None if by_text else _best_source(question, known.only(*known.sources), opened)
     return [*sorted([*found, *by_text], key=order), *filter(None, [source])]
 
 
@@ -103,7 +108,7 @@ def _over_the_bar(answers: Iterable[Evidence], known: Knowledge) -> Iterator[Evi
     )
 
 
-def _best_source(question: Question, known: Knowledge) -> Evidence | None:
+def _best_source(question: Question, known: Knowledge, opened: Container[str]) -> Evidence | None:
     if not (known.sources and (question.text or question.errors) and _is_worth_asking(question, known)):
         return None
     from git_kyb.relevance.matchers.answer import answering
@@ -114,8 +119,14 @@ def _best_source(question: Question, known: Knowledge) -> Evidence | None:
         *(one for one in same_error(question, known) if one.strength >= BEYOND_DOUBT),
         *answering(question, known),
     ]
+    here = {place.path for place in question.places}
+
+    def is_news(document: Document) -> bool:
+        is_seen = document.kind == COMMENT and (document.id in opened or document.id in here)
+        return not (document.is_outdated or is_seen)
+
     return max(
-        (one for one in found if not one.passage.document.is_outdated),
+        (one for one in found if is_news(one.passage.document)),
         key=lambda one: (one.strength, one.passage.document.time, one.passage.document.id),
         default=None,
     )

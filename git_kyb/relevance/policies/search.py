@@ -11,10 +11,13 @@ from git_kyb.read.source_choice import MEMORY, is_made_from
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.nearest import MOST_THAT_RISE, nearest
+from git_kyb.relevance.one_change import one_for_each_change
 from git_kyb.relevance.question import Question
-from git_kyb.sources.table import SECTION
+from git_kyb.sources.table import COMMENT, SECTION
 
 _SECTIONS_A_FILE = 2
+# So many more sources are read, since some are about the same change as one that is shown.
+_LOOKED_AHEAD = 12
 # The share of a pending hit's score that puts a settled one on its subject; less if it is close to the query.
 _NEARLY_AS_GOOD, _SAME_SUBJECT = 0.6, 0.3
 # Shares of the query's words: nearly all, over half, and what is enough where there is no model.
@@ -22,6 +25,8 @@ _NEARLY_ALL, _MOST, _ENOUGH_ALONE = 0.85, 0.55, 0.5
 # The more texts there are, the nearer the nearest of them is by chance.
 _LEAST_COSINE, _MORE_FOR_TEN_TIMES_THE_TEXTS = 0.27, 0.045
 _LESS_WITH_MOST_WORDS = 0.08
+# A commit or a comment was not written to be found, and is seldom worded like the question.
+_ENOUGH_OF_A_SOURCE, _WORDS_OF_A_SOURCE = 0.3, 0.25
 
 
 class Hits(NamedTuple):
@@ -39,16 +44,19 @@ def choose(question: Question, known: Knowledge) -> Hits:
         return Hits(entries, [], has_close)
     shown = [one.entry for one in known.load(one.located for one in entries)]
     ranked = nearest(question, known.only(*known.sources))
-    sources = list(islice(_without_repeats(known, ranked, shown), question.limit))
+    distinct = islice(_without_repeats(known, ranked, shown), question.limit + _LOOKED_AHEAD)
+    sources = one_for_each_change(distinct)[: question.limit]
     among = len(known.source_part(known.sources).candidates)
     return Hits(entries, sources, has_close or any(_is_close(one, among) for one in sources))
 
 
 def _is_close(hit: Evidence, among: int) -> bool:
     """`among` is the number of texts that were searched."""
+    is_source = isinstance(hit.subject, Passage)
     if hit.cosine is None:
-        return hit.words >= _ENOUGH_ALONE
+        return hit.words >= (_ENOUGH_OF_A_SOURCE if is_source else _ENOUGH_ALONE)
     least = _LEAST_COSINE + _MORE_FOR_TEN_TIMES_THE_TEXTS * math.log10(max(among, 1))
+    least -= _WORDS_OF_A_SOURCE * hit.words * is_source
     return hit.words >= _NEARLY_ALL or hit.cosine >= least - _LESS_WITH_MOST_WORDS * (hit.words >= _MOST)
 
 
@@ -113,7 +121,7 @@ def _without_repeats(
             name = (
                 (text.id, text.title, *text.headings)
                 if is_section
-                else (text.title, text.author or text.text)
+                else (text.title * (text.kind != COMMENT), text.author or text.text)
             )
             most = _SECTIONS_A_FILE if number == len(chain) else 1
             is_repeat = name in given or (is_section and sections[text.id] >= most)

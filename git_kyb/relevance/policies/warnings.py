@@ -67,7 +67,7 @@ def about_plan(question: Question, known: Knowledge, close_before: Container[str
 def _comes_close(near: "Near") -> bool:
     """In a long history something is like any prompt, so the attempt must be among the likest."""
     if near.cosine is None:
-        return near.lead >= 0.6 and near.words >= 0.1
+        return near.lead >= 0.6 and min(near.words, near.title) >= 0.12
     return near.cosine >= 0.4 and near.lead >= (0.35 if near.cosine >= 0.55 and near.title >= 0.2 else 0.55)
 
 

@@ -7,14 +7,17 @@ from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.history import commits_behind, had_commit, mentioning
 from git_kyb.relevance.matchers.place import at_places
+from git_kyb.relevance.one_change import one_for_each_change
 from git_kyb.relevance.parsing.code import with_names_as_text
 from git_kyb.relevance.question import CodeLocation, Question
-from git_kyb.sources.table import COMMITS
+from git_kyb.sources.table import COMMENTS, COMMITS
+from git_kyb.text.reasons import signs_of_a_reason
 
 # Without a limit, a terminal shows so many entries, and an answer has so many sources.
-FEW_ENTRIES, _FEW_SOURCES = 4, 5
+FEW_ENTRIES, _FEW_SOURCES = 4, 4
 # Commits explain and documents only mention, so the first places are for commits.
-_COMMITS_FIRST, _DOCUMENTS_AMONG_COMMITS = 3, 2
+_COMMENTS_FIRST, _COMMITS_FIRST, _DOCUMENTS_AMONG_COMMITS = 2, 2, 1
+_LOOKED_AHEAD = 10
 
 
 class Reasons(NamedTuple):
@@ -46,5 +49,28 @@ def choose(question: Question, known: Knowledge, limit: int | None) -> Reasons:
         one for one in commits if has_commits and had_commit(known, one.passage.document.id) and is_new(one)
     ]
     documents, most = [*filter(is_new, mentioning(question, known))], limit or _FEW_SOURCES
-    kept = min(len(documents), _DOCUMENTS_AMONG_COMMITS, max(0, most - _COMMITS_FIRST))
-    return Reasons(entries, [*commits[: most - kept], *documents][:most], len(commits) + len(documents))
+    at_the_lines, around = _comments(question, known)
+    # Who else changed the lines matters only if they said why.
+    if question.lines and not (limit or question.change):
+        commits = [
+            one
+            for at, one in enumerate(commits)
+            if not at or one.cue == "line" or signs_of_a_reason(one.passage.document.text)
+        ]
+    first = [*at_the_lines[:_COMMENTS_FIRST], *commits[:_COMMITS_FIRST], *around[:1]]
+    rest = [*commits[_COMMITS_FIRST:], *at_the_lines[_COMMENTS_FIRST:], *around[1:]]
+    kept = min(len(documents), _DOCUMENTS_AMONG_COMMITS, max(0, most - len(first)))
+    sources = one_for_each_change([*[*first, *rest][: most - kept], *documents[: most + _LOOKED_AHEAD]])
+    total = len(first) + len(rest) + len(documents) - sum(len(one.also) for one in sources)
+    return Reasons(entries, sources[:most], total)
+
+
+def _comments(question: Question, known: Knowledge) -> tuple[list[Evidence], list[Evidence]]:
+    """Those that stand at the very lines, and the others, each best first. They are today's."""
+    if not (COMMENTS in known.sources and question.lines and known.view) or known.is_past or question.change:
+        return [], []
+    from git_kyb.relevance.matchers.beside import ABOVE_THEM, comments_beside
+
+    found = sorted(comments_beside(question), key=lambda one: -one.strength)
+    count = sum(one.strength > ABOVE_THEM + 0.1 for one in found)
+    return found[:count], found[count:]
