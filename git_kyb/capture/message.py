@@ -32,6 +32,8 @@ _REVERTS = re.compile(
 )
 # These name entries that a reviewer has looked at, and state nothing. Older commits have the longer spelling.
 _REVIEWED = ("reviewed", "reviewed-key")
+# Nobody writes a longer message by hand.
+READ_OF_EACH_END = 100_000
 _OPTING_OUT = ("skip", "none", "no")
 
 
@@ -59,6 +61,8 @@ class Item(NamedTuple):
 
 def items_of(message: str) -> list[Item]:
     """The parts of a message: the commit's own first, then one for each commit that it squashed."""
+    if len(message) > 2 * READ_OF_EACH_END:
+        message = f"{message[:READ_OF_EACH_END]}\n\n…{message[-READ_OF_EACH_END:]}"
     subject, _, body = paragraphs(message).partition("\n")
     body = body.lstrip("\n")
     if subject.startswith("Merge ") and (" into " in subject or " from " in subject) and "\n\n" in body:

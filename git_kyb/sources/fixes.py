@@ -20,7 +20,7 @@ _FAULT = re.compile(
 )
 # What was mended here never went wrong for a user.
 _SIDE_WORK = re.compile(
-    r"^(?:merge|style|refactor|chore|docs?|ci|wip)\b|\b(?:typos?|spelling|lint\w*|unused|tidy\S*|tests?|flaky"
+    r"^\w+\(deps|^(?:merge|style|refactor|chore|docs?|ci|wip)\b|\b(?:typos?|spelling|lint\w*|unused|tidy\S*|tests?|flaky"
     r"|(?:compiler|build|gcc|clang|msvc|fix|avoid) (?:\S+ )?warnings?)\b",
     re.I,
 )

@@ -152,3 +152,14 @@ def test_a_change_that_is_too_large_says_what_was_left_out(shop, monkeypatch):
     answer = git_kyb.why(shop.repo.memory, diff="HEAD^..HEAD", markdown=True)
     assert [one.id for one in answer.warnings] == [shop.attempt]
     assert "2 of the changed files were not compared with history" in answer.markdown
+
+
+def test_a_huge_message_is_read_at_its_ends_and_the_answer_says_so(shop):
+    git_kyb.add(shop.repo.memory, "Charge once", key="once", kind="constraint", anchors=["pay.py:charge"])
+    shop.edit(REDO)
+    shop.repo.git(
+        "commit", "-qaF-", stdin="Change\n\n" + "One of many lines.\n" * 50_000 + "\nKyb-Reviewed: once"
+    )
+    answer = git_kyb.why(shop.repo.memory, diff="HEAD^..HEAD", markdown=True, check=True)
+    assert (answer.passed, [one.id for one in answer.warnings]) == (True, [shop.attempt])
+    assert "too long to be read whole" in answer.markdown

@@ -3,6 +3,8 @@
 from collections.abc import Container, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from git_kyb.capture.message import READ_OF_EACH_END
+from git_kyb.git.objects_plumbing import lines
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.question import Question
@@ -37,13 +39,8 @@ def about_change(question: Question, known: Knowledge) -> list[Evidence]:
     traced = meanwhile(lambda: [*undone(question, known)] if known.reads_history else [])
     found = [*brought_in(question, known), *(redone(question, known) if known.reads_history else ())]
     found = sorted([*found, *traced()], key=_strongest_and_newest)
-    repository = known.memory.repository
-    if known.reads_history and repository.shallow_commits():
-        known.not_examined("this clone is shallow; `git fetch --unshallow` gets the older commits")
-    if known.reads_history and repository.promisor:
-        known.not_examined("this clone is partial, and the files that it has not fetched were not read")
-    if edits.left_out:
-        known.not_examined(f"{edits.left_out:,} of the changed files were not compared with history")
+    for cause in _not_examined(question, known):
+        known.not_examined(cause)
     return [*_distinct(_not_named(found, question, known))]
 
 
@@ -62,6 +59,22 @@ def about_plan(question: Question, known: Knowledge, close_before: Container[str
         return attempt in close or (close_before is not None and attempt in close_before)
 
     return Plan([*_distinct(in_places(question, known, tip, told, is_close))], close)
+
+
+def _not_examined(question: Question, known: Knowledge) -> Iterator[str]:
+    repository = known.memory.repository
+    if known.reads_history and repository.shallow_commits():
+        yield "this clone is shallow; `git fetch --unshallow` gets the older commits"
+    if known.reads_history and repository.promisor:
+        yield "this clone is partial, and the files that it has not fetched were not read"
+    if question.edits and question.edits.left_out:
+        yield f"{question.edits.left_out:,} of the changed files were not compared with history"
+    asked = lines(question.commits[:_MESSAGES_READ])
+    sizes = (
+        repository.git("cat-file", "--batch-check=%(objectsize)", stdin=asked).text.split() if asked else []
+    )
+    if any(size.isdigit() and int(size) > 2 * READ_OF_EACH_END for size in sizes):
+        yield "a commit's message is too long to be read whole"
 
 
 def _comes_close(near: "Near") -> bool:
