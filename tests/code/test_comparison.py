@@ -66,6 +66,7 @@ FORMATTING = [
     ("py", "class A():\n  '''B\n  c'''\n  d = .5,0XA #e",
      'class A:\n    """B c"""\n\n    d = (0.5, 0xA,)  # e'),
     ("py", "a = f'{b+c}' '{'", 'a = f"{b + c}{{"'),
+    ("py", "match a:\n case 1: b\n case 2: c", "match a:\n    case 1:\n        b\n    case 2:\n        c"),
     ("js", "a = b => ({'c': new D, e: 1.50})", "a = (b) => ({\n  c: new D(),\n  e: 1.5,\n});"),
     ("tsx", "a = <p>b <i/> c</p>", 'a = (\n  <p>\n    b{" "}\n    <i /> c\n  </p>\n);'),
     ("ts", "type A = {b: 1, c: 'd' | 2}", 'type A = {\n  b: 1;\n  c:\n    | "d"\n    | 2;\n};'),

@@ -127,7 +127,9 @@ class TreeReader:
     def _is_misaligned(self, node: Node, parent: Node) -> bool:
         """The Python grammar forgives a wrong indentation, which Python does not."""
         if node.type in _ALIGNED_CLAUSES or parent.type in ("block", "module", "decorated_definition"):
-            margin = self._margin(node)
+            # The block of a `match` starts at its colon.
+            margin, first = self._margin(node), parent.child(0) if parent.type == "block" else None
+            parent = first if first and node.type == "case_clause" and not first.is_extra else parent
             return not (margin.strip() or node.is_extra) and margin != self._margin(parent)
         return False
 
