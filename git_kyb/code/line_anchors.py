@@ -142,6 +142,12 @@ def _counterpart(old: Pieces, own: range, new: Pieces) -> range | None:
             for one, claim in claims
         )
 
+    def has_twin(span: range, others: Sequence[range]) -> bool:
+        return any(one.stop == span.start or one.start == span.stop for one in others)
+
+    # Of two like lines in a row, nothing tells which one was dropped.
+    if has_twin(own, rivals):
+        places = [one for one in places if has_twin(one, places)]
     scores = {place: _shared(old, own, new, place) for place in places}
     best = sorted(places, key=lambda one: (-scores[one], abs(one.start - own.start)))[:_MOST_PLACES]
     return next((place for place in best if not is_taken(place, scores[place])), None)

@@ -20,12 +20,15 @@ _FAULT = re.compile(
 )
 # What was mended here never went wrong for a user.
 _SIDE_WORK = re.compile(
-    r"^\w+\(deps|^(?:merge|style|refactor|chore|docs?|ci|wip)\b|\b(?:typos?|spelling|lint\w*|unused|tidy\S*|tests?|flaky"
+    r"merge conflict|^(?:merge|style|refactor|chore|docs?|ci|wip)\b"
+    r"|\b(?:typos?|spelling|lint\w*|unused|tidy\S*|tests?|flaky"
     r"|(?:compiler|build|gcc|clang|msvc|fix|avoid) (?:\S+ )?warnings?)\b",
     re.I,
 )
 # A release's message lists the fixes of others.
-_NEVER_A_FIX = re.compile(r"^revert|^(?!.*\bfix).*\b(?:version|release)\b\W*v?\d+\.\d|^v?\d+\.\d+\.\d", re.I)
+_NEVER_A_FIX = re.compile(
+    r"^revert|^\w+\(deps|^(?!.*\bfix).*\b(?:version|release)\b\W*v?\d+\.\d|^v?\d+\.\d+\.\d", re.I
+)
 # An issue that such a commit closes is often a wish.
 _NEW_WORK = re.compile(
     r"^feat|(?:^|: )(?:add|support|implement|allow|introduce|rewrite|refactor|upgrade|update|drop|remove)\b",

@@ -144,3 +144,16 @@ def test_rewording_where_the_lines_have_not_arrived_keeps_them(code):
     assert labels(code, "limit") == ([], [], [])
     code.commit(files={"pay.py": f"limit = f('a', 200)\n{PAY}"})
     assert labels(code, "limit")[1] == ["pay.py:1"]
+
+
+@pytest.mark.parametrize("line", [3, 4])
+def test_dropping_one_of_two_like_lines_changes_both(line):
+    twice = (
+        "def close(port):\n    port.open(1, 2)\n    port.flush(all)\n    port.flush(all)\n    port.shut()\n"
+    )
+    once = twice.replace("    port.flush(all)\n", "", 1)
+    found = [
+        followed(SourceFile("a.py", twice), range(line, line + 1), SourceFile("a.py", new))
+        for new in (once, f"\n{twice}")
+    ]
+    assert [bool(one and one.is_same) for one in found] == [False, True]

@@ -111,6 +111,8 @@ def _share_redone(attempt: Attempt, files: Sequence[Edit], everything: Sequence[
     part = share(done.gained, gained) if weight(gained) > weight(lost) / 4 else share(done.lost, lost)
     part = min(part, (weight(done.gained) + weight(done.lost)) / attempt.size * 1.5)
     least = min(least for start, least in _LEAST_SHARE if attempt.size >= start)
+    # One test or page is much like another.
+    least = least if any(map(is_product, attempt.files)) else _LEAST_SHARE[0][1]
     return part if part >= least else 0.0
 
 
