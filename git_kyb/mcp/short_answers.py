@@ -12,7 +12,17 @@ _BEFORE_A_MATCH = 25
 _ROW_LISTS = ("hits", "entries")
 _BOOKKEEPING = ("tips", "exact", "sources_mode", "about", "op")
 _NOT_IN_A_ROW = ("tags", "version", "author", "time", "score", "path", "match")
-_IN_A_SOURCE = ("title", "snippet", "open", "release", "status", "outdated", "replaced_by", "reverts")
+_IN_A_SOURCE = (
+    "title",
+    "snippet",
+    "open",
+    "release",
+    "status",
+    "state",
+    "outdated",
+    "replaced_by",
+    "reverts",
+)
 _IN_A_WHOLE_SOURCE = (
     "id",
     "title",

@@ -104,7 +104,7 @@ def source_row(
     title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
     # The title of a changelog's item is its first sentence.
     text = text.removeprefix(title.removesuffix("…")) if document.release else text
-    text = without_markup(text) if document.kind in (SECTION, CHANGELOG_ITEM) else text
+    text = without_markup(text) if document.kind in (SECTION, CHANGELOG_ITEM, THREAD) else text
     width = _WIDTHS[min(rank, len(_WIDTHS) - 1)]
     excerpt = snippet(telling_part(text, title, terms, width), terms, width + width // 4)
     return Source(
@@ -144,13 +144,16 @@ class SourceRows:
     ) -> Source:
         if document.kind in (COMMIT, SILENT):
             return source_row(document, terms, rank, revert=self._reverts().of(document.id))
-        row = source_row(document, terms, rank)
         if document.kind == THREAD:
             thread = self._index.threads.thread(document.thread)
+            merges = filter(None, (thread.merge_commit, thread.head_commit)) if thread else ()
+            revert = next(filter(None, map(self._reverts().of, merges)), None)
+            row = source_row(document, terms, rank, revert=revert)
             row.number, row.state = int(document.thread[1:]), thread and thread.at(self._view.until).state
             row.path, row.line = next(iter(document.paths), None), document.line
             row.open = f"git kyb show {shlex.quote(document.id)}"
             return row
+        row = source_row(document, terms, rank)
         blob, places = self._file(document.id)
         row.line = line or next((start for own, start in places if own == doc), 1)
         row.replaced_by = self._successor_id(document)

@@ -35,12 +35,14 @@ def _belongs(document: Document, group: list[Evidence]) -> bool:
 
 def _names(document: Document) -> set[str]:
     if document.kind == THREAD:
-        return {document.thread[1:]}
+        # GitLab numbers its issues apart from its merge requests.
+        return {document.thread} if "/-/issues/" in document.id else {document.thread, document.thread[1:]}
     if document.kind not in (COMMIT, CHANGELOG_ITEM):
         return set()
     subject = _subject(document)
     said = document.text if document.kind == CHANGELOG_ITEM else f"{document.id} {document.title}"
     names = {number or commit for number, commit in _MENTION.findall(said)} | {*map(str, document.numbers)}
+    names |= {document.thread} - {""}
     return names | ({subject} if subject.count(" ") + 1 >= _LEAST_WORDS else set())
 
 
@@ -55,5 +57,6 @@ def _merged(group: list[Evidence]) -> Evidence:
 
     first = group[0]
     shown = next(filter(says_more, group), first)
-    others = [one.passage for one in group if one is not shown][:_MOST_OTHERS]
-    return shown._replace(strength=first.strength, also=others)
+    others = [*shown.also, *(part for one in group if one is not shown for part in (one.passage, *one.also))]
+    distinct = {one.document.id: one for one in others if one.document != shown.passage.document}
+    return shown._replace(strength=first.strength, also=[*distinct.values()][:_MOST_OTHERS])

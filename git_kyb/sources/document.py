@@ -38,7 +38,7 @@ class Document(NamedTuple):
     is_outdated: bool = False
     replaced_by: str = ""
     # For a post: its thread, such as `#12`, the line of a review comment, and the text that it answers.
-    # For a comment, that text is the code under it.
+    # For a comment, that text is the code under it. A commit that was found gets its pull request here.
     thread: str = ""
     line: int | None = None
     context: str = ""

@@ -49,6 +49,11 @@ def posts_at(index: SourceIndex, until: int | None) -> bytes:
     return bytes(map(bool, written) if until is None else (0 < one <= until for one in written))
 
 
+def docs_of_threads(index: SourceIndex, names: Sequence[str]) -> set[int]:
+    rows = index.database.rows_for("SELECT docs FROM threads WHERE name IN (?)", names)
+    return {doc for (docs,) in rows for doc in array("I", unsealed(docs, "the posts of a thread"))}
+
+
 def take_in_threads(index: SourceIndex, deadline: float, progress: Progress) -> bool:
     """Make the index agree with the copy, newest first. False if time ran out. The caller holds the lock."""
     stamp, wanted = index.threads.stamp, index.threads.changes()
@@ -86,8 +91,7 @@ def _replace(index: SourceIndex, stamps: Mapping[str, str | None]) -> None:
     }
     every = {key: one for own in posts.values() for key, one in own.items()}
     with database.writing():
-        rows = database.rows_for("SELECT docs FROM threads WHERE name IN (?)", list(stamps))
-        before = {doc for (docs,) in rows for doc in array("I", unsealed(docs, "the posts of a thread"))}
+        before = docs_of_threads(index, list(stamps))
         numbers = index.numbers_of(list(every))
         numbers |= add_documents(index, {key: one for key, (one, _) in every.items() if key not in numbers})
         written, gone = Column(database, _WRITTEN, "I"), before - {*numbers.values()}

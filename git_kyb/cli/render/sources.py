@@ -69,9 +69,9 @@ def warning_lines(warnings: Sequence[HistoryWarning], style: Style) -> Iterator[
 
 
 def _facts(source: Source, style: Style) -> str:
-    labels = []
+    labels = [style(source.state, "faint")] if source.state else []
     if source.status:
-        successor = source.replaced_by and source.replaced_by[: SHORT if source.type == "commit" else None]
+        successor = source.replaced_by and source.replaced_by[: None if source.type == "doc" else SHORT]
         told = f"{source.status} by {successor}" if successor else source.status
         labels.append(style(told, "bad" if source.outdated else "faint"))
     if source.type == "comment":
@@ -81,6 +81,8 @@ def _facts(source: Source, style: Style) -> str:
     else:
         lead = "file last changed by " if source.type == "doc" and source.author else ""
         plain = lead + ", ".join(filter(None, [source.author, source.time[:10]]))
+    if source.path:
+        plain += f", on {source.path}{f':{source.line}' if source.line else ''}"
     return (
         style("(", "faint")
         + style(", ", "faint").join([*labels, style(plain, "faint")])

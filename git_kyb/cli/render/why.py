@@ -23,6 +23,7 @@ _HOW = {
     "nearby": "wrote the lines beside them in {}",
     "history": "changed {}",
     "mention": "mentions {}",
+    "review": "said in a review of these lines of {}",
 }
 
 

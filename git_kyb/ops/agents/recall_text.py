@@ -44,7 +44,9 @@ def entry_item(entry: Entry, evidence: Evidence, remarks: Sequence[str] = ()) ->
 
 
 def source_item(source: Source, because: str) -> RecallItem:
-    labels = ", ".join(filter(None, [source.type, source.time[:10], source.status, "not reviewed"]))
+    labels = ", ".join(
+        filter(None, [source.type, source.time[:10], source.state, source.status, "not reviewed"])
+    )
     return _item(f"{source.open} ({labels})", source.title, because, source.snippet)
 
 

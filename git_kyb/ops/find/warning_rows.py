@@ -1,5 +1,6 @@
 """A warning as every face gives it."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -50,6 +51,7 @@ def warning_rows(known: Knowledge, found: Sequence[Evidence]) -> list[HistoryWar
 def _of_commit(known: Knowledge, found: Evidence) -> HistoryWarning:
     from git_kyb.sources.commits import commits_by_id
     from git_kyb.sources.fixes import issue_fixed
+    from git_kyb.sources.threads.local_copy import is_switched_on
     from git_kyb.text.reasons import reason_in
 
     commit, revert = found.passage.document, found.through or None
@@ -61,11 +63,17 @@ def _of_commit(known: Knowledge, found: Evidence) -> HistoryWarning:
         issue = issue_fixed(telling.message)
         what = "removes what {} added" if found.because == "removes" else "reverses what {} did"
         summary = f"This {what.format(commit.id[:_SHORT_ID])} to fix {f'#{issue}' if issue else 'a bug'}"
+    reason, command = reason_in(telling.document.text), f"git show {telling.document.id[:_SHORT_ID]}"
+    if not reason and is_switched_on(known.memory.repository):
+        from git_kyb.relevance.matchers.discussed import reason_from_threads
+
+        if told := reason_from_threads(known, telling, commit if revert else None):
+            reason, command = told[0], f"git kyb show {shlex.quote(told[1])}"
     return HistoryWarning(
         "redo" if revert else "undo",
-        *(commit.id, revert, None, commit.title[:_LONGEST_TITLE], reason_in(telling.document.text)),
+        *(commit.id, revert, None, commit.title[:_LONGEST_TITLE], reason),
         *_place(found),
-        f"git show {telling.document.id[:_SHORT_ID]}",
+        command,
         summary,
     )
 

@@ -35,8 +35,8 @@ class EntryAtPlace(Row):
 @dataclass
 class Reason(Source):
     # It wrote the lines, wrote those around them, changed the file, is the commit that was named, is a
-    # document that mentions the code, or is a comment beside it.
-    match: Literal["line", "nearby", "history", "commit", "mention", "beside"]
+    # document that mentions the code, is a comment beside it, or was said in a review of those lines.
+    match: Literal["line", "nearby", "history", "commit", "mention", "beside", "review"]
     # The file that it changed, or the name that it mentions.
     through: str | None
     # It wrote the lines, but a later commit has changed them.
@@ -55,7 +55,8 @@ def source_row(known: Knowledge, question: Question, evidence: Evidence, rank: i
     is_overwritten = evidence.cue == "overwritten"
     match: Any = "line" if is_overwritten else evidence.cue
     through = None if match == "commit" else evidence.through
-    taken_back = known.reverts_at(known.view.tip).by(row.id) if evidence.cue == "line" and known.view else []
+    commit = next((one.id for one in row.also if one.type == "commit" and row.type == "thread"), row.id)
+    taken_back = known.reverts_at(known.view.tip).by(commit) if evidence.cue == "line" and known.view else []
     reverts = next((one.attempt for one in taken_back if through in one.paths or len(taken_back) == 1), None)
     return Reason(**vars(row), match=match, through=through, overwritten=is_overwritten, reverts=reverts)
 

@@ -17,6 +17,7 @@ from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.measures import Words, cosine, direction_of
 from git_kyb.relevance.parsing.wording import all_words, passages, subject_words
 from git_kyb.relevance.question import Question
+from git_kyb.relevance.thread_choice import best_to_give
 from git_kyb.text.tokenizer import terms
 
 if TYPE_CHECKING:
@@ -148,13 +149,13 @@ def _sources(known: Knowledge, passage: str) -> Iterator[Evidence]:
     if not known.view:
         return
     part, model = known.source_part(known.sources), known.model
-    best = [(doc, share) for (_, doc), share in Words([part], passage).best(_BACKGROUND_RANK).items()]
+    best = best_to_give(known, part, passage, _BACKGROUND_RANK)
     background = sum(share for _, share in best[_SOURCES_JUDGED:]) / (_BACKGROUND_RANK - _SOURCES_JUDGED)
     least, lead = (_LEAST_SHARE, _LEAST_LEAD) if model else (_LEAST_SHARE_ALONE, _LEAST_LEAD_ALONE)
-    for doc, share in best[:_SOURCES_JUDGED]:
+    for subject, share in best[:_SOURCES_JUDGED]:
         if share < max(least, background + lead):
             continue
-        title, text = known.title_and_text(subject := known.subject(part, doc))
+        title, text = known.title_and_text(subject)
         held = set(terms(text := f"{title}\n{text}"))
         shared = [word for term, word in subject_words(passage).items() if term in held]
         openings = (title, text[:_EMBEDDED_CHARACTERS])

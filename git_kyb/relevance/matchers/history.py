@@ -12,7 +12,7 @@ from git_kyb.relevance.explaining import Explanation, explain_file, explain_line
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.nearest import sources_by_words
 from git_kyb.relevance.question import Question
-from git_kyb.sources.table import COMMITS, DOCS
+from git_kyb.sources.table import COMMITS, DOCS, THREADS
 from git_kyb.text.decoding import as_text
 
 _COMMITS_OF_A_FOLDER = 200
@@ -60,7 +60,8 @@ def mentioning(question: Question, known: Knowledge) -> Iterator[Evidence]:
 
 
 def _explained(question: Question, known: Knowledge) -> list[Explanation]:
-    repository, has_commits = known.memory.repository, COMMITS in known.sources and known.view
+    # The way to a thread leads through a commit.
+    repository, has_commits = known.memory.repository, {COMMITS, THREADS} & {*known.sources} and known.view
     if question.lines or question.change:
         in_depth = not question.change
         found = explain_lines(

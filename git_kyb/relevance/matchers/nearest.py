@@ -11,13 +11,15 @@ from git_kyb.index.searchable import Searched
 from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.question import Question
-from git_kyb.sources.table import COMMIT, SOURCE_OF_KIND
+from git_kyb.sources.table import COMMIT, SOURCE_OF_KIND, THREADS
 from git_kyb.text.reasons import asks_why
 
 # The settled entries that rise above a pending one may lie just beyond the limit.
 MOST_THAT_RISE = 5
 # Age and repeats reorder the sources, so many more are scored than shown.
 _SPARE_SOURCES = 300
+# All the posts of a long thread may be among the best, and they are one result.
+_SPARE_POSTS = 700
 # In a large history a search leaves all but this few missing vectors to the background, since one text
 # more is seldom the answer.
 _NEXT_TO_NONE, _SMALL = 3, 1000
@@ -60,7 +62,7 @@ def sources_by_words(known: Knowledge, part: Searched, query: str, limit: int) -
 def _of_sources(known: Knowledge, size: int, query: str) -> Scoring:
     spent = known.rankings[True].work if True in known.rankings else 0
     scoring = Scoring(
-        spare=_SPARE_SOURCES,
+        spare=_SPARE_SOURCES + _SPARE_POSTS * bool(THREADS in known.sources and known.memory.sources.threads),
         weight=_weight(known, is_why=asks_why(query)),
         least_words_weight=_LEAST_WORDS_WEIGHT,
         is_scaled_to_best=True,

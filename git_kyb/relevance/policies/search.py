@@ -13,7 +13,8 @@ from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.nearest import MOST_THAT_RISE, nearest
 from git_kyb.relevance.one_change import one_for_each_change
 from git_kyb.relevance.question import Question
-from git_kyb.sources.table import COMMENT, SECTION
+from git_kyb.relevance.thread_choice import one_for_each_thread
+from git_kyb.sources.table import COMMENT, SECTION, THREAD
 
 _SECTIONS_A_FILE = 2
 # So many more sources are read, since some are about the same change as one that is shown.
@@ -43,7 +44,7 @@ def choose(question: Question, known: Knowledge) -> Hits:
     if not known.view:
         return Hits(entries, [], has_close)
     shown = [one.entry for one in known.load(one.located for one in entries)]
-    ranked = nearest(question, known.only(*known.sources))
+    ranked = one_for_each_thread(question, known, nearest(question, known.only(*known.sources)))
     distinct = islice(_without_repeats(known, ranked, shown), question.limit + _LOOKED_AHEAD)
     sources = one_for_each_change(distinct)[: question.limit]
     among = len(known.source_part(known.sources).candidates)
@@ -120,7 +121,7 @@ def _without_repeats(
             # A cherry-pick has the title and author of its original, and a long section has several parts.
             name = (
                 (text.id, text.title, *text.headings)
-                if is_section
+                if is_section or text.kind == THREAD
                 else (text.title * (text.kind != COMMENT), text.author or text.text)
             )
             most = _SECTIONS_A_FILE if number == len(chain) else 1
@@ -128,7 +129,7 @@ def _without_repeats(
             if not (is_repeat or any(is_made_from(entry, text.id) for entry in shown)):
                 given.add(name)
                 sections[text.id] += 1
-                yield hit._replace(subject=passage)
+                yield hit._replace(subject=passage, also=hit.also if passage is hit.passage else ())
 
 
 def _newer_first(ranked: Iterator[Evidence]) -> Iterator[Evidence]:

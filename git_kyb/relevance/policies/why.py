@@ -10,14 +10,14 @@ from git_kyb.relevance.matchers.place import at_places
 from git_kyb.relevance.one_change import one_for_each_change
 from git_kyb.relevance.parsing.code import with_names_as_text
 from git_kyb.relevance.question import CodeLocation, Question
-from git_kyb.sources.table import COMMENTS, COMMITS
+from git_kyb.sources.table import COMMENTS, COMMITS, THREADS
 from git_kyb.text.reasons import signs_of_a_reason
 
 # Without a limit, a terminal shows so many entries, and an answer has so many sources.
 FEW_ENTRIES, _FEW_SOURCES = 4, 4
 # Commits explain and documents only mention, so the first places are for commits.
 _COMMENTS_FIRST, _COMMITS_FIRST, _DOCUMENTS_AMONG_COMMITS = 2, 2, 1
-_LOOKED_AHEAD = 10
+_REVIEWS_FIRST, _LOOKED_AHEAD = 1, 10
 
 
 class Reasons(NamedTuple):
@@ -27,7 +27,8 @@ class Reasons(NamedTuple):
 
 
 def choose(question: Question, known: Knowledge, limit: int | None) -> Reasons:
-    has_commits = known.view and COMMITS in known.sources
+    has_threads = THREADS in known.sources and known.view and known.memory.sources.threads
+    has_commits = has_threads or (known.view and COMMITS in known.sources)
     # Blame takes long, and serves only to list commits or to find the entries that are linked to them.
     is_linked = any(part.snapshot.has_facet("commits") for part in known.parts.values())
     commits = list(commits_behind(question, known)) if has_commits or is_linked or not question.change else []
@@ -50,6 +51,12 @@ def choose(question: Question, known: Knowledge, limit: int | None) -> Reasons:
     ]
     documents, most = [*filter(is_new, mentioning(question, known))], limit or _FEW_SOURCES
     at_the_lines, around = _comments(question, known)
+    reviews: list[Evidence] = []
+    if has_threads:
+        from git_kyb.relevance.matchers.discussed import reviews_at, with_their_threads
+
+        commits = with_their_threads(known, commits)
+        reviews = [] if question.change else reviews_at(question, known, commits)
     # Who else changed the lines matters only if they said why.
     if question.lines and not (limit or question.change):
         commits = [
@@ -60,9 +67,13 @@ def choose(question: Question, known: Knowledge, limit: int | None) -> Reasons:
     first = [*at_the_lines[:_COMMENTS_FIRST], *commits[:_COMMITS_FIRST], *around[:1]]
     rest = [*commits[_COMMITS_FIRST:], *at_the_lines[_COMMENTS_FIRST:], *around[1:]]
     kept = min(len(documents), _DOCUMENTS_AMONG_COMMITS, max(0, most - len(first)))
-    sources = one_for_each_change([*[*first, *rest][: most - kept], *documents[: most + _LOOKED_AHEAD]])
-    total = len(first) + len(rest) + len(documents) - sum(len(one.also) for one in sources)
-    return Reasons(entries, sources[:most], total)
+    parts = [*[*first, *rest][: most - kept], *documents[: most + _LOOKED_AHEAD]]
+    sources = one_for_each_change(parts)
+    total = len(first) + len(rest) + len(documents) - (len(parts) - len(sources))
+    # A review of the lines follows the change that wrote them, and is no repeat of its pull request.
+    after = min(len(at_the_lines), _COMMENTS_FIRST) + 1
+    sources[after:after] = reviews[: max(_REVIEWS_FIRST, most - len(sources))]
+    return Reasons(entries, sources[:most], total + len(reviews))
 
 
 def _comments(question: Question, known: Knowledge) -> tuple[list[Evidence], list[Evidence]]:

@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 import git_kyb
 from tests.sources.threads.copies import PROJECT, day, post, save, thread
 
@@ -49,3 +51,60 @@ def test_the_index_follows_the_copy(project):
     assert [one.type for one in found(project, "pool balancer", look_in=[])] == ["commit"]
     kept = b"".join(path.read_bytes() for path in (project.path / ".git/kyb").rglob("*") if path.is_file())
     assert b"Start the shop" in kept and b"has a limit" not in kept
+
+
+def test_a_long_thread_is_one_result(project):
+    chatter = [
+        post(1, f"The proxy and the pool, take {number}.", author=f"n{number}") for number in range(400)
+    ]
+    save(
+        project,
+        *thread(1, "Use a proxy for the pool"),
+        *chatter,
+        *thread(2, "Log more", "As the proxy does."),
+    )
+    assert [one.number for one in found(project, "proxy pool")] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "question", ["why don't we autoscale the pool", "Why not grow connections with load?"]
+)
+def test_a_proposal_is_found_with_the_comment_that_turned_it_down(model, project, question):
+    refusal = post(1, "No, because it would hide leaks.", on="2024-03-19")
+    save(
+        project,
+        *thread(
+            1, "Autoscale the pool", "We should grow the connections with load.", state="closed", author="new"
+        ),
+        post(1, "Any news on why we don't autoscale the pool?", author="passer-by"),
+        refusal,
+        *thread(2, "Log slow queries", "They are hard to find."),
+    )
+    for lexical in (True, False):
+        first = found(project, question, lexical=lexical)[0]
+        assert (first.id, first.title, first.state) == (refusal.url, "Autoscale the pool", "closed")
+        assert [one.id for one in first.also] == [f"{PROJECT}/pull/1"]
+    assert found(project, "grow connections with load")[0].id == f"{PROJECT}/pull/1"
+
+
+def test_a_commit_and_its_pull_request_are_one_result_with_one_standing(project):
+    commit = project.commit("Retry payments", {"pay.py": "retry(send, payment, times=3)\n"})
+    project.git("revert", "--no-edit", "HEAD")
+    save(project, *thread(7, "Send payments again", "The gateway times out too often.", merge_commit=commit))
+    [one] = [one for one in found(project, "payments gateway", look_in=[]) if one.type == "thread"]
+    assert (one.status, one.replaced_by, [other.id for other in one.also]) == (
+        "reverted",
+        project.tip("HEAD"),
+        [commit],
+    )
+    assert f"{PROJECT}/pull/7  (merged, reverted by " in project.kyb("search", "gateway").stdout
+
+
+def test_a_teams_server_needs_to_be_told(project):
+    save(project, *thread(1, "Cap the pool"))
+
+    def types(sees_sources):
+        guest = git_kyb.Memory(project.memory.repository, guest="reader", sees_sources=sees_sources)
+        return [one.type for one in git_kyb.search(guest, "pool", look_in=["threads"]).sources]
+
+    assert (types(False), types(True)) == ([], ["thread"])

@@ -34,6 +34,7 @@ function sourceRow(source, id, remark) {
       "div.row-head",
       h("h3.source-title", { id: `${id}-title` }, marked(source.title, source.title_marks)),
       release && badge(/^unreleased$/i.test(release) ? "Unreleased" : `Release ${release}`, "info"),
+      source.state && badge(`#${source.number} ${source.state}`, "info"),
       status && badge([capital(status), successor(source)], outdated && "bad"),
     ),
     source.snippet && h("p.snippet", marked(source.snippet, source.marks)),
@@ -53,7 +54,7 @@ function successor({ type, replaced_by: name }) {
   if (!name) return null;
   return [
     " by ",
-    type === "commit" ? h("a", { href: href("code", "", { commit: name }) }, shortId(name)) : h("bdi", name),
+    type !== "doc" ? h("a", { href: href("code", "", { commit: name }) }, shortId(name)) : h("bdi", name),
   ];
 }
 

@@ -17,6 +17,7 @@ const HOW = {
   nearby: "wrote the lines beside them in",
   history: "changed",
   mention: "mentions",
+  review: "said in a review of these lines of",
 };
 
 function howItCameUp({ match, overwritten, through }) {

@@ -17,7 +17,12 @@ import { welcome } from "./welcome.js";
 const PAGE = 25;
 // Where sources follow the entries, a whole page of those would hide them.
 const SHARED_PAGE = 10;
-const PLACES = { memory: "Only in memory", commits: "Only in commits", docs: "Only in docs" };
+const PLACES = {
+  memory: "Only in memory",
+  commits: "Only in commits",
+  docs: "Only in docs",
+  threads: "Only in threads",
+};
 const NARROWING = ["kind", "standing", "scope", "tag", "changed", "trusted"];
 const MODES = {
   hybrid: "by words and meaning",
