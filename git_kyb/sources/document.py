@@ -4,10 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NamedTuple
 
 from git_kyb.code.file_roles import is_product
-from git_kyb.sources.table import CHANGELOG_ITEM, COMMENT, COMMIT, SECTION, THREAD
+from git_kyb.sources.table import CHANGELOG_ITEM, COMMENT, COMMIT, SECTION, THREAD, SourceKind
 from git_kyb.text.reasons import signs_of_a_reason
 from git_kyb.text.tokenizer import terms
 
@@ -80,6 +81,11 @@ class Document(NamedTuple):
             words = prose[:_MEANING_CHARACTERS].split(" ")
             return f"{title}: {' '.join(words[:_WORDS_OF_A_TITLE])}\n{' '.join(words[_WORDS_OF_A_TITLE:])}"
         return f"{title}\n{prose[: _MEANING_CHARACTERS * (2 if is_section else 1)]}"
+
+
+def documents_in(source: SourceKind, path: str, content: bytes) -> list[tuple[int, Document]]:
+    """Each document of a file, after the line where it starts."""
+    return list(import_module(f"git_kyb.sources.{source.name}").documents_of(path, content))
 
 
 def masked(text: str) -> str:

@@ -8,7 +8,7 @@ from git_kyb.index.columns import Column
 from git_kyb.index.database import sealed
 from git_kyb.index.words.postings import PostingsBatch, PostingsWriter
 from git_kyb.sources.commits import ReadCommit
-from git_kyb.sources.document import Document
+from git_kyb.sources.document import Document, documents_in
 from git_kyb.sources.source_index import SourceIndex, packed_numbers
 from git_kyb.sources.table import SILENT, source_reading
 from git_kyb.sources.tracked_files import FileChange, read_documents
@@ -35,7 +35,7 @@ def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
         places.append([])
         source = source_reading(one.path)
         assert source
-        for line, document in source.documents_of(one.path, contents.get(one.blob or "", b"")):
+        for line, document in documents_in(source, one.path, contents.get(one.blob or "", b"")):
             # Named by its content, so that one new item does not index a whole changelog again.
             name = f"section {digest(json.dumps(document), 32)}"
             documents[name] = document

@@ -2,11 +2,7 @@
 
 import re
 from collections.abc import Callable
-from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    from git_kyb.sources.document import Document
+from typing import NamedTuple
 
 # The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
 SILENT, COMMIT, SECTION, CHANGELOG_ITEM, COMMENT, THREAD = range(6)
@@ -35,10 +31,6 @@ class SourceKind(NamedTuple):
     reads: Callable[[str], object] | None = None
     # A factor for its scores in a search that does not ask why.
     weight: float = 1.0
-
-    def documents_of(self, path: str, content: bytes) -> "list[tuple[int, Document]]":
-        """Each document of a file, after the line where it starts."""
-        return list(import_module(f"git_kyb.sources.{self.name}").documents_of(path, content))
 
 
 SOURCES = {

@@ -12,7 +12,7 @@ from git_kyb.read.source_rows import ShownPost, ShownSource, source_row
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.sources.commits import commits_by_id
-from git_kyb.sources.document import masked
+from git_kyb.sources.document import documents_in, masked
 from git_kyb.sources.table import COMMENT, SOURCES, source_reading
 from git_kyb.sources.thread_posts import description_of, document_of
 from git_kyb.text.plain import quoted
@@ -87,7 +87,7 @@ def _part_of_file(known: Knowledge, name: str, line: int | None, tip: str) -> Sh
     if not (path and source):
         return None
     documents = sorted(
-        source.documents_of(path, texts[path].encode(errors="replace")), key=lambda one: one[0]
+        documents_in(source, path, texts[path].encode(errors="replace")), key=lambda one: one[0]
     )
     lines, starts = lines_of(masked(texts[path])), [start for start, _ in documents]
     if not documents or (line is None and documents[0][1].kind == COMMENT):
