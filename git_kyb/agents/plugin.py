@@ -10,7 +10,6 @@ from git_kyb.shipped import shipped_text
 from git_kyb.text import sections
 
 _BLOCK = "plugin"
-_SLASHES = sections.Comment("//", "")
 
 
 def put_plugin(file: File, adapter: Adapter, commands: Mapping[str, str]) -> bool:
@@ -20,15 +19,15 @@ def put_plugin(file: File, adapter: Adapter, commands: Mapping[str, str]) -> boo
     code = Template(shipped_text("agents", adapter.hooks.plugin)).substitute(
         commands=json.dumps(commands, indent=2)
     )
-    file.text = sections.put(file.text or "", _BLOCK, code.strip(), file=file.name, comment=_SLASHES)
+    file.text = sections.put(file.text or "", _BLOCK, code.strip(), file=file.name, comment=sections.SLASHES)
     return True
 
 
 def take_out_plugin(file: File) -> None:
     if has_plugin(file):
-        rest = sections.remove(file.text or "", _BLOCK, file=file.name, comment=_SLASHES)
+        rest = sections.remove(file.text or "", _BLOCK, file=file.name, comment=sections.SLASHES)
         file.text = rest if rest.strip() else None
 
 
 def has_plugin(file: File) -> bool:
-    return _BLOCK in sections.names(file.text or "", comment=_SLASHES)
+    return _BLOCK in sections.names(file.text or "", comment=sections.SLASHES)

@@ -130,4 +130,6 @@ def _walk(repository: Repository, revisions: str, path: str) -> tuple[list[Touch
         if names and names[0].strip().startswith("C"):
             touches[-1] = touches[-1]._replace(old_path=names[2])
             break
-    return touches, done.ok
+    # The first commits of a shallow clone seem to add every file.
+    cut = repository.shallow_commits()
+    return [one for one in touches if one.commit not in cut], done.ok

@@ -11,12 +11,14 @@ from typing import Literal, TypeAlias, cast
 
 from git_kyb.index.words.snippets import marks, snippet
 from git_kyb.registry.results import Result
+from git_kyb.sources.authors import Mailmap
 from git_kyb.sources.document import Document
 from git_kyb.sources.reverts.revert_index import Revert, Reverts
 from git_kyb.sources.source_index import SourceIndex, View
-from git_kyb.sources.table import CHANGELOG_ITEM, COMMIT, SECTION, SILENT, SOURCE_OF_KIND, THREAD
+from git_kyb.sources.table import CHANGELOG_ITEM, COMMENT, COMMIT, SECTION, SILENT, SOURCE_OF_KIND, THREAD
 from git_kyb.sources.threads.records import State
 from git_kyb.text.markup import without_markup
+from git_kyb.text.page_markup import page_text, without_directives
 from git_kyb.text.reasons import telling_part
 from git_kyb.text.secrets import redact
 from git_kyb.text.times import iso
@@ -27,6 +29,11 @@ _REVERTED = {True: "reverted", False: "partly reverted"}
 _LONGEST_TITLE = 300
 # Of the first results' snippets, in characters. The last holds for all that follow.
 _WIDTHS = (600, 480, 380, 220)
+_READABLE: dict[int, Callable[[str], str]] = {
+    SECTION: page_text,
+    COMMENT: without_directives,
+    THREAD: without_markup,
+}
 
 
 @dataclass
@@ -100,11 +107,12 @@ def source_row(
     document: Document, terms: Collection[str] = (), rank: int = 0, *, revert: Revert | None = None
 ) -> Source:
     """The row of a document. For a part of a file, `SourceRows` adds the place."""
+    text = _READABLE.get(document.kind, str)(document.text)
     # The source was masked as a whole, but joining its lines may have put a value beside its name.
-    title, text = redact(document.title)[:_LONGEST_TITLE], redact(document.text)
-    # The title of a changelog's item is its first sentence.
-    text = text.removeprefix(title.removesuffix("…")) if document.release else text
-    text = without_markup(text) if document.kind in (SECTION, CHANGELOG_ITEM, THREAD) else text
+    title, text = redact(document.title)[:_LONGEST_TITLE], redact(text)
+    if document.kind == CHANGELOG_ITEM:
+        # Its title is its first sentence, or the start of that.
+        text = "…" * title.endswith("…") + text.removeprefix(title.removesuffix("…"))
     width = _WIDTHS[min(rank, len(_WIDTHS) - 1)]
     excerpt = snippet(telling_part(text, title, terms, width), terms, width + width // 4)
     return Source(
@@ -136,13 +144,14 @@ class SourceRows:
     ) -> None:
         self._reverts = reverts
         self._index, self._view, self._is_head = index, view, is_head
-        self._database = index.database
+        self._database, self._mailmap = index.database, Mailmap(index.repository)
         self._last_changes: dict[str, Document | None] = {}
 
     def row(
         self, doc: int | None, document: Document, line: int | None, terms: Collection[str], rank: int
     ) -> Source:
         if document.kind in (COMMIT, SILENT):
+            document = document._replace(author=self._mailmap.author(document))
             return source_row(document, terms, rank, revert=self._reverts().of(document.id))
         if document.kind == THREAD:
             thread = self._index.threads.thread(document.thread)
@@ -161,7 +170,7 @@ class SourceRows:
         if last := self._last_change(document.id):
             row.time = iso(document.time or last.time)
             # Whoever last changed a changelog or some code seldom wrote this part of it.
-            row.author = last.author if document.kind == SECTION else None
+            row.author = self._mailmap.author(last) if document.kind == SECTION else None
         elif not document.time:
             row.time = iso(self._index.repository.commit_time(self._view.tip))
         return row
@@ -210,7 +219,12 @@ class SourceRows:
                 self._view.holds, self._database.column("SELECT doc FROM touches WHERE path = ?", path)
             )
             last = max(touches, key=self._index.times.__getitem__, default=None)
-            self._last_changes[path] = None if last is None else self._index.documents([last])[last]
+            if last is None:
+                from git_kyb.sources.commits import last_change
+
+                self._last_changes[path] = last_change(self._index.repository, self._view.tip, path)
+            else:
+                self._last_changes[path] = self._index.documents([last])[last]
         return self._last_changes[path]
 
     def _command_to_open(self, path: str, blob: str, line: int) -> str:

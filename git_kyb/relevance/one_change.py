@@ -8,7 +8,7 @@ from git_kyb.relevance.evidence import Evidence
 from git_kyb.sources.document import Document
 from git_kyb.sources.table import CHANGELOG_ITEM, COMMIT, THREAD
 
-_MENTION = re.compile(r"(?:[#!]|/pull/|/issues/|:(?:issue|pr):`)(\d{1,9})\b|\b([0-9a-f]{7})[0-9a-f]{0,57}\b")
+_MENTION = re.compile(r"(?:[#!]|/pull/|/issues/)(\d{1,9})\b|\b([0-9a-f]{7})[0-9a-f]{0,57}\b")
 _LEAST_WORDS = 4
 _MOST_OTHERS = 4
 

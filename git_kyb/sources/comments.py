@@ -11,6 +11,7 @@ from git_kyb.code.syntax.comments import Comment
 from git_kyb.sources.document import Document, masked
 from git_kyb.sources.table import COMMENT
 from git_kyb.text.reasons import gives_a_reason
+from git_kyb.text.sections import HASH, SLASHES, without_installed
 
 _LARGEST_FILE, _LONGEST_MEAN_LINE, _LONGEST_COMMENT = 600_000, 200, 4800
 # A question may name the code under a comment, and not its words.
@@ -39,7 +40,7 @@ def documents_of(path: str, content: bytes) -> Iterator[tuple[int, Document]]:
     """Each with the line where it starts. A binary, minified or generated file has none."""
     if len(content) > min(_LARGEST_FILE, _LONGEST_MEAN_LINE * (content.count(b"\n") + 10)):
         return
-    text = code_text(content)
+    text = without_installed(code_text(content), comment=HASH if path.endswith(".toml") else SLASHES)
     if "\0" not in text and not says_it_is_generated(text):
         file = SourceFile(path, text)
         for comment in file.comments:

@@ -46,8 +46,11 @@ class Document(NamedTuple):
     # For a comment: the definition that it documents or stands in, and whether it documents it.
     symbol: str = ""
     is_reference: bool = False
-    # For a commit: its pull request, and the issues that it closes.
+    # For a commit or a changelog's item: its pull request, and the issues that it closes.
     numbers: Sequence[int] = ()
+    # For a commit: a hash of its author's name and address, and the stamp of the mailmap that gave `author`.
+    identity: str = ""
+    mailmap: str = ""
 
     def term_counts(self) -> Counter[str]:
         counts = Counter(

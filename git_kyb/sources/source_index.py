@@ -24,7 +24,7 @@ from git_kyb.sources.table import SOURCES
 from git_kyb.sources.threads.local_copy import LocalCopy
 
 # Raise it with any change to the tables, the terms, the rules for secrets, or how texts become documents.
-FORMAT = "5"
+FORMAT = "6"
 _SCHEMA = f"""
 CREATE TABLE docs (doc INTEGER PRIMARY KEY, name TEXT, text_hash TEXT, content BLOB);
 CREATE UNIQUE INDEX docs_by_name ON docs (name);

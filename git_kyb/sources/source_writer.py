@@ -10,7 +10,7 @@ from git_kyb.index.words.postings import PostingsBatch, PostingsWriter
 from git_kyb.sources.commits import ReadCommit
 from git_kyb.sources.document import Document, documents_in
 from git_kyb.sources.source_index import SourceIndex, packed_numbers
-from git_kyb.sources.table import SILENT, source_reading
+from git_kyb.sources.table import DOCS, SILENT, SOURCES, source_reading
 from git_kyb.sources.tracked_files import FileChange, read_documents
 
 
@@ -33,8 +33,7 @@ def add_files(index: SourceIndex, files: Sequence[FileChange]) -> list[int]:
     places: list[list[tuple[str, int]]] = []
     for one in files:
         places.append([])
-        source = source_reading(one.path)
-        assert source
+        source = source_reading(one.path) or SOURCES[DOCS]
         for line, document in documents_in(source, one.path, contents.get(one.blob or "", b"")):
             # Named by its content, so that one new item does not index a whole changelog again.
             name = f"section {digest(json.dumps(document), 32)}"

@@ -1,7 +1,7 @@
 """The sources: what a repository already knows beside its entries. A new one is a module and a row."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 # The codes of the index's `kind` column. A silent commit is numbered too, so that it is read only once.
@@ -9,7 +9,7 @@ SILENT, COMMIT, SECTION, CHANGELOG_ITEM, COMMENT, THREAD = range(6)
 COMMITS, DOCS, COMMENTS, THREADS = "commits", "docs", "comments", "threads"
 
 _PROSE = re.compile(
-    r"\.(?:md|mdx|markdown|mdown|rst|adoc|asciidoc|(?<!cmakelists\.)txt|text)$"
+    r"\.(?:md[cx]?|markdown|mdown|mkd|[qr]md|cursorrules|rst|adoc|asciidoc|(?<!cmakelists\.)txt|text)$"
     r"|(?:^|/)(?:readme|change(?:s|log)|news|history|release[-_]?notes|todo|faq|install|hacking|contributing"
     r"|design|architecture|known[-_]bugs)(?:\.\d+)?$",
     re.I,
@@ -45,5 +45,9 @@ SOURCES = {
 SOURCE_OF_KIND = {SILENT: SOURCES[COMMITS]} | {kind: row for row in SOURCES.values() for kind in row.kinds}
 
 
-def source_reading(path: str) -> SourceKind | None:
-    return next((row for row in SOURCES.values() if row.reads and row.reads(path)), None)
+def source_reading(path: str, chosen: Sequence[str] = ()) -> SourceKind | None:
+    """A file of another kind is a document if one of the `chosen` pathspecs spells out its name or ending."""
+    if found := next((row for row in SOURCES.values() if row.reads and row.reads(path)), None):
+        return found
+    ending = re.split(r"/|(?=\.)", path)[-1].lower() if chosen else ""
+    return SOURCES[DOCS] if any(spec.lower().endswith(ending) for spec in chosen) else None

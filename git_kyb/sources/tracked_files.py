@@ -56,13 +56,13 @@ def changed_documents(repository: Repository, old: str | None, new: str) -> list
         )
     documents = set(narrowed.output.split(b"\0"))
     # What the user names is taken as it is. Pathspecs that only exclude narrow the usual choice.
-    is_named = any(spec and not re.match(r":(?:[!^]|\([^)]*exclude)", spec) for spec in chosen)
+    named = named_documents(repository)
     tokens, changes, unjudged = done.output.split(b"\0"), [], []
     for header, name in zip(tokens[::2], tokens[1::2], strict=False):
-        source = source_reading(path := as_text(name))
+        source = source_reading(path := as_text(name), named)
         if source is None or (source.name == DOCS and name not in documents):
             continue
-        is_taken = is_named and source.name == DOCS
+        is_taken = named and source.name == DOCS
         if is_taken or (is_ours(path) and not (source.name == DOCS and _NO_DOCUMENT.search(path))):
             unjudged += [] if is_taken else [os.fsdecode(name)]
             old_mode, mode, *blobs, _ = header.decode()[1:].split()
@@ -73,6 +73,12 @@ def changed_documents(repository: Repository, old: str | None, new: str) -> list
             changes.append(FileChange(path, os.fsdecode(name), *sides))
     marked = _marked(repository, unjudged)
     return [one._replace(blob=None) if one.name in marked else one for one in changes]
+
+
+def named_documents(repository: Repository) -> list[str]:
+    """The pathspecs of the setting, less those that exclude."""
+    chosen = repository.config.all(DOCS_SETTING)
+    return [spec for spec in chosen if spec and not re.match(r":(?:[!^]|\([^)]*exclude)", spec)]
 
 
 def absent_blobs(repository: Repository, commit: str) -> set[str]:

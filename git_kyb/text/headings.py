@@ -1,4 +1,4 @@
-"""Finding the headings of Markdown, reStructuredText, AsciiDoc and plain text."""
+"""Finding the headings of reStructuredText, AsciiDoc, Org and plain text."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,39 +6,17 @@ from collections.abc import Iterator, Sequence
 from git_kyb.text.prose import Heading
 
 _RULE = re.compile(r"([=\-~^\"'`#*+_.:])\1{2,}")
-_FENCE = re.compile(r"\s*(`{3,}(?!.*`)|~{3,})")
-_MARKDOWN_HEADING = re.compile(r" {0,3}(#{1,6})\s+(\S.{0,500}?)(?: +#+)?")
-_MARKDOWN_RULE = re.compile(r"={2,}|-{2,}")
-_PLAIN_LINE = re.compile(r"(?![-*+] )[^\s#>|<`~]")
-_HTML_HEADING = re.compile(r"<h([1-6])\b[^>]*>(.{1,500}?)</h\1>", re.S)
-_ASCIIDOC_HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.*?)(?: +=+)?")
+_ASCIIDOC_HEADING = re.compile(r"(={1,6}|#{1,6}) +(\S.{0,500}?)(?: +=+)?")
+_ORG_HEADING = re.compile(r"(\*{1,6}) +(\S.*)")
 _ASCIIDOC_BLOCK = re.compile(r"-{4,}|\.{4,}|```.*")
 
 
 def headings_of(path: str, lines: Sequence[str]) -> list[Heading]:
     ending = path.rpartition(".")[2].lower()
-    if ending in ("md", "mdx", "markdown", "mdown"):
-        return list(_in_markdown(lines))
+    if ending == "org":
+        marked = ((at, _ORG_HEADING.fullmatch(line)) for at, line in enumerate(lines))
+        return [Heading(len(one[1]), one[2], at, at + 1) for at, one in marked if one]
     return list(_marked_or_underlined(lines, has_marks=ending != "rst"))
-
-
-def _in_markdown(lines: Sequence[str]) -> Iterator[Heading]:
-    """A scan of the lines. A whole parse takes ten times as long, and a search may be waiting for this."""
-    fence = ""
-    for number, line in enumerate(lines):
-        opening = _FENCE.match(line)
-        if fence or opening:
-            closes = opening and opening[1].startswith(fence) and not line[opening.end() :]
-            fence = opening[1] if opening and not fence else "" if closes else fence
-        elif marked := _MARKDOWN_HEADING.fullmatch(line):
-            yield Heading(len(marked[1]), marked[2], number, number + 1)
-        elif _MARKDOWN_RULE.fullmatch(line) and number and _PLAIN_LINE.match(lines[number - 1]):
-            if number == 1 or not lines[number - 2]:
-                yield Heading(1 if "=" in line else 2, lines[number - 1], number - 1, number + 1)
-        # Pages use HTML to give a heading an anchor of their own choice.
-        elif line.startswith("<h") and (found := _HTML_HEADING.match("\n".join(lines[number : number + 5]))):
-            title = " ".join(re.sub(r"<[^>]*>", "", found[2]).split())
-            yield Heading(int(found[1]), title, number, number + found[0].count("\n") + 1)
 
 
 def _marked_or_underlined(lines: Sequence[str], *, has_marks: bool) -> Iterator[Heading]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from functools import cache, cached_property
-from itertools import groupby
+from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from git_kyb.text.plain import folded, paragraphs
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
     from markdown_it.token import Token
 
 # Put this first among a pattern's alternatives, so that the others never match inside a code span.
@@ -22,6 +23,14 @@ _SIGN_OF_CODE = re.compile(r"[\n\r][ >*+\-\d.)]*?(?:\t|    |```|~~~)")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _CODE_IN_HTML = re.compile(rf"{_FENCE.pattern}|<(?:pre|code)\b", re.IGNORECASE)
 _PLAIN_TITLE = re.compile(r"# ([^\s\0][^\n\r\0]*+)(?<![#\s])")
+_MOST_LAZY_LINES = 10
+
+
+class Block(NamedTuple):
+    # As markdown-it names it, such as `paragraph`, `list_item` or `html_block`.
+    kind: str
+    start: int
+    end: int
 
 
 class Heading(NamedTuple):
@@ -55,6 +64,15 @@ class Prose:
         tokens = self._tokens if _SIGN_OF_CODE.search(f"\n{self._text}") else []
         spans = (token.map for token in tokens if token.map and token.type in ("fence", "code_block"))
         return {number for span in spans for number in range(*span)}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return _outer_blocks(self._tokens)
+
+    @property
+    def text_spans(self) -> list[range]:
+        """The lines of each paragraph, heading and block of HTML, however deep it stands."""
+        return [range(*one.map) for one in self._tokens if one.map and one.type in ("inline", "html_block")]
 
     @cached_property
     def open_fence(self) -> int | None:
@@ -128,8 +146,42 @@ def without_code_spans(text: str) -> str:
     return re.sub(CODE_SPAN, "", text)
 
 
+def lists_and_paragraphs(text: str) -> list[Block]:
+    """The blocks of a text that is not Markdown, in which no other mark means anything."""
+    return _outer_blocks(_list_parser().parse(text))
+
+
+def _outer_blocks(tokens: "list[Token]") -> list[Block]:
+    """Those that stand within no other. A list counts as its items."""
+    return [
+        Block(token.type.removesuffix("_open"), *token.map)
+        for token in tokens
+        if token.map and token.level == (token.type == "list_item_open") and "_list" not in token.type
+    ]
+
+
 @cache
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").disable("inline")
+    parser = MarkdownIt("commonmark").disable(["inline", "text_join"])
+    parser.block.ruler.at("blockquote", _quote, {"alt": ["paragraph", "reference", "blockquote", "list"]})
+    return parser
+
+
+@cache
+def _list_parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable("list").disable(["inline", "text_join"])
+
+
+def _quote(state: "StateBlock", start: int, end: int, silent: bool) -> bool:
+    """The parser's own rule looks ahead to the next blank line for each quote, which takes quadratic time."""
+    if not state.src.startswith(">", state.bMarks[start] + state.tShift[start]):
+        return False
+    from markdown_it.rules_block import blockquote
+
+    lines = range(start, start if silent else end)
+    lazy = (one for one in lines if not state.src.startswith(">", state.bMarks[one] + state.tShift[one]))
+    return blockquote(state, start, next(islice(lazy, _MOST_LAZY_LINES, None), end), silent)

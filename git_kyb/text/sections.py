@@ -16,6 +16,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 from git_kyb.errors import InvalidInput
 from git_kyb.text.prose import Prose
@@ -50,6 +51,7 @@ class Comment:
 MARKDOWN = Comment("<!--", "-->")
 HASH = Comment("#")
 """For TOML, YAML and shell."""
+SLASHES = Comment("//")
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +136,18 @@ def end_of(text: str, name: str, *, file: str = "the file") -> int:
 def names(text: str, *, comment: Comment = MARKDOWN) -> list[str]:
     """The blocks that begin in `text`, in order."""
     return [sentinel.name for sentinel in _sentinels(text, comment) if sentinel.edge == "begin"]
+
+
+def without_installed(text: str, *, comment: Comment = MARKDOWN) -> str:
+    """`text` with empty lines where `agent install` wrote. The copy of an entry, `entry/KEY`, stays."""
+    if not _MARK.search(text):
+        return text
+    pieces, position = [], 0
+    for first, last in pairwise(_sentinels(text, comment)):
+        if (first.edge, last.edge, first.name) == ("begin", "end", last.name) and "/" not in first.name:
+            pieces += [text[position : first.start], "\n" * (last.line - first.line)]
+            position = last.end
+    return "".join([*pieces, text[position:]])
 
 
 def _last_line_end(text: str) -> str:

@@ -97,7 +97,7 @@ def test_what_says_nothing_is_left_out(project):
     files = dict.fromkeys(unwanted, "# Zebra\nzebra") | {".gitattributes": "api/** linguist-generated\n"}
     project.commit("Add a page", files | {"zoo.md": "# Zebra care\nFeed it."})
     project.commit("Bump zebra from 1.2.3 to 1.2.4")
-    project.commit("Teach zebra tricks", env={"GIT_AUTHOR_NAME": "helper[bot]"})
+    project.commit("Teach zebra tricks", env={"GIT_AUTHOR_NAME": "renovate[bot]"})
     project.commit(
         "Bump zebra to 2.0.0\n\nThe old one corrupts its cache whenever two workers start at once."
     )

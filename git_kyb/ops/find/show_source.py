@@ -12,9 +12,11 @@ from git_kyb.read.source_rows import ShownPost, ShownSource, source_row
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.sources.commits import commits_by_id
+from git_kyb.sources.docs import text_of
 from git_kyb.sources.document import documents_in, masked
-from git_kyb.sources.table import COMMENT, SOURCES, source_reading
+from git_kyb.sources.table import COMMENT, DOCS, SOURCES, source_reading
 from git_kyb.sources.thread_posts import description_of, document_of
+from git_kyb.sources.tracked_files import named_documents
 from git_kyb.text.plain import quoted
 from git_kyb.text.times import iso
 
@@ -78,18 +80,21 @@ def _masked_patch(patch: str) -> str:
 
 def _part_of_file(known: Knowledge, name: str, line: int | None, tip: str) -> ShownSource | None:
     repository = known.memory.repository
+    named = named_documents(repository)
     paths = [
-        one for one in dict.fromkeys([name, repository.path_from_top(name)]) if one and source_reading(one)
+        one
+        for one in dict.fromkeys([name, repository.path_from_top(name)])
+        if one and source_reading(one, named)
     ]
     texts = texts_at(repository, tip, [one for one in paths if not one.startswith(("/", "../"))])
     path = next((one for one in paths if texts.get(one)), None)
-    source = path and source_reading(path)
+    source = path and source_reading(path, named)
     if not (path and source):
         return None
-    documents = sorted(
-        documents_in(source, path, texts[path].encode(errors="replace")), key=lambda one: one[0]
-    )
-    lines, starts = lines_of(masked(texts[path])), [start for start, _ in documents]
+    content = texts[path].encode(errors="replace")
+    documents = sorted(documents_in(source, path, content), key=lambda one: one[0])
+    lines = lines_of(text_of(content) if source.name == DOCS else masked(texts[path]))
+    starts = [start for start, _ in documents]
     if not documents or (line is None and documents[0][1].kind == COMMENT):
         raise NotFound(
             f"{quoted(name)} names no document or comment", f"`git kyb why {path}` explains a file"

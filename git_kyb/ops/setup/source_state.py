@@ -70,7 +70,7 @@ def sources_state(memory: Memory, seconds: float = 0) -> SourcesState | None:
         index.part(view, [name]).candidates for name in (COMMITS, DOCS, COMMENTS, THREADS)
     )
     paths = index.database.rows_for("SELECT path FROM files WHERE file IN (?)", list(view.files))
-    documents = sum(source_reading(path) == SOURCES[DOCS] for (path,) in paths)
+    documents = sum(source_reading(path) in (SOURCES[DOCS], None) for (path,) in paths)
     vectors = _embedded(memory, commits | sections | comments | posts)
     state = SourcesState(len(commits), documents, len(sections), vectors, view.is_complete)
     state.commits_read = view.mask.count(1) - len(sections | comments | posts)

@@ -95,7 +95,9 @@ def _explained(question: Question, known: Knowledge) -> list[Explanation]:
         history = repository.git(
             "--literal-pathspecs", *newest, check=False, environment=OFFLINE
         ).text.split()
-    return explain_file(repository, place.path, history, is_whole=place.history is not None)
+    cut = repository.shallow_commits()
+    history = [commit for commit in history if commit not in cut]
+    return explain_file(repository, place.path, history, is_whole=place.history is not None and not cut)
 
 
 def _with_same_subject(

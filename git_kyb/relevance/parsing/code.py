@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -21,11 +22,12 @@ from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 from git_kyb.index.facets import ANCHOR_FACET
+from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.relevance.parsing.files import path_meant
 from git_kyb.relevance.question import Change, CodeLocation, Question
 from git_kyb.text.decoding import as_text
-from git_kyb.text.plain import counted, quoted
+from git_kyb.text.plain import counted, legible, quoted
 
 # In a larger change, the files beyond these are matched by their anchors alone.
 _FILES_TRACED = 40
@@ -68,6 +70,8 @@ def about_path(selection: Selection, typed: str) -> Question:
         path = next((one for one in tracked if path_as_text(one) == path), path)
     # Git has the history and the lines under the path that a symbolic link leads to.
     path, others = (real, [path]) if (real := checkout.real(path)) != path else (path, [])
+    if _tell_of_submodule(selection.corpus, path, inner) and not checkout.has(path):
+        return Question(places=[CodeLocation(path, [], others)])
     if path == "." or os.path.isdir(f"{repository.work_tree}/{path}"):
         return Question(places=[CodeLocation("" if path == "." else path, old_paths=others)])
     head = repository.commit_id("HEAD")
@@ -77,6 +81,26 @@ def about_path(selection: Selection, typed: str) -> Question:
     if not inner:
         return Question(places=[place])
     return _about_part(selection, place, inner)
+
+
+def _tell_of_submodule(corpus: Corpus, path: str, inner: str) -> bool:
+    """If the path lies in a submodule or a nested repository, say where its history is."""
+    repository, checkout = corpus.memory.repository, corpus.checkout
+    folders = [path[: at.start()] for at in re.finditer("/|$", path) if path != "."]
+    top = next((one for one in reversed(folders) if checkout.has_path(f"{one}/.git")), None)
+    first = ""
+    if not top and folders and not checkout.has_path(path):
+        listing = ("--literal-pathspecs", "ls-tree", "-z", "--full-tree", "HEAD", "--", *folders[:-1])
+        link = re.search(r"(?:^|\0)160000 [^\t]*\t([^\0]*)", repository.git(*listing, check=False).text)
+        if link and link[1] in folders:
+            top, first = link[1], "git submodule update --init && "
+    if top:
+        there, rest = os.path.relpath(f"/{top}", f"/{repository.prefix}"), path[len(top) + 1 :] or "."
+        command = shlex.join(["git", "-C", there, "kyb", "why", f"{rest}:{inner}" if inner else rest])
+        corpus.memory.notice(
+            legible(f"{top} is a submodule or a repository with its own history; run: {first}{command}")
+        )
+    return bool(top)
 
 
 def _about_part(selection: Selection, place: CodeLocation, inner: str) -> Question:
