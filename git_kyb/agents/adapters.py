@@ -66,6 +66,19 @@ class Hooks(NamedTuple):
     signs: Sequence[str] = ()
 
 
+class Rules(NamedTuple):
+    """The rule files, and folders of them, that the agent loads by itself."""
+
+    # From the top of the work tree down to the folder in which it works.
+    at_start: Sequence[str] = ()
+    # There too, but only if none of its own instruction files is there.
+    otherwise: Sequence[str] = ()
+    # There, and in any folder above a file that it reads.
+    on_touch: Sequence[str] = ()
+    # Whether `@path` in one of them loads that file too.
+    follows_imports: bool = False
+
+
 class Adapter(NamedTuple):
     name: str
     title: str
@@ -74,6 +87,7 @@ class Adapter(NamedTuple):
     project: AgentPaths
     user: AgentPaths
     hooks: Hooks
+    rules: Rules
     # A file that the agent stops reading once it has its own, so that one created by us must import it.
     imports: str = ""
     # The agent reads no more of an instruction file than this.
@@ -99,7 +113,7 @@ def adapter_named(text: str) -> Adapter:
     for level in ("project", "user"):
         servers = [Server(**one, env_vars=passed) for one in data[level]["servers"]]
         data[level] = AgentPaths(**data[level] | {"servers": servers})
-    return Adapter(name, hooks=Hooks(**data.pop("hooks", {})), **data)
+    return Adapter(name, hooks=Hooks(**data.pop("hooks", {})), rules=Rules(**data.pop("rules", {})), **data)
 
 
 def expanded(path: str) -> str:

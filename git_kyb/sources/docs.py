@@ -52,7 +52,7 @@ def text_of(content: bytes) -> str:
 
 def sections_of(outline: Outline, blank: Document) -> Iterator[tuple[int, Document]]:
     """Each is `blank` with its title, text and headings."""
-    named = _title(outline.field("title").strip("\"'"))
+    named = _title(outline.title)
     trail: list[Heading] = []
     for heading, following in pairwise([None, *outline.headings, None]):
         if heading:

@@ -35,15 +35,18 @@ class FileChange(NamedTuple):
     blob: str | None
 
 
-def changed_documents(repository: Repository, old: str | None, new: str) -> list[FileChange] | None:
+def changed_documents(
+    repository: Repository, old: str | None, new: str, within: Sequence[str] = ()
+) -> list[FileChange] | None:
     """The documents that differ between two commits, or with no `old` all those of `new`.
 
-    Gives None where the comparison cannot tell: a tree is missing, or .gitattributes has changed.
+    With `within`, only those at or under these paths. Gives None where the comparison cannot tell: a tree is
+    missing, or .gitattributes has changed.
     """
     chosen = repository.config.all(DOCS_SETTING)
     start = old or repository.git("hash-object", "-t", "tree", "--stdin").text
     compare = ("diff-tree", "-r", "-z", "--raw", "--no-renames", start, new, "--")
-    done = repository.git(*compare, check=False, environment=OFFLINE)
+    done = repository.git("--literal-pathspecs", *compare, *within, check=False, environment=OFFLINE)
     if not done.ok or (old and b".gitattributes\0" in done.output):
         return None
     narrowed = (

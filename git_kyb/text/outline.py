@@ -30,7 +30,9 @@ class Outline:
 
     def __init__(self, path: str, text: str) -> None:
         front = _FRONTMATTER.match(text)
-        self._frontmatter = front[2] if front else ""
+        # A rule for an agent often has neither a title nor a heading.
+        named = field_of(text, "title") or (path.endswith(".mdc") and field_of(text, "description")) or ""
+        self.title = re.sub(r"^[>|][-+]?\s|\n#.*", "", named).strip("\"' \n")
         text = _blank(front[0]) + text[front.end() :] if front else text
         self._is_parsed = text.count("\n") <= _MOST_LINES
         self._prose = Prose(text) if self._is_parsed and _MARKDOWN.search(path) else None
@@ -42,12 +44,6 @@ class Outline:
         self.headings = (
             [*self._markdown_headings(self._prose)] if self._prose else headings_of(path, self.lines)
         )
-
-    def field(self, name: str) -> str:
-        """A value of the frontmatter as it was typed, with the lines of its list. It need not be YAML."""
-        value = rf"^[\"']?{name}[\"']?[ \t]*[:=](.*(?:\n(?:[ \t\]#-].*)?$)*)"
-        found = re.search(value, self._frontmatter, re.I | re.M)
-        return found[1].strip() if found else ""
 
     @cached_property
     def items(self) -> list[Block]:
@@ -74,6 +70,14 @@ class Outline:
                     "\n".join(self.lines[number : min(number + 5, end)]).lstrip(" ")
                 ):
                     yield Heading(int(found[1]), found[2], number, number + found[0].count("\n") + 1)
+
+
+def field_of(text: str, name: str) -> str:
+    """A value of the frontmatter as it was typed, with the lines of its list. It need not be valid YAML."""
+    front = _FRONTMATTER.match(text)
+    value = rf"^[\"']?{name}[\"']?[ \t]*[:=](.*(?:\n(?:[ \t\]#-].*)?$)*)"
+    found = front and re.search(value, front[2], re.I | re.M)
+    return found[1].strip() if found else ""
 
 
 def _shown(prose: Prose) -> list[str]:

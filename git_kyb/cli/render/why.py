@@ -22,6 +22,7 @@ _HOW = {
     "overwritten": "wrote an earlier version of these lines of {}",
     "nearby": "wrote the lines beside them in {}",
     "history": "changed {}",
+    "rule": "an agent's rule for {}",
     "mention": "mentions {}",
     "review": "said in a review of these lines of {}",
 }

@@ -178,8 +178,14 @@ def _answer(
         why: dict[str, Any] = {"score": round(float(one.strength), 6), "cue": one.cue, "because": one.because}
         if isinstance(one.subject, Passage):
             terms = query_terms(" ".join([question.text, *(line.query for line in question.errors)]))
+            # A rule is found again for every file, and making its row opens the index.
+            rule = one.passage.document.text if one.cue == "rule" else None
+            if rule and rule in given:
+                continue
             row = known.row(one, terms)
-            if take(repr((row.id, row.headings, row.title, row.status)), source_item(row, one.because)):
+            if take(
+                rule or repr((row.id, row.headings, row.title, row.status)), source_item(row, one.because)
+            ):
                 result.sources.append(RecalledSource(**vars(row), **why))
                 corpus.forget_that_there_is_no_memory()
             continue

@@ -15,6 +15,9 @@ from git_kyb.text.plain import counted
 from git_kyb.text.secrets import redact
 from git_kyb.text.tokenizer import query_terms
 
+# A rule gets a short snippet, however few sources come before it.
+_RANK_OF_A_RULE = 3
+
 
 @dataclass
 class EntryAtPlace(Row):
@@ -35,9 +38,10 @@ class EntryAtPlace(Row):
 @dataclass
 class Reason(Source):
     # It wrote the lines, wrote those around them, changed the file, is the commit that was named, is a
-    # document that mentions the code, is a comment beside it, or was said in a review of those lines.
-    match: Literal["line", "nearby", "history", "commit", "mention", "beside", "review"]
-    # The file that it changed, or the name that it mentions.
+    # document that mentions the code, is a comment beside it, was said in a review of those lines, or is
+    # an agent's rule for it.
+    match: Literal["line", "nearby", "history", "commit", "mention", "beside", "review", "rule"]
+    # The file that it changed, the name that it mentions, or the rule's pattern.
     through: str | None
     # It wrote the lines, but a later commit has changed them.
     overwritten: bool = False
@@ -48,6 +52,8 @@ class Reason(Source):
 def source_row(known: Knowledge, question: Question, evidence: Evidence, rank: int) -> Reason:
     if evidence.cue == "mention":
         row = known.row(evidence, query_terms(evidence.through)[:1], rank)
+    elif evidence.cue == "rule":
+        row = known.row(evidence, (), max(rank, _RANK_OF_A_RULE))
     else:
         # The sentences that name what the lines name are the likeliest to be about them.
         row = known.row(evidence, query_terms(_code_asked_about(question)), rank)

@@ -13,12 +13,13 @@ from git_kyb.read.source_choice import MEMORY
 from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.place import at_places
+from git_kyb.relevance.matchers.rules import has_loaded, not_loaded
 from git_kyb.relevance.question import Question
 from git_kyb.sources.document import Document
-from git_kyb.sources.table import COMMENT
+from git_kyb.sources.table import COMMENT, SECTION
 
 # From the most telling to the least.
-Cue: TypeAlias = Literal["error", "rejected", "lines", "symbol", "answer", "file", "folder"]
+Cue: TypeAlias = Literal["error", "rejected", "lines", "symbol", "answer", "file", "folder", "rule"]
 _CUES: tuple[str, ...] = get_args(Cue)
 # What somebody who touches the code must know unasked, the most binding first.
 _BINDING_KINDS = ("constraint", "incident", "decision", "risk", "lesson")
@@ -32,7 +33,8 @@ _LAST_ASKED = "index/sources-asked"
 def choose(question: Question, known: Knowledge, opened: Container[str] = ()) -> list[Evidence]:
     """Entries, reviewed and settled ones first. A source is given only where the text called up no entry.
 
-    A comment is not given from a file that the caller has `opened`.
+    The rules for the files come last. Neither a rule nor a comment is given from a file that the caller has
+    `opened`.
     """
     entries = known.only(MEMORY)
     found = list(_about_files(question, entries))
@@ -51,7 +53,8 @@ def choose(question: Question, known: Knowledge, opened: Container[str] = ()) ->
         )
 
     source = None if by_text else _best_source(question, known.only(*known.sources), opened)
-    return [*sorted([*found, *by_text], key=order), *filter(None, [source])]
+    rules = [one for one in not_loaded(question, known) if one.name not in opened]
+    return [*sorted([*found, *by_text], key=order), *filter(None, [source]), *rules]
 
 
 def _about_files(question: Question, known: Knowledge) -> Iterator[Evidence]:
@@ -123,7 +126,9 @@ def _best_source(question: Question, known: Knowledge, opened: Container[str]) -
 
     def is_news(document: Document) -> bool:
         is_seen = document.kind == COMMENT and (document.id in opened or document.id in here)
-        return not (document.is_outdated or is_seen)
+        return not (
+            document.is_outdated or is_seen or (document.kind == SECTION and has_loaded(known, document.id))
+        )
 
     return max(
         (one for one in found if is_news(one.passage.document)),

@@ -7,6 +7,7 @@ from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.history import commits_behind, had_commit, mentioning
 from git_kyb.relevance.matchers.place import at_places
+from git_kyb.relevance.matchers.rules import governing
 from git_kyb.relevance.one_change import one_for_each_change
 from git_kyb.relevance.parsing.code import with_names_as_text
 from git_kyb.relevance.question import CodeLocation, Question
@@ -17,6 +18,7 @@ from git_kyb.text.reasons import signs_of_a_reason
 FEW_ENTRIES, _FEW_SOURCES = 4, 4
 # Commits explain and documents only mention, so the first places are for commits.
 _COMMENTS_FIRST, _COMMITS_FIRST, _DOCUMENTS_AMONG_COMMITS = 2, 2, 1
+_RULES_FOR_LINES, _RULES_FOR_A_FILE = 2, 3
 _REVIEWS_FIRST, _LOOKED_AHEAD = 1, 10
 
 
@@ -73,7 +75,29 @@ def choose(question: Question, known: Knowledge, limit: int | None) -> Reasons:
     # A review of the lines follows the change that wrote them, and is no repeat of its pull request.
     after = min(len(at_the_lines), _COMMENTS_FIRST) + 1
     sources[after:after] = reviews[: max(_REVIEWS_FIRST, most - len(sources))]
-    return Reasons(entries, sources[:most], total + len(reviews))
+    return Reasons(entries, *_with_rules(question, known, sources[:most], total + len(reviews), limit))
+
+
+def _with_rules(
+    question: Question, known: Knowledge, sources: list[Evidence], total: int, limit: int | None
+) -> tuple[list[Evidence], int]:
+    """Rules come last. A rule for everything says nothing of this place, and only fills spare room."""
+    rules = governing(question, known) if known.view else []
+    narrow = [one for one in rules if one.strength]
+    ruling = {one.name for one in narrow}
+    kept = [one for one in sources if not (one.cue == "mention" and one.name in ruling)]
+    total -= len(sources) - len(kept)
+    if limit:
+        shown = rules[: max(limit - len(kept), bool(narrow) and limit > _FEW_SOURCES)]
+        kept = kept[: limit - len(shown)]
+    elif question.lines:
+        shown = narrow[:_RULES_FOR_LINES]
+    else:
+        shown = [
+            *narrow[:_RULES_FOR_A_FILE],
+            *rules[len(narrow) :][: max(0, _FEW_SOURCES - len(kept) - len(narrow))],
+        ]
+    return [*kept, *shown], total + max(len(narrow), len(shown))
 
 
 def _comments(question: Question, known: Knowledge) -> tuple[list[Evidence], list[Evidence]]:
