@@ -13,7 +13,7 @@ _MOST_LINES = 30_000
 # A text may also begin with a horizontal rule, and then no field follows.
 _FRONTMATTER = re.compile(
     r"\s{0,9}(---|\+\+\+)[ \t]*\n(?=\s*(?:#|---|[\"']?[\w.-]+[\"']? ?[:=]))"
-    r"((?:.*\n){0,300}?)(?:\1|\.\.\.)[ \t]*$",
+    r"(?:.*\n){0,300}?(?:\1|\.\.\.)[ \t]*$",
     re.M,
 )
 _HIDDEN = re.compile(
@@ -29,11 +29,11 @@ class Outline:
     """Every line keeps its number. The text's lines end with LF."""
 
     def __init__(self, path: str, text: str) -> None:
-        front = _FRONTMATTER.match(text)
+        end = _frontmatter_end(text)
         # A rule for an agent often has neither a title nor a heading.
         named = field_of(text, "title") or (path.endswith(".mdc") and field_of(text, "description")) or ""
         self.title = re.sub(r"^[>|][-+]?\s|\n#.*", "", named).strip("\"' \n")
-        text = _blank(front[0]) + text[front.end() :] if front else text
+        text = _blank(text[:end]) + text[end:]
         self._is_parsed = text.count("\n") <= _MOST_LINES
         self._prose = Prose(text) if self._is_parsed and _MARKDOWN.search(path) else None
         shown = _shown(self._prose) if self._prose else _HIDDEN_IN_PLAIN_TEXT.sub(_closed, text).split("\n")
@@ -74,10 +74,15 @@ class Outline:
 
 def field_of(text: str, name: str) -> str:
     """A value of the frontmatter as it was typed, with the lines of its list. It need not be valid YAML."""
-    front = _FRONTMATTER.match(text)
-    value = rf"^[\"']?{name}[\"']?[ \t]*[:=](.*(?:\n(?:[ \t\]#-].*)?$)*)"
-    found = front and re.search(value, front[2], re.I | re.M)
-    return found[1].strip() if found else ""
+    value = rf"(?im)^[\"']?{name}[\"']?[ \t]*[:=](.*(?:\n(?!---)(?:[ \t\]#-].*)?$)*)"
+    return next(filter(None, map(str.strip, re.findall(value, text[: _frontmatter_end(text)]))), "")
+
+
+def _frontmatter_end(text: str) -> int:
+    """Cursor's editor puts an empty frontmatter above one that was pasted in."""
+    first = _FRONTMATTER.match(text)
+    second = first and text.startswith("\n---", first.end()) and _FRONTMATTER.match(text, first.end())
+    return last.end() if (last := second or first) else 0
 
 
 def _shown(prose: Prose) -> list[str]:

@@ -58,6 +58,7 @@ def reach(file, frontmatter, path):
     "frontmatter",
     [
         "globs: *.ts,*.tsx",
+        "globs: \nalwaysApply: false\n---\n---\nglobs: src/api/pay.ts",
         "description: Note: this\r\nglobs: **/*.css, src/**/*.{js, ts}\r\nalwaysApply: false\r",
         'globs: ["docs/**", "src/api/**/*"]',
         "globs: [*.md, *.ts] # both",

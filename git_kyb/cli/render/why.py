@@ -107,4 +107,4 @@ def _how(source: Reason) -> str:
     if source.reverts:
         return f"restored these lines of {source.through} by reverting {source.reverts[:10]}"
     how = _HOW.get("overwritten" if source.overwritten else source.match, "")
-    return how.format(source.through or "the repository")
+    return how.format("every file" if source.through == "**" else source.through or "the repository")
