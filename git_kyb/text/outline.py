@@ -33,7 +33,8 @@ class Outline:
         # A rule for an agent often has neither a title nor a heading.
         named = field_of(text, "title") or (path.endswith(".mdc") and field_of(text, "description")) or ""
         self.title = re.sub(r"^[>|][-+]?\s|\n#.*", "", named).strip("\"' \n")
-        text = _blank(text[:end]) + text[end:]
+        # A no-break space after a bullet looks like any other.
+        text = _blank(text[:end]) + text[end:].replace("\xa0", " ")
         self._is_parsed = text.count("\n") <= _MOST_LINES
         self._prose = Prose(text) if self._is_parsed and _MARKDOWN.search(path) else None
         shown = _shown(self._prose) if self._prose else _HIDDEN_IN_PLAIN_TEXT.sub(_closed, text).split("\n")

@@ -122,7 +122,7 @@ def test_a_docstring_is_shown_without_its_directives():
             "## 5.2.0\n### Support for Python 3.13\n- A b\n### Fixed\n- C d\n## 5.1.0\n- E f",
             "5.2.0 5.2.0 5.1.0",
         ),
-        ("# 3.5.0\n- A b\n## 3.4.9\n- C d\n# Thanks\n- E f", "3.5.0 3.4.9 -"),
+        ("# 3.5.0\n- A b\n-\xa0G h\n## 3.4.9\n- C d\n# Thanks\n- E f", "3.5.0 3.5.0 3.4.9 -"),
         ("# Log of 2.x\n## Foo 2.1.0\n### Bar 7.0\n- A b\n## Foo 2.0.0\n- C d", "2.1.0 2.0.0"),
         ("2026.03.06, Version 1.5.1\n\nChanges since version 1.5.0:\n\n* A b", "1.5.1 1.5.1"),
         ("1.5.1\n\nRequires Python 3.13\n\n\t* A b\n\n1.5.0\n\n\t* C d", "1.5.1 1.5.1 1.5.0"),
