@@ -53,6 +53,8 @@ def _is_far(repository: Repository, known: str | None, tip: str, most: int) -> b
 class Index:
     """A store's index, caught up on opening. `tip`, `size` and `generation` hold until it is closed."""
 
+    shares_vectors = False
+
     def __init__(
         self,
         store: Store,

@@ -19,6 +19,8 @@ class Searchable(Protocol):
     size: int
     # Changes whenever the documents are numbered anew.
     generation: str
+    # Whether its vectors may go to the cache that all clones share.
+    shares_vectors: bool
 
     def meaning_texts(self, docs: Sequence[int]) -> dict[int, str]: ...
 

@@ -16,6 +16,7 @@ from git_kyb.sources.reverts.revert_index import RevertIndex
 from git_kyb.sources.source_index import SourceIndex
 from git_kyb.sources.table import SOURCES
 from git_kyb.sources.views import LOCK, view_of
+from git_kyb.sources.worth_a_vector import worth_a_vector
 
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
@@ -50,17 +51,16 @@ def make_vectors(
     keep_going: KeepGoing,
     *,
     threads: int,
-    slack: int = 0,
 ) -> bool:
-    """Give these documents their vectors, sections first and then the newest. False if it was stopped."""
-    from git_kyb.index.meaning.hnsw import update_graph
+    """Give vectors to those of these documents that are worth one. False if it was stopped."""
     from git_kyb.index.meaning.vectors import Vectors, discard_vectors
 
     with closing(Vectors(index, model.identity)) as vectors:
         if not vectors.database.is_saved:
             return True
         discard_vectors(index.folder, keep=vectors.stem)
-        missing = sorted(docs - vectors.embedded(), key=lambda doc: -(index.times[doc] or sys.maxsize))
+        embedded, chosen = vectors.embedded(), worth_a_vector(index, docs)
+        missing = [doc for doc in chosen if doc not in embedded]
         label = "Indexing commits and documents by meaning"
         for start in range(0, len(missing), _EMBEDDED_AT_ONCE):
             progress(label, start, len(missing))
@@ -69,7 +69,8 @@ def make_vectors(
                 return False
         if missing:
             progress(label, len(missing), len(missing))
-        return update_graph(vectors, model.dimensions, docs, progress, keep_going, slack)
+        vectors.leave_out(docs - vectors.embedded())
+        return True
 
 
 def _work(repository: Repository, tip: str, job: str) -> None:
@@ -82,16 +83,13 @@ def _work(repository: Repository, tip: str, job: str) -> None:
             view_of(index, tip)
         elif choice := chosen_model(repository):
             with locked(repository, _VECTORS_LOCK, patience=0):
-                from git_kyb.index.meaning.hnsw import GRAPH_SLACK
                 from git_kyb.index.meaning.model import load_model
 
                 def keep_going() -> bool:
                     return os.path.isdir(index.folder) and not is_locked(repository, FOREGROUND_LOCK)
 
                 docs = index.part(view_of(index, tip), list(SOURCES)).candidates
-                make_vectors(
-                    index, docs, load_model(choice), no_progress, keep_going, threads=1, slack=GRAPH_SLACK
-                )
+                make_vectors(index, docs, load_model(choice), no_progress, keep_going, threads=1)
 
 
 if __name__ == "__main__":

@@ -61,8 +61,8 @@ class SourcePart(NamedTuple):
     searchable: "SourceIndex"
     corpus: DocSet
     candidates: DocSet
-    # The graph of vectors serves every view.
-    is_present: bool = True
+    # So few have vectors that scanning them is quicker than a graph.
+    is_present: bool = False
 
     def names(self, docs: Sequence[int]) -> dict[int, str]:
         return dict(self.searchable.database.rows_for("SELECT doc, name FROM docs WHERE doc IN (?)", docs))
@@ -84,6 +84,8 @@ def discard_sources(repository: Repository) -> None:
 
 
 class SourceIndex:
+    shares_vectors = True
+
     def __init__(self, repository: Repository, *, read_only: bool = False) -> None:
         self.repository = repository
         self.folder = sources_folder(repository)

@@ -8,14 +8,15 @@ from git_kyb.text.tokenizer import terms
 _SENTENCE_END = (
     r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\.\.)(?<!\s\d\.)(?<=[.!?。])\s+|\n\s*\n|\n(?=\s*[-*] )"
 )
+# These two are for text in lower case, which is quicker than ignoring case.
 _CAUSE = (
-    r"(?i)\b(?:because|since|otherwise|so (?:that|as|we|it|the)|due to|in order to|reason|caus(?:e[sd]?|ing)"
+    r"\b(?:because|since|otherwise|so (?:that|as|we|it|the)|due to|in order to|reason|caus(?:e[sd]?|ing)"
     r"|avoid(?:s|ing)?|prevent(?:s|ing)?|(?:led|leads?|leading) to|result(?:s|ed|ing) in|turn(?:s|ed) out"
     r"|as (?:it|they|this|that)|work-?around|therefore|hence|(?:this|which) (?:allows|means|makes|lets)"
     r"|would)\b|, so\b"
 )
 _TROUBLE = (
-    r"(?i)\b(?:br(?:oke\w*|eak\w*)|fail\w*|crash\w*|regress\w*|leak\w*|hang\w*|dead-?lock\w*|race|panic\w*|bugs?"
+    r"\b(?:br(?:oke\w*|eak\w*)|fail\w*|crash\w*|regress\w*|leak\w*|hang\w*|dead-?lock\w*|race|panic\w*|bugs?"
     r"|wrong\w*|incorrect\w*|slow\w*|problem\w*|corrupt\w*|overflow\w*|unsafe|too|not|no longer|\w+n't|cannot"
     r"|must|need(?:s|ed)?|necessary|however|but|instead|rather)\b"
 )
@@ -27,23 +28,25 @@ _POINTER = (
 )
 _WORD = r"(?<!\S)[^\W\d_]{2,}\b(?!:/)|[\u3040-\u9fff]"
 _LEAST_WORDS, _LONGEST_READ = 3, 20_000
-_CHARACTERS_FOR_A_CAUSE = 700
+_CHARACTERS_FOR_A_CAUSE, _LONGEST_WEIGHED = 700, 2000
+_OPENING_OF_A_QUESTION = 80
 _GAP = " … "
 
 
 def gives_a_reason(text: str) -> bool:
-    return bool(re.search(_CAUSE, text))
+    return bool(re.search(_CAUSE, text.lower()))
 
 
 def signs_of_a_reason(text: str) -> int:
     """2 if it names a cause, 1 if it only names some trouble or need, else 0. A long text needs several."""
-    if len(re.findall(_CAUSE, text)) > len(text) // _CHARACTERS_FOR_A_CAUSE:
+    text = text[:_LONGEST_WEIGHED].lower()
+    if (causes := len(re.findall(_CAUSE, text))) > len(text) // _CHARACTERS_FOR_A_CAUSE:
         return 2
-    return int(bool(re.search(_TROUBLE, text) or gives_a_reason(text)))
+    return int(bool(causes or re.search(_TROUBLE, text)))
 
 
 def asks_why(question: str) -> bool:
-    return bool(re.search(r"(?i)\b(?:why|how come|reasons?|rationale)\b", question))
+    return bool(re.search(r"(?i)\b(?:why|how come|reasons?|rationale)\b", question[:_OPENING_OF_A_QUESTION]))
 
 
 def reason_in(text: str, longest: int = 300) -> str:
@@ -106,7 +109,7 @@ def _sentences(text: str) -> list[str]:
 def _worth(sentence: str) -> float:
     """Code and logs are no reason, whatever words they have."""
     is_prose = len(re.findall(_WORD, sentence)) >= 0.5 * (sentence.count(" ") + 1)
-    return gives_a_reason(sentence) + bool(re.search(_TROUBLE, sentence)) if is_prose else -1.0
+    return gives_a_reason(sentence) + bool(re.search(_TROUBLE, sentence.lower())) if is_prose else -1.0
 
 
 def _bare(sentence: str) -> str:

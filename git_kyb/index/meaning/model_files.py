@@ -137,9 +137,12 @@ def _sha256(path: str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def user_cache_folder() -> str:
+    return os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "git-kyb")
+
+
 def cache_folder() -> str:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.environ.get("KYB_MODEL_CACHE") or os.path.join(base, "git-kyb", "models")
+    return os.environ.get("KYB_MODEL_CACHE") or os.path.join(user_cache_folder(), "models")
 
 
 def note_loaded(choice: ModelChoice) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,7 @@ _SHARE_FOR_TITLES = 0.3
 # A text's cosine is expected to be this much of its title's cosine, and this much of its share of words.
 _BY_TITLE, _BY_WORDS = 0.5, 0.25
 _MOST_THREADS = 4
+_MOST_IN_PASSING, _CHARACTERS_IN_PASSING = 24, 2800
 
 
 class Prospect(NamedTuple):
@@ -125,6 +126,19 @@ class Demand:
 
         unread = [one for one in texts if one not in titles]
         return [*sorted(titles, key=promise, reverse=True), *unread], sum(costs.values())
+
+
+def cosines_in_passing(model: Model, query: Any, vectors: Vectors, docs: Sequence[int]) -> dict[int, float]:
+    """For the first of some documents that were left without vectors, as many as take next to no time."""
+    texts, room = vectors.index.meaning_texts(docs[:_MOST_IN_PASSING]), _CHARACTERS_IN_PASSING
+    chosen = {doc: texts[doc] for doc in docs if doc in texts and (room := room - len(texts[doc][:600])) >= 0}
+    direction = query / (np.linalg.norm(query) or 1.0)
+    packed = vectors.in_passing(model, chosen, _threads()) if chosen else {}
+    rows = {doc: np.frombuffer(data, np.int8).reshape(-1, len(query)) for doc, data in packed.items()}
+    return {
+        doc: float(max(own @ direction / np.maximum(np.linalg.norm(own, axis=1), 1)))
+        for doc, own in rows.items()
+    }
 
 
 def guessed_cosine(cosines_by_words: Iterable[float | None]) -> float:

@@ -1,7 +1,7 @@
 """The vectors of one store, kept by the hash of their text, so that no text is embedded twice."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -41,7 +41,9 @@ class Vectors:
         self.stem = os.path.join(index.folder, f"{_PREFIX}{_VECTOR_FORMAT}-{model_identity}")
         self._path = f"{self.stem}.sqlite" if index.tip else None
         # Named by generation, because a rebuilt index numbers its documents anew.
-        self._column_name = f"embedded-{index.generation}"
+        self._column_name, self._left_out_name = (
+            f"{name}-{index.generation}" for name in ("embedded", "left")
+        )
 
     @cached_property
     def database(self) -> Database:
@@ -53,9 +55,21 @@ class Vectors:
             self.database.close()
 
     def embedded(self) -> DocSet:
+        return self._marked(self._column_name)
+
+    def left_out(self) -> DocSet:
+        """The documents that are not meant to get a vector of their own."""
+        return self._marked(self._left_out_name)
+
+    def leave_out(self, docs: DocSet) -> None:
+        with self.database.writing():
+            self._adopt_generation()
+        self._save(list(docs - self.left_out()), {}, self._left_out_name)
+
+    def _marked(self, column: str) -> DocSet:
         if not self.database.meta():
             return DocSet(bytes(self.index.size))
-        return DocSet(Column(self.database, self._column_name).read(self.index.size).tobytes())
+        return DocSet(Column(self.database, column).read(self.index.size).tobytes())
 
     def missing(self, docs: DocSet) -> DocSet:
         """Those of `docs` that lack a vector, once each new document has been given any that its text has."""
@@ -97,29 +111,47 @@ class Vectors:
         """Give these documents their vectors, one after another. False if it was stopped before the last."""
         if not missing:
             return True
-        from concurrent.futures import ThreadPoolExecutor
-
         hashes, known = self._reuse(missing)
         missing = [doc for doc in missing if hashes[doc] not in known]
-
-        def vector(text: str) -> bytes | None:
-            return sealed(model.embed_text(text).tobytes()) if keep_going() else None
-
-        with ThreadPoolExecutor(threads) as pool:
-            for start in range(0, len(missing), _SAVED_AT_ONCE):
-                progress("Indexing by meaning", start, len(missing))
-                batch = missing[start : start + _SAVED_AT_ONCE]
-                read = self.index.meaning_texts(batch)
-                batch = [doc for doc in batch if doc in read]
-                texts = {hashes[doc]: read[doc] for doc in batch if hashes[doc] not in known}
-                results = zip(texts, pool.map(vector, texts.values()), strict=True)
-                made = {text_hash: data for text_hash, data in results if data}
-                known.update(made)
-                self._save([doc for doc in batch if hashes[doc] in known], made)
-                if len(made) < len(texts):
-                    return False
+        for start in range(0, len(missing), _SAVED_AT_ONCE):
+            progress("Indexing by meaning", start, len(missing))
+            batch = missing[start : start + _SAVED_AT_ONCE]
+            read = self.index.meaning_texts(batch)
+            batch = [doc for doc in batch if doc in read]
+            texts = {hashes[doc]: read[doc] for doc in batch if hashes[doc] not in known}
+            made = self._made(model, texts, keep_going, threads)
+            known.update(made)
+            self._save([doc for doc in batch if hashes[doc] in known], made)
+            if len(made) < len(texts):
+                return False
         progress("Indexing by meaning", len(missing), len(missing))
         return True
+
+    def in_passing(self, model: "Model", texts: Mapping[int, str], threads: int) -> dict[int, bytes]:
+        """The packed vectors of documents that were left out. Keeping them would change later answers."""
+        hashes = self._hashes(list(texts))
+        made = self._made(model, {hashes[doc]: text for doc, text in texts.items()}, lambda: True, threads)
+        return {doc: unsealed(made[hashes[doc]], "a vector") for doc in texts}
+
+    def _made(
+        self, model: "Model", texts: Mapping[str, str], keep_going: KeepGoing, threads: int
+    ) -> dict[str, bytes]:
+        """By the hashes of these texts. Some are lacking if it was stopped."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        from git_kyb.index.meaning.shared_vectors import share_vectors, shared_vectors
+
+        def vector(name: str) -> bytes | None:
+            return sealed(model.embed_text(texts[name]).tobytes()) if keep_going() else None
+
+        kind, shares = f"{_VECTOR_FORMAT}-{model.identity}", self.index.shares_vectors
+        found = shared_vectors(kind, texts) if shares and texts else {}
+        new = [name for name in texts if name not in found]
+        with ThreadPoolExecutor(threads) as pool:
+            made = {name: data for name, data in zip(new, pool.map(vector, new), strict=True) if data}
+        if shares:
+            share_vectors(kind, made)
+        return found | made
 
     def read(self, docs: Sequence[int]) -> list[bytes]:
         """The packed chunk vectors of embedded documents."""
@@ -159,11 +191,11 @@ class Vectors:
             self.database.execute("DELETE FROM columns")
             self.database.set_meta(generation=self.index.generation)
 
-    def _save(self, docs: Sequence[int], made: dict[str, bytes]) -> None:
+    def _save(self, docs: Sequence[int], made: dict[str, bytes], column: str = "") -> None:
         if docs:
             with self.database.writing():
                 self.database.execute_many("INSERT OR REPLACE INTO vectors VALUES (?, ?)", made.items())
-                embedded = Column(self.database, self._column_name)
+                embedded = Column(self.database, column or self._column_name)
                 for doc in docs:
                     embedded.set(doc, 1)
                 embedded.save()

@@ -11,7 +11,14 @@ from git_kyb.index.docset import DocSet
 from git_kyb.index.meaning.hnsw import MIN_ENTRIES, open_graph
 from git_kyb.index.meaning.matrix import mask_of, matrix_of, members
 from git_kyb.index.meaning.model import Model
-from git_kyb.index.meaning.on_demand import EFFORT, SHORTLIST, Demand, Prospect, guessed_cosine
+from git_kyb.index.meaning.on_demand import (
+    EFFORT,
+    SHORTLIST,
+    Demand,
+    Prospect,
+    cosines_in_passing,
+    guessed_cosine,
+)
 from git_kyb.index.meaning.vectors import Vectors
 from git_kyb.index.search import bm25
 from git_kyb.index.search.scoring import Ranked, Ranking, Scoring
@@ -46,35 +53,49 @@ def fuse(
         def lacking() -> list[DocSet]:
             return [own.missing(part.candidates) for part, own in zip(parts, vectors, strict=True)]
 
-        work, guess = 0, 0.0
+        def waiting(missing: Sequence[DocSet]) -> list[DocSet]:
+            return [docs and docs - own.left_out() for docs, own in zip(missing, vectors, strict=True)]
+
+        work, guess, late = 0, 0.0, list[DocSet]()
+        passing: list[dict[int, float]] = [{} for _ in parts]
         if any(missing := lacking()):
             by_words = _by_words(parts, words, scoring)
-            others = (
-                Prospect(number, doc, 0.0)
-                for number, (part, scores, docs) in enumerate(zip(parts, words, missing, strict=True))
-                for doc in part.newest_first(docs - DocSet((scores > 0).tobytes()))
-            )
-            demand = Demand(model, query, weight, vectors, missing)
-            work = demand.meet(
-                lambda: chain(by_words, others), int(EFFORT * scoring.share_of_work), scoring.few
-            )
-            if any(missing := lacking()):
-                guess = _guess(by_words, vectors, missing, direction)
+            if any(late := waiting(missing)):
+                others = (
+                    Prospect(number, doc, 0.0)
+                    for number, (part, scores, docs) in enumerate(zip(parts, words, late, strict=True))
+                    for doc in part.newest_first(docs - DocSet((scores > 0).tobytes()))
+                )
+                demand = Demand(model, query, weight, vectors, late)
+                work = demand.meet(
+                    lambda: chain(by_words, others), int(EFFORT * scoring.share_of_work), scoring.few
+                )
+                late = waiting(missing := lacking())
+            for number, (own, absent, coming) in enumerate(zip(vectors, missing, late, strict=True)):
+                left = [
+                    one.doc
+                    for one in by_words
+                    if one.part == number and one.doc in absent and one.doc not in coming
+                ]
+                passing[number] = cosines_in_passing(model, direction, own, left)
+            guess = _guess(by_words, vectors, missing, direction, passing) if any(missing) else 0.0
         best, exact = [], True
-        for number, (part, scores, waiting) in enumerate(zip(parts, words, missing, strict=True)):
-            embedded = part.candidates - waiting
+        for number, (part, scores, absent) in enumerate(zip(parts, words, missing, strict=True)):
+            embedded = part.candidates - absent
             by_graph = limit <= _DEPTH // 2 and part.is_present
             docs, cosines = cosines_of(part, vectors[number], embedded, direction, scores, by_graph=by_graph)
-            measured = len(docs)
-            exact &= measured == len(embedded)
-            if waiting:
-                matching = np.flatnonzero(mask_of(waiting) & (scores > 0))
-                docs, cosines = np.append(docs, matching), np.append(cosines, np.full(len(matching), guess))
+            exact &= len(docs) == len(embedded)
+            measured, own_passing = len(docs) + len(passing[number]), passing[number]
+            if absent:
+                guessed = mask_of(absent) & (scores > 0)
+                guessed[list(own_passing)] = False
+                docs = np.concatenate([docs, np.array(list(own_passing), np.intp), np.flatnonzero(guessed)])
+                cosines = np.concatenate([cosines, list(own_passing.values()), np.full(guessed.sum(), guess)])
             fused = weight * scores[docs] / scale + (1 - weight) * cosines
             for at, score in bm25.top_of(np.arange(len(docs)), fused, limit + scoring.spare).items():
                 cosine = float(cosines[at]) if at < measured else None
                 best.append(Ranked(score, number, int(docs[at]), float(scores[docs[at]]), cosine))
-    still_waiting = sum(map(len, missing))
+    still_waiting = sum(map(len, late))
     return Ranking(
         best, "partial" if still_waiting else "hybrid", exact, still_waiting, work / max(EFFORT, 1)
     )
@@ -114,10 +135,14 @@ def _by_words(parts: Sequence[Searched], words: Sequence[Any], scoring: Scoring)
 
 
 def _guess(
-    best: Sequence[Prospect], vectors: Sequence[Vectors], missing: Sequence[DocSet], direction: Any
+    best: Sequence[Prospect],
+    vectors: Sequence[Vectors],
+    missing: Sequence[DocSet],
+    direction: Any,
+    passing: Sequence[dict[int, float]],
 ) -> float:
     """The cosine that stands in for a missing one."""
-    cosines: dict[tuple[int, int], float] = {}
+    cosines = {(number, doc): one for number, own in enumerate(passing) for doc, one in own.items()}
     for number, (own, waiting) in enumerate(zip(vectors, missing, strict=True)):
         docs = [one.doc for one in best if one.part == number and one.doc not in waiting]
         found = matrix_of(own, len(direction)).cosines(own, np.array(docs, np.intp), direction)

@@ -66,7 +66,7 @@ def update_index(
     """Bring the search index and the git notes up to date, downloading the model if need be.
 
     Searches catch up by themselves. This saves them the wait after an import, a first fetch or a change
-    of kyb.model. It returns when the commits and documents are indexed too, which takes some minutes for
+    of kyb.model. It returns when the commits and documents are indexed too, which takes a minute or two for
     a long history. If it is interrupted, the next run goes on from there.
 
     After a first --threads, `index` and `sync` download what is new in the threads. They never do so for a

@@ -96,5 +96,5 @@ def _embedded(memory: Memory, docs: DocSet) -> int:
     with suppress(ModelUnavailable):
         if choice := chosen_model(memory.repository):
             with closing(Vectors(memory.sources, choice.files().identity)) as vectors:
-                return len(docs & vectors.embedded())
+                return len(docs & (vectors.embedded() | vectors.left_out()))
     return 0
