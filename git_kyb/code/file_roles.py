@@ -14,7 +14,7 @@ _BOOKKEEPING = re.compile(
     r"|(?:change(?:s|log)|news|history|release[-_]?notes|todo|authors|thanks|known[-_]bugs)(?:\.(?:md|rst|txt))?)$",
     re.I,
 )
-_PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|txt|\d)$|(?:^|/)(?:(?:docs?|man)/|readme$)", re.I)
+_PROSE = re.compile(r"\.(?:md|mdx|markdown|rst|adoc|txt|\d)$|(?:^|/)readme$", re.I)
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|composer\.json|pyproject\.toml|setup\.(?:py|cfg)|Pipfile|go\.mod|Cargo\.toml"
     r"|[\w.-]*requirements[\w./-]*\.(?:txt|in)|environment\.ya?ml|Gemfile|\w+\.gemspec|pom\.xml|mix\.exs"
@@ -22,7 +22,7 @@ _MANIFEST = re.compile(
     r"|vcpkg\.json|CMakeLists\.txt|(?:docker-)?compose[\w.]*\.ya?ml)$"
 )
 _TEST = re.compile(
-    r"(?:^|/)(?:(?:__)?(?:tests?|specs?|e2e)(?:__)?/|test[-_]|conftest)|[._-](?:tests?|spec)[.-]|Tests?\.\w+$"
+    r"(?:^|/)(?:(?:__)?(?:tests?|specs?|e2e|playground)(?:__)?/|test[-_]|conftest)|[._-](?:tests?|spec)[.-]|Tests?\.\w+$"
 )
 _GENERATED = re.compile(
     r"@generated|\b(?:auto-?|automatically |code )generated\b.{0,200}\b(?:do not|don't) (?:edit|modify)"

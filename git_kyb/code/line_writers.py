@@ -1,5 +1,6 @@
 """Which hunk of which commit wrote a line. A commit that only moved or reformatted it is looked through."""
 
+import re
 import time
 from bisect import bisect_right
 from collections import defaultdict
@@ -14,6 +15,7 @@ from git_kyb.git.repository import Repository
 _MOST_STEPS = 4
 _LINES_OF_A_BLOCK, _SECONDS_FOR_PATCHES = 3, 2
 _LAYOUT = str.maketrans("", "", " \t\r,;'\"{}()\\")
+_COMMENT = re.compile(r"//|/\*|#|--")
 # Fewer characters are found anywhere by chance.
 _LEAST_MOVED, _MOST_OF_IT = 12, 0.7
 
@@ -132,6 +134,9 @@ class _Removed:
                 if len(before + after) >= _LEAST_MOVED and (start := self._text.find(before + after)) >= 0:
                     ends = (start + len(before), start + len(before) + max(len(added[at]), 1) - 1)
                     low, high = (bisect_right(self._starts, end) - 1 for end in ends)
+                    # Taking code out of a comment is writing it.
+                    if _COMMENT.match(self._text, self._starts[low]) and not _COMMENT.match(added[at]):
+                        continue
                     places += [(origin, *place) for place in self._places[low : high + 1]]
                     length += len(added[at])
                     break

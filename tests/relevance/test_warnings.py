@@ -82,6 +82,13 @@ def test_a_method_may_go_though_another_class_has_its_name(shop):
     assert shop.named({"io.py": two.format("")}) == [("undo", fix)]
 
 
+def test_a_value_that_a_fix_chose_may_become_another(shop):
+    texts = [{"pool.py": POOL.replace("settings.url", f"'{url}'")} for url in ("db:1", "db:2", "db:3")]
+    shop.repo.commit("Name the server", texts[0])
+    fix = shop.repo.commit("Fix the port", texts[1])
+    assert [shop.named(texts[2]), shop.named(texts[0])] == [[], [("undo", fix)]]
+
+
 def test_a_condition_that_no_fix_added_may_go(shop):
     shop.repo.commit("Let the pool be lazy", {"pool.py": f"if LAZY:\n    postpone()\n{POOL}"})
     assert shop.named({"pool.py": UNGUARDED}) == [("undo", shop.fix)]

@@ -30,7 +30,7 @@ _GUARD = re.compile(r"if|elif|unless|when|guard|\w*(?i:assert)\w*|try|except|cat
 _NAME = re.compile(
     rf"(?!(?:{_GUARD.pattern}|else|not|for|in|is|while|return|raise|throw|break|continue)$)[^\W\d]\w*"
 )
-_WORD = re.compile(r"\w+")
+_WORD, _NAME_OR_VALUE = re.compile(r"\w+"), re.compile(r"[\w\"'`]")
 
 
 class _Suspect(NamedTuple):
@@ -135,10 +135,13 @@ class _Fix:
         before, after = (Counter(code_of(edit.path, side)) for side in (hunk.removed, hunk.added))
         # The hunk puts something in their place, which did not stand there before the fix.
         gained = difference_of([suspect.patch]).gained
-        is_replaced = any(map(_WORD.match, after - before)) and share(did.lost, gained) < _MOST_OF_IT
+        is_replaced = any(map(_NAME_OR_VALUE.match, after - before)) and share(did.lost, gained) < _MOST_OF_IT
         # An agent undoes a fix one file at a time.
         in_file = difference_of(one for one in self._patches if one.path == suspect.written.path)
-        for part in (did, in_file) if share(in_file.gained, did.gained) >= _A_GOOD_PART else (did,):
+        is_only_that = share(in_file.gained, change.lost) >= _NEARLY_ALL
+        for part in (
+            (did, in_file) if is_only_that or share(in_file.gained, did.gained) >= _A_GOOD_PART else (did,)
+        ):
             is_own = part.lost or (share(did.gained, lost) >= _MOST_OF_IT and not is_replaced)
             if is_own and _is_reversed(part, change):
                 return 1.5 + self._is_sure / 2
