@@ -28,6 +28,7 @@ echo "$1" | git kyb mcp
 python -c "$2"
 git kyb search "big attachments"
 """
+VECTORS = ".cache/git-kyb/vectors/shared.sqlite"
 CALL = {"name": "kyb_search", "arguments": {"query": "big attachments"}}
 # The servers' libraries are only imported, since there is no loopback to serve on either.
 PROGRAM = """
@@ -67,7 +68,7 @@ def test_everyday_work_tries_no_connection_and_leaves_no_device_id(repo, home, t
     assert all(said in output for said in ('"mode": "hybrid"', r'"mode\":\"hybrid', "from Python: hybrid"))
     assert "AF_UNIX" in calls and "AF_INET" not in calls
     kept = {path.relative_to(home).as_posix() for path in home.rglob("*") if path.is_file()}
-    assert {name for name in kept if "/kyb/" not in name} == {".gitconfig"}
+    assert {name for name in kept if "/kyb/" not in name} == {".gitconfig", VECTORS}
 
 
 @pytest.mark.faults

@@ -81,7 +81,7 @@ def test_any_file_of_local_state_cut_at_any_length(tmp_path, model):
         for file in sorted(state.rglob("*"))
         if file.is_file() and file.stat().st_size and (file.parent == state or "index" in file.parts)
     ]
-    assert sum(file.suffix == ".sqlite" for file in files) == 6
+    assert sum(file.suffix == ".sqlite" for file in files) == 7
     for number in range(cases(len(files))):
         file, command = files[number % len(files)], chance.choice(COMMANDS)
         length = chance.randrange(file.stat().st_size or 1)
