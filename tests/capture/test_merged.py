@@ -140,7 +140,9 @@ def press(team, button):
         forge.git("merge", "--no-ff", "-m", button, "origin/cap", env=env)
     else:
         forge.git("merge", "--squash", "origin/cap")
-        forge.commit(button, env=by(ANN, GITHUB if "#" in button else BOB))
+        # With the author's own date too, it would be a rebase.
+        later = {"GIT_AUTHOR_DATE": f"{int(forge.git('log', '-1', '--format=%at', 'origin/cap')) + 1} +0000"}
+        forge.commit(button, env=by(ANN, GITHUB if "#" in button else BOB) | later)
     push(forge, "main")
 
 
