@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_kyb.code.commits import OFFLINE
 from git_kyb.code.patches import unquoted
@@ -22,10 +22,10 @@ _WEIGHTS = (1.0, NEARBY, 0.25, 0.15)
 
 
 class Lines(NamedTuple):
-    """Some lines of a file, each with what it counts for. Without a revision they are the work tree's."""
+    """Some lines of a committed file, each with what it counts for."""
 
     path: str
-    revision: str | None
+    revision: str
     weights: Mapping[int, float]
 
 
@@ -53,59 +53,105 @@ def with_surroundings(ranges: Iterable[tuple[int, int]], length: int) -> dict[in
 
 
 def blame(
-    repository: Repository, lines: Lines, *, finds_moves: bool, skip: str | None = None
+    repository: Repository, lines: Lines, *, behind: bool = False, whole_file: bool = False
 ) -> list[Origin]:
-    """The origin of each line. The commit `skip` keeps only those that git can match to no earlier line."""
-    # Looking for moves makes a blame take half as long again, or more.
-    options = [*(["--ignore-rev", skip] if skip else []), *(["-M", "-C"] if finds_moves else [])]
-    if options or not lines.revision:
-        found = _blamed(repository, lines.revision, lines.path, lines.weights, options, None)
+    """The origin of each line.
+
+    `behind` looks for moves, and leaves to the revision itself only the lines that match no earlier line.
+    `whole_file` takes a few times as long, and then no line of the file needs a blame again.
+    """
+    path, commit, numbers = lines.path, lines.revision, sorted(lines.weights)
+    if behind:
+        # What git takes for a move depends on the lines that it is asked about.
+        kept = _Kept(repository, commit, path, numbers)
+        found = kept.origins(numbers, options=("--ignore-rev", commit, "-M", "-C"))
+    elif whole_file:
+        found = _of_whole_file(repository, commit, path, numbers)
     else:
-        found = origins_of(repository, lines.revision, lines.path, lines.weights)
-    return [one._replace(weight=lines.weights.get(number, 0)) for number, one in (found or {}).items()]
+        found = origins_of(repository, commit, path, numbers)
+    return [one._replace(weight=lines.weights[number]) for number, one in (found or {}).items()]
 
 
 def origins_of(
     repository: Repository, commit: str, path: str, numbers: Collection[int], timeout: float | None = None
 ) -> dict[int, Origin] | None:
-    """The origin of some lines of a committed file; None if git could not tell, or not in time.
+    """The origin of some lines of a committed file; None if git could not tell, or not in time."""
+    return _Kept(repository, commit, path).origins(numbers, timeout=timeout)
 
-    Blame is slow, so its answers are kept. They share a few thousand file names, which bounds the folder.
-    """
-    passed_over = sorted(ignored_revisions(repository) | repository.shallow_commits())
-    stamp = digest(ascii([commit, path, passed_over]), 32)
-    name, kept = f"index/blame/{stamp[:3]}", dict[int, Origin]()
-    with suppress(ValueError, TypeError):
-        then, rows = json.loads(repository.read_state(name))
-        kept = {row[0]: Origin(*row[1:]) for row in rows} if then == stamp else {}
-    if missing := [number for number in numbers if number not in kept]:
-        found = _blamed(repository, commit, path, missing, (), timeout)
-        if found is None:
-            return None
-        kept |= found
-        if commit != "HEAD" and os.path.isdir(repository.state_path()):
+
+def _of_whole_file(
+    repository: Repository, commit: str, path: str, numbers: Collection[int]
+) -> dict[int, Origin] | None:
+    kept, name = _Kept(repository, commit, path), f"index/blame/last-{digest(path, 3)}"
+    if kept.lacks(numbers):
+        # Most commits leave a file alone, and then its last blame still holds.
+        if (last := repository.read_state(name)).isalnum():
+            since = (
+                "--literal-pathspecs",
+                "rev-list",
+                "-1",
+                "--full-history",
+                f"{last}...{commit}",
+                "--",
+                path,
+            )
+            touched = repository.git(*since, check=False, environment=OFFLINE)
+            if touched.ok and not touched.output:
+                kept.add(_Kept(repository, last, path).rows)
+        with suppress(OSError):
+            repository.write_state(name, commit)
+    return kept.origins(numbers, whole_file=True)
+
+
+class _Kept:
+    """Blame is slow, so its answers are kept. Sharing a few thousand file names bounds the folder."""
+
+    def __init__(self, repository: Repository, commit: str, path: str, *question: object) -> None:
+        self._repository, self._commit, self._path = repository, commit, path
+        passed_over = sorted(ignored_revisions(repository) | repository.shallow_commits())
+        self._stamp = digest(ascii([commit, path, passed_over, question]), 32)
+        self._name = f"index/blame/{self._stamp[:3]}"
+        # By line, the fields of its origin; none where a shallow clone does not reach that.
+        self.rows: dict[int, Sequence[Any]] = {}
+        with suppress(ValueError, TypeError):
+            then, rows = json.loads(repository.read_state(self._name))
+            self.rows = {int(line): row for line, row in rows} if then == self._stamp else {}
+
+    def lacks(self, numbers: Collection[int]) -> list[int]:
+        return [number for number in numbers if number not in self.rows]
+
+    def add(self, rows: Mapping[int, Sequence[Any]]) -> None:
+        self.rows |= rows
+        if os.path.isdir(self._repository.state_path()):
             with suppress(OSError):
-                repository.write_state(name, json.dumps([stamp, [[at, *one] for at, one in kept.items()]]))
-    return {number: kept[number] for number in numbers if number in kept}
+                self._repository.write_state(self._name, json.dumps([self._stamp, [*self.rows.items()]]))
+
+    def origins(
+        self,
+        numbers: Collection[int],
+        *,
+        options: Sequence[str] = (),
+        whole_file: bool = False,
+        timeout: float | None = None,
+    ) -> dict[int, Origin] | None:
+        if missing := self.lacks(numbers):
+            ranges = [] if whole_file else [f"-L{first},{last}" for first, last in _runs(sorted(missing))]
+            found = _blamed(self._repository, self._commit, self._path, [*options, *ranges], timeout)
+            if found is None:
+                return None
+            self.add(found)
+        return {number: Origin(*row) for number in numbers if (row := self.rows.get(number))}
 
 
 def _blamed(
-    repository: Repository,
-    revision: str | None,
-    path: str,
-    numbers: Collection[int],
-    options: Sequence[str],
-    timeout: float | None,
-) -> dict[int, Origin] | None:
-    if not numbers:
-        return {}
-    ranges = [f"-L{first},{last}" for first, last in _runs(sorted(numbers))]
+    repository: Repository, revision: str, path: str, options: Sequence[str], timeout: float | None
+) -> dict[int, Sequence[Any]] | None:
     own_file = ["--ignore-revs-file", IGNORE_FILE] if _ignored_text(repository) else []
     # The second way is for a file of ignored revisions that is missing or malformed.
     for ignoring in (own_file, ["--no-ignore-revs-file"]):
         done = repository.git(
             *("-c", "core.quotePath=false", "blame", "--incremental", "-w", "--no-textconv"),
-            *(*ignoring, *options, *ranges, *filter(None, [revision]), "--", path),
+            *(*ignoring, *options, revision, "--", path),
             check=False,
             environment=OFFLINE,
             timeout=timeout,
@@ -114,12 +160,11 @@ def _blamed(
             break
     # The first commit of a shallow clone is blamed for all that came before it.
     cut = repository.shallow_commits()
-    found = {
-        int(new) + offset: Origin(commit.decode(), unquoted(os.fsdecode(name)), int(old) + offset)
-        for commit, old, new, count, name in _GROUP.findall(done.output)
-        if commit.strip(b"0") and commit.decode() not in cut
-        for offset in range(int(count))
-    }
+    found: dict[int, Sequence[Any]] = {}
+    for commit, old, new, count, name in _GROUP.findall(done.output):
+        writer, then = commit.decode(), unquoted(os.fsdecode(name))
+        for offset in range(int(count)):
+            found[int(new) + offset] = () if writer in cut else (writer, then, int(old) + offset)
     return found if done.ok or found else None
 
 

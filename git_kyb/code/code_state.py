@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from git_kyb.code.checkout import Checkout, code_text
@@ -115,7 +116,10 @@ class CodeState:
         found = self._repository.git("grep", *options, "--", pattern, check=False, environment=OFFLINE)
         if not found.ok and found.errors:
             raise CannotTell
-        return [name.removeprefix(f"{self.commit}:") for name in found.text.split("\0") if name]
+        names = [name.removeprefix(f"{self.commit}:") for name in found.text.split("\0") if name]
+        unsaved = {} if self.commit else self._repository.unsaved
+        typed = (name for name, text in unsaved.items() if word in text and fnmatchcase(name, pattern))
+        return list(dict.fromkeys([*names, *typed]))
 
     def last_commit_with(self, path: str) -> str | None:
         """For a path that is missing here, the last commit that had it."""
@@ -201,12 +205,10 @@ class CodeStates:
     @cached_property
     def has_edits(self) -> bool:
         """Whether the work tree may differ from HEAD in a tracked file."""
-        return (
-            bool(self.head)
-            and not self.repository.git(
-                "diff-index", "--quiet", self.head, "--", check=False, environment=OFFLINE
-            ).ok
-        )
+        if not self.head or self.repository.unsaved:
+            return bool(self.head)
+        quiet = ("diff-index", "--quiet", self.head, "--")
+        return not self.repository.git(*quiet, check=False, environment=OFFLINE).ok
 
     def source(self, path: str, text: str) -> SourceFile:
         return self._sources.setdefault((path, text), source_file(path, text))

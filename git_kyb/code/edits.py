@@ -73,7 +73,8 @@ class Edits:
         )
         names = (self.repository.git(*one, check=False, environment=OFFLINE).text for one in listings)
         asked = {path for _, path in self.paths}
-        paths = [path for text in names for path in text.split("\0")[:-1] if path not in asked]
+        saved = (path for text in names for path in text.split("\0")[:-1])
+        paths = [path for path in dict.fromkeys([*self.repository.unsaved, *saved]) if path not in asked]
         return self._read([(path, path) for path in paths[:MOST_FILES]])
 
     def _read(self, paths: Sequence[tuple[str, str]]) -> list[Edit]:

@@ -3,17 +3,25 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from git_kyb.code.blame import Lines
+from git_kyb.code.checkout import code_text
 from git_kyb.code.commits import OFFLINE
+from git_kyb.code.edits import lines_of
 from git_kyb.entry.keys import digest
+from git_kyb.git.files import read_text
 from git_kyb.git.in_thread import meanwhile
+from git_kyb.git.lasting import Lasting
+from git_kyb.git.line_diff import changed_ranges, same_lines
+from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.git.repository import Repository
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? |^index (\w+\.\.\w+)", re.MULTILINE)
 _PLAIN_DIFF = ("-M", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--no-abbrev")
+_files: Lasting[bytes] = Lasting(8)
 
 
 class Touch(NamedTuple):
@@ -74,6 +82,56 @@ def file_history(repository: Repository, tip: str, path: str) -> list[Touch]:
         with suppress(OSError):
             repository.write_state(name, json.dumps([tip, history]))
     return history
+
+
+def as_committed(
+    repository: Repository, path: str, lines: Sequence[str], weights: Mapping[int, float]
+) -> list[Lines]:
+    """Where the last commit has these lines of a file that may have been edited, white space aside.
+
+    During a merge, lines that came with it are found in the other commit. New lines are left out.
+    """
+    tips = [repository.commit_id("HEAD"), *read_text(f"{repository.git_dir}/MERGE_HEAD").split()]
+    found, left = [], dict(weights)
+    for tip in filter(None, tips):
+        name, content = _committed_file(repository, tip, path) if left else (path, b"")
+        sides = (lines_of(code_text(content).removeprefix("\ufeff")), lines)
+        if sides[0] == lines:
+            numbers = {line: line for line in left}
+        else:
+            numbers = same_lines(*(["".join(line.split()) for line in side] for side in sides))
+        if own := {numbers[line]: left.pop(line) for line in [*left] if line in numbers}:
+            found.append(Lines(name, tip, own))
+    return found
+
+
+def _committed_file(repository: Repository, commit: str, path: str) -> tuple[str, bytes]:
+    """The name and content that a file of the work tree has in a commit. A staged rename is followed."""
+
+    def read(names: list[str]) -> dict[str, bytes]:
+        content = PlumbingObjects(repository).read_if_here(names[0])
+        return {} if content is None else {names[0]: content}
+
+    def content_of(name: str) -> bytes | None:
+        return _files.get(repository, [f"{commit}:{name}"], read).get(f"{commit}:{name}")
+
+    if (content := content_of(path)) is None and repository.work_tree:
+        staged = changed_files(repository, ["--cached", commit])
+        path = next((one.old_path for one in staged if one.path == path), path)
+        content = content_of(path)
+    return path, content or b""
+
+
+def unsaved_change(repository: Repository, base: str, path: str, text: str) -> FileChange | None:
+    """How a text differs from the file that a commit has; None if it does not, or git ignores the file."""
+    old_path, content = _committed_file(repository, base, path)
+    old, new = lines_of(code_text(content)), lines_of(text)
+    if old == new or (not content and repository.git("check-ignore", "-q", f"./{path}", check=False).ok):
+        return None
+    none = "0" * len(base)
+    blob = repository.git("rev-parse", f"{base}:{old_path}", environment=OFFLINE).text if content else none
+    hunks = changed_ranges(old, new)
+    return FileChange(old_path, path, blob, none, [one[:2] for one in hunks], [one[2:] for one in hunks])
 
 
 def changed_files(repository: Repository, revisions: Sequence[str]) -> list[FileChange]:

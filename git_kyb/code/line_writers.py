@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from git_kyb.code.blame import Origin, origins_of
 from git_kyb.code.patches import FilePatch, Hunk, patches_of
+from git_kyb.git.lasting import Lasting
 from git_kyb.git.repository import Repository
 
 _MOST_STEPS = 4
@@ -18,6 +19,7 @@ _LAYOUT = str.maketrans("", "", " \t\r,;'\"{}()\\")
 _COMMENT = re.compile(r"//|/\*|#|--")
 # Fewer characters are found anywhere by chance.
 _LEAST_MOVED, _MOST_OF_IT = 12, 0.7
+_changes: Lasting[tuple[list[FilePatch], "_Removed"]] = Lasting(32)
 
 
 class Written(NamedTuple):
@@ -84,12 +86,17 @@ def _sort_out(
 
 def moved_in_blocks(repository: Repository, origins: Collection[Origin]) -> set[Origin]:
     """The lines that their commit moved along with those around them. Moving a few is a choice of order."""
-    patches = patches_of(repository, {one.commit for one in origins}, timeout=_SECONDS_FOR_PATCHES)
-    removed = {commit: _Removed(own) for commit, own in patches.items()}
+
+    def read(commits: list[str]) -> dict[str, tuple[list[FilePatch], _Removed]]:
+        found = patches_of(repository, commits, timeout=_SECONDS_FOR_PATCHES)
+        return {commit: (own, _Removed(own)) for commit, own in found.items()}
+
+    changes = _changes.get(repository, {one.commit for one in origins}, read)
+    patches = {commit: own for commit, (own, _) in changes.items()}
     return {
         origin
         for origin in origins
-        if (written := _written(origin, patches)) and removed[origin.commit].has_block(written, origin)
+        if (written := _written(origin, patches)) and changes[origin.commit][1].has_block(written, origin)
     }
 
 

@@ -67,6 +67,7 @@ class VerdictCache:
         with suppress(OSError):
             status = os.stat(f"{self._repository.work_tree}/{path}")
             proof = f"{status.st_mtime_ns} {status.st_size}"
+        proof = self._mark(path) if path in self._repository.unsaved else proof
         for state, marks in self._run(
             "SELECT state, now FROM verdicts WHERE id = ? AND proof = ?", name, proof
         ):

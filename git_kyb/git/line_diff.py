@@ -43,6 +43,15 @@ def changed_ranges(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, in
     return [(one.old_start, one.old_lines, one.new_start, one.new_lines) for one in patch.hunks]
 
 
+def same_lines(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """For each line of `new` that the diff leaves alone, its number in `old`."""
+    hunks = changed_ranges(old, new) if old != new else []
+    removed = {line for start, count, _, _ in hunks for line in range(start, start + count)}
+    added = {line for _, _, start, count in hunks for line in range(start, start + count)}
+    kept = (line for line in range(1, len(old) + 1) if line not in removed)
+    return dict(zip((line for line in range(1, len(new) + 1) if line not in added), kept, strict=True))
+
+
 def _encoded(text: str) -> bytes:
     whole_lines = text.replace("\r\n", "\n").removesuffix("\n") + "\n" if text else ""
     return whole_lines.encode(errors="surrogatepass")

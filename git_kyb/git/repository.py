@@ -18,6 +18,8 @@ class Repository:
     scope = "repo"
     # Set for every run of git in it.
     variables: Mapping[str, str] = {}
+    # An editor's texts, by path from the top. They are read in place of the work tree's files.
+    unsaved: Mapping[str, str] = {}
 
     def __init__(self, git_dir: str, common_dir: str, work_tree: str | None = None, prefix: str = "") -> None:
         self.git_dir = git_dir

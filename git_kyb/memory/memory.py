@@ -1,7 +1,7 @@
 """The memory that operations work on: the stores in scope, and who is asking."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TYPE_CHECKING, Final
 
@@ -51,6 +51,8 @@ class Memory:
         self.progress = progress
         # Whether a background process will make the vectors that a search finds missing.
         self.has_helper = False
+        # Whether kyb.syncOnWrite may use the network. If not, a write waits for the next sync.
+        self.may_sync = True
         # Called with a store's lock file just before its branch moves. It may stop the write by raising.
         self.before_write: Callable[[str], None] = lambda lock_file: None
         # Called with the scope and the keys of each write, once it is committed.
@@ -63,6 +65,8 @@ class Memory:
         self.is_reading = False
         # Whether a person reads its notices, so that what is said only once may be said now.
         self.tells_a_person = False
+        # Set where an editor asks by itself, so that no notice that is given only once is used up.
+        self.is_unasked = False
         self._read_only = False
         self._stores: dict[str, Store] = {}
         self._indexes: dict[str, Index] = {}
@@ -77,9 +81,18 @@ class Memory:
         *,
         agent: str | None = None,
         progress: Progress = no_progress,
+        unsaved: Mapping[str, str] | None = None,
     ) -> "Memory":
-        """The memory of the repository around `path`, by default the current folder."""
+        """The memory of the repository around `path`, by default the current folder.
+
+        `unsaved` has an editor's text for some files, by their paths from there. Every operation reads it in
+        place of the file.
+        """
         repository = Repository.discover(None if path is None else os.fspath(path))
+        if unsaved:
+            from git_kyb.code.checkout import by_real_path
+
+            repository.unsaved = by_real_path(repository, unsaved)
         memory = cls(repository, agent or agent_from_environment(), progress)
         memory.agent_variables = [] if agent else agent_variables()
         return memory

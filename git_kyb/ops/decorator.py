@@ -41,7 +41,8 @@ def operation(
         if memory.is_busy:
             return function(memory, *args, **kwargs)
         memory.notices, memory.is_reading = [], not row.writes
-        memory.tells_a_person = not (memory.agent or memory.guest or row.name in _UNATTENDED)
+        is_unread = memory.agent or memory.guest or memory.is_unasked or row.name in _UNATTENDED
+        memory.tells_a_person = not is_unread
 
         worktree = NamedWorktree(memory.repository)
         # A team's server answers from the one checkout that its owner serves.
@@ -115,7 +116,7 @@ def _remind(memory: Memory) -> None:
 
 def _news(memory: Memory) -> list[str]:
     """Collect the notices that background work has left. An agent gets none: they wait for a person."""
-    if memory.agent or not os.path.exists(memory.repository.state_path(MAILBOX)):
+    if memory.agent or memory.is_unasked or not os.path.exists(memory.repository.state_path(MAILBOX)):
         return []
     from git_kyb.memory import mailbox
 

@@ -275,4 +275,11 @@ OPERATIONS = {
 ROUTES_ONLY = _family(
     "find", "Find and read entries", Operation("suggest", "Complete a tag, a key or a path", served="team")
 )
-EVERY_ROW = (*OPERATIONS.values(), *ROUTES_ONLY.values())
+# What an editor asks by itself. These have neither a route nor a command.
+FOR_EDITORS = _family(
+    "find",
+    "Find and read entries",
+    Operation("line-reasons", "Give the entries and the reason for one line"),
+    Operation("edit-warnings", "Give what speaks against the edits in one file"),
+)
+EVERY_ROW = (*OPERATIONS.values(), *ROUTES_ONLY.values(), *FOR_EDITORS.values())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from git_kyb.code.blame import NEARBY, Lines, Origin, blame, ignored_revisions
 from git_kyb.code.line_writers import moved_in_blocks
 from git_kyb.entry.work import DAY
+from git_kyb.git.lasting import Lasting
 from git_kyb.git.repository import Repository
 from git_kyb.sources.commits import commits_by_id
 from git_kyb.sources.document import Document
@@ -27,6 +28,8 @@ _WORDS_OF_A_REASON = 10
 _FILES_OF_A_SWEEP = 100
 # What a commit's lines count for if it is mechanical, if it has only a subject, and if it gives a reason.
 _WORTH = (0.1, 0.7, 1.0)
+# One line gives a mechanical commit no more than this score.
+LEAST_WORTH = 2 * _WORTH[0]
 # What is left of a line's weight for the commit before one that has only a subject.
 _EARLIER = 0.75
 # Of two commits that say equally little, the one that wrote the very lines comes first.
@@ -36,6 +39,7 @@ _AGE_WEIGHT, _HALF_AGE = 0.3, 2 * 365 * DAY
 _MOST_READ, _JUDGED_BY_DIFF = 200, 12
 # In each round, so many commits are looked through: for a diff, and in depth.
 _LOOKED_THROUGH = (2, 4)
+_documents: Lasting[Document] = Lasting(1000)
 
 
 class Explanation(NamedTuple):
@@ -50,13 +54,18 @@ class Explanation(NamedTuple):
 
 
 def explain_lines(
-    repository: Repository, asked: Sequence[Lines], *, in_depth: bool, counts: Callable[[str], bool]
+    repository: Repository,
+    asked: Sequence[Lines],
+    *,
+    in_depth: bool,
+    counts: Callable[[str], bool],
+    looks_behind: bool = True,
 ) -> list[Explanation]:
     """The commits behind some lines, the best first.
 
     Mechanical commits are looked through, and so are those that moved the lines and those for which `counts`
     is false. `in_depth` also looks behind a commit that gives no reason, which is worth its time for a few
-    lines but not for a diff.
+    lines but not for a diff. Without `looks_behind` no commit is looked through, and whole files are blamed.
     """
     ignored, documents = ignored_revisions(repository), dict[str, Document]()
 
@@ -71,12 +80,14 @@ def explain_lines(
     with ThreadPoolExecutor(4) as pool:
         found = [
             origin
-            for origins in pool.map(lambda lines: blame(repository, lines, finds_moves=False), asked)
+            for origins in pool.map(
+                lambda lines: blame(repository, lines, whole_file=not looks_behind), asked
+            )
             for origin in origins
         ]
         direct = {origin.commit for origin in found if origin.weight == 1}
         latest = found
-        for rounds_left in range(3 if in_depth else 1, -1, -1):
+        for rounds_left in range((3 if in_depth else 1) * looks_behind, -1, -1):
             documents |= read_documents(repository, _heaviest(latest, _MOST_READ) - documents.keys())
             judged = _heaviest(latest, _JUDGED_BY_DIFF) & documents.keys()
             narrow = {one for one in judged if documents[one].path_count < _FILES_OF_A_SWEEP}
@@ -90,7 +101,7 @@ def explain_lines(
                 and grade(origin) <= in_depth
             ]
             earlier = pool.map(
-                lambda lines: blame(repository, lines, finds_moves=True, skip=lines.revision),
+                lambda lines: blame(repository, lines, behind=True),
                 _behind(opaque, grade, _LOOKED_THROUGH[in_depth]),
             )
             seen = {origin.commit for origin in opaque}
@@ -138,7 +149,10 @@ def explain_file(
 
 
 def read_documents(repository: Repository, ids: Collection[str]) -> dict[str, Document]:
-    return {commit: one.document for commit, one in commits_by_id(repository, ids).items()}
+    def read(new: list[str]) -> dict[str, Document]:
+        return {commit: one.document for commit, one in commits_by_id(repository, new).items()}
+
+    return _documents.get(repository, ids, read)
 
 
 def _grade(document: Document) -> int:

@@ -141,9 +141,12 @@ class Knowledge:
         """The sources as far as they can be had in time, with a notice of what they lack."""
         if not (self.sources and (tip := code_at(self.memory, self.corpus.moment))):
             return None
+        from git_kyb.sources.source_index import View
         from git_kyb.sources.views import view_of
 
         seconds, may_add = self.effort.seconds_for_sources, self.effort.may_index
+        if not seconds:
+            return View(tip)
         index, until = self.memory.sources, self.corpus.moment.time
         view = view_of(index, tip, seconds=seconds, may_add=may_add, is_past=self.is_past, until=until)
         for notice in self._gaps(view) if may_add else ():

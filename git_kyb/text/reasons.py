@@ -26,10 +26,16 @@ _POINTER = (
     r"(?:\s+reversing\s+changes made to \w+\.?)?"
     r"|^\s*(?:reverts|fix(?:e[sd])?|close[sd]?|resolves|refs?|see|see also)\b:? *(?:\S*[#/]\d\S*+[ ,]*)+$"
 )
+# A whole sentence that does not begin by saying what was done.
+_REMARK = (
+    r"(?!(?i:(?:(?:this|it|we|also|now|commit|patch|change|pr) )*(?:add|allow|bump|chang|clean|convert|creat"
+    r"|delet|drop|fix|follow|implement|improv|initial|introduc|ma[kd]|mov|refactor|remov|renam|replac|see"
+    r"|simplif|support|switch|updat|us)(?:e[sd]?|s|y|ie[sd]|ped)?\b))[A-Z].*\."
+)
 _WORD = r"(?<!\S)[^\W\d_]{2,}\b(?!:/)|[\u3040-\u9fff]"
 _LEAST_WORDS, _LONGEST_READ = 3, 20_000
 _CHARACTERS_FOR_A_CAUSE, _LONGEST_WEIGHED = 700, 2000
-_OPENING_OF_A_QUESTION = 80
+_OPENING_OF_A_QUESTION, _LONGEST_REMARK = 80, 220
 _GAP = " … "
 
 
@@ -43,6 +49,16 @@ def signs_of_a_reason(text: str) -> int:
     if (causes := len(re.findall(_CAUSE, text))) > len(text) // _CHARACTERS_FOR_A_CAUSE:
         return 2
     return int(bool(causes or re.search(_TROUBLE, text)))
+
+
+def says_why(title: str, text: str) -> bool:
+    """Whether a message is worth showing unasked.
+
+    Its best part must have a sign of a reason, or be a short remark that is no account of the change.
+    """
+    part = telling_part(text, title, (), _LONGEST_REMARK)
+    is_remark = len(text) <= _LONGEST_REMARK and re.fullmatch(_REMARK, reason_in(part))
+    return bool(gives_a_reason(title) or signs_of_a_reason(part) or is_remark)
 
 
 def asks_why(question: str) -> bool:

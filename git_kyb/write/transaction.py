@@ -128,7 +128,7 @@ def write(
     store = memory.writable(scope)
     if dry_run:
         return Receipt(plan(Draft(memory, scope, op, overrides)), None)
-    syncs_on_write = memory.repository.config.flag("kyb.syncOnWrite")
+    syncs_on_write = memory.may_sync and memory.repository.config.flag("kyb.syncOnWrite")
     store.repository.prepare()
     # Loaded before the lock is taken, since others may be waiting for it.
     store.objects  # noqa: B018

@@ -65,7 +65,11 @@ def _explained(question: Question, known: Knowledge) -> list[Explanation]:
     if question.lines or question.change:
         in_depth = not question.change
         found = explain_lines(
-            repository, question.lines, in_depth=in_depth, counts=lambda one: had_commit(known, one)
+            repository,
+            question.lines,
+            in_depth=in_depth,
+            counts=lambda one: had_commit(known, one),
+            looks_behind=known.effort.traces_lines,
         )
         if question.change and has_commits:
             found = _with_same_subject(question, known, found)

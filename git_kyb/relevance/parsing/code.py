@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
 from git_kyb.code.anchors import lines_in, names_in
@@ -14,9 +14,11 @@ from git_kyb.code.edits import Edits
 from git_kyb.code.file_history import (
     FileChange,
     HistoryInTheMaking,
+    as_committed,
     changed_files,
     file_changes,
     file_history,
+    unsaved_change,
 )
 from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.objects_plumbing import PlumbingObjects
@@ -24,6 +26,7 @@ from git_kyb.git.repository import Repository
 from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
+from git_kyb.relevance.effort import FULL, Effort
 from git_kyb.relevance.parsing.files import path_meant
 from git_kyb.relevance.question import Change, CodeLocation, Question
 from git_kyb.text.decoding import as_text
@@ -35,12 +38,15 @@ _HUNKS_BLAMED = 50
 
 
 def path_as_text(path: str) -> str:
-    return as_text(os.fsencode(path))
+    return path if path.isascii() else as_text(os.fsencode(path))
 
 
 def with_names_as_text(place: CodeLocation) -> CodeLocation:
     """The place as the index and an answer need it. Git's file names are bytes, which need not be UTF-8."""
-    history = place.history and [one._replace(old_path=path_as_text(one.old_path)) for one in place.history]
+    history = place.history and [
+        one if one.old_path.isascii() else one._replace(old_path=path_as_text(one.old_path))
+        for one in place.history
+    ]
     return place._replace(
         path=path_as_text(place.path), old_paths=[*map(path_as_text, place.old_paths)], history=history
     )
@@ -80,7 +86,7 @@ def about_path(selection: Selection, typed: str) -> Question:
         raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
     if not inner:
         return Question(places=[place])
-    return _about_part(selection, place, inner)
+    return about_part(selection, place, inner)
 
 
 def _tell_of_submodule(corpus: Corpus, path: str, inner: str) -> bool:
@@ -103,17 +109,20 @@ def _tell_of_submodule(corpus: Corpus, path: str, inner: str) -> bool:
     return bool(top)
 
 
-def _about_part(selection: Selection, place: CodeLocation, inner: str) -> Question:
+def about_part(selection: Selection, place: CodeLocation, inner: str, effort: Effort = FULL) -> Question:
     """The question about a symbol or some lines of a file."""
     from git_kyb.code.source_file import source_file
 
     corpus, path = selection.corpus, place.path
-    text, revision = corpus.checkout.text(path), None
+    repository, text = corpus.memory.repository, corpus.checkout.text(path)
     if text is None:
-        content, revision = PlumbingObjects(corpus.memory.repository).read_if_here(f"HEAD:{path}"), "HEAD"
-        text = code_text(content or b"")
+        text = code_text(PlumbingObjects(repository).read_if_here(f"HEAD:{path}") or b"")
     file, numbers = source_file(path, text), lines_in(inner)
     count = len(file.lines)
+
+    def committed(weights: Mapping[int, float]) -> list[Lines]:
+        return as_committed(repository, path, file.lines, weights) or [Lines(path, "HEAD", {})]
+
     if numbers is None:
         extents = [one.lines for one in file.find(inner)]
         if count and (doubt := file.doubt_about(inner)):
@@ -122,18 +131,18 @@ def _about_part(selection: Selection, place: CodeLocation, inner: str) -> Questi
             )
         weights = {line: 1.0 for extent in extents for line in extent}
         place = place._replace(symbols=names_in(inner)[-1:], parts=[(file, extents)], symbol=inner)
-        return Question(
-            places=[place], lines=[Lines(path, revision, weights)] * bool(weights), is_symbol=True
-        )
+        return Question(places=[place], lines=committed(weights) if weights else [], is_symbol=True)
     if not (numbers and 0 < numbers.start <= count):
         raise InvalidInput(
             f"{path} has {counted(count, 'line')}, so there is no line {inner}", "lines count from 1"
         )
     numbers = numbers[: count + 1 - numbers.start]
-    around = dict.fromkeys(one.names[-1] for one in file.around(numbers[0], numbers[-1]))
-    weights = with_surroundings([(numbers.start, len(numbers))], count)
-    place = place._replace(symbols=list(around), parts=[(file, [numbers])])
-    return Question(places=[place], lines=[Lines(path, revision, weights)])
+    place, weights = place._replace(parts=[(file, [numbers])]), dict.fromkeys(numbers, 1.0)
+    if effort.traces_lines:
+        around = dict.fromkeys(one.names[-1] for one in file.around(numbers[0], numbers[-1]))
+        place = place._replace(symbols=list(around))
+        weights = with_surroundings([(numbers.start, len(numbers))], count)
+    return Question(places=[place], lines=committed(weights))
 
 
 def _is_anchored(selection: Selection, place: CodeLocation) -> bool:
@@ -149,12 +158,35 @@ def _is_anchored(selection: Selection, place: CodeLocation) -> bool:
 
 
 def about_change(selection: Selection, revisions: str) -> Question:
+    whole = _change_of(selection.corpus.memory.repository, revisions)
+    unsaved = () if whole.tip else selection.corpus.memory.repository.unsaved
+    saved = [one for one in whole.files if one.path not in unsaved]
+    return _about_files(selection, whole._replace(files=[*saved, *_typed(selection, whole.base, unsaved)]))
+
+
+def about_edit(selection: Selection, path: str) -> Question:
+    """About all that is not committed in one file. The question is empty if that is nothing."""
+    head = selection.corpus.memory.repository.commit_id("HEAD")
+    files = [*_typed(selection, head, [path])] if head else []
+    return (
+        _about_files(selection, Change(head, head, None, files, [], False)) if head and files else Question()
+    )
+
+
+def _typed(selection: Selection, base: str, paths: Iterable[str]) -> Iterator[FileChange]:
+    repository, texts = selection.corpus.memory.repository, selection.corpus.checkout.text
+    for path in paths:
+        text = texts(path)
+        if text is not None and "\0" not in text and (change := unsaved_change(repository, base, path, text)):
+            yield change
+
+
+def _about_files(selection: Selection, whole: Change) -> Question:
     from concurrent.futures import ThreadPoolExecutor
 
     from git_kyb.code.source_file import source_file
 
     repository = selection.corpus.memory.repository
-    whole = _change_of(repository, revisions)
     base, tip, changes = whole.base, whole.tip, whole.files
     # A file's history takes a walk of all commits, and serves only to find entries.
     needs_history = any(

@@ -16,6 +16,7 @@ from git_kyb.git.objects_plumbing import PlumbingObjects
 from git_kyb.index.words.snippets import snippet
 from git_kyb.memory.memory import REPO
 from git_kyb.read.blind_spots import memory_blind_spots
+from git_kyb.read.code_judge import records_the_past
 from git_kyb.read.filters import Selection
 from git_kyb.read.key_prefixes import short_key
 from git_kyb.read.rows import Found
@@ -101,23 +102,7 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
     adds = [*_trailers(commits if corpus.memory.sees_sources else []), *map(_addition, written)]
 
     effects = _Effects(selection, change)
-    may_break, also = list[Affected](), list[Affected]()
-    for found in earlier:
-        if hit := effects.gravest(found):
-            entry = found.entry
-            one = Affected(
-                **vars(_mention(entry)),
-                anchor=hit.anchor,
-                effect=hit.effect,
-                reviewed=entry.key in reviewed,
-                short_key=short_key([corpus.snapshots[REPO]], entry.key),
-            )
-            if entry.kind in BINDING and not hit.is_loose:
-                may_break.append(one)
-            elif hit.effect != "unknown":
-                also.append(one)
-    may_break.sort(key=lambda one: (one.reviewed, _GRAVEST_FIRST.index(one.effect), one.kind, one.key))
-    also.sort(key=lambda one: (one.kind not in BINDING, _GRAVEST_FIRST.index(one.effect), one.kind, one.key))
+    may_break, also = effects.on(earlier, reviewed)
     if effects.lacking:
         unseen.append(
             f"this partial clone lacks the text of {counted(len(effects.lacking), 'changed file')};"
@@ -125,6 +110,21 @@ def review_change(selection: Selection, change: Change, *, reads_memory: bool) -
         )
     passes = not unseen and all(one.reviewed for one in may_break)
     return ChangeReview(adds, may_break, also, unseen, has_memory, passes)
+
+
+def at_risk(selection: Selection, change: Change) -> list[Affected]:
+    """That list of the review alone, for a change that has no commits yet."""
+    return _Effects(selection, change).on(entries_of(selection, change).earlier, ())[0]
+
+
+def awaits_a_look(selection: Selection, key: str) -> bool | None:
+    """Whether an `ack` would confirm an entry for today's code. False if it has been; None if none can."""
+    located = selection.corpus.locate(f"{REPO}/{key}")
+    judge, about = selection.corpus.judge, (REPO, located.entry(), located.version)
+    if judge.doubts(*about):
+        return True
+    is_judged = all(one.state != "unknown" for one in judge.verdicts(*about, diffs=False))
+    return False if is_judged and not records_the_past(about[1]) else None
 
 
 def _mention(entry: Entry) -> Mentioned:
@@ -168,7 +168,32 @@ class _Effects:
         # The changed files with entries about them whose text this clone does not have.
         self.lacking: set[str] = set()
 
-    def gravest(self, found: Found) -> _Hit | None:
+    def on(
+        self, entries: Sequence[Found], reviewed: Collection[str]
+    ) -> tuple[list[Affected], list[Affected]]:
+        """The entries that it may break, and the others whose code it alters."""
+        binding, also = list[Affected](), list[Affected]()
+        for found in entries:
+            if hit := self._gravest(found):
+                entry = found.entry
+                one = Affected(
+                    **vars(_mention(entry)),
+                    anchor=hit.anchor,
+                    effect=hit.effect,
+                    reviewed=entry.key in reviewed,
+                    short_key=short_key([self._corpus.snapshots[REPO]], entry.key),
+                )
+                if entry.kind in BINDING and not hit.is_loose:
+                    binding.append(one)
+                elif hit.effect != "unknown":
+                    also.append(one)
+        binding.sort(key=lambda one: (one.reviewed, _GRAVEST_FIRST.index(one.effect), one.kind, one.key))
+        also.sort(
+            key=lambda one: (one.kind not in BINDING, _GRAVEST_FIRST.index(one.effect), one.kind, one.key)
+        )
+        return binding, also
+
+    def _gravest(self, found: Found) -> _Hit | None:
         anchors = dict(self._anchors_at_base(found)) if self._edited else {}
         paths = [anchor.partition(":")[0] for anchor in anchors]
         is_captured = found.entry.text("captured") in _FROM_A_COMMIT
