@@ -1,6 +1,7 @@
 """Telling a coding agent from a person, and giving each agent one name."""
 
 import os
+import re
 from collections.abc import Mapping
 
 _OWN = "KYB_AGENT"
@@ -27,6 +28,8 @@ KNOWN_AGENTS = {
 _SPELLINGS = {name: name for name in KNOWN_AGENTS.values() if name != "agent"} | {
     "visual studio code": "copilot"
 }
+# What editors call themselves. Tools for agents borrow VS Code's name, so its extension vouches for it.
+_EDITORS = r"(?i)(?:neovim|helix|eglot|emacs|zed|sublime text|vim|coc\.nvim|kate|kakoune)\b"
 
 
 def usual_name(name: str) -> str:
@@ -64,6 +67,14 @@ def agent_behind(client: str) -> str:
     if client in _SPELLINGS.values() and _OWN not in agent_variables():
         return client
     return agent_from_environment() or client
+
+
+def agent_behind_editor(client: str, *, says_it_is_one: bool = False) -> str | None:
+    """The name for a language server's client; None for a person's editor. Agents start such servers too."""
+    if not (says_it_is_one or re.match(_EDITORS, client)):
+        return agent_behind(usual_name(client))
+    # An editor is no less a person's than the terminal that it was started in.
+    return agent_from_environment() if _marks_in(as_with_a_terminal(os.environ)) else None
 
 
 def way_for_a_person(variables: list[str]) -> str:

@@ -10,10 +10,11 @@ from git_kyb.registry.table import OPERATIONS
 OWN_COMMANDS = {
     "serve": "Open the memory in a web browser, or host it for a team",
     "mcp": "Run the MCP server that coding agents connect to",
+    "lsp": "Run the language server that editors connect to",
     "completion": "Print the completion script for a shell",
     "help": "Explain a command, or open a page of the manual",
 }
-OWN_HEADING = "Use it from a browser, an agent or a shell"
+OWN_HEADING = "Use it from a browser, an editor, an agent or a shell"
 EVERYDAY = {
     "Get started": ("init", "status"),
     "Find out what is known": ("search", "why", "show", "list"),

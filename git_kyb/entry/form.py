@@ -12,7 +12,7 @@ from git_kyb.text.plain import paragraphs
 _SECTION = re.compile(r"^(?=## )", re.MULTILINE)
 
 
-def blank_form(kind: Kind, given: Mapping[str, Value], body: str | None) -> str:
+def blank_form(kind: Kind, given: Mapping[str, Value], body: str | None, *, remark: str = "") -> str:
     """The text that the editor opens with. Fields that `mark` sets later are left out, unless given."""
     known, later = (
         fields_of(kind.name),
@@ -25,7 +25,8 @@ def blank_form(kind: Kind, given: Mapping[str, Value], body: str | None) -> str:
         for name in dict.fromkeys(names)
         if name in known
     )
-    advice = f"# A new {kind.name}. What you leave blank is dropped; an empty file writes nothing.\n\n"
+    advice = f"# A new {kind.name}. What you leave blank is dropped; an empty file writes nothing.\n"
+    advice += f"# {remark}\n\n" if remark else "\n"
     return f"---\n{advice}{head}---\n\n{body or kind.template}\n"
 
 
