@@ -110,6 +110,6 @@ def test_a_platform_is_asked_only_for_what_has_wheels_there(repo, system, machin
 @pytest.mark.skipif(not shutil.which("shellcheck"), reason="shellcheck is not installed")
 @pytest.mark.slow
 def test_the_scripts_pass_shellcheck(repo):
-    names = ("quickstart", "test", "test-versions", "common.sh", "completion/git-kyb.bash")
+    names = ("quickstart", "test", "test-versions", "common.sh", "vscode/build", "completion/git-kyb.bash")
     scripts = [".ci/run", *(f"install/{name}" for name in names)]
     assert repo.run("shellcheck", "-x", *scripts, cwd=CHECKOUT, status=None).stdout == ""
