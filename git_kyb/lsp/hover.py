@@ -1,5 +1,6 @@
 """How the reasons for a line read in a hover. Only our own links are live."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from lsprotocol import types
@@ -41,7 +42,8 @@ def rest_of(answer: Why) -> Page | None:
 def hover_of(answer: Why, link: Callable[[Page], str], *, in_markdown: bool) -> types.Hover | None:
     def text(words: str, longest: int = _LONGEST_TITLE) -> str:
         words = one_line(printable(redact(words)))
-        words = words if len(words) <= longest else f"{words[: longest - 1].rstrip()}…"
+        if len(words) > longest:
+            words = re.sub(r"\s+\S{0,30}$", "", words[: longest - 1]) + "…"
         return inert(words, longest) if in_markdown else words
 
     def linked(page: Page) -> str:

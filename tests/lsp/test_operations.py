@@ -97,6 +97,15 @@ def test_a_hover_has_only_what_is_about_its_line(shop, repo):
     assert not line_reasons(repo.memory, "db/url.py", 1).entries
 
 
+def test_a_hover_repeats_no_comment_and_explains_no_bracket(repo):
+    reason = "More connections exhaust the proxy during a deploy."
+    code = "LIMITS = {\n    'pool': 20,\n}\n"
+    files = {"said.py": f"# more connections exhaust\n# the proxy during deploys\n{code}", "bare.py": code}
+    repo.commit(f"Cap the pool\n\n{reason}", files)
+    assert [line for line in (1, 2, 3) if line_reasons(repo.memory, "bare.py", line).sources] == [1, 2]
+    assert not line_reasons(repo.memory, "said.py", 4).sources
+
+
 def test_a_commit_that_only_moved_a_line_is_not_given_as_its_reason(shop, repo):
     opening, writing = POOL.split("\n\n\n")
     files = {"pool.py": f"{opening}\n", "writing.py": f"import os\n\n\n{writing}"}
@@ -114,6 +123,9 @@ def test_a_commit_that_only_moved_a_line_is_not_given_as_its_reason(shop, repo):
         ("Cap the pool", "", False),
         ("Add the pool", "This adds the pool and its settings.", False),
         ("Add the pool", "* add tests for the pool\n* apply suggestions from code review", False),
+        ("Add the pool", "* first pool\n\n* use a queue instead\n\n* fix the failing test", False),
+        ("Add the pool", "* first pool\n\n* use a queue, since a list is not safe", True),
+        ("Add the pool", "* use a queue\n\nA list is not safe with threads.", True),
         ("Cap the pool", "Closes #12", False),
     ],
 )
