@@ -14,6 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from git_kyb.entry.file import split
 from git_kyb.entry.form import blank_form, filled_in
 from git_kyb.entry.keys import digest
 from git_kyb.entry.kinds import KINDS, fields_of, known_kind
@@ -26,6 +27,8 @@ from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.remember.add import add
 from git_kyb.ops.remember.single_write import Written
 from git_kyb.text.decoding import decode
+from git_kyb.text.plain import paragraphs, quoted
+from git_kyb.text.secrets import redact
 
 # An editor may still have such a draft open, with text that it has not saved.
 _KEPT_IF_BLANK = 7 * DAY
@@ -70,8 +73,7 @@ def title_line(text: str) -> int:
 
 def start(asked: Asked, anchor: str, kind: str) -> Draft:
     repository, kind = asked.memory.repository, known_kind(kind)
-    form = blank_form(KINDS[kind], {"kind": kind, "anchors": [anchor]}, None, remark="Saving records it.")
-    form = form.replace("\ntitle:\n", "\ntitle: \n")
+    form = _form(kind, anchor)
     repository.make_folder(repository.state_path("drafts"))
     os.makedirs(_folder(repository), 0o700, exist_ok=True)
     descriptor, file = tempfile.mkstemp(".md", f"{kind}-", _folder(repository))
@@ -115,6 +117,7 @@ def record(file: str, agent: str | None) -> Written | None:
     title = fields_of(draft.kind)["title"].shaped(fields.pop("title", ""))
     if not (title and isinstance(title, str)):
         raise InvalidInput("the entry has no title", "write one after `title:`, and save again")
+    _refuse_comments(text, f"{_form(draft.kind, draft.anchor)} {title} {fields}")
     if (
         draft.address
         and isinstance(now := show(memory, draft.address), Shown)
@@ -133,6 +136,23 @@ def record(file: str, agent: str | None) -> Written | None:
     )
     draft.keep()
     return written
+
+
+def _form(kind: str, anchor: str) -> str:
+    remark = "Saving records it. If your editor saves by itself, closing it does."
+    form = blank_form(KINDS[kind], {"kind": kind, "anchors": [anchor]}, None, remark=remark)
+    return form.replace("\ntitle:\n", "\ntitle: \n")
+
+
+def _refuse_comments(text: str, accounted_for: str) -> None:
+    """Words typed in a comment, as in a wrapped line that starts with `#12`, would go with the draft."""
+    head = (split(paragraphs(text) + "\n") or ("",))[0]
+    for comment in re.findall(r"(?m)^\s*(#.*)", head):
+        if any(word not in accounted_for for word in re.findall(r"\w+", comment)):
+            raise InvalidInput(
+                f"{quoted(redact(comment), 60)} is a comment, and would be dropped",
+                "move it into a field or below the second `---`, or delete it",
+            )
 
 
 def _folder(repository: Repository) -> str:

@@ -101,6 +101,11 @@ class Editor:
     async def finish(self, file: str) -> None:
         await self._recorder.finish(file)
 
+    async def leave(self, uri: str) -> None:
+        """VS Code tells of a closed file only minutes later, so its extension tells of a closed draft."""
+        if buffer := self._buffers.get(uri):
+            self._recorder.closed(buffer)
+
     async def confirm(self, uri: str, address: str) -> None:
         def work(asked: Asked) -> tuple[Asked, Reviewed]:
             return asked, self._recorder.writer.submit(

@@ -35,13 +35,8 @@ class Recorder:
         (self._saved_by_itself.discard if by_hand else self._saved_by_itself.add)(buffer.file)
 
     def saved(self, buffer: Buffer) -> None:
-        if buffer.file in self._saved_by_itself:
-            self._saved_by_itself.discard(buffer.file)
-        elif drafts.is_draft(buffer.file):
-            # The write starts now, since the editor's next message may be that it leaves.
-            report = asyncio.create_task(self._report(self._write(buffer.file), buffer.file, buffer.uri))
-            self._reports.add(report)
-            report.add_done_callback(self._reports.discard)
+        if drafts.is_draft(buffer.file) and buffer.file not in self._saved_by_itself:
+            self._record(buffer)
 
     async def finish(self, file: str) -> None:
         if await self._report(self._write(file), file, Path(file).as_uri()):
@@ -50,15 +45,20 @@ class Recorder:
             await self.open(file)
 
     def closed(self, buffer: Buffer) -> None:
+        """Someone whose editor saves by itself never saves, so closing the form says that it is finished."""
         loop = asyncio.get_running_loop()
+        is_finished = buffer.file in self._saved_by_itself and not buffer.is_edited
+        self._saved_by_itself.discard(buffer.file)
 
         def settle() -> None:
             self._tidy(buffer.file)
-            if (draft := drafts.draft_at(buffer.file)) and draft.has_new_text:
+            if (draft := drafts.draft_at(buffer.file)) and draft.has_new_text and not is_finished:
                 loop.call_soon_threadsafe(self.remind, draft)
 
         if drafts.is_draft(buffer.file):
             self._client.mark(buffer.uri, [])
+            if is_finished:
+                self._record(buffer)
             self.writer.submit(settle)
 
     def remind(self, draft: drafts.Draft) -> None:
@@ -69,6 +69,12 @@ class Recorder:
         self.writer.shutdown()
         for file in self._written:
             self._tidy(file)
+
+    def _record(self, buffer: Buffer) -> None:
+        # The write starts now, since the editor's next message may be that it leaves.
+        report = asyncio.create_task(self._report(self._write(buffer.file), buffer.file, buffer.uri))
+        self._reports.add(report)
+        report.add_done_callback(self._reports.discard)
 
     def _write(self, file: str) -> Future[Written | None]:
         self._written.add(file)

@@ -32,7 +32,7 @@ _NOTIFICATIONS = {
     types.TEXT_DOCUMENT_DID_CLOSE: "closed",
 }
 _REQUESTS = {types.TEXT_DOCUMENT_HOVER: "hover", types.TEXT_DOCUMENT_CODE_ACTION: "code_actions"}
-_COMMANDS = {f"kyb.{name}": name for name in ("record", "finish", "confirm", "show", "explain")}
+_COMMANDS = {f"kyb.{name}": name for name in ("record", "finish", "leave", "confirm", "show", "explain")}
 
 
 class _Server(LanguageServer):

@@ -58,12 +58,23 @@ async function record(kind) {
   await vscode.commands.executeCommand("kyb.record", editor.document.uri.toString(), start.line + 1, last, kind);
 }
 
+// VS Code keeps a document open for minutes after its last tab is closed.
+function tellOfClosedDrafts({ closed }) {
+  const open = vscode.window.tabGroups.all.flatMap((group) => group.tabs).map((tab) => String(tab.input?.uri));
+  for (const uri of closed.map((tab) => String(tab.input?.uri))) {
+    if (client?.isRunning() && uri.includes("/kyb/drafts/") && !open.includes(uri)) {
+      vscode.commands.executeCommand("kyb.leave", uri);
+    }
+  }
+}
+
 function activate(context) {
   if (!vscode.workspace.isTrusted) return;
   context.subscriptions.push(
     vscode.commands.registerCommand("gitKyb.decision", () => record("decision")),
     vscode.commands.registerCommand("gitKyb.lesson", () => record("lesson")),
     vscode.commands.registerCommand("gitKyb.restart", restart),
+    vscode.window.tabGroups.onDidChangeTabs(tellOfClosedDrafts),
     vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("gitKyb.path") && restart()),
   );
   return restart();

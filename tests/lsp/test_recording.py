@@ -52,16 +52,37 @@ def test_the_anchor_is_the_selected_unsaved_code_wherever_that_goes(shop, repo, 
     assert repo.git("status", "--porcelain", "--ignored") == ""
 
 
+def test_closing_records_what_the_editor_saved_by_itself_unless_later_typing_was_discarded(
+    shop, repo, connect
+):
+    client, pool = connect(), repo.path / "pool.py"
+    client.open(pool)
+    given_up, finished = start(client, pool, 1, 2), start(client, pool, 6, 7)
+    client.save(given_up, titled(given_up, "Size the"), AFTER_A_DELAY)
+    client.type(given_up, given_up.read_text() + "Or rather not.")
+    client.close(given_up)
+    client.told("is not recorded yet")
+    client.save(finished, titled(finished, "Skip empty batches"), AFTER_A_DELAY)
+    client.run({"command": "kyb.leave", "arguments": [finished.as_uri()]})
+    client.told("recorded skip-empty-batches")
+    assert keys(git_kyb.list_entries(repo.memory).entries) == ["skip-empty-batches"]
+    eventually(lambda: not finished.exists())
+    assert "Size the" in given_up.read_text()
+
+
 def test_a_refused_text_outlasts_the_server_and_is_recorded_by_the_next(shop, repo, connect):
     client, pool = connect(), repo.path / "pool.py"
     client.open(pool)
     draft = start(client, pool, 6, 7, "lesson")
     client.save(draft, draft.read_text() + "Empty batches come from retries.\n")
     client.told("the entry has no title")
-    text = titled(draft, "Skip empty batches") + f"Try it with {FAKE_TOKEN}\n"
+    client.save(draft, titled(draft, "Skip them, as in\n  #212 and others"))
+    client.told("is a comment, and would be dropped")
+    text = draft.read_text().replace("\n  #212 and others", "").replace("them, as in", "empty batches")
+    text += f"Try it with {FAKE_TOKEN}\n"
     client.save(draft, text)
-    eventually(lambda: len(client.messages) == 2)
-    assert str(draft) in client.messages[1] and FAKE_TOKEN not in client.messages[1]
+    eventually(lambda: len(client.messages) == 3)
+    assert str(draft) in client.messages[2] and FAKE_TOKEN not in client.messages[2]
     assert "Not recorded" in client.marks(draft)[0]["message"]
     client.close(draft)
     client.told("is not recorded yet")

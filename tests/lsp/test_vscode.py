@@ -1,7 +1,7 @@
 """The built extension in a real VS Code: code-server, driven through Chromium.
 
-It takes minutes, so it runs only where KYB_CODE_SERVER names that program. With UPDATE_PICTURE=1 it also
-takes the README's picture.
+It takes minutes, so it runs only where KYB_CODE_SERVER names that program, which conda-forge has. With
+UPDATE_PICTURE=1 it also takes the README's picture.
 """
 
 import json
@@ -23,6 +23,7 @@ from tests.web.console.browser import chromium
 
 CHECKOUT, CODE_SERVER = Path(__file__).parents[2], os.environ.get("KYB_CODE_SERVER")
 pytestmark = [pytest.mark.browser, pytest.mark.skipif(not CODE_SERVER, reason="KYB_CODE_SERVER is not set")]
+PICTURED = {"x": 0, "y": 35, "width": 980, "height": 365}
 SETTINGS = {
     "workbench.startupEditor": "none",
     "workbench.activityBar.location": "hidden",
@@ -78,7 +79,7 @@ def vscode(package, repo, home, tmp_path):
         try:
             url = eventually(lambda: re.search(r"listening on (http://\S+)", log.read_text()))[1]
             with chromium() as browser:
-                page = browser.new_page(viewport={"width": 900, "height": 470})
+                page = browser.new_page(viewport={"width": 980, "height": 470})
                 page.set_default_timeout(90_000)
                 expect.set_options(timeout=90_000)
                 page.route(lambda address: not address.startswith(url), lambda route: route.abort())
@@ -139,7 +140,7 @@ def test_hover_links_diagnostics_and_recording(repo, vscode):
         expect(hover).to_contain_text(CRASH)
         expect(hover).to_contain_text(reason)
         if os.environ.get("UPDATE_PICTURE"):
-            page.screenshot(path=CHECKOUT / "man/editor.png")
+            page.screenshot(path=CHECKOUT / "man/editor.png", clip=PICTURED)
         hover.get_by_role("link", name=shop.fix[:10]).click()
         expect(page.locator(".tab.active")).to_contain_text(".diff")
         line(page, CRASH).wait_for()
@@ -163,11 +164,21 @@ def test_hover_links_diagnostics_and_recording(repo, vscode):
         eventually(lambda: "batches come" in draft.read_text())
         page.keyboard.type(" from retries")
         eventually(lambda: "from retries" in draft.read_text())
+        # VS Code drops a save that is asked for while its own is under way.
+        page.locator(".tab.active:not(.dirty)").wait_for()
+        page.wait_for_timeout(2000)
         assert git_kyb.list_entries(repo.memory).total == 1
         page.keyboard.press("Control+s")
         page.get_by_text("recorded empty-batches-come-from-retries").first.wait_for()
+        page.keyboard.type(" at night")
+        eventually(lambda: "at night" in draft.read_text())
+        page.locator(".tab.active:not(.dirty)").wait_for()
+        page.wait_for_timeout(2000)
+        page.locator(".tab.active").click(button="middle")
+        eventually(lambda: not draft.exists())
     entry = git_kyb.show(repo.memory, "empty-batches-come-from-retries").entry
     assert (entry.kind, entry.standing, entry.items("anchors")) == ("lesson", "active", ["pool.py:6-7"])
+    assert entry.title == "Empty batches come from retries at night"
     assert GUARD in (repo.path / "pool.py").read_text()
 
 
