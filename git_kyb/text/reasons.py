@@ -32,8 +32,6 @@ _REMARK = (
     r"|delet|drop|fix|follow|implement|improv|initial|introduc|ma[kd]|mov|refactor|remov|renam|replac|see"
     r"|simplif|support|switch|updat|us)(?:e[sd]?|s|y|ie[sd]|ped)?\b))[A-Z].*\."
 )
-# A squashed pull request lists the subjects of its commits in this way.
-_LISTED_SUBJECT = r"(?m)^\* .*[^.\s]\s*?(?=\n\s*\n|\n\* |\Z)"
 _WORD = r"(?<!\S)[^\W\d_]{2,}\b(?!:/)|[\u3040-\u9fff]"
 _LEAST_WORDS, _LONGEST_READ = 3, 20_000
 _CHARACTERS_FOR_A_CAUSE, _LONGEST_WEIGHED = 700, 2000
@@ -59,10 +57,17 @@ def says_why(title: str, text: str) -> bool:
 
     Its best part must have a sign of a reason, or be a short remark that is no account of the change.
     """
-    text = re.sub(_LISTED_SUBJECT, lambda one: one[0] * gives_a_reason(one[0]), text[:_LONGEST_READ])
     part = telling_part(text, title, (), _LONGEST_REMARK)
     is_remark = len(text) <= _LONGEST_REMARK and re.fullmatch(_REMARK, reason_in(part))
     return bool(gives_a_reason(title) or signs_of_a_reason(part) or is_remark)
+
+
+def without_subjects(text: str) -> str:
+    """A squashed pull request lists its commits' subjects, one to a paragraph. Those with a reason stay."""
+    parts = text.split("\n\n")
+    subjects = {one for one in parts if re.fullmatch(r"\S.{0,120}[^.:!?。\n]", one)}
+    kept = (one for one in parts if one not in subjects or gives_a_reason(one))
+    return "\n\n".join(kept) if len(subjects) > 1 else text
 
 
 def repeats(text: str, other: str) -> bool:

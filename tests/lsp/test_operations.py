@@ -106,6 +106,15 @@ def test_a_hover_repeats_no_comment_and_explains_no_bracket(repo):
     assert not line_reasons(repo.memory, "said.py", 4).sources
 
 
+def test_a_squashed_list_of_subjects_is_no_reason(repo):
+    subjects = "* first pool\r\n\r\n* use a queue instead\r\n\r\n* fix the failing test"
+    repo.commit(f"Add the pool (#7)\n\n{subjects}", {"pool.py": "SIZE = 20\n"})
+    reason = "A list is not safe with threads."
+    repo.commit(f"Add the jobs (#8)\n\n{subjects}\r\n\r\n{reason}", {"jobs.py": "JOBS = Queue()\n"})
+    assert not line_reasons(repo.memory, "pool.py", 1).sources
+    assert line_reasons(repo.memory, "jobs.py", 1).sources[0].snippet == reason
+
+
 def test_a_commit_that_only_moved_a_line_is_not_given_as_its_reason(shop, repo):
     opening, writing = POOL.split("\n\n\n")
     files = {"pool.py": f"{opening}\n", "writing.py": f"import os\n\n\n{writing}"}
@@ -123,9 +132,6 @@ def test_a_commit_that_only_moved_a_line_is_not_given_as_its_reason(shop, repo):
         ("Cap the pool", "", False),
         ("Add the pool", "This adds the pool and its settings.", False),
         ("Add the pool", "* add tests for the pool\n* apply suggestions from code review", False),
-        ("Add the pool", "* first pool\n\n* use a queue instead\n\n* fix the failing test", False),
-        ("Add the pool", "* first pool\n\n* use a queue, since a list is not safe", True),
-        ("Add the pool", "* use a queue\n\nA list is not safe with threads.", True),
         ("Cap the pool", "Closes #12", False),
     ],
 )

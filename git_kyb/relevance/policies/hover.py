@@ -5,7 +5,7 @@ from git_kyb.relevance.explaining import LEAST_WORTH
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.policies import why
 from git_kyb.relevance.question import Question
-from git_kyb.text.reasons import says_why
+from git_kyb.text.reasons import says_why, without_subjects
 
 # What is said of a wider change is seldom about any one of its lines.
 _MOST_FILES = 20
@@ -14,7 +14,7 @@ _MOST_FILES = 20
 def choose(question: Question, known: Knowledge) -> why.Reasons:
     """The entries, and at most one source."""
     entries, sources, _ = why.choose(question, known, None)
-    best = [one for one in sources if _explains(one)][:1]
+    best = [one for one in map(_as_shown, sources) if _explains(one)][:1]
     return why.Reasons([one for one in entries if _is_close(one)], best, len(best))
 
 
@@ -22,6 +22,12 @@ def _is_close(entry: Evidence) -> bool:
     """An entry about a folder would turn up on every line in it, and so would a guess about a file."""
     is_reviewed = entry.located.standing != "unreviewed"
     return entry.cue in ("line", "symbol") or (entry.cue == "file" and is_reviewed)
+
+
+def _as_shown(source: Evidence) -> Evidence:
+    document = source.passage.document
+    shown = document._replace(text=without_subjects(document.text))
+    return source._replace(subject=source.passage._replace(document=shown))
 
 
 def _explains(source: Evidence) -> bool:
