@@ -21,7 +21,7 @@ from git_kyb.ops.exchange.export import Exported, export_entries
 from git_kyb.ops.exchange.import_ import import_entries
 from git_kyb.ops.exchange.promote import Promoted, promote
 from git_kyb.ops.find.activity import Activity, Period, Writer, activity
-from git_kyb.ops.find.diff import Difference, diff
+from git_kyb.ops.find.diff import ChangedBy, Difference, diff
 from git_kyb.ops.find.graph import Edge, Graph, graph
 from git_kyb.ops.find.list import Listing, list_entries
 from git_kyb.ops.find.log import Log, LogRecord, log
@@ -114,6 +114,7 @@ __all__ = [
     "Captured",
     "Card",
     "ChangeReview",
+    "ChangedBy",
     "Conflict",
     "Consolidated",
     "Deadlines",

@@ -1,11 +1,12 @@
 """Writing an entry in git's editor or from a file, for `add`, `edit` and `resolve`."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from git_kyb.cli.inputs import read_input
 from git_kyb.cli.session import Session
-from git_kyb.errors import InvalidInput
+from git_kyb.errors import InvalidInput, KybError
 from git_kyb.text.decoding import decode
 
 Call = Callable[..., Any]
@@ -67,10 +68,22 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
         )
     now = read_file(memory, arguments["key"]).entries[0]
     retry = f"fix it, then run `git kyb edit {now.key} --from` with that path"
-    with edited(session, now.key, now.content or "", retry) as content:
-        text = as_typed(decode(content, "the file"), now.content or "")
+    start = _without_records(now.key, now.content or "")
+    with edited(session, now.key, start, retry) as content:
+        text = as_typed(decode(content, "the file"), start)
         shown = f"{now.scope}/{now.key}"
         return call(memory, content=text, **{"expect": now.version, **arguments, "key": shown})
+
+
+def _without_records(key: str, content: str) -> str:
+    """A file that has none, or cannot be read, opens as it is."""
+    from git_kyb.entry import file
+    from git_kyb.read.for_readers import records_in, without_records
+
+    with suppress(KybError):
+        if records_in(entry := file.parse(key, content)):
+            return file.render(without_records(entry))
+    return content
 
 
 def resolve(session: Session, call: Call, arguments: dict[str, Any], source: str | None) -> Any:

@@ -1,6 +1,7 @@
 """The sides of a clash: who wrote which of the candidates."""
 
 from dataclasses import dataclass
+from itertools import takewhile
 
 from git_kyb.entry.fields import Value
 from git_kyb.entry.merge import candidates
@@ -40,12 +41,24 @@ def sides_of(snapshot: Snapshot, entry: Entry) -> list[Side]:
             found.setdefault(source, {})[name] = value
     own = _written_here(snapshot, {version for version, _ in found})
     ordered = sorted(found, key=lambda source: (source[0].time, source[0].depth, source[0].id, source[1]))
-    return [
-        Side(
-            number, version.id, version.author, iso(version.time), version.id in own, found[version, position]
-        )
-        for number, (version, position) in enumerate(ordered, 1)
-    ]
+    sides = []
+    for number, (version, position) in enumerate(ordered, 1):
+        values = found[version, position]
+        writer = _writer(snapshot, version, values)
+        sides.append(Side(number, version.id, writer.author, iso(writer.time), version.id in own, values))
+    return sides
+
+
+def _writer(snapshot: Snapshot, holder: Version, values: dict[str, Value]) -> Version:
+    """The version since which a side has had all these values. Who commented on it later wrote none."""
+
+    def holds(entry: Entry | None) -> bool:
+        return all(candidates(entry, name) == [value] for name, value in values.items())
+
+    then = Snapshot.at_commit(snapshot.index, holder.id)
+    history = then.history(holder.key) if then else []
+    holding = takewhile(lambda one: holds(snapshot.entry(one)), history)
+    return [holder, *holding][-1]
 
 
 def _written_here(snapshot: Snapshot, versions: set[Version]) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from git_kyb.code.checkout import Checkout
@@ -21,6 +21,8 @@ from git_kyb.read.code_judge import CodeJudge
 from git_kyb.read.pending import Pending
 from git_kyb.text.plain import closest
 
+# These operations may take an entry from one store to another, with a commit in each.
+RELOCATING = ("move", "ack", "undo")
 _NO_MEMORY = "this repository has no memory yet; `git kyb init` or `git kyb add` starts one"
 
 
@@ -108,6 +110,11 @@ class Corpus:
         held = ((name, own.standing(last.doc)) for name, own in farther if (last := own.version(key)))
         return {name: standing for name, standing in held if standing}
 
+    def hider(self, scope: str, doc: int | None, key: str) -> str | None:
+        """The address of the entry in a nearer scope that results give in place of this one."""
+        found = self.find(key) if doc is not None and doc in self.shadowed[scope] else None
+        return found.address if found else None
+
     def having(self, facet: str, values: Sequence[str]) -> Iterator[Located]:
         """The entries, of any standing, that have one of these values."""
         for scope, snapshot in self.snapshots.items():
@@ -167,11 +174,19 @@ class Corpus:
             raise NotFound(
                 f"there was no entry {key} at that moment", f"`git kyb log {key}` shows when there was"
             )
-        if gone := self.find(address, deleted=True):
-            if gone.version.op == "move" and (there := self.find(key)):
-                raise NotFound(f"the entry {gone.address} was moved", f"see {there.address}")
+        if named and (there := self._arrival(key)):
+            raise NotFound(f"the entry {named}/{key} was moved", f"see {there}", details={"moved_to": there})
+        if self.find(address, deleted=True):
             raise NotFound(f"the entry {key} was deleted", f"`git kyb log {key}` shows its versions")
         raise NotFound(f"there is no entry {address.strip().lower()}", self._hint_for(key))
+
+    def _arrival(self, key: str) -> str | None:
+        """The address of an entry that came from another scope, where it may have left no trace."""
+        for scope, snapshot in self.snapshots.items():
+            life = list(takewhile(lambda one: one.doc is not None, snapshot.history(key)))
+            if any(one.op == "move" for one in life) or (life and life[-1].op in RELOCATING):
+                return f"{scope}/{key}"
+        return None
 
     def require_downloaded(self, key: str) -> None:
         """Raise if a partial clone cannot tell whether there is an entry under a key."""

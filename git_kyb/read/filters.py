@@ -14,7 +14,7 @@ from git_kyb.index.search.bm25 import Part
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment, find_moment
-from git_kyb.read.corpus import Corpus
+from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.key_prefixes import whole_address
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.text.plain import counted, quoted, require_text
@@ -88,18 +88,28 @@ class Selection:
             parse_time(valid_at, now)[:2] if valid_at is not None else (self.corpus.moment.time or now,) * 2
         )
         self._conditions = list(self._field_conditions())
+        # The documents that pass too, but whose key a nearer scope has.
+        self.hidden: dict[str, DocSet] = {}
         self.parts = {scope: self._part(scope, snapshot) for scope, snapshot in self.corpus.snapshots.items()}
 
     @property
     def total(self) -> int:
         return sum(len(part.candidates) for part in self.parts.values())
 
+    def hidden_entries(self) -> Iterator[Located]:
+        for scope, docs in self.hidden.items():
+            snapshot = self.corpus.snapshots[scope]
+            yield from (Located(scope, snapshot, one) for one in snapshot.versions(list(docs)).values())
+
     def names(self, field: str) -> bool:
         return any(name == field for name, _ in self._conditions)
 
     def keep(self, wanted: Callable[[Snapshot], DocSet]) -> None:
         for scope, part in self.parts.items():
-            self.parts[scope] = part._replace(candidates=part.candidates & wanted(part.snapshot))
+            kept = wanted(part.snapshot)
+            self.parts[scope] = part._replace(candidates=part.candidates & kept)
+            if scope in self.hidden:
+                self.hidden[scope] &= kept
 
     def keep_open(self) -> None:
         """Leave out closed work, also where --trusted serves a version from before it was closed."""
@@ -129,8 +139,6 @@ class Selection:
             return Part(snapshot, corpus, docs - docs)
         if self._filters.get("trusted"):
             docs = snapshot.trusted_docs | approved if approved else snapshot.trusted_docs
-        if self._scope is None and self.corpus.shadowed[scope]:
-            docs -= snapshot.with_facet("key", self._shadowed_keys(scope, snapshot))
         if not (self._filters.get("all") or self.names("standing")):
             docs -= snapshot.with_standing(NOT_CURRENT)
             trusted = bool(self._filters.get("trusted"))
@@ -141,6 +149,9 @@ class Selection:
             docs &= _matching(snapshot, name, values, docs)
         if self._range:
             docs &= self._written_in(self._range, scope, snapshot)
+        if self._scope is None and self.corpus.shadowed[scope]:
+            self.hidden[scope] = docs & snapshot.with_facet("key", self._shadowed_keys(scope, snapshot))
+            docs -= self.hidden[scope]
         return Part(snapshot, corpus, docs)
 
     def _written_in(self, span: tuple[Moment, Moment], scope: str, snapshot: Snapshot) -> DocSet:

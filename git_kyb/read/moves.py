@@ -1,13 +1,12 @@
 """Following an entry through the scopes that it was moved between."""
 
+from collections.abc import Sequence
 from itertools import dropwhile
 
 from git_kyb.index.snapshot import Version
 from git_kyb.read.as_of import Moment
-from git_kyb.read.corpus import Corpus, Located
+from git_kyb.read.corpus import RELOCATING, Corpus, Located
 
-# These operations may take an entry from one store to another, with a commit in each.
-RELOCATING = ("move", "ack", "undo")
 SECONDS_APART = 600
 
 
@@ -49,6 +48,12 @@ def place_at(today: Corpus, start: Located, moment: Moment) -> Located | None:
     ]
     # Within one second, only the scope of a named version is exact.
     return min(held, key=lambda one: (one.version.doc is None, one.scope != moment.scope), default=None)
+
+
+def written_since(later: Sequence[Version], earlier: Sequence[Version]) -> list[Version]:
+    """The versions that one history has and another lacks. Whoever merged them has written none."""
+    known = {one.id for one in earlier}
+    return [one for one in later if one.id not in known and one.op != "merge"]
 
 
 def _from(history: list[Version], first: Version) -> list[Version]:

@@ -1,6 +1,6 @@
 """Entries as rows, the shape that every listing shares."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from git_kyb.read.labels import WarningLabel, warning_labels
 from git_kyb.text.markup import without_markup
 from git_kyb.text.times import iso
 
-_KEYS_NAMED = 10
+_KEYS_NAMED, _HIDDEN_NAMED = 10, 3
 # Without a query, a snippet is the start of the text, so no more than this is freed of Markdown.
 _OPENING = 600
 # These say where an entry belongs. They make a snippet only for an entry that has no prose.
@@ -92,6 +92,14 @@ def say_what_was_withdrawn(memory: Memory, answer: Sequence[Found]) -> None:
         memory.notice(f"retracted or superseded since then: {', '.join(keys[:_KEYS_NAMED])}{more}")
 
 
+def say_what_is_hidden(corpus: Corpus, hidden: Iterable[Located], answer: Iterable[Version]) -> None:
+    """Name the entries that belong in an answer but are hidden, unless the row that hides one says so."""
+    shown = {one.key for one in answer}
+    for one in [one for one in hidden if one.version.key not in shown][:_HIDDEN_NAMED]:
+        if hider := corpus.hider(one.scope, one.version.doc, one.version.key):
+            corpus.memory.notice(f"{one.address} is left out, since {hider} has its key")
+
+
 def check_limit(limit: int | None) -> None:
     if limit is not None and not 0 < limit < 2**31:
         raise InvalidInput(f"cannot give {limit} results", "give -n a number from 1 up")
@@ -109,6 +117,7 @@ def newest_first(selection: Selection, limit: int | None = None) -> list[Found]:
         for version in part.snapshot.versions(docs(part)).values()
     ]
     versions.sort(key=lambda pair: (-pair[1].time, -pair[1].depth, pair[1].key))
+    say_what_is_hidden(selection.corpus, selection.hidden_entries(), [one for _, one in versions[:limit]])
     return list(load(selection, versions[:limit]))
 
 
@@ -150,7 +159,9 @@ def row_of(corpus: Corpus, found: Found, terms: Collection[str] = ()) -> Row:
         pending=pending,
         holds_until=holds_until,
         lapse=lapsed,
+        standing=standing,
         shadows=shadows,
+        hider=corpus.hider(found.scope, version.doc, entry.key),
         code_changed=code.code_changed,
         gone=code.gone,
     )

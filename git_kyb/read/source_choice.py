@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated, TypeAlias
 
 from git_kyb.entry.model import Entry
-from git_kyb.errors import InvalidInput
+from git_kyb.errors import InvalidInput, NotFound, Refused
 from git_kyb.memory.memory import Memory
 from git_kyb.read.as_of import Moment
 from git_kyb.read.filters import Filters
@@ -48,8 +48,26 @@ def why_no_sources(memory: Memory) -> str | None:
     return None if memory.repository.config.flag(SOURCES_SETTING, True) else f"{SOURCES_SETTING} is off"
 
 
+def require_sources(memory: Memory) -> None:
+    if obstacle := why_no_sources(memory):
+        raise Refused(
+            f"the code and its history are not shown: {obstacle}", "read them in a clone", code="sources"
+        )
+
+
+def require_shared(memory: Memory, commit: str) -> None:
+    """A stash or a dropped commit is the owner's own, and may hold untracked files."""
+    if memory.guest and memory.sees_sources:
+        from git_kyb.code.commits import abandoned
+
+        if abandoned(memory.repository, [commit]):
+            raise NotFound("that commit is on no branch or tag", "a team's server shows only those that are")
+
+
 def code_at(memory: Memory, moment: Moment) -> str | None:
     """The code at a moment: the revision that named it, else the last commit of HEAD's line before it."""
+    if moment.code:
+        require_shared(memory, moment.code)
     if moment.code or moment.time is None:
         return moment.code or memory.repository.commit_id("HEAD")
     before = ("rev-list", "-1", "--first-parent", f"--min-age={max(moment.time, 0)}", "HEAD", "--")

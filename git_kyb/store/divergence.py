@@ -186,6 +186,16 @@ def unsent_writes(store: Branch) -> int:
     return count_writes(store.repository, position.local, position.fetched or position.synced, *handed_over)
 
 
+def unsent_commits(store: Branch) -> set[str]:
+    """The writes that `unsent_writes` counts. A store without a remote has none."""
+    position = store.position
+    if not (store.remote and position.local):
+        return set()
+    known = (position.fetched or position.synced, *read_refs(store.repository, SENT_REFS).values())
+    excluded = (f"^{commit}" for commit in known if commit)
+    return set(store.repository.git("rev-list", "--no-merges", position.local, *excluded, "--").text.split())
+
+
 def is_cut(repository: Repository, *tips: str) -> bool:
     """Whether a shallow clone lacks the beginning of these histories."""
     shallow = repository.shallow_commits()

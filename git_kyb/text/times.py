@@ -134,6 +134,17 @@ def iso_seconds(text: str) -> int:
     return int(datetime.fromisoformat(text).timestamp())
 
 
+def in_local_time(text: str) -> str:
+    """What `iso` wrote, by the local clock and with its offset. Any other text stays as it is."""
+    if not re.fullmatch(r"[12]\d{3}-\d\d-\d\dT[\d:]{8}Z", text):
+        return text
+    try:
+        local = datetime.fromisoformat(text).astimezone(local_zone())
+    except (ValueError, OSError):
+        return text
+    return local.isoformat(" ", "seconds" if local.second else "minutes") if local.utcoffset() else text
+
+
 def local_day(moment: int) -> date:
     """The local day of a moment. One at the very edge of the calendar gets the day next to it."""
     return datetime.fromtimestamp(min(max(moment, _EARLIEST + 2 * _DAY), _LATEST - _DAY), local_zone()).date()

@@ -4,8 +4,7 @@ from git_kyb.entry.model import Entry
 from git_kyb.errors import Refused
 from git_kyb.memory.memory import Memory
 from git_kyb.memory.scopes import PRIVATE
-from git_kyb.read.corpus import Corpus
-from git_kyb.read.moves import RELOCATING
+from git_kyb.read.corpus import RELOCATING, Corpus
 from git_kyb.write.entry_change import EntryChange
 from git_kyb.write.own_scope import scope_named
 

@@ -138,3 +138,16 @@ def test_one_key_keeps_retracts_or_edits_an_entry_whose_code_changed(repo, memor
     assert [entry(memory, key).standing for key in "abc"] == ["active", "retracted", "active"]
     assert entry(memory, "b").text("reason") == "limits.py:cap has changed"
     assert entry(memory, "c").body == "c is 1024."
+
+
+def test_keep_covers_only_the_code_on_the_screen(repo, memory):
+    repo.commit("Start", {"cap.py": "CAP = 1\n"})
+    kyb.add(memory, "The cap is low", anchors=["cap.py"])
+    repo.commit("Raise it", {"cap.py": "CAP = 2\n"})
+    reviewer = Reviewer(repo)
+    reviewer.child.expect_exact(PROMPT)
+    repo.commit("Lift it", {"cap.py": "CAP = None\n"})
+    reviewer.child.send("a")
+    again = reviewer.press("q")
+    assert "has changed since it was shown" in again and "+CAP = None" in again
+    assert "1 still waiting" in reviewer.end()

@@ -21,9 +21,10 @@ from git_kyb.cli.render.common import (
 from git_kyb.cli.render.sources import source_in_full, source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
-from git_kyb.entry.fields import CODE_SEEN, WRITTEN_ON
+from git_kyb.read.for_readers import for_readers
 from git_kyb.read.source_rows import ShownSource
 from git_kyb.text.plain import counted
+from git_kyb.text.times import in_local_time
 
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
@@ -101,8 +102,8 @@ def shown(result: Shown | ShownSource, style: Style) -> Iterator[str]:
 
     rows += [
         (name, [remarked(name, line) for line in field_lines(name, value)])
-        for name, value in entry.fields.items()
-        if name not in _IN_THE_HEADING and not name.startswith(CODE_SEEN)
+        for name, value in for_readers(entry).fields.items()
+        if name not in _IN_THE_HEADING
     ]
     width = min(max(len(name) for name, _ in rows), 16) + 2
     for name, lines in rows:
@@ -119,17 +120,18 @@ def shown(result: Shown | ShownSource, style: Style) -> Iterator[str]:
         whose = f"{side.author}, {style.ago(side.time)}{', written here' if side.ours else ''}"
         yield from ("", style(f"Side {side.number}", "warning") + style(f" ({whose})", "faint"))
         for name, value in side.values.items():
-            yield from indented(field_lines(name, value if name == "body" else {name: value}))
+            yield from indented(field_lines(name, value if name == "body" else {name: _local(value)}))
     if result.sides:
         yield from ("", style(f"hint: `git kyb resolve {entry.key} --side N` keeps one side", "faint"))
+
+
+def _local(value: Value) -> Value:
+    return in_local_time(value) if isinstance(value, str) else value
 
 
 def field_lines(name: str, value: Value) -> list[str]:
     if isinstance(value, str):
         return value.split("\n")
-    if name == WRITTEN_ON:
-        # The digests after a branch's name mean nothing to a reader.
-        return [str(text).partition(" since=")[0] for text in value]
     if isinstance(value, dict):
         return [f"{inner}: {line}" for inner, item in value.items() for line in field_lines("", item)]
     lines = [line for item in value for line in field_lines("", item)]

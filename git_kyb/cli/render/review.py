@@ -44,7 +44,8 @@ def queue(result: Queue, style: Style) -> Iterator[str]:
 
 def awaiting(row: Awaiting, style: Style) -> Iterator[str]:
     heading, *text = with_snippet(row, style)
-    by = f"{row.version[:SHORT]} by {row.agent or row.author.partition(' <')[0]}"
+    mark = row.expect.removeprefix(row.version) if row.second_look else ""
+    by = f"{row.version[:SHORT]}{mark} by {row.agent or row.author.partition(' <')[0]}"
     yield from (
         f"{heading}  {style(by + ('; approving shares it with the team' if row.shares else ''), 'faint')}",
         *text,
@@ -91,7 +92,7 @@ def _review(session: Session, call: Call, arguments: dict[str, Any], as_list: bo
         return queue
     from git_kyb.cli.render.review_loop import ReviewLoop
 
-    session.leave(queue, ReviewLoop(session).go_through(queue))
+    session.leave(queue, ReviewLoop(session, whole_diffs=bool(arguments.get("patch"))).go_through(queue))
     return None
 
 

@@ -50,8 +50,8 @@ class _Done(NamedTuple):
 
 
 class ReviewLoop:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, session: Session, *, whole_diffs: bool) -> None:
+        self._session, self._is_whole = session, whole_diffs
         self._memory = session.memory
         self._style = Style(session.terminal, bool(session.colour))
         self._done: list[_Done] = []
@@ -71,7 +71,9 @@ class ReviewLoop:
     def _visit(self, listed: Awaiting, position: int, total: int) -> int | None:
         """Show one entry and act on the key pressed. Return the next position, or None to stop."""
         # Read afresh, since the review may have begun long ago.
-        waiting = review(self._memory, scope=listed.scope, where={"key": listed.key}).entries
+        waiting = review(
+            self._memory, scope=listed.scope, where={"key": listed.key}, patch=self._is_whole
+        ).entries
         shown = show(self._memory, f"{listed.scope}/{listed.key}") if waiting else None
         if not isinstance(shown, Shown):
             if self._done and self._done[-1].position == position:
@@ -108,9 +110,9 @@ class ReviewLoop:
             yield from ("", *second_look(row, style))
 
     def _actions(self, row: Awaiting, shown: Shown) -> Iterator[tuple[str, _Action]]:
-        """Yield each key with its action, which applies only to the version on the screen."""
+        """Yield each key with its action, which applies only to the text and code on the screen."""
         memory, address = self._memory, f"{row.scope}/{row.key}"
-        seen = [f"{address}@{row.version}"]
+        seen = [f"{address}@{row.expect}"]
         for side in shown.sides[:9]:
             keep = partial(resolve, memory, address, side=side.number, expect=row.version)
             yield str(side.number), _Action(f"keep side {side.number}", keep, "resolved")
@@ -127,13 +129,15 @@ class ReviewLoop:
                 _Action("approve, keep private", partial(ack, memory, seen, keep_private=True), "approved"),
             )
         if is_reviewed and row.second_look:
-            withdraw = partial(retract, memory, address, reason=row.second_look, expect=row.version)
+            withdraw = partial(retract, memory, address, reason=row.second_look, expect=row.expect)
             yield "d", _Action("retract", withdraw, "retracted")
         else:
             what = "dismiss" if row.standing == "unreviewed" else "dismiss and retract"
             what = "dismiss the edit" if row.diff else what
             yield "d", _Action(what, partial(dismiss, memory, seen), "dismissed")
-        yield "e", _Action("edit", partial(editing.edit, self._session, edit, {"key": address}, None))
+        # A new wording confirms the code too.
+        named = {"key": address, "expect": row.expect}
+        yield "e", _Action("edit", partial(editing.edit, self._session, edit, named, None))
 
     def _act(self, action: _Action, position: int) -> int:
         result = action.run()

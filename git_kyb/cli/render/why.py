@@ -14,18 +14,8 @@ from git_kyb.text.plain import counted, one_line
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.ops.find.why import Why
-    from git_kyb.ops.find.why_rows import EntryAtPlace, Reason
+    from git_kyb.ops.find.why_rows import EntryAtPlace
     from git_kyb.relevance.policies.check import ChangeReview
-
-_HOW = {
-    "line": "wrote these lines of {}",
-    "overwritten": "wrote an earlier version of these lines of {}",
-    "nearby": "wrote the lines beside them in {}",
-    "history": "changed {}",
-    "rule": "an agent's rule for {}",
-    "mention": "mentions {}",
-    "review": "said in a review of these lines of {}",
-}
 
 
 def ask_why(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
@@ -50,7 +40,7 @@ def why(result: Why, style: Style) -> Iterator[str]:
     loose = [row for row in result.entries if row.loose]
     close = [row for row in result.entries if not row.loose]
     yield from _entries(close, style)
-    yield from source_list(result.sources, style, after_entries=bool(close), remark=_how)
+    yield from source_list(result.sources, style, after_entries=bool(close), remark=lambda one: one.bears)
     if loose:
         yield from ("", style("Entries about the code around it:", "hunk"), "")
         yield from _entries(loose, style)
@@ -101,10 +91,3 @@ def _entries(rows: Sequence[EntryAtPlace], style: Style) -> Iterator[str]:
         if reason := rationale_line(row):
             yield f"    {reason}"
         yield style(f"    {row.bears}", "faint")
-
-
-def _how(source: Reason) -> str:
-    if source.reverts:
-        return f"restored these lines of {source.through} by reverting {source.reverts[:10]}"
-    how = _HOW.get("overwritten" if source.overwritten else source.match, "")
-    return how.format("every file" if source.through == "**" else source.through or "the repository")

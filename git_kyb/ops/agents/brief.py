@@ -20,6 +20,7 @@ from git_kyb.ops.agents.brief_text import Item, Page, size_of
 from git_kyb.ops.decorator import operation
 from git_kyb.read.corpus import Located
 from git_kyb.read.filters import AsOf, Filters, Narrowing, Selection
+from git_kyb.read.labels import shadow_labels
 from git_kyb.read.rows import Found, later_edit
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
@@ -261,7 +262,7 @@ class _Draft:
             *later_edit(candidate.found),
             remark,
             scope if scope != REPO else "",
-            *(f"{standing} in {other}" for other, standing in shadows.items()),
+            *shadow_labels(entry.standing, shadows),
         ]
         is_fenced = entry.standing not in REVIEWED
         more = []

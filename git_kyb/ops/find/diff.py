@@ -1,10 +1,8 @@
 """`diff`: comparing two versions of an entry."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
-from git_kyb.entry.code_seen import with_seen
-from git_kyb.entry.file import render
 from git_kyb.entry.model import Entry
 from git_kyb.git.line_diff import unified_diff
 from git_kyb.memory.memory import Memory
@@ -12,11 +10,18 @@ from git_kyb.ops.decorator import operation
 from git_kyb.read.as_of import Moment, find_moment
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
-from git_kyb.read.moves import life_of, moved_on, place_at
+from git_kyb.read.for_readers import as_read, without_records
+from git_kyb.read.moves import life_of, moved_on, place_at, written_since
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.registry.shared_arguments import Key
 from git_kyb.text.plain import paragraphs
+
+
+@dataclass
+class ChangedBy:
+    author: str
+    agent: str | None
 
 
 @dataclass
@@ -28,6 +33,8 @@ class Difference(Result):
     new_version: str | None
     fields: list[str]
     diff: str
+    # Who wrote the versions between the two, the latest first.
+    writers: list[ChangedBy] = field(default_factory=list)
 
 
 @operation
@@ -44,7 +51,7 @@ def diff(
     """Show how an entry changed between two moments, each a version, a time or a code revision.
 
     An entry that was moved is followed from scope to scope. With --as-of, changes after that moment are
-    ignored.
+    ignored, unless A lies after it.
 
     Example:
         git kyb diff retry-limit
@@ -54,7 +61,12 @@ def diff(
     located = moved_on(today, today.locate(key, deleted=True))
     scope, _, last = located
     end = find_moment(memory, as_of)
-    begin, until = (_unless_after(end, memory, text) for text in (old, new))
+    begin, until = (None if text is None else find_moment(memory, text) for text in (old, new))
+    if begin and _is_after(begin, end):
+        if until is None:
+            memory.notice(f"{old} is later than --as-of, so this leads back in time")
+    elif until and _is_after(until, end):
+        until = None
     later = located if until is None and end.time is None else place_at(today, located, until or end)
     if begin is not None:
         earlier = place_at(today, located, begin)
@@ -63,6 +75,8 @@ def diff(
     before, after = (one.version if one else None for one in (earlier, later))
     (first, old_text), (second, new_text) = _read(earlier), _read(later)
     names = [f"{last.key}@{version.id[:8]}" if version else "/dev/null" for version in (before, after)]
+    lives = ([one.version for one in life_of(today, side)] if side else [] for side in (later, earlier))
+    writers = dict.fromkeys((one.author, one.agent) for one in written_since(*lives))
     return Difference(
         last.key,
         scope,
@@ -70,14 +84,12 @@ def diff(
         after.id if after and after.doc is not None else None,
         changed_fields(first, second),
         unified_diff(old_text, new_text, *names),
+        [ChangedBy(*one) for one in writers],
     )
 
 
-def _unless_after(end: Moment, memory: Memory, text: str | None) -> Moment | None:
-    if text is None:
-        return None
-    moment = find_moment(memory, text)
-    return moment if end.time is None or (moment.time is not None and moment.time <= end.time) else None
+def _is_after(moment: Moment, end: Moment) -> bool:
+    return end.time is not None and (moment.time is None or moment.time > end.time)
 
 
 def changed_fields(first: Entry | None, second: Entry | None) -> list[str]:
@@ -91,7 +103,6 @@ def _read(located: Located | None) -> tuple[Entry | None, str]:
         return None, ""
     _, snapshot, version = located
     if entry := snapshot.entry(version):
-        entry = with_seen(entry, ())
-        return entry, render(entry)
+        return without_records(entry), as_read(entry)
     [content] = snapshot.index.store.objects.read_blobs([snapshot.file(located.version.doc)[0]])
     return None, paragraphs(content.decode(errors="replace")) + "\n"

@@ -16,6 +16,7 @@ from git_kyb.read.moves import life_of, moved_on, place_at
 from git_kyb.read.rows import check_limit
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
+from git_kyb.store.divergence import unsent_commits
 from git_kyb.text.plain import folded
 from git_kyb.text.times import iso
 
@@ -55,6 +56,7 @@ def log(
     op: Annotated[str | None, Arg("Only this operation, such as retract.")] = None,
     scope: Annotated[str | None, Arg("Only the changes to this scope.")] = None,
     follow: Annotated[bool, Arg("With KEY: that entry alone, through every scope that it was in.")] = False,
+    unsent: Annotated[bool, Arg("Only what the remote does not have yet.")] = False,
     as_of: AsOf = None,
 ) -> Log:
     """Show each change to the memory, or to one entry, newest first: who made it, when and why.
@@ -67,11 +69,13 @@ def log(
     corpus = Corpus(memory, find_moment(memory, as_of))
     named = _locate(corpus, key, follow) if key is not None else None
     only = memory.scope(scope) if scope else memory.address(key)[0] if key and not follow else None
-    most = None if author or agent or op else limit
+    most = None if author or agent or op or unsent else limit
+    waiting = {one for store in memory.stores.values() for one in unsent_commits(store)} if unsent else None
 
     def is_wanted(change: journal.Change) -> bool:
         return (
-            folded(author or "") in folded(change.author)
+            (waiting is None or change.id in waiting)
+            and folded(author or "") in folded(change.author)
             and folded(op or change.op) == folded(change.op)
             and (not agent or (change.agent is not None and folded(agent) in ("any", folded(change.agent))))
         )

@@ -1,5 +1,6 @@
 """`search`: finding entries by words and by meaning."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
@@ -7,8 +8,9 @@ from git_kyb.errors import InvalidInput, Refused
 from git_kyb.index.search.scoring import Mode, Ranking
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
+from git_kyb.read.corpus import Located
 from git_kyb.read.filters import Filters, Selection
-from git_kyb.read.rows import Row, check_limit, row_of, say_what_was_withdrawn
+from git_kyb.read.rows import Row, check_limit, row_of, say_what_is_hidden, say_what_was_withdrawn
 from git_kyb.read.source_choice import LookIn, places_to_look
 from git_kyb.read.source_rows import Source
 from git_kyb.registry.parameters import Arg
@@ -19,6 +21,7 @@ from git_kyb.relevance.policies.search import choose
 from git_kyb.relevance.question import Question
 from git_kyb.text.plain import counted, require_text
 from git_kyb.text.tokenizer import query_terms
+from git_kyb.text.tokenizer import terms as terms_in
 
 MAX_QUERY = 10_000
 
@@ -102,10 +105,20 @@ def search(
             f"{counted(ranking.waiting, 'entry is', 'entries are')} not yet indexed by meaning; {cure}"
         )
     say_what_was_withdrawn(memory, found)
+    hidden = _hidden_matches(known, query) if known.has_entries else ()
+    say_what_is_hidden(known.corpus, hidden, (one.version for one in found))
     if sources:
         known.corpus.forget_that_there_is_no_memory()
     weak = bool(hits or sources) and not has_close
     return SearchResult(ranking.mode, ranking.exact, known.corpus.tips, hits, sources, sources_mode, weak)
+
+
+def _hidden_matches(known: Knowledge, query: str) -> Iterator[Located]:
+    """The hidden entries, which have no score, that have at least half of the query's words."""
+    wanted = set(query_terms(query))
+    for one in known.selection.hidden_entries():
+        if 2 * len(wanted.intersection(terms_in(" ".join(known.title_and_text(one))))) >= max(len(wanted), 1):
+            yield one
 
 
 def _finish_sources(known: Knowledge) -> Mode | None:

@@ -133,7 +133,9 @@ def show(
         pending=shown.pending,
         holds_until=shown.holds_until,
         lapse=lapsed,
+        standing=entry.standing,
         shadows=shown.shadows,
+        hider=corpus.hider(located.scope, version.doc, entry.key),
         code_changed=shown.code_changed,
         gone=shown.gone,
     )

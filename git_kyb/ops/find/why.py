@@ -12,7 +12,7 @@ from git_kyb.ops.find.why_rows import EntryAtPlace, Reason, entry_row, how_it_be
 from git_kyb.read.blind_spots import memory_blind_spots
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import check_limit
-from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look
+from git_kyb.read.source_choice import MEMORY, LookIn, places_to_look, require_shared
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.relevance.knowledge import Knowledge
@@ -116,6 +116,8 @@ def why(
         question = about_commit(memory.repository, commit)
     else:
         question = about_change(selection, asked[0])
+    for end in filter(None, (question.edits.base, question.edits.tip) if question.edits else ()):
+        require_shared(memory, end)
     if question.places and memory.repository.shallow_commits():
         memory.notice("this clone is shallow, so older code is matched by its anchors alone")
     known = Knowledge(selection, looked_in)
@@ -170,6 +172,7 @@ def _about_unseen_path(selection: Selection, path: str) -> Question:
 def _as_the_team_sees(memory: Memory, filters: Filters) -> Selection:
     """A selection without the personal scopes, whose entries do not hide the team's either."""
     selection = Selection(memory, filters, as_approved=True)
+    selection.hidden.clear()
     for scope in list(selection.parts):
         if scope in PERSONAL:
             del selection.parts[scope]

@@ -17,6 +17,15 @@ from git_kyb.text.tokenizer import query_terms
 
 # A rule gets a short snippet, however few sources come before it.
 _RANK_OF_A_RULE = 3
+_HOW = {
+    "line": "wrote these lines of {}",
+    "overwritten": "wrote an earlier version of these lines of {}",
+    "nearby": "wrote the lines beside them in {}",
+    "history": "changed {}",
+    "rule": "an agent's rule for {}",
+    "mention": "mentions {}",
+    "review": "said in a review of these lines of {}",
+}
 
 
 @dataclass
@@ -33,6 +42,8 @@ class EntryAtPlace(Row):
     loose: bool = False
     # With --in-words: `match`, `through` and `changes_since` as a terminal says them.
     bears: str | None = None
+    # The superseded entry that `through` belongs to, where this one has no anchor of its own.
+    in_place_of: str | None = None
 
 
 @dataclass
@@ -47,6 +58,8 @@ class Reason(Source):
     overwritten: bool = False
     # It restored the lines by taking this commit back.
     reverts: str | None = None
+    # The above in words; empty where they go without saying.
+    bears: str = ""
 
 
 def source_row(known: Knowledge, question: Question, evidence: Evidence, rank: int) -> Reason:
@@ -64,7 +77,13 @@ def source_row(known: Knowledge, question: Question, evidence: Evidence, rank: i
     commit = next((one.id for one in row.also if one.type == "commit" and row.type == "thread"), row.id)
     taken_back = known.reverts_at(known.view.tip).by(commit) if evidence.cue == "line" and known.view else []
     reverts = next((one.attempt for one in taken_back if through in one.paths or len(taken_back) == 1), None)
-    return Reason(**vars(row), match=match, through=through, overwritten=is_overwritten, reverts=reverts)
+    how = (
+        f"restored these lines of {{}} by reverting {reverts[:10]}" if reverts else _HOW.get(evidence.cue, "")
+    )
+    bears = how.format("every file" if through == "**" else through or "the repository")
+    return Reason(
+        **vars(row), match=match, through=through, overwritten=is_overwritten, reverts=reverts, bears=bears
+    )
 
 
 def _code_asked_about(question: Question) -> str:
@@ -103,6 +122,7 @@ def entry_row(known: Knowledge, clue: Evidence) -> EntryAtPlace:
         path=place and place.path,
         changes_since=changes,
         rationale=redact(found.entry.text("rationale")) or None,
+        in_place_of=clue.because or None,
     )
 
 
@@ -113,4 +133,5 @@ def how_it_bears(row: EntryAtPlace) -> str:
         "line": f"from {commit}, which last changed the line",
         "history": f"from {commit}, which changed {row.path}",
     }.get(row.match, f"about {row.through}")
+    how = f"replaces {row.in_place_of}, which was {how}" if row.in_place_of else how
     return f"{how}; code changed {counted(row.changes_since, 'time')} since" if row.changes_since else how

@@ -3,10 +3,12 @@
 from typing import Annotated, Unpack
 
 from git_kyb.entry import file
+from git_kyb.entry.kinds import status_of
 from git_kyb.entry.model import Entry
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.single_write import Written, change_one
+from git_kyb.read.for_readers import with_records_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Expect, Key
 from git_kyb.write.checks import existing
@@ -40,8 +42,20 @@ def edit(
         if before and before.is_retracted:
             raise retracted_error(before)
         entry = existing(draft, key) if content is None else file.parse(key, content)
-        return with_options(entry if title is None else entry.changed({"title": title}), options)
+        entry = with_records_of(before, entry) if before else entry
+        entry = with_options(entry if title is None else entry.changed({"title": title}), options)
+        has_status = "status" in options.get("fields", {}) or (content and entry.text("status"))
+        is_refiled = before and before.kind != entry.kind and not has_status
+        return _with_former_status(draft, entry) if is_refiled else entry
 
     return change_one(
         memory, key, "edit", edited, expect=expect, reason=reason, overrides=Overrides(allow_secret)
     )
+
+
+def _with_former_status(draft: Draft, entry: Entry) -> Entry:
+    """Work that gets its kind back gets its status back too, unless what explained that is gone."""
+    earlier = map(draft.snapshot.entry, draft.snapshot.history(entry.key))
+    former = next((one for one in earlier if one and one.kind == entry.kind), None)
+    status = status_of(entry.kind, former.text("status")) if former else None
+    return entry.changed({"status": status.name}) if status and status.needs in ("", *entry.fields) else entry

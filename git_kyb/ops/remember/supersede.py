@@ -1,5 +1,6 @@
 """`supersede`: replacing one entry by another."""
 
+import shlex
 from typing import Annotated
 
 from git_kyb.entry.fields import REVIEWED
@@ -11,6 +12,7 @@ from git_kyb.ops.remember.single_write import Written, write_one
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.supersession import beside
 from git_kyb.registry.parameters import Arg
+from git_kyb.relevance.policies.check import BINDING
 from git_kyb.write.checks import standing_entry
 from git_kyb.write.transaction import Draft
 
@@ -53,6 +55,11 @@ def supersede(
             memory.notice(
                 f"{later.key} is {later.standing},"
                 " so --trusted shows neither entry until a person approves it"
+            )
+        if (anchors := earlier.items("anchors")) and later.kind in BINDING and not later.items("anchors"):
+            memory.notice(
+                f"{later.key} has no anchor: `why` shows it in place of {earlier.key}, but for the check"
+                f" of a change it needs `git kyb edit {later.key} --anchor {shlex.quote(anchors[0])}`"
             )
         return link_succession(draft, earlier, later)
 

@@ -14,7 +14,8 @@ from git_kyb.memory.memory import Memory, require_person
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.hints import undo_hint
 from git_kyb.read.as_of import find_version, off_the_branch
-from git_kyb.read.moves import RELOCATING, SECONDS_APART
+from git_kyb.read.corpus import RELOCATING
+from git_kyb.read.moves import SECONDS_APART
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.store.taken_back import taken_back

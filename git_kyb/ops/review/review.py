@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Unpack
 
-from git_kyb.entry.code_seen import with_seen
 from git_kyb.entry.fields import BOOKKEEPING
-from git_kyb.entry.file import render
 from git_kyb.entry.kinds import fields_of
 from git_kyb.entry.model import Entry
 from git_kyb.entry.work_fields import WORK_STATE
@@ -17,6 +15,7 @@ from git_kyb.memory.scopes import PRIVATE
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.review.second_look import SecondLooks
 from git_kyb.read.filters import Filters, Selection
+from git_kyb.read.for_readers import as_read
 from git_kyb.read.rows import Row, check_limit, newest_first, row_of
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
@@ -40,6 +39,8 @@ class Awaiting(Row):
     code_diffs: dict[str, str]
     # What `dismiss` would do: take back the `edit`, or `retract` the entry. None if it would refuse.
     dismissal: str | None = None
+    # VERSION+MARK, for --expect or KEY@: the write is then refused if the entry or its second look changes.
+    expect: str = ""
 
 
 @dataclass
@@ -54,6 +55,7 @@ def review(
     memory: Memory,
     *,
     limit: Annotated[int | None, Arg("Show at most this many.", "-n --limit", "N")] = None,
+    patch: Annotated[bool, Arg("Show each diff of code in full, however long.", "-p --patch")] = False,
     **filters: Unpack[Filters],
 ) -> Queue:
     """Go through the entries that need a person's decision: unreviewed, disputed and stale ones.
@@ -75,8 +77,9 @@ def review(
             diff=_since_review(found.snapshot, found.entry),
             shares=is_shared_by_ack(found.scope, found.snapshot, found.entry),
             second_look=looks.cause(found),
-            code_diffs=looks.code_diffs(found),
+            code_diffs=looks.code_diffs(found, whole=patch),
             dismissal=_dismissal(found.snapshot, found.entry),
+            expect=f"{found.version.id}+{looks.mark(found)}",
         )
         for found in newest_first(selection, limit)
     ]
@@ -133,7 +136,4 @@ def _since_review(snapshot: Snapshot, entry: Entry) -> str | None:
     if earlier is None or entry.conflicts:
         return None
     comparable = earlier.changed({"standing": entry.standing})
-    return (
-        unified_diff(render(with_seen(comparable, ())), render(with_seen(entry, ())), "reviewed", "proposed")
-        or None
-    )
+    return unified_diff(as_read(comparable), as_read(entry), "reviewed", "proposed") or None

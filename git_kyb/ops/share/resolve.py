@@ -1,7 +1,8 @@
 """`resolve`: settling a clash that a merge has left."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from git_kyb.entry import file, frontmatter
@@ -13,8 +14,10 @@ from git_kyb.memory.memory import Memory
 from git_kyb.ops.decorator import operation
 from git_kyb.ops.remember.single_write import Written, change_one
 from git_kyb.read.conflict_sides import Side, sides_of
+from git_kyb.read.for_readers import with_records_of, without_records
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.shared_arguments import Expect, Key
+from git_kyb.text.plain import quoted
 from git_kyb.write.checks import existing
 from git_kyb.write.entry_change import Overrides
 from git_kyb.write.field_options import AllowSecret, FieldOptions, with_options
@@ -31,6 +34,9 @@ def resolve(
     side: Annotated[int | None, Arg("Keep this side, as `git kyb show` numbers them.", metavar="N")] = None,
     ours: Annotated[bool, Arg("Keep the side that was written in this clone.")] = False,
     theirs: Annotated[bool, Arg("Keep the side that came from elsewhere.")] = False,
+    keep: Annotated[
+        Mapping[str, str] | None, Arg("Keep side N of one field. Repeat for more.", metavar="FIELD=N")
+    ] = None,
     title: Annotated[str | None, Arg("A title of your own.")] = None,
     expect: Expect = None,
     reason: Annotated[str | None, Arg("Why, for the log.", metavar="TEXT")] = None,
@@ -46,6 +52,7 @@ def resolve(
 
     Example:
         git kyb resolve retry-limit --theirs
+        git kyb resolve retry-limit --keep title=1 --keep body=2
         git kyb resolve retry-limit -m "Three tries, but two for uploads."
     """
     if (side is not None) + ours + theirs > 1:
@@ -60,21 +67,23 @@ def resolve(
     def settled(draft: Draft, key: str) -> Entry:
         before = existing(draft, key)
         if before.dispute and not before.conflicts:
-            if side is not None or ours or theirs:
+            if side is not None or ours or theirs or keep:
                 raise InvalidInput(
                     f"{key} has no sides to choose from: {before.dispute}",
                     "run `git kyb resolve KEY` on the entry to keep; `git kyb review` lists them",
                 )
             # The write path ends the dispute, as it does for `ack`.
-            given_entry = before if content is None else file.parse(key, content)
+            given_entry = before if content is None else with_records_of(before, file.parse(key, content))
             return with_options(given_entry.changed({"title": title or given_entry.title}), options)
         if not before.conflicts:
             memory.notice(f"{key} has no conflict to resolve")
             return before
         values: dict[str, Value | None] = dict.fromkeys(before.conflicts)
-        if side is not None or ours or theirs:
-            kept = _chosen(sides_of(draft.snapshot, before), side, ours)
-            values.update({**_status_fields(draft, before, kept), **kept.values})
+        sides = sides_of(draft.snapshot, before)
+        whole = [_chosen(sides, side, ours)] if side is not None or ours or theirs else []
+        kept = [*whole, *(_field_of(sides, *pair) for pair in (keep or {}).items())]
+        for own in (*(_status_fields(draft, before, one) for one in kept), *(one.values for one in kept)):
+            values.update(own)
         body = str(values.pop("body", before.body) or "")
         values["title"] = title or values.get("title", before.title)
         # An entry always has these two, so whether they were settled is told from the options.
@@ -82,7 +91,7 @@ def resolve(
         unsettled = [name for name in given if values.get(name, "") is None and not given[name]]
         values.update({name: before.text(name) for name in given if values.get(name, "") is None})
         entry = before.changed(values, body) if content is None else file.parse(key, content)
-        entry = with_options(entry.changed({"conflicts": None}), options)
+        entry = with_options(with_records_of(before, entry).changed({"conflicts": None}), options)
         unset = options.get("unset", ())
         unsettled += [name for name in before.conflicts if entry.value(name) is None and name not in unset]
         if content is None and unsettled:
@@ -136,12 +145,23 @@ def with_markers(entry: Entry, sides: Sequence[Side]) -> str:
         )
         return "".join(parts) + ">" * 7 + " end\n"
 
-    names = sorted({*entry.fields, *entry.conflicts} - {"conflicts", "body"}, key=file.field_order)
+    names = sorted(
+        {*without_records(entry).fields, *entry.conflicts} - {"conflicts", "body"}, key=file.field_order
+    )
     head = "".join(
         marked(name) if name in entry.conflicts else frontmatter.dump({name: entry.fields[name]})
         for name in names
     )
     return f"---\n{head}---\n\n" + (marked("body") if "body" in entry.conflicts else f"{entry.body}\n")
+
+
+def _field_of(sides: Sequence[Side], name: str, number: str) -> Side:
+    """One side, cut down to one field."""
+    held = {f"{own}={side.number}": (own, side) for side in sides for own in side.values}
+    if (asked := f"{name.strip()}={str(number).strip()}") not in held:
+        raise InvalidInput(f"{quoted(asked)} is no side of the conflict", f"choose among: {', '.join(held)}")
+    own, side = held[asked]
+    return replace(side, values={own: side.values[own]})
 
 
 def _chosen(sides: Sequence[Side], number: int | None, ours: bool) -> Side:

@@ -1,4 +1,4 @@
-"""The entries that are anchored to a piece of code or linked to its commits. None of them is read."""
+"""The entries that are anchored to a piece of code or linked to its commits."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +10,8 @@ from git_kyb.index.search.bm25 import Part
 from git_kyb.index.snapshot import Snapshot
 from git_kyb.read.corpus import Located
 from git_kyb.read.filters import Selection
+from git_kyb.read.rows import say_what_is_hidden
+from git_kyb.read.supersession import follow
 from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.question import CodeLocation, Question
@@ -27,6 +29,8 @@ class _Clue(NamedTuple):
     distance: int
     through: str
     place: CodeLocation | None
+    # The superseded entry that the clue is about, where it leads on to a successor.
+    replaced: str = ""
 
     @property
     def rank(self) -> tuple[int, int]:
@@ -34,23 +38,48 @@ class _Clue(NamedTuple):
 
 
 def at_places(question: Question, known: Knowledge) -> list[Evidence]:
-    """The entries about the places and commits, the most specific first. Their cues are a `Match`."""
-    selection, found = known.selection, []
+    """The entries about the places and commits, the most specific first. Their cues are a `Match`.
+
+    One that has no anchor is about the code of the entry that it replaces, which `because` names.
+    """
+    selection, found, hidden = known.selection, [], list[Located]()
     for scope, part in known.parts.items():
         clues: dict[int, _Clue] = {}
-        moves = _moves(selection, scope, question.places)
-        for doc, clue in (*_clues(selection, part, question), *moves):
+        every = [*_clues(selection, part, question), *_moves(selection, scope, question.places)]
+        every += [*_passed_on(selection, scope, every)]
+        unseen = [doc for doc, _ in every if doc in selection.hidden.get(scope, ())]
+        hidden += (Located(scope, part.snapshot, one) for one in part.snapshot.versions(unseen).values())
+        for doc, clue in every:
             if doc in part.candidates and (doc not in clues or clue.rank < clues[doc].rank):
                 clues[doc] = clue
         pending = selection.corpus.pending.among(scope, list(clues))
         for doc, version in part.snapshot.versions(list(clues)).items():
-            match, distance, through, place = clue = clues[doc]
+            match, distance, through, place, replaced = clue = clues[doc]
             trust = _BY_STANDING.get(part.snapshot.standing(doc) or "", 2)
             # A pending entry comes after the settled ones, except those that are only about a folder.
             order = (match == "folder", doc in pending, clue.rank, trust, -version.time, version.key)
             subject = Located(scope, part.snapshot, version)
-            found.append((order, Evidence(subject, match, -distance, through=through, place=place)))
+            found.append((order, Evidence(subject, match, -distance, replaced, through, place)))
+    say_what_is_hidden(selection.corpus, hidden, (one.located.version for _, one in found))
     return [evidence for _, evidence in sorted(found, key=lambda pair: pair[0])]
+
+
+def _passed_on(
+    selection: Selection, scope: str, clues: list[tuple[int, _Clue]]
+) -> Iterator[tuple[int, _Clue]]:
+    """The clues of superseded entries, for their successors up to the first that has anchors of its own."""
+    snapshot = selection.parts[scope].snapshot
+    old = [
+        (doc, clue) for doc, clue in clues if snapshot.standing(doc) == "superseded" and doc in snapshot.docs
+    ]
+    for doc, version in snapshot.versions([doc for doc, _ in old]).items():
+        clue = min((clue for own, clue in old if own == doc), key=lambda one: one.rank)
+        for later in follow(selection.corpus, Located(scope, snapshot, version), []):
+            if later.scope != scope or later.entry().items("anchors"):
+                break
+            # The reviewed version of the successor may stand in for its last.
+            for own in snapshot.holders_ever("key", [later.version.key]):
+                yield own, clue._replace(replaced=version.key)
 
 
 def _clues(selection: Selection, part: Part, question: Question) -> Iterator[tuple[int, _Clue]]:

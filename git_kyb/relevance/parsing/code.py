@@ -27,7 +27,7 @@ from git_kyb.index.facets import ANCHOR_FACET
 from git_kyb.read.corpus import Corpus
 from git_kyb.read.filters import Selection
 from git_kyb.relevance.effort import FULL, Effort
-from git_kyb.relevance.parsing.files import path_meant
+from git_kyb.relevance.parsing.files import no_such_file, path_meant
 from git_kyb.relevance.question import Change, CodeLocation, Question
 from git_kyb.text.decoding import as_text
 from git_kyb.text.plain import counted, legible, quoted
@@ -83,7 +83,7 @@ def about_path(selection: Selection, typed: str) -> Question:
     head = repository.commit_id("HEAD")
     place = CodeLocation(path, HistoryInTheMaking(repository, head, path) if head else [], others)
     if not (checkout.has(path) or place.history or _is_anchored(selection, place)):
-        raise NotFound(f"there is no file {quoted(path)}, and never was", "check the path")
+        raise no_such_file(repository, path, name)
     if not inner:
         return Question(places=[place])
     return about_part(selection, place, inner)

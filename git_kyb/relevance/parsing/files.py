@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from git_kyb.code.anchors import LINES
+from git_kyb.errors import NotFound
+from git_kyb.git.repository import Repository
 from git_kyb.read.corpus import Corpus
 from git_kyb.relevance.question import CodeLocation
+from git_kyb.text.plain import quoted
 
 _WITH_LINES = re.compile(rf"(.+?):{LINES.pattern}", re.DOTALL)
 # No anchor has a NUL, or a name that is not UTF-8.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_MOST_FILES = 50
+_MOST_FILES, _MOST_OFFERED = 50, 3
 
 
 def path_meant(corpus: Corpus, name: str) -> str | None:
@@ -22,6 +25,16 @@ def path_meant(corpus: Corpus, name: str) -> str | None:
         return path
     # Anchors are written from the top, so a path copied from one should work anywhere.
     return os.path.normpath(name) if has(name) and not os.path.isabs(name) else path
+
+
+def no_such_file(repository: Repository, path: str, typed: str) -> NotFound:
+    """It offers the tracked files whose paths end in what was typed."""
+    tracked = repository.git("ls-tree", "-rz", "--name-only", "--full-tree", "HEAD", check=False).text
+    ending = f"/{typed.removeprefix('./')}".casefold()
+    paths = [one for one in tracked.split("\0") if f"/{one}".casefold().endswith(ending)]
+    more = f", or one of {len(paths) - _MOST_OFFERED:,} more" * (len(paths) > _MOST_OFFERED)
+    hint = f"did you mean {' or '.join(paths[:_MOST_OFFERED])}{more}?" if paths else "check the path"
+    return NotFound(f"there is no file {quoted(path)}, and never was", hint)
 
 
 def touched_places(corpus: Corpus, files: Sequence[str]) -> Iterator[CodeLocation]:

@@ -72,8 +72,9 @@ def _about_files(question: Question, known: Knowledge) -> Iterator[Evidence]:
             # Among the file's own, what is anchored to some other part of it comes last.
             distance = (one.cue == "inside" and bool(place.lines)) - one.strength
             where = ", where these lines are" if cue == "lines" else ""
+            whose = f"replaces {one.because}, which was " if one.because else ""
             strength = -_binding_order(found.entry) - len(_BINDING_KINDS) * distance
-            yield one._replace(cue=cue, strength=strength, because=f"anchored to {one.through}{where}")
+            yield one._replace(cue=cue, strength=strength, because=f"{whose}anchored to {one.through}{where}")
 
 
 def _about_text(question: Question, known: Knowledge) -> Iterator[Evidence]:

@@ -77,6 +77,7 @@ def test_a_long_diff_is_cut_and_says_so(repo, memory):
     repo.commit("Rewrite it", {"table.py": "".join(f"NEW_{n} = {-n}\n" for n in range(100))})
     lines = kyb.review(memory).entries[0].code_diffs["table.py"].splitlines()
     assert (len(lines), lines[-1]) == (121, "@@ 83 more lines @@")
+    assert kyb.review(memory, patch=True).entries[0].code_diffs["table.py"].endswith("+NEW_99 = -99\n")
 
 
 def test_the_entry_of_an_abandoned_branch_waits_until_an_ack(repo, memory, capped):
@@ -117,3 +118,23 @@ def test_a_capture_is_by_its_commits_author_whoever_ran_it(repo, memory):
     kyb.add(agent(repo), "Builds are slow")
     listing = repo.git("kyb", "review")
     assert (listing.count("by Pool Author"), listing.count("by bot")) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        lambda memory, expect: kyb.ack(memory, [f"cap@{expect}"]),
+        lambda memory, expect: kyb.retract(memory, "cap", reason="Raised", expect=expect),
+        lambda memory, expect: kyb.edit(memory, "cap", title="Cap them at 1 MiB", expect=expect),
+    ],
+    ids=["ack", "retract", "edit"],
+)
+def test_a_verdict_covers_only_the_code_that_was_shown(repo, memory, capped, verdict):
+    repo.commit("Raise the cap", {"limits.py": RAISED})
+    [shown] = kyb.review(memory).entries
+    (repo.path / "limits.py").write_text(LIMITS.replace("128 * 1024", "None"))
+    with pytest.raises(kyb.Conflict, match="has changed since it was shown"):
+        verdict(memory, shown.expect)
+    [again] = kyb.review(memory).entries
+    assert "+    return None" in again.code_diffs["limits.py:cap"]
+    assert verdict(memory, again.expect).changed and waiting(memory) == []

@@ -62,3 +62,32 @@ def test_the_editor_shows_both_sides_and_takes_no_markers_back(clones):
     ann.kyb("resolve", "first", env={"GIT_EDITOR": str(editor)})
     entry = ann.entry("first")
     assert (entry.title, entry.body, entry.standing) == ("Title by bob", "Body by bob.", "active")
+
+
+def test_each_field_can_keep_another_side(clones):
+    ann, bob = clones
+    assert "title=2" in refusal("invalid", git_kyb.resolve, ann.memory, "first", keep={"title": "3"}).hint
+    assert "body" in refusal("invalid", git_kyb.resolve, ann.memory, "first", keep={"title": "1"}).message
+    git_kyb.resolve(ann.memory, "first", keep={"title": "1", "body": "2"})
+    bob.kyb("resolve", "first", "--side", "2", "--keep", "title=1")
+    for entry in (clone.entry("first") for clone in clones):
+        assert (entry.title, entry.body, entry.standing) == ("Title by ann", "Body by bob.", "active")
+
+
+def test_a_side_and_a_refusal_name_who_wrote_and_not_who_came_later(team):
+    ann, bob = team.pair()
+    cat = team.clone("cat")
+    seen = git_kyb.show(bob.memory, "first").version
+    ann.edit("first", body="By ann.")
+    ann.sync()
+    cat.add("other")
+    cat.sync()
+    error = refusal("conflict", cat.edit, "first", body="By cat.", expect=seen)
+    assert " by ann" in error.message and "cat" not in error.message
+    assert [one.author[:3] for one in git_kyb.diff(cat.memory, "first", seen).writers] == ["ann"]
+    git_kyb.comment(cat.memory, "first", "Agreed.")
+    cat.sync()
+    bob.edit("first", body="By bob.")
+    bob.sync()
+    sides = git_kyb.show(bob.memory, "first").sides
+    assert {one.author[:3]: one.values["body"] for one in sides} == {"ann": "By ann.", "bob": "By bob."}

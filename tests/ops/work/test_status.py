@@ -96,3 +96,23 @@ def test_the_board_says_which_date_was_missed_and_when_that_changes(repo, memory
     assert (card.urgency, card.urgencies, card.due) == ("late", {"expected": "late"}, "2999-03")
     assert 7000 < board.changes_in <= 7201
     assert "(due 2999-03, late: expected 2020-12-20, waits on legal)" in repo.kyb("board").stdout
+
+
+def test_work_that_gets_its_kind_back_is_still_closed(memory):
+    kyb.task(memory, "Chore", status="done", resolution="Swept.")
+    for kind in ("note", "task"):
+        kyb.edit(memory, "chore", kind=kind)
+    entry = kyb.show(memory, "chore").entry
+    assert (entry.kind, entry.text("status"), entry.text("resolution")) == ("task", "done", "Swept.")
+
+
+def test_a_comment_that_is_sent_again_is_added_once(memory, at):
+    at("2026-01-05T10:00:00Z")
+    seen = kyb.task(memory, "Chore").version
+    assert [kyb.comment(memory, "chore", "Still slow.").changed for _ in "12"] == [True, False]
+    at("2026-01-05T11:00:00Z")
+    kyb.comment(memory, "chore", "Restarted.")
+    assert not kyb.comment(memory, "chore", "Still slow.", since=seen).changed
+    assert kyb.comment(memory, "chore", "Still slow.", since="0" * 40).changed
+    at("2026-01-05T12:00:00Z")
+    assert kyb.comment(memory, "chore", "Still slow.").changed
