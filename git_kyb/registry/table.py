@@ -273,7 +273,11 @@ OPERATIONS = {
 }
 # What the console needs and nobody would type. These have a route, but no command and no Python name.
 ROUTES_ONLY = _family(
-    "find", "Find and read entries", Operation("suggest", "Complete a tag, a key or a path", served="team")
+    "find",
+    "Find and read entries",
+    Operation("suggest", "Complete a tag, a key or a path", served="team"),
+    Operation("annotate", "Show a file with what is known about each line", served="team"),
+    Operation("branches", "List the branches of the code, or judge one", served="team"),
 )
 # What an editor asks by itself. These have neither a route nor a command.
 FOR_EDITORS = _family(
