@@ -11,6 +11,7 @@ from starlette.routing import Route
 from git_kyb import __version__
 from git_kyb.entry.validation import check_size
 from git_kyb.read.corpus import Corpus
+from git_kyb.read.source_choice import why_no_sources
 from git_kyb.registry.json_arguments import checked_arguments
 from git_kyb.registry.parameters import Arg, Parameter
 from git_kyb.web.access import Access
@@ -40,13 +41,18 @@ def console_routes(access: Access) -> list[Route]:
 
     async def session(request: Request) -> Response:
         caller = request.state.caller
+
+        def about_memory() -> dict[str, object]:
+            memory = access.memory(caller)
+            return {"scopes": list(memory.scopes), "sources": why_no_sources(memory) is None}
+
         return json_response(
             {
                 "project": os.path.basename(folder).removesuffix(".git"),
                 "version": __version__,
                 **caller._asdict(),
                 "operations": [row.name for row in caller.operations],
-                "scopes": await to_thread.run_sync(lambda: list(access.memory(caller).scopes)),
+                **await to_thread.run_sync(about_memory),
             }
         )
 

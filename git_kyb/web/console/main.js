@@ -12,7 +12,9 @@ import { applyTheme } from "./parts/theme.js";
 import { Stage } from "./stage.js";
 import { signIn } from "./views/sign_in.js";
 
-async function start() {
+const MS_BETWEEN_TRIES = 5000;
+
+function start() {
   applyTheme();
   addEventListener("hashchange", () => takeTokenFromLink() && location.reload());
   takeTokenFromLink();
@@ -20,9 +22,14 @@ async function start() {
   onUnauthorized(
     (wasRefused) => document.querySelector(".sign-in") ?? document.body.replaceChildren(signIn(wasRefused)),
   );
+  return connect();
+}
+
+async function connect() {
   try {
     await openSession();
   } catch (error) {
+    if (error.code === "unreachable") setTimeout(connect, MS_BETWEEN_TRIES);
     if (error.code !== "unauthorized") document.body.replaceChildren(h("main", failure(error)));
     return;
   }

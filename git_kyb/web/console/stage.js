@@ -2,7 +2,6 @@
 
 import { Reader } from "./lib/api.js";
 import { isBusy } from "./lib/busy.js";
-import { isInField } from "./lib/keys.js";
 import { focusKeptThrough, Places, replaceUnnoticed } from "./lib/place.js";
 import { currentRoute, onNavigate, setParams } from "./lib/route.js";
 import { session } from "./lib/session.js";
@@ -49,6 +48,7 @@ export class Stage {
     if (!this.#places.arrive() && isNewPlace) {
       (main.querySelector("[data-autofocus]") ?? main).focus({ preventScroll: true });
       scrollTo(0, 0);
+      main.querySelector("[data-arrival]")?.scrollIntoView();
     }
     main.removeAttribute("aria-busy");
   }
@@ -73,12 +73,14 @@ export class Stage {
   async #newer(route, reader) {
     const statusSoon = statusFrom(reader);
     const status = await statusSoon.catch(() => null);
-    const isOld = Date.now() - this.#shown.drawnAt > MS_UNTIL_OLD && !isInField();
-    if (!status || (gistOf(status) === this.#shown.gist && !isOld)) return null;
-    if (VIEWS[route.view]?.still) return this.#frame.mark(route, status);
+    const { gist, drawnAt, hasFailed } = this.#shown;
+    const isOld = Date.now() - drawnAt > MS_UNTIL_OLD;
+    if (!status || (gistOf(status) === gist && !isOld && !hasFailed && !this.#reader.hasGaps)) return null;
+    if (VIEWS[route.view]?.still && !hasFailed) return this.#frame.mark(route, status);
     const page = await drawn(route, reader, statusSoon);
     // A server that is busy or gone for a moment is no reason to take away what is being read.
-    return page.error && page.error.code !== "not_found" ? null : page;
+    const isWorse = reader.hasGaps || (page.error && page.error.code !== "not_found" && !hasFailed);
+    return isWorse ? null : page;
   }
 
   #readerOf(route) {
@@ -90,16 +92,13 @@ export class Stage {
     return (this.#reader = reader);
   }
 
-  #surround({ route, place, title, time, status, asOf, error }, reader) {
-    // Without a gist, a page that failed is tried again at the next look.
-    this.#shown = {
-      place,
-      gist: error?.code !== "unreachable" && status && gistOf(status),
-      drawnAt: Date.now(),
-    };
+  #surround({ route, place, title, time, status, asOf, error, onShown }, reader) {
+    const hasFailed = error?.code === "unreachable";
+    this.#shown = { place, gist: status && gistOf(status), drawnAt: Date.now(), hasFailed };
     this.#frame.update(route, { asOf, time, status });
     document.title = `${title}${asOf ? ` (as of ${asOf})` : ""} · ${session.project}`;
     reader.tell();
+    onShown?.();
   }
 }
 
@@ -118,9 +117,9 @@ async function drawn(route, reader, statusSoon) {
   const isNoMoment = route.params.as_of && time.reason && time.reason.code !== "unreachable";
   const error = isNoMoment ? time.reason : view.reason;
   return {
+    place: `${route.view}/${route.address}`,
     ...(error ? { title: "Not shown", node: failure(error), error } : view.value),
     route,
-    place: `${route.view}/${route.address}`,
     asOf: isNoMoment ? undefined : route.params.as_of,
     time: time.value,
     status: status.value,

@@ -14,7 +14,8 @@ PLACES = (
     "search",
     "search?q=shop/retry",
     "search?as_of=v1.1&all=1",
-    "code?path=shop/retry.py",
+    "code?path=shop/retry.py:1",
+    "branch/HEAD",
     "review",
     "review/repo/webhook-retries",
     "board",
@@ -51,7 +52,7 @@ Slow charges were retried until the pool of connections ran dry.
 ## Follow-ups
 
 - [x] Cap the retries
-- [ ] Alert when the pool is 80% used
+- [ ] Alert when the `pool` is 80% used
 """
 
 

@@ -30,6 +30,11 @@ def test_a_search_follows_the_memory_while_its_box_has_the_focus(memory, api, co
     page.keyboard.type("shared ")
     expect(box).to_have_value("shared pools ")
     expect(titles.first).to_have_text("Pools are shared")
+    expect(page.locator(".row time").first).to_have_text("just now")
+    # As on the command line, which has no "yesterday".
+    console.wait(30 * 3600)
+    expect(page.locator(".row time").first).to_have_text("30 hours ago")
+    expect(box).to_be_focused()
 
 
 def test_sync_follows_a_sync_from_the_terminal(team, serve, console):
@@ -53,6 +58,26 @@ def test_text_that_came_in_by_itself_is_not_accepted_by_the_next_key(shop, visit
     press(page, "a", said="Approved retry-clock")
 
 
+def test_a_look_for_news_never_moves_the_place_in_the_queue(shop, visit, console):
+    page, held = visit("review"), []
+    git_kyb.add(shop.memory, "News")
+    page.route("**/api/review?limit=100", lambda route: held.append(route), times=1)
+    with page.expect_request("**/api/review?limit=100"):
+        console.wait()
+    page.keyboard.type("jj")
+    expect(page.locator("h2.title")).to_have_text("Tests of retries need a fake clock")
+    with page.expect_request_finished(lambda request: "show?key=repo%2Ffriday-freeze" in request.url):
+        held[0].continue_()
+    assert page.url.endswith("/retry-clock")
+
+    # A teammate settles it, so the next one comes in by itself and has not been read.
+    git_kyb.ack(shop.memory, ["retry-clock"])
+    while "Payment calls" not in page.locator("h2.title").inner_text():
+        console.wait()
+    press(page, "a", said="changed while you were reading")
+    assert git_kyb.show(shop.memory, "retry-limit").code_changed
+
+
 def test_the_editor_stays_as_it_is_while_the_count_for_review_follows(shop, visit, console):
     page = visit("edit/retry-limit")
     page.get_by_role("button", name="Preview").click()
@@ -68,7 +93,12 @@ def test_the_editor_stays_as_it_is_while_the_count_for_review_follows(shop, visi
 
 
 def test_a_page_comes_back_by_itself_once_the_server_answers(memory, api, console):
-    page = console.open(api)
+    page, console.url = console.page, api.url
+    page.route("**/session", lambda route: route.fulfill(body="A proxy's page"), times=1)
+    page.goto(f"{api.url}/#token={api.token}")
+    expect(page.locator("main")).to_contain_text("the server does not answer")
+    console.wait()
+    expect(page.get_by_role("searchbox")).to_be_visible()
     page.route("**/api/board?*", lambda route: route.fulfill(body="A proxy's page"), times=1)
     expect(console.go("board").locator("main")).to_contain_text("the server does not answer")
     console.wait()

@@ -35,6 +35,7 @@ def test_an_incident_is_followed_as_it_goes_on(shop, visit, console):
     expect(over.locator(".timeline strong")).to_contain_text(["Started", "Mitigated", "Resolved"])
     expect(over).to_contain_text("lasted 2 h 38 min")
     expect(over.locator(".follow-ups")).to_have_text("Alert when the pool is 80% used")
+    expect(over.locator(".follow-ups code")).to_have_text("pool")
     git_kyb.comment(shop.memory, "slow-search", "An index is missing.")
     page.clock.fast_forward(11_000)
     expect(going_on).to_contain_text("An index is missing.")

@@ -45,6 +45,17 @@ def test_a_moved_entry_at_a_tag_is_compared_with_today(released, memory, api, co
     console.was_refused(400)
 
 
+def test_history_reads_each_end_as_it_was_wherever_the_slider_stands(released, api, console):
+    page = console.open(api, "history/limit?a=v1.0")
+    page.get_by_role("link", name="Read it as of v1.0").click()
+    expect(page.locator("h1")).to_have_text("Two tries")
+    console.go("history/limit?a=v1.0&as_of=2025-01-20")
+    expect(page.locator("h2.mono")).to_have_text(re.compile(r"v1\.0 \([0-9a-f]{8}\) →"))
+    page.set_viewport_size({"width": 360, "height": 400})
+    console.go("history/limit").get_by_role("radio", name="From").last.click()
+    expect(page.locator(".diff del")).to_be_in_viewport()
+
+
 def test_filters_keep_closed_tasks_and_what_was_withdrawn_since(released, api, console):
     page = console.open(api)
     page.get_by_label("Kind").select_option("task")

@@ -7,10 +7,12 @@ import git_kyb
 from tests.web.console.browser import PHONE
 from tests.web.console.sample import PLACES
 
-# Links within a sentence and a chart's bars are exempt. A row is one target, as is a box with its label.
+# Links within a sentence and a chart's bars are exempt, as are lines of code.
+# A row is one target, as is a box with its label.
 SMALL_TARGETS = """() => [...document.querySelectorAll("a[href], button, input, select, textarea, summary")]
-    .filter(one => one.checkVisibility() && !one.closest(".prose, .callout p, h1, .badge, .crowded, .bars"))
-    .map(one => [one, (one.closest(".row:has(.row-title), label") ?? one).getBoundingClientRect()])
+    .filter(one => one.checkVisibility())
+    .filter(one => !one.closest(".prose, .callout p, h1, .badge, .crowded, .bars, .line"))
+    .map(one => [one, (one.closest(".row:has(.row-title), .source, label") ?? one).getBoundingClientRect()])
     .filter(([one, box]) => Math.min(box.width, box.height) < 43.5)
     .map(([one, box]) => `${box.width}x${box.height} ${one.outerHTML.slice(0, 90)}`)"""
 

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import git_kyb
+from tests.team import team as team
 from tests.web.console.browser import settled
 from tests.web.console.test_writing import entry, press
 
@@ -124,3 +125,56 @@ def test_closing_the_tab_on_unsent_text_is_asked_about(api, console):
     asked.value.dismiss()
     settled(page)
     expect(page.get_by_label("Title")).to_have_value("Not saved")
+
+
+def test_a_kind_that_is_switched_away_and_back_changes_nothing(shop, visit):
+    page, before = visit("edit/drop-flag"), entry(shop, "drop-flag")
+    for kind in ("incident", "note", "task"):
+        page.get_by_label("Kind").select_option(kind)
+    expect(page.get_by_label("Status")).to_have_value("done")
+    press(page, "Control+Enter", said="Nothing changed")
+    assert entry(shop, "drop-flag") == before
+
+
+def test_typed_text_follows_an_entry_to_another_kind_and_scope(team, serve, console):
+    ann, bob = team.pair()
+    bob.add("chore", kind="task")
+    bob.sync()
+    page = console.open(serve(bob.memory), "edit/chore")
+    page.get_by_label("Body").fill("Typed at length.")
+    page.get_by_label("Assignee").fill("on-call")
+    ann.sync()
+    ann.edit("chore", kind="note")
+    ann.sync()
+    bob.add("unrelated")
+    bob.sync()
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("ann changed it")
+    expect(page.get_by_label("Assignee")).to_have_value("on-call")
+    console.was_refused(409)
+    git_kyb.move(bob.memory, "chore", scope="private")
+    page.get_by_role("button", name="Save mine too").click()
+    expect(page.get_by_role("alert")).to_contain_text("moved to the scope private")
+    console.was_refused(404)
+    page.reload()
+    page.get_by_label("Body").focus()
+    press(page, "Control+Enter", said="Saved chore")
+    saved = bob.entry("private/chore")
+    assert (saved.kind, saved.body, saved.text("assignee")) == ("note", "Typed at length.", "on-call")
+
+
+def test_a_comment_whose_answer_was_lost_is_added_once(memory, api, console):
+    def lose_the_answer(route):
+        route.fetch()
+        route.fulfill(body="A proxy's page")
+
+    git_kyb.add(memory, "Pool")
+    page = console.open(api, "entry/pool")
+    page.route("**/api/comment", lose_the_answer, times=1)
+    page.get_by_placeholder("Add a comment").fill("Halved.")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("the server does not answer")
+    git_kyb.comment(memory, "pool", "In between.")
+    press(page, "Enter", said="had arrived already")
+    expect(page.locator(".comments li")).to_contain_text(["Halved.", "In between."])
+    expect(page.locator(".comments li")).to_have_count(2)

@@ -16,15 +16,33 @@ def test_a_path_in_the_search_box_leads_to_what_why_knows(visit, console):
     expect(page.locator(".row")).to_have_count(2)
     console.go("search").keyboard.type("shop/retry.py:1\n")
     expect(page.locator(".source").first).to_contain_text("wrote these lines of shop/retry.py")
+    page.get_by_label("Path").fill("retry.py:1")
+    page.keyboard.press("Enter")
+    expect(page.locator(".paths a .mono")).to_have_text(["shop/retry.py:1"])
+    console.was_refused(404)
     page.get_by_label("Path").fill("retr")
     expect(page.locator("datalist [value='shop/retry.py']:only-child")).to_be_attached()
+
+
+def test_an_entry_in_the_place_of_another_says_so(repo, memory, api, console):
+    repo.commit("Start", {"pool.py": "SOCKETS = 4\n"})
+    git_kyb.add(memory, "Four sockets", key="four", anchors=["pool.py"])
+    git_kyb.add(memory, "Eight sockets", key="eight")
+    git_kyb.supersede(memory, "four", "eight")
+    page = console.open(api, "code?path=pool.py")
+    expect(page.locator(".row")).to_contain_text(["Eight sockets"])
+    expect(page.locator(".row")).to_contain_text("replaces four")
+    git_kyb.add(memory, "My own", key="eight", scope="private")
+    expect(console.go("search").locator(".row")).to_contain_text("Hides the active entry in repo")
+    expect(console.go("code?path=pool.py").locator(".notices")).to_contain_text("repo/eight is left out")
+    expect(console.go("entry/repo/eight").locator(".callout")).to_contain_text("Hidden by private/eight")
 
 
 def test_answers_from_history_are_not_called_an_empty_memory(repo, api, console):
     repo.commit("Limit the pool\n\nThe gateway drops a fifth socket.", {"pool.py": "SOCKETS = 4\n"})
     page = console.open(api, "board")
     expect(page.locator(".notices")).to_contain_text("no memory yet")
-    for place in ("search?q=gateway", "search?q=pool.py", "code?path=pool.py"):
+    for place in ("search?q=gateway", "search?q=pool.py", "code?path=pool.py&whole=1"):
         expect(console.go(place).locator(".source")).to_have_count(1)
         expect(page.locator(".notices")).not_to_contain_text("no memory yet")
 
@@ -61,6 +79,11 @@ def test_the_editor_suggests_tags_marks_broken_links_and_reads_times_in_the_brow
     expect(page.locator("article .broken")).to_have_text(["nowhere"])
     expect(page.locator(".facts")).to_contain_text("Jan 15, 2031, 9:00")
     assert entry(shop, "renew").text("due") == "2031-01-14T20:00:00Z"
+    page.keyboard.press("e")
+    expect(page.get_by_label("Due")).to_have_value("2031-01-15 09:00")
+    page.go_back()
+    page.get_by_role("link", name="Compare versions").click()
+    expect(page.locator(".diff")).to_contain_text("2031-01-15 09:00+13:00")
 
 
 def test_the_editor_changes_a_status_as_mark_does(shop, visit, console):

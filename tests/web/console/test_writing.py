@@ -35,12 +35,13 @@ def test_the_queue_is_worked_from_the_keyboard(shop, visit):
     press(page, "u", said="Undone")
     assert entry(shop, "retry-clock").standing == "unreviewed"
     expect(title).to_have_text("Tests of retries need a fake clock")
+    expect(page.locator(".queue a").nth(2)).to_have_attribute("aria-current", "true")
     press(page, "v", said="Verified retry-clock")
-    press(page, "d", said="Dismissed friday-freeze")
-    expect(page.locator(".places .count")).to_have_text("2")
-    press(page, "a", said="Approved webhook-retries")
     expect(page.locator(".callout")).to_contain_text("shop/retry.py:RetryPolicy has changed")
     press(page, "a", said="Approved retry-limit")
+    expect(page.locator(".places .count")).to_have_text("2")
+    press(page, "a", said="Approved webhook-retries")
+    press(page, "d", said="Dismissed friday-freeze")
     expect(page.locator("main")).to_contain_text("Nothing is waiting for review")
     assert entry(shop, "friday-freeze").body == "Nobody is there to watch them."
     assert [entry(shop, key).standing for key in ("retry-clock", "webhook-retries")] == ["verified", "active"]
@@ -77,10 +78,11 @@ def test_a_clash_shows_its_sides_next_to_each_other_and_is_settled(team, serve, 
     bob.sync()
     for clone, word in ((ann, "two"), (bob, "five")):
         clone.edit("first", body=f"We try {word} times.")
-        clone.edit("second", body=f"Wait {word} seconds.")
+        clone.edit("second", title=f"Pause {word}", body=f"Wait {word} seconds.")
     ann.sync()
     page = console.open(serve(bob.memory), "sync")
     expect(page.locator(".callout")).to_contain_text("2 writes not yet sent")
+    expect(page.locator(".unsent li")).to_contain_text(["second", "first"])
     press(page, "s", said="2 writes received")
     expect(page.locator(".callout")).to_contain_text("Nothing to send")
     sides = console.go("entry/first").locator(".side")
@@ -89,9 +91,20 @@ def test_a_clash_shows_its_sides_next_to_each_other_and_is_settled(team, serve, 
     assert left["y"] == right["y"] and left["x"] + left["width"] <= right["x"]
     sides.filter(has_text="ann").get_by_role("button", name="Keep side").click()
     expect(page.locator(".prose")).to_have_text("We try two times.")
-    console.go("edit/second").get_by_label("Body").fill("Wait three seconds.")
+
+    console.go("edit/second")
+    title, body = (page.get_by_role("group", name=f"Which {name}?") for name in ("title", "body"))
+    expect(title.locator(".side mark")).to_have_count(2)
+    body.get_by_label("Write my own").check()
+    text = body.get_by_role("textbox")
+    assert sorted(text.input_value().split("\n\n")) == ["Wait five seconds.", "Wait two seconds."]
+    text.fill("Wait three seconds.")
+    page.get_by_role("button", name="Save").click()
+    expect(title.get_by_role("radio").first).to_be_focused()
+    title.get_by_role("radio", name="ann").check()
     press(page, "Control+Enter", said="Saved second")
-    assert (bob.entry("second").body, bob.entry("second").standing) == ("Wait three seconds.", "active")
+    saved = bob.entry("second")
+    assert (saved.title, saved.body, saved.standing) == ("Pause two", "Wait three seconds.", "active")
 
 
 def test_the_editor_keeps_the_text_through_a_conflict_a_reload_and_the_past(shop, visit, console):

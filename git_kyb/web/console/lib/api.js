@@ -52,14 +52,16 @@ export function write(command, body = {}) {
   return request(`api/${command}`, { body });
 }
 
-const versionOf = ({ scope, key, version }) => `${scope}/${key}@${version}`;
+const versionOf = ({ scope, key, version, expect = version }) => `${scope}/${key}@${expect}`;
 
-/** Whether the user opened this version of an entry, rather than the page bringing it by itself. */
+/** Whether the user opened this entry or row of the queue, rather than the page bringing it by itself. */
 export const wasAskedFor = (entry) => askedFor.has(versionOf(entry));
 
 /** The reads of one view. Each is as of the same moment, unless it passes `as_of: null`. */
 export class Reader {
   isUnasked = false;
+  // Whether some read got no answer, so that the view lacks a part.
+  hasGaps = false;
   #controller = new AbortController();
   #underWay = new Map();
   #notices = new Set();
@@ -75,8 +77,13 @@ export class Reader {
     for (const [name, values] of Object.entries({ as_of: this.asOf, ...given })) {
       for (const value of [values].flat()) if (value) query.append(name, value);
     }
-    const answer = await this.#get(`api/${command}?${query}`);
-    if (command === "show" && !this.isUnasked) askedFor.add(versionOf(answer));
+    const answer = await this.#get(`api/${command}?${query}`).catch((error) => {
+      this.hasGaps ||= error.code === "unreachable";
+      throw error;
+    });
+    // Of the queue, only a row that was read with its code is opened. The others are just listed.
+    const opened = command === "show" ? [answer] : command === "review" && given.patch ? answer.entries : [];
+    if (!this.isUnasked) opened.forEach((entry) => askedFor.add(versionOf(entry)));
     answer.notices.forEach((notice) => this.#notices.add(notice));
     return answer;
   }

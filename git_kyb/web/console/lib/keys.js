@@ -18,7 +18,7 @@ export function listenForKeys() {
   });
 }
 
-export const isInField = () => document.activeElement.matches(FIELDS);
+const isInField = () => document.activeElement.matches(FIELDS);
 
 const hasDialog = () => Boolean(document.querySelector("dialog[open]"));
 

@@ -28,6 +28,7 @@ export function href(view, address = "", params = {}) {
 
 export const addressOf = (row) => `${row.scope}/${row.key}`;
 export const entryHref = (row, params) => href("entry", addressOf(row), params);
+export const codeHref = (path, line) => href("code", "", { path: line ? `${path}:${line}` : path });
 
 /** The present view with other parameters; null removes one. */
 export function hrefWith(changes) {

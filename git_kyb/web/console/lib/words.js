@@ -1,6 +1,14 @@
 // Times, numbers and names as people read them.
 
-const UNITS = { year: 31_557_600, month: 2_629_800, week: 604_800, day: 86_400, hour: 3600, minute: 60 };
+// As in git and on the command line: a unit, its seconds, and the count from which the next takes over.
+const AGES = [
+  ["minute", 60, 90],
+  ["hour", 3600, 36],
+  ["day", 86_400, 14],
+  ["week", 604_800, 10],
+  ["month", 2_592_000, 12],
+  ["year", 31_557_600, Infinity],
+];
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const MONTH = new Intl.DateTimeFormat(undefined, { year: "numeric", month: "short" });
@@ -30,8 +38,21 @@ export const moment = (text) => (isDate(text) ? day(text) : formatted(text, DAY,
 
 export function ago(text) {
   const seconds = (dateOf(text) - Date.now()) / 1000;
-  const unit = Object.keys(UNITS).find((name) => Math.abs(seconds) >= UNITS[name]);
-  return unit ? RELATIVE.format(Math.trunc(seconds / UNITS[unit]), unit) : "just now";
+  if (!(Math.abs(seconds) >= 60)) return "just now";
+  const count = (length) => Math.round(Math.abs(seconds) / length);
+  const [unit, length] = AGES.find(([, own, limit]) => count(own) < limit);
+  return RELATIVE.format(Math.sign(seconds) * count(length), unit);
+}
+
+/** A stored time as it would be typed here. Any other text stays as it is. */
+export function localTime(text) {
+  const date = new Date(/^\d{4}-\d\d-\d\dT[\d:]{8}Z$/.test(text) ? text : NaN);
+  if (isNaN(date)) return text;
+  const shifted = new Date(date - date.getTimezoneOffset() * 60_000);
+  return shifted
+    .toISOString()
+    .replace("T", " ")
+    .replace(/(:00)?\.000Z$/, "");
 }
 
 export function duration(from, to) {
@@ -43,6 +64,7 @@ export function duration(from, to) {
 
 export const counted = (count, one, many = `${one}s`) =>
   `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+export const listed = (names) => new Intl.ListFormat("en").format(names);
 /** Not for a sentence of the server's, which may begin with a key or a path. */
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const label = (name) => capital(name.replaceAll("_", " "));

@@ -7,23 +7,24 @@ import { kindNamed, may } from "../lib/session.js";
 import { keepTyped, keptInput, typed } from "../lib/typed.js";
 import { label } from "../lib/words.js";
 import { button, oneAtATime } from "./controls.js";
-import { problem } from "./messages.js";
+import { problem, toast } from "./messages.js";
 import { announce, askAbout, attempt, attemptVerdict, perform } from "./writes.js";
 
 const DISMISSALS = { edit: "Dismiss the edit", retract: "Dismiss and retract" };
 
 const seen = (entry) => ({ key: addressOf(entry), expect: entry.version });
-const seenKeys = (entry) => ({ keys: [`${addressOf(entry)}@${entry.version}`] });
 
 /** `queued` is the entry's row in the review queue, if it waits there. */
 export function verdictButtons(entry, queued = null) {
   if (!may(entry, "ack")) return [];
-  const { shares, dismissal, second_look: reason } = queued ?? {};
+  // Outside the queue no second look is shown, so there must be none.
+  const { shares, dismissal, second_look: reason, expect = `${entry.version}+` } = queued ?? {};
+  const keys = [`${addressOf(entry)}@${expect}`];
   const verdict = (command, done, given) => () =>
-    attemptVerdict(entry, () => perform(command, given, `${done} ${entry.key}`));
+    attemptVerdict(queued ?? entry, () => perform(command, given, `${done} ${entry.key}`));
   // Nothing private is shared by a button that does not say so.
-  const ack = (done, more) => verdict("ack", done, { ...seenKeys(entry), keep_private: !shares, ...more });
-  const dismiss = (more) => verdict("dismiss", "Dismissed", { ...seenKeys(entry), ...more });
+  const ack = (done, more) => verdict("ack", done, { keys, keep_private: !shares, ...more });
+  const dismiss = (more) => verdict("dismiss", "Dismissed", { keys, ...more });
   const sharing = shares ? " and share" : "";
   const verifying = { key: "v", title: "You have checked it, not just read it" };
   return [
@@ -37,7 +38,7 @@ export function verdictButtons(entry, queued = null) {
       button(DISMISSALS.retract, dismiss({ retract: true })),
     !dismissal &&
       reason &&
-      button("Retract", verdict("retract", "Retracted", { ...seen(entry), reason }), { key: "d" }),
+      button("Retract", verdict("retract", "Retracted", { ...seen(entry), expect, reason }), { key: "d" }),
   ];
 }
 
@@ -63,7 +64,7 @@ export function withdrawalButtons(entry) {
     field: "The key of that entry",
     suggests: "keys",
     verb: "Supersede",
-    submit: (key) => perform("supersede", { old: addressOf(entry), new: key }, `Superseded ${entry.key}`),
+    submit: (key, named) => perform("supersede", { old: named.key, new: key }, `Superseded ${entry.key}`),
   };
   const retracting = {
     title: "Retract this entry",
@@ -129,7 +130,9 @@ export function statusButton(row) {
 
 export function commentForm(row) {
   if (!may(row, "comment")) return null;
-  const id = `comment-${addressOf(row)}`;
+  // Without the scope, so that what is typed follows an entry that is moved.
+  const id = `comment-${row.key}`;
+  const firstTry = `${id}:since`;
   const input = keptInput(id, {
     id,
     required: true,
@@ -139,11 +142,17 @@ export function commentForm(row) {
   const trouble = h("div");
   const send = async () => {
     const text = input.value;
+    // The server may have taken an earlier try whose answer was lost.
+    const since = typed(firstTry) ?? row.version;
+    keepTyped(firstTry, since);
     try {
-      announce(`Commented on ${row.key}`, await write("comment", { key: addressOf(row), text }));
+      const result = await write("comment", { key: addressOf(row), text, since });
+      if (result.changed) announce(`Commented on ${row.key}`, result);
+      else toast("Your comment had arrived already");
     } catch (error) {
       return fill(trouble, problem(error));
     }
+    keepTyped(firstTry, null);
     // What was typed while it was being sent is the start of the next comment.
     input.value = (typed(id) ?? "").replace(text, "");
     keepTyped(id, input.value);

@@ -1,7 +1,7 @@
 // What the server says has become of an entry's code.
 
 import { h } from "../lib/dom.js";
-import { href } from "../lib/route.js";
+import { codeHref } from "../lib/route.js";
 import { badge } from "./controls.js";
 import { diffView } from "./diff.js";
 
@@ -11,7 +11,7 @@ export function anchorLines({ anchors, gone, code_changed, moved }, tag) {
   return anchors.map((anchor) =>
     h(
       tag,
-      h("a.mono", { href: href("code", "", { path: places.get(anchor) ?? anchor }) }, anchor),
+      h("a.mono", { href: codeHref(places.get(anchor) ?? anchor) }, anchor),
       places.has(anchor) && [" moved to ", h("span.mono", places.get(anchor))],
       code_changed.includes(anchor) && [" ", badge("Changed", "warn")],
       gone.includes(anchor) && [" ", badge("Gone", "warn")],
@@ -23,4 +23,9 @@ export function codeDiffs(diffs) {
   return Object.entries(diffs).map(([anchor, diff]) =>
     h("section.code-diff", h("h3", "The code of ", h("span.mono", anchor)), diffView(diff)),
   );
+}
+
+/** An entry's row in the review queue, with all of its code; undefined if it does not wait there. */
+export async function queued({ scope, key }, reader) {
+  return (await reader.read("review", { scope, where: `key=${key}`, patch: true })).entries[0];
 }

@@ -10,11 +10,7 @@ const KEYS_NAMED = 3;
 export function changeNote(change, { dated = false } = {}) {
   const when = dated ? h("time", { datetime: change.time }, moment(change.time)) : timeAgo(change.time);
   return [
-    h(
-      "p.meta",
-      h("span", writer(change), ", ", when),
-      change.agent && badge("Agent", "info"),
-    ),
+    h("p.meta", h("span", writer(change), ", ", when), change.agent && badge("Agent", "info")),
     change.reason && h("p.reason", change.reason),
   ];
 }

@@ -1,15 +1,14 @@
-// A command for the terminal, which a press copies.
+// A line for the terminal, which a press copies.
 
 import { h } from "../lib/dom.js";
 import { icon } from "./icons.js";
 import { toast } from "./messages.js";
 
-export function copyButton(command, attributes) {
+export function copyButton(command) {
   const code = h("code", command);
-  const onclick = async () =>
-    toast((await copied(code)) ? "The command is copied" : "Press Ctrl-C to copy the command");
-  const own = { type: "button", title: "Copy this command", "aria-label": `Copy ${command}`, onclick };
-  return h("button.copy", { ...own, ...attributes }, code, icon("copy"));
+  const onclick = async () => toast((await copied(code)) ? "It is copied" : "Press Ctrl-C to copy it");
+  const own = { type: "button", title: "Copy this", "aria-label": `Copy ${command}`, onclick };
+  return h("button.copy", own, code, icon("copy"));
 }
 
 async function copied(node) {

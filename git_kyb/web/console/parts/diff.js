@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { piecesAgainst } from "../lib/word_diff.js";
+import { badge } from "./controls.js";
 
 export function wordsAgainst(text, other) {
   return piecesAgainst(text, other).map(([words, isOwn]) => (isOwn ? h("mark", words) : words));
@@ -9,14 +10,35 @@ export function wordsAgainst(text, other) {
 
 export function diffView(diff) {
   if (!diff) return h("p.muted", "There is no difference.");
-  // Past the two lines that name the files, each block is a run of removed and added lines, or one other line.
-  const blocks = diff
-    .split("\n")
-    .slice(2)
-    .join("\n")
-    .match(/(?:-[^\n]*\n)*(?:\+[^\n]*\n)+|(?:-[^\n]*\n)+|[^\n]*\n/g);
-  return h("div.diff", blocks.slice(1).map(block));
+  return h("div.diff", blocksOf(diff.split("\n").slice(2).join("\n")).slice(1).map(block));
 }
+
+/** The patch of a commit, file by file. `named(path)` gives a file's heading. */
+export function patchView(patch, named) {
+  const files = `\n${patch.replace(/\n$/, "")}`.split("\ndiff --git ").slice(1);
+  return files.map((text) => {
+    const [head] = text.split("\n@@", 1);
+    const path = /^(?:\+\+\+ b\/|rename to )(.*?)\t?$/m.exec(head) ?? / "?b\/(.*?)"?$/m.exec(head);
+    const facts = head.match(/^(?:new file|deleted file|rename from .*|new mode .*|Binary)/gm) ?? [];
+    const hunks = blocksOf(`${text.slice(head.length + 1)}\n`);
+    return h(
+      "section.code-diff",
+      h(
+        "h3",
+        named(path?.[1] ?? head),
+        facts.map((fact) => [" ", badge(fact)]),
+      ),
+      text !== head &&
+        h(
+          "div.diff",
+          hunks.map((one) => (one.startsWith("@@") ? h("div.gap", one.trim()) : block(one))),
+        ),
+    );
+  });
+}
+
+// Each is a run of removed and added lines, or one other line.
+const blocksOf = (hunks) => hunks.match(/(?:-[^\n]*\n)*(?:\+[^\n]*\n)+|(?:-[^\n]*\n)+|[^\n]*\n/g);
 
 function block(text) {
   // A header without line numbers says how much the server left out.

@@ -4,6 +4,7 @@ import { fill, h, select } from "../lib/dom.js";
 import { focusKeptThrough } from "../lib/place.js";
 import { kindNamed, scopeChoices, session } from "../lib/session.js";
 import { capital } from "../lib/words.js";
+import { clashFields } from "./clash_fields.js";
 import { button } from "./controls.js";
 import { named } from "./filters.js";
 import { previewOf } from "./markdown.js";
@@ -12,6 +13,7 @@ import { clashesOf, control, fieldsOf, labelled } from "./schema_fields.js";
 
 const FIRST = ["due", "tags", "anchors"];
 const SELDOM = ["refs", "basis", "when", "valid_from", "valid_until"];
+const STRAY = "this kind has no such field, so it is saved as a custom one";
 
 export function editorFields(draft) {
   const { texts } = draft;
@@ -19,12 +21,12 @@ export function editorFields(draft) {
   const line = (name, more) =>
     h("input", { name, id: `field-${name}`, value: texts[name], autocomplete: "off", ...more });
   const choice = (name, choices) => select({ name, id: `field-${name}` }, choices, texts[name]);
+  const isSettled = (name) => !clashesOf(draft.entry).includes(name);
   const drawKind = () => fill(ofKind, kindFields(draft));
   const oninput = ({ target }) => {
+    if (target.type === "radio") return;
     draft.set(target.name, target.value);
-    if (!["kind", "status"].includes(target.name)) return;
-    if (!kindNamed(texts.kind).statuses.includes(texts.status)) draft.set("status", "");
-    focusKeptThrough(ofKind, drawKind);
+    if (["kind", "status"].includes(target.name)) focusKeptThrough(ofKind, drawKind);
   };
   drawKind();
   const maxlength = session.schema.limits.title_characters;
@@ -33,21 +35,24 @@ export function editorFields(draft) {
     { oninput },
     h(
       "div.stack",
-      labelled(
-        "Title",
-        line("title", {
-          required: true,
-          maxlength,
-          "data-autofocus": true,
-          placeholder: "The statement, in one line",
-        }),
-      ),
-      bodyField(draft),
+      clashFields(draft),
+      isSettled("title") &&
+        labelled(
+          "Title",
+          line("title", {
+            required: true,
+            maxlength,
+            "data-autofocus": true,
+            placeholder: "The statement, in one line",
+          }),
+        ),
+      isSettled("body") && bodyField(draft),
       draft.entry && labelled("Reason", line("why"), "Why it changes, for the history"),
     ),
     h(
       "div.stack",
-      labelled("Kind", choice("kind", named(session.schema.kinds.map((kind) => kind.name)))),
+      isSettled("kind") &&
+        labelled("Kind", choice("kind", named(session.schema.kinds.map((kind) => kind.name)))),
       ofKind,
       !draft.entry && labelled("Scope", choice("scope", [["", "The default"], ...scopeChoices()])),
       !draft.entry &&
@@ -56,22 +61,22 @@ export function editorFields(draft) {
   );
 }
 
-function kindFields({ texts, entry }) {
+function kindFields({ entry, status, strays, texts: typed }) {
+  const texts = { ...typed, status };
   const kind = kindNamed(texts.kind);
   const needed = kind.needs[texts.status];
-  const all = fieldsOf(kind.name).map((field) => ({
+  const settled = fieldsOf(kind.name).filter(({ name }) => !clashesOf(entry).includes(name));
+  const all = settled.map((field) => ({
     ...field,
     ...(field.name === "status" && { choices: kind.statuses }),
     required: field.name === needed && texts.status !== entry?.status,
   }));
   const state = [kind.statuses.length > 0 && "status", needed].filter(Boolean);
   const own = kind.fields.map(({ name }) => name);
-  const clashing = clashesOf(entry).filter((name) => !["title", "kind", "body"].includes(name));
   const shown = new Set([
     ...state,
     ...FIRST,
     ...own.slice(0, 3),
-    ...clashing,
     ...[...own, ...SELDOM].filter((name) => texts[name]),
   ]);
   const controls = (names) =>
@@ -81,6 +86,7 @@ function kindFields({ texts, entry }) {
   const folded = [...own, ...SELDOM].filter((name) => !shown.has(name));
   return [
     kind.help && h("small.muted.kind-help", capital(kind.help)),
+    strays.map((field) => control({ ...field, help: STRAY }, texts[field.name])),
     controls([...shown]),
     h("details", h("summary", "More fields"), h("div.stack", controls(folded))),
   ];

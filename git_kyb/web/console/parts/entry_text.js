@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { addressOf, currentRoute, href } from "../lib/route.js";
 import { may } from "../lib/session.js";
-import { capital, label, moment, shortId, writer } from "../lib/words.js";
+import { capital, label, localTime, moment, shortId, writer } from "../lib/words.js";
 import { keepSide } from "./actions.js";
 import { button, facts, timeAgo } from "./controls.js";
 import { wordsAgainst } from "./diff.js";
@@ -24,7 +24,7 @@ const SHOWN_ELSEWHERE = [
   "reason",
   "comments",
 ];
-const NOT_SHOWN = ["conflicts", "supersedes", "superseded_by", "statement_hash", "not_secrets"];
+const NOT_SHOWN = ["conflicts", "supersedes", "superseded_by", "statement_hash", "not_secrets", "written_on"];
 const ISO_TIME = /^\d{4}-\d\d(-\d\d(T[\d:]+(Z|[+-][\d:]+))?)?$/;
 
 export function entryHead(entry, title) {
@@ -88,7 +88,9 @@ function standingNote(entry) {
     h("a", { href: href("entry", `${scope}/${entry.key}`) }, `${scope}/${entry.key}`),
     ` (${standing}) `,
   ]);
-  const lapse = entry.warning_labels.find(({ name }) => name === "lapse");
+  const [lapse, hidden] = ["lapse", "hidden"].map((own) =>
+    entry.warning_labels.find(({ name }) => name === own),
+  );
   const dates = [
     entry.valid_from && ` from ${moment(entry.valid_from)}`,
     entry.valid_until && ` until ${moment(entry.valid_until)}`,
@@ -96,17 +98,19 @@ function standingNote(entry) {
   return [
     lapse && callout("warn", capital(lapse.text), h("p", "It applies", dates, ".")),
     text && callout(STANDING_TONES[entry.standing], label(entry.standing), h("p", text)),
+    hidden &&
+      callout(
+        "warn",
+        capital(hidden.text),
+        h("p", "Results give ", h("a", { href: href("entry", entry.key) }, "that entry"), " in its place."),
+      ),
     shadows.length > 0 && callout("plain", "Another scope has this key too", h("p", shadows)),
   ];
 }
 
 function clashSide(entry, side) {
-  const other = entry.sides.find((one) => one !== side) ?? side;
   const bodyLast = Object.entries(side.values).sort(([a], [b]) => (a === "body") - (b === "body"));
-  const values = bodyLast.map(([name, value]) => [
-    h("h3", label(name)),
-    h("p.verbatim", wordsAgainst(plain(value), plain(other.values[name] ?? ""))),
-  ]);
+  const values = bodyLast.map(([name]) => [h("h3", label(name)), sideText(entry.sides, side, name)]);
   return h(
     "section.side",
     h(
@@ -118,6 +122,12 @@ function clashSide(entry, side) {
     may(entry, "resolve") &&
       button(`Keep side ${side.number}`, () => keepSide(entry, side), { key: String(side.number) }),
   );
+}
+
+/** One side's value of a field, with the words marked that the other side lacks. */
+export function sideText(sides, side, name) {
+  const other = sides.find((one) => one !== side) ?? side;
+  return h("p.verbatim", wordsAgainst(plain(side.values[name]), plain(other.values[name] ?? "")));
 }
 
 function doubtedSides(entry, body) {
@@ -152,6 +162,6 @@ function valueOf(name, value) {
 }
 
 function plain(value) {
-  if (typeof value === "string") return value;
+  if (typeof value === "string") return localTime(value);
   return Array.isArray(value) ? value.map(plain).join(", ") : JSON.stringify(value);
 }

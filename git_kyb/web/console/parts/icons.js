@@ -4,6 +4,7 @@ const circle = (x, y, r) => `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r}
 const PATHS = {
   search: `${circle(10.5, 10.5, 6.5)}M15.5 15.5L20 20`,
   code: "M8.5 7l-5 5 5 5M15.5 7l5 5-5 5",
+  folder: "M3.5 6h6l2 2.5h9V19h-17z",
   review: `${circle(12, 12, 8.5)}M8.5 12.2l2.4 2.4 4.6-5`,
   board: "M4 4.5h4v15H4zM10 4.5h4v9h-4zM16 4.5h4v12h-4z",
   incidents: "M12 4l9 15.5H3zM12 10v4M12 16.8v.2",

@@ -1,7 +1,7 @@
 // What the server has to say: errors, notices, and the word that a write went through.
 
 import { fill, h } from "../lib/dom.js";
-import { currentRoute, hrefWith, onLeave } from "../lib/route.js";
+import { currentRoute, href, hrefWith, onLeave } from "../lib/route.js";
 import { button, iconButton } from "./controls.js";
 
 const SECONDS_OF_A_TOAST = 12;
@@ -33,13 +33,16 @@ export function empty(title, ...content) {
 /** In place of a view that could not be drawn. */
 export function failure(error) {
   if (error instanceof TypeError) console.error(error);
-  const way = currentRoute().params.as_of
-    ? button("See it as it is now", hrefWith({ as_of: null }), { key: "0" })
-    : error.code === "unreachable"
-      ? button("Try again", () => location.reload())
-      : button("Go to the search", "#/search");
   const title = error.code === "not_found" ? "Not found" : "This page cannot be shown";
-  return h("div.empty", h("h1", title), h("p.cause", sentence(error.message)), hintOf(error), way);
+  return h("div.empty", h("h1", title), h("p.cause", sentence(error.message)), hintOf(error), wayOn(error));
+}
+
+function wayOn({ code, moved_to: address }) {
+  const { view, params } = currentRoute();
+  if (address) return button(`Go to ${address}`, href(view, address, params));
+  if (code === "unreachable") return button("Try again", () => location.reload());
+  if (params.as_of) return button("See it as it is now", hrefWith({ as_of: null }), { key: "0" });
+  return button("Go to the search", "#/search");
 }
 
 /** An error stays until it is closed. Anything else goes by itself, the later the more it has to say. */

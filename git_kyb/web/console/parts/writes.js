@@ -1,7 +1,7 @@
 // Sending a write from a button or a dialog, and telling how it went.
 
 import { wasAskedFor, write } from "../lib/api.js";
-import { addressOf, currentRoute, go, href, redraw } from "../lib/route.js";
+import { addressOf, currentRoute, entryHref, go, href, redraw } from "../lib/route.js";
 import { can } from "../lib/session.js";
 import { button } from "./controls.js";
 import { ask } from "./dialog.js";
@@ -35,7 +35,8 @@ const remarksOf = ({ hints, notices }) => [
 ];
 
 export async function perform(command, given, text) {
-  announce(text, await write(command, given));
+  const before = currentRoute().hash;
+  announce(text, await write(command, given), before);
   await redraw();
 }
 
@@ -68,10 +69,11 @@ export function askAbout(entry, { submit, ...question }) {
   const seen = { key: addressOf(entry), expect: entry.version };
   const explain = async (error) => {
     if (!isOutdated(error)) return problem(error);
-    const { latest, note } = await meanwhile(entry, seen.expect);
-    seen.expect = latest.version;
-    redraw();
+    const { latest, note } = await meanwhile(error.moved_to ?? seen.key, seen.expect);
+    Object.assign(seen, { key: addressOf(latest), expect: latest.version });
+    if (currentRoute().address && error.moved_to) go(entryHref(latest));
+    else redraw();
     return note(`If you still mean it, press “${question.verb}” again.`);
   };
-  ask({ ...question, name: `${question.verb}:${seen.key}`, submit: (text) => submit(text, seen), explain });
+  ask({ ...question, name: `${question.verb}:${entry.key}`, submit: (text) => submit(text, seen), explain });
 }

@@ -1,45 +1,68 @@
-// Why a file, a line or a commit is as it is: `git kyb why`.
+// Why the code is as it is: a folder, a file line by line, or the answer of `git kyb why` alone.
 
 import { form, h } from "../lib/dom.js";
-import { go, href, setParams } from "../lib/route.js";
-import { counted } from "../lib/words.js";
-import { button, heading } from "../parts/controls.js";
-import { empty, problem } from "../parts/messages.js";
-import { entryRow } from "../parts/rows.js";
-import { sourceList } from "../parts/sources.js";
+import { addressOf, codeHref, go, href, setParams } from "../lib/route.js";
+import { session } from "../lib/session.js";
+import { button, heading, tabs } from "../parts/controls.js";
+import { fileLines } from "../parts/file_lines.js";
+import { problem } from "../parts/messages.js";
+import { pathLine, pathsEndingIn } from "../parts/path_offer.js";
+import { reasons } from "../parts/reasons.js";
 import { suggestionsFor } from "../parts/suggestions.js";
 
 const FEW = 8;
-const MORE = 50;
-const HOW = {
-  line: "wrote these lines of",
-  overwritten: "wrote an earlier version of these lines of",
-  nearby: "wrote the lines beside them in",
-  history: "changed",
-  rule: "an agent's rule for",
-  mention: "mentions",
-  review: "said in a review of these lines of",
-};
-
-function howItCameUp({ match, overwritten, through }) {
-  const how = HOW[overwritten ? "overwritten" : match];
-  return how && `${how} ${through || "the repository"}`;
-}
+const FEW_AT_A_LINE = 3;
 
 export async function code({ params }, reader) {
-  const about = params.path || params.commit;
+  const { path, commit, whole } = params;
+  const about = path || commit;
+  // A mistyped path must leave the field there, to be corrected.
+  const found =
+    session.sources && !commit ? await reader.read("annotate", { path }).catch((error) => ({ error })) : {};
+  const isFile = Boolean(found.lines);
+  const input = pathInput(path, !about);
   const node = h(
-    "div.page.narrow",
-    heading(about ? h("span.mono", about) : "Code", "Why this code is as it is"),
-    question(params.path, !about),
-    // A mistyped path must leave the field there, to be corrected.
-    about && h("div.region", await answer(params, reader).catch(problem)),
+    "div.page",
+    { class: isFile ? "wide" : "narrow" },
+    heading(
+      found.path ? crumbs(found.path) : about ? h("span.mono", about) : "Code",
+      isFile && !whole ? "Choose a line to see why it is as it is" : "Why this code is as it is",
+      isFile && choices(found.path, whole),
+      !isFile && session.sources && button("Check a branch", href("branch")),
+    ),
+    form(
+      "form.code-question",
+      () => go(codeHref(input.value.trim())),
+      input,
+      suggestionsFor(input, "paths"),
+      h("button.button", "Explain"),
+    ),
+    found.error
+      ? problem(found.error)
+      : await (isFile && !whole ? lineByLine(found, params, reader, input) : answer(found, params, reader)),
   );
-  return { title: about || "Code", node };
+  return { title: about || "Code", node, place: `code/${found.path ?? about}/${whole}/${found.asked}` };
 }
 
-function question(path, isFirst) {
-  const input = h("input", {
+function crumbs(path) {
+  const names = path.split("/");
+  const link = (name, at) => [
+    h("a", { href: codeHref(names.slice(0, at + 1).join("/")) }, name),
+    "/",
+    h("wbr"),
+  ];
+  return h("span.mono", names.slice(0, -1).map(link), names.at(-1));
+}
+
+function choices(path, whole) {
+  return tabs("What to show", [
+    ["Line by line", codeHref(path), !whole],
+    ["Summary", href("code", "", { path, whole: "1" }), Boolean(whole)],
+  ]);
+}
+
+function pathInput(path, isFirst) {
+  return h("input", {
     id: "path",
     value: path,
     required: true,
@@ -48,37 +71,40 @@ function question(path, isFirst) {
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",
-    "data-autofocus": isFirst,
+    "data-autofocus": isFirst && !matchMedia("(pointer: coarse)").matches,
   });
-  const ask = () => go(href("code", "", { path: input.value.trim() }));
-  return form(
-    "form.code-question",
-    ask,
-    input,
-    suggestionsFor(input, "paths"),
-    h("button.button", "Explain"),
-  );
 }
 
-async function answer({ path, commit, n }, reader) {
-  const limit = Number(n) || FEW;
-  const { entries, total, sources, sources_total } = await reader.read("why", {
-    path,
-    commit,
-    limit,
-  });
-  if (!entries.length && !sources.length) return empty("Nothing is recorded about this code");
-  const counts = [
-    total > 0 && counted(total, "entry", "entries"),
-    sources_total > 0 && counted(sources_total, "commit or document", "commits and documents"),
-  ];
-  const more = () => setParams({ n: limit + MORE }, { redraw: true });
+async function lineByLine(file, params, reader, input) {
+  let first = file.asked?.[0];
+  const standsAbove = (row) =>
+    file.entries.some((own) => addressOf(own) === addressOf(row) && (own.lines?.[0] ?? 1) === first);
+  const why = reasons(reader, FEW_AT_A_LINE, ({ path }) => ({ path }), standsAbove);
+  const ask = (line) => {
+    first = line;
+    input.value = `${file.path}:${line}`;
+    setParams({ path: input.value, n: null });
+    return why.refresh();
+  };
+  const hasPart = params.path.includes(":") && params.path !== file.path;
+  if (hasPart) await why.refresh();
+  // Lines that are not in the file have no place in it, so what is said about them comes first.
+  return [hasPart && !file.asked && why.node, fileLines(file, why.node, ask)];
+}
+
+async function answer({ inside = [], lines }, { path, commit }, reader) {
+  const listing = (title, paths, list = "ul.names") =>
+    h("section.paths", h("h2", title), h(list, paths.map(pathLine)));
+  const names = inside.map((own) => ({ path: own, name: /[^/]*\/?$/.exec(own)[0] }));
+  if (!path && !commit) return names.length > 0 && listing("Or choose a file", names);
+  const meant = path && !lines && !inside.length ? await pathsEndingIn(path) : [];
+  const why = reasons(reader, FEW, () => ({ path, commit }));
+  await why.refresh();
+  // The offer says more than the error that there is no such file.
+  const isMistyped = meant.length > 0 && why.node.querySelector("[role=alert]");
   return [
-    h("p.summary", { role: "status" }, counts.filter(Boolean).join("; ")),
-    h("ol.rows", entries.filter((row) => !row.loose).map(entryRow)),
-    sourceList(sources, howItCameUp),
-    entries.some((row) => row.loose) && h("ol.rows", entries.filter((row) => row.loose).map(entryRow)),
-    total + sources_total > entries.length + sources.length &&
-      h("p.more", button("Show more", more, { id: "more" })),
+    meant.length > 0 && listing(`Paths that end in ${path}`, meant, "ul.rows"),
+    names.length > 0 && listing("In this folder", names),
+    !isMistyped && why.node,
   ];
 }

@@ -15,6 +15,7 @@ import { changeNote } from "../parts/changes.js";
 import { badge, button } from "../parts/controls.js";
 import { entryHead, entryText } from "../parts/entry_text.js";
 import { entryLink, precedentList } from "../parts/rows.js";
+import { commitHref } from "../parts/sources.js";
 
 const VERSIONS_SHOWN = 4;
 const RELATIONS = {
@@ -71,7 +72,7 @@ function code(shown) {
   const commitLine = (commit) =>
     shown.unresolved_commits.includes(commit)
       ? h("li", h("span.mono", shortId(commit)), " ", badge("On no branch", "warn"))
-      : h("li", h("a.mono", { href: href("code", "", { commit }) }, shortId(commit)));
+      : h("li", h("a.mono", { href: commitHref(commit) }, shortId(commit)));
   return [group("Anchors", anchorLines(shown, "li")), group("Commits", shown.commits.map(commitLine))];
 }
 

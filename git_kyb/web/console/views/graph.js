@@ -99,7 +99,12 @@ function box(row, { x, y }, edges, light) {
     .filter((edge) => edge.source === row.key)
     .map((edge) => `${RELATIONS[edge.relation]} ${edge.target}`);
   const warnings = row.warning_labels.map(({ text }) => text);
-  const about = [row.standing !== "active" && row.standing, ...warnings, row.kind, row.status?.replaceAll("_", " ")];
+  const about = [
+    row.standing !== "active" && row.standing,
+    ...warnings,
+    row.kind,
+    row.status?.replaceAll("_", " "),
+  ];
   const [on, off] = [() => light(row.key), () => light(null)];
   return h(
     "div.node",

@@ -1,24 +1,29 @@
 // An entry's versions, and the difference between any two moments: `a` and `b` in the URL.
 
 import { h } from "../lib/dom.js";
-import { addressOf, href, hrefWith, setParams } from "../lib/route.js";
+import { addressOf, href, hrefWith, redraw, setParams } from "../lib/route.js";
 import { counted, shortId } from "../lib/words.js";
 import { changeNote } from "../parts/changes.js";
 import { badge, button, heading } from "../parts/controls.js";
 import { diffView } from "../parts/diff.js";
 
 const TAGS_NAMED = 4;
+const NARROW = "(max-width: 1040px)";
 
 export async function history({ address, params }, reader) {
   const [{ versions }, difference] = await Promise.all([
     reader.read("log", { key: address, follow: true }),
-    reader.read("diff", { key: address, old: params.a, new: params.b }),
+    // Where both ends are named, the slider bears on neither.
+    reader.read("diff", { key: address, old: params.a, new: params.b, ...(params.b && { as_of: null }) }),
   ]);
   const key = addressOf(difference);
   const chosen = { a: difference.old_version, b: difference.new_version };
   const isMoved = versions.some(({ scope }) => scope !== versions[0].scope);
   const end = (name) => endName(params[name], chosen[name], versions);
   const later = params.b || params.as_of ? end("b") : `today (${end("b")})`;
+  const reading = (name) =>
+    chosen[name] && button(`Read it as of ${end(name)}`, href("entry", key, { as_of: chosen[name] }));
+  const isToday = !params.as_of && chosen.b === versions[0].version;
   const node = h(
     "div.page",
     heading(
@@ -36,11 +41,11 @@ export async function history({ address, params }, reader) {
         ),
       ),
       h(
-        "section.stack",
+        "section.stack.difference",
         h(
           "div.heading",
           h("h2.mono", `${end("a")} → ${later}`),
-          chosen.b && button("Read it as it was then", href("entry", key, { as_of: chosen.b })),
+          h("div.actions", reading("a"), !isToday && reading("b")),
         ),
         diffView(difference.diff),
       ),
@@ -65,7 +70,12 @@ function versionRow(change, chosen, isMoved) {
       id: `${end}-${version}`,
       checked: chosen[end] === version,
       "aria-label": `${text} ${shortId(version)}`,
-      onchange: () => setParams({ [end]: version }, { redraw: true }),
+      onchange: async () => {
+        setParams({ [end]: version });
+        await redraw();
+        // On a narrow screen, the difference stands above the versions.
+        if (matchMedia(NARROW).matches) document.querySelector(".difference")?.scrollIntoView();
+      },
     });
   return h(
     "tr",

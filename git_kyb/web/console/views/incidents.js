@@ -7,6 +7,7 @@ import { clock, counted, dateOf, day, duration, label, moment } from "../lib/wor
 import { commentForm, statusButton } from "../parts/actions.js";
 import { badge, button, heading } from "../parts/controls.js";
 import { Filters, where } from "../parts/filters.js";
+import { markdown } from "../parts/markdown.js";
 import { empty, sentence } from "../parts/messages.js";
 import { Region } from "../parts/region.js";
 import { badges, entryLink, LEVEL_TONES, precedentList } from "../parts/rows.js";
@@ -40,7 +41,7 @@ async function drawn({ service, n }, reader, now) {
   }
   return [
     entries.length > 1 && overview(entries, now),
-    entries.map((incident) => course(incident, now)),
+    await Promise.all(entries.map((incident) => course(incident, now))),
     total > limit &&
       h("p.more", button(`Show ${counted(total - limit, "earlier one")}`, hrefWith({ n: total }))),
   ];
@@ -67,7 +68,7 @@ function overview(entries, now) {
 const lasting = ({ began, ended }, now) =>
   ended ? `lasted ${duration(began, ended)}` : `going on for ${duration(began, now)}`;
 
-function course(incident, now) {
+async function course(incident, now) {
   const { began, ended, severity, service, events, follow_ups, subtasks, similar } = incident;
   return h(
     "article.panel.stack.incident",
@@ -94,10 +95,7 @@ function course(incident, now) {
       h(
         "section",
         h("h3", "Open follow-ups"),
-        h(
-          "ul.follow-ups",
-          follow_ups.map((text) => h("li", text)),
-        ),
+        h("div.follow-ups", await markdown(follow_ups.map((text) => `- ${text}`).join("\n"))),
       ),
     subtasks.length > 0 && h("section.subtasks", h("h3", "Subtasks"), h("ul", subtasks.map(entryLink))),
     precedentList(similar, "h3"),

@@ -5,8 +5,8 @@ import { addressOf, currentRoute, entryHref, href, redraw } from "../lib/route.j
 import { session } from "../lib/session.js";
 import { counted, writer } from "../lib/words.js";
 import { changeButtons, verdictButtons } from "../parts/actions.js";
-import { anchorLines, codeDiffs } from "../parts/anchors.js";
-import { facts, heading, iconButton } from "../parts/controls.js";
+import { anchorLines, codeDiffs, queued } from "../parts/anchors.js";
+import { button, facts, heading, iconButton } from "../parts/controls.js";
 import { diffView } from "../parts/diff.js";
 import { entryHead, entryText } from "../parts/entry_text.js";
 import { Filters, named } from "../parts/filters.js";
@@ -15,8 +15,8 @@ import { Region } from "../parts/region.js";
 import { badges } from "../parts/rows.js";
 
 const MOST_LISTED = 100;
-// Where the reader was, so that the entry after a settled one comes next.
-let lastPosition = 0;
+// The queue as it was first listed. An undo or an edit makes an entry the newest, but must not move it.
+let shownOrder = [];
 
 export async function review({ address, params }, reader) {
   const { entries, total } = await reader.read("review", { kind: params.kind, limit: MOST_LISTED });
@@ -37,31 +37,45 @@ export async function review({ address, params }, reader) {
     const [scope, key] = address.split("/");
     entries.unshift(...(await reader.read("review", { scope, where: `key=${key}` })).entries);
   }
-  const links = entries.map((row, position) => queueLink(row, params, () => choose(position)));
-  const detail = new Region(reader, () => judged(entries[lastPosition], reader));
+  const order = [...new Set([...(address ? shownOrder : []), ...entries.map(addressOf)])];
+  const placeOf = (row) => order.indexOf(addressOf(row));
+  entries.sort((a, b) => placeOf(a) - placeOf(b));
+  // The entry that the URL names or, once that is settled, the one after it.
+  let position = Math.min(
+    entries.filter((row) => placeOf(row) < order.indexOf(address)).length,
+    entries.length - 1,
+  );
+  const links = entries.map((row, own) => queueLink(row, params, () => choose(own)));
+  const detail = new Region(reader, () => judged(entries[position], reader));
 
-  function choose(position) {
-    lastPosition = Math.max(0, Math.min(position, entries.length - 1));
-    const link = links[lastPosition];
-    links.forEach((one) => (one.ariaCurrent = one === link ? "true" : null));
-    if (currentRoute().view === "review") history.replaceState(history.state, "", link.getAttribute("href"));
-    if (link.isConnected) link.scrollIntoView({ block: "nearest" });
+  function markChosen() {
+    links.forEach((one, own) => (one.ariaCurrent = own === position ? "true" : null));
+    if (currentRoute().view === "review")
+      history.replaceState(history.state, "", links[position].getAttribute("href"));
+  }
 
+  function choose(wanted) {
+    position = Math.max(0, Math.min(wanted, entries.length - 1));
+    markChosen();
+    links[position].scrollIntoView({ block: "nearest" });
     return detail.refresh();
   }
 
-  const position = entries.findIndex((row) => addressOf(row) === address);
-  await choose(position >= 0 ? position : address ? lastPosition : 0);
+  await detail.refresh();
   const step = (name, text, key, by) =>
-    iconButton(name, text, () => choose(lastPosition + by), { key, "data-repeats": true });
+    iconButton(name, text, () => choose(position + by), { key, "data-repeats": true });
   top.lastChild.append(step("left", "Previous entry", "k", -1), step("right", "Next entry", "j", 1));
   const queue = h(
     "ol.queue",
     { "aria-label": "Queue" },
     links.map((link) => h("li", link)),
   );
-  requestAnimationFrame(() => (queue.scrollTop = links[lastPosition].offsetTop - queue.clientHeight / 2));
-  return { title: "Review", node: h("div.page", top, h("div.with-list", queue, detail.node)) };
+  const onShown = () => {
+    shownOrder = order;
+    markChosen();
+    queue.scrollTop = links[position].offsetTop - queue.clientHeight / 2;
+  };
+  return { title: "Review", node: h("div.page", top, h("div.with-list", queue, detail.node)), onShown };
 }
 
 function queueLink(row, { kind }, choose) {
@@ -78,10 +92,13 @@ function queueLink(row, { kind }, choose) {
   );
 }
 
-async function judged(row, reader) {
+async function judged(listed, reader) {
+  // Read afresh, since the queue may have been listed long ago.
+  const row = await queued(listed, reader);
+  if (!row)
+    return empty("This entry no longer waits", h("p", h("a", { href: entryHref(listed) }, listed.title)));
   const shown = await reader.read("show", { key: addressOf(row), actions: true });
-  // The queue's diff is of the version that was listed.
-  const diff = shown.version === row.version ? row.diff : null;
+  if (shown.version !== row.version) return button("It has just changed: read it again", redraw);
   const anchors = anchorLines(shown, "div");
   return h(
     "article.panel.stack",
@@ -94,7 +111,7 @@ async function judged(row, reader) {
     ),
     h("div.actions", verdictButtons(shown, row), changeButtons(shown)),
     row.second_look && callout("warn", "Does it still apply?", h("p", row.second_look)),
-    diff && h("section", h("h3", "Changed since it was last reviewed"), diffView(diff)),
+    row.diff && h("section", h("h3", "Changed since it was last reviewed"), diffView(row.diff)),
     await entryText(shown),
     codeDiffs(row.code_diffs),
     facts([["Anchors", anchors.length > 0 && anchors]]),

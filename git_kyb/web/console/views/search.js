@@ -1,7 +1,7 @@
 // Search entries, commits and documents as you type. With no query it lists entries, the last changed first.
 
 import { h } from "../lib/dom.js";
-import { go, href, setParams } from "../lib/route.js";
+import { codeHref, go, href, setParams } from "../lib/route.js";
 import { scopeChoices, session } from "../lib/session.js";
 import { counted } from "../lib/words.js";
 import { afterTyping, button } from "../parts/controls.js";
@@ -20,6 +20,7 @@ const SHARED_PAGE = 10;
 const PLACES = {
   memory: "Only in memory",
   commits: "Only in commits",
+  comments: "Only in comments",
   docs: "Only in docs",
   threads: "Only in threads",
 };
@@ -57,7 +58,7 @@ export async function search({ params }, reader, status) {
     onkeydown: async ({ key, isComposing }) => {
       if (key !== "Enter" || isComposing) return;
       const path = await pathMeant(input.value);
-      if (path && input.isConnected) go(href("code", "", { path }));
+      if (path && input.isConnected) go(codeHref(path));
     },
   });
   const node = h(
@@ -138,7 +139,7 @@ async function found(params, reader, refresh, hasSources) {
 function howFound({ hits, mode, sources, sources_mode }) {
   const lists = [
     [hits.length, mode, "entry", "entries"],
-    [sources.length, sources_mode, "commit or document", "commits and documents"],
+    [sources.length, sources_mode, "source", "sources"],
   ].filter(([count]) => count);
   const told = lists.map(([count, how, ...names]) => `${counted(count, ...names)} ${MODES[how]}`);
   return `The best first: ${told.join("; ")}`;
@@ -155,7 +156,8 @@ function nothing(params, isSearch, { tips }, hasSources) {
     return empty("Nothing matches here", button("Look everywhere", href("search", "", { q: params.q })));
   }
   if (isSearch) return empty("Nothing matches", h("p", "Try other words, or include what was withdrawn."));
-  if (params.as_of) return empty("There were no entries at that moment", h("p", "Move the slider to the right."));
+  if (params.as_of)
+    return empty("There were no entries at that moment", h("p", "Move the slider to the right."));
   const hasPast = Object.values(tips).some(Boolean) && !params.all;
   return [
     welcome(hasSources),

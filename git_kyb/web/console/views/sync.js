@@ -5,6 +5,7 @@ import { h } from "../lib/dom.js";
 import { href, redraw } from "../lib/route.js";
 import { can, session } from "../lib/session.js";
 import { counted } from "../lib/words.js";
+import { changeRow } from "../parts/changes.js";
 import { badge, button, facts, heading, panel, timeAgo } from "../parts/controls.js";
 import { ask } from "../parts/dialog.js";
 import { callout, sentence, toast } from "../parts/messages.js";
@@ -12,8 +13,13 @@ import { standingBadge } from "../parts/rows.js";
 import { syncState } from "../parts/sync_state.js";
 import { attempt } from "../parts/writes.js";
 
+const MOST_LISTED = 20;
+
 export async function sync({ params }, reader) {
-  const status = await reader.read("status", { as_of: null });
+  const [status, { versions }] = await Promise.all([
+    reader.read("status", { as_of: null }),
+    reader.read("log", { as_of: null, unsent: true, limit: MOST_LISTED + 1 }),
+  ]);
   const { sharing } = status;
   const { tone, title } = syncState(sharing);
   const told = [
@@ -25,9 +31,7 @@ export async function sync({ params }, reader) {
     "div.page.narrow",
     heading(
       "Sync",
-      params.as_of
-        ? "This page always shows the present: sync has no history"
-        : "Where the memory is shared",
+      params.as_of ? "This page always shows the present: sync has no history" : "Where the memory is shared",
       syncButton(status),
     ),
     callout(
@@ -35,6 +39,7 @@ export async function sync({ params }, reader) {
       title,
       told.map((text) => text && h("p.verbatim", sentence(text))),
     ),
+    versions.length > 0 && unsent(versions),
     h(
       "div.tiles",
       remote(status),
@@ -45,6 +50,15 @@ export async function sync({ params }, reader) {
     ),
   );
   return { title: "Sync", node };
+}
+
+function unsent(changes) {
+  return panel(
+    "Not yet sent",
+    h("ol.unsent", changes.slice(0, MOST_LISTED).map(changeRow)),
+    changes.length > MOST_LISTED &&
+      h("p.muted", sentence("`git kyb log --unsent` lists the earlier ones too.")),
+  );
 }
 
 function syncButton({ sharing, branch, scopes }) {
@@ -131,7 +145,13 @@ function hooks({ hooks, binding_problem }) {
     h("span.mono", name),
     runs ? badge("Runs", "good") : h("span.muted", sentence(detail)),
   ];
-  return panel("Hooks", binding_problem && h("p", sentence(binding_problem)), facts(hooks.map(line)));
+  // Before the set-up, every line would say the same.
+  const isSame = binding_problem && hooks.every(({ runs, detail }) => !runs && detail === hooks[0].detail);
+  return panel(
+    "Hooks",
+    binding_problem && h("p", sentence(binding_problem)),
+    !isSame && facts(hooks.map(line)),
+  );
 }
 
 function searching({ entries, vectors, model, model_problem, sources }) {
