@@ -30,6 +30,15 @@ def test_notes_follow_their_lines_into_the_work_tree(repo, api):
     assert "did you mean src/pool.py?" in api.get("why", path="pool.py").json["error"]["hint"]
 
 
+def test_a_file_is_shown_as_a_revision_has_it(repo, api):
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Add a cache", {"cache.py": "SIZE = 8\n"})
+    repo.git("switch", "-q", "main")
+    there, same = (api.read("annotate", path=path, as_of="topic") for path in ("cache.py", "src/pool.py"))
+    assert (there["lines"], there["commits"][0]["title"]) == (["SIZE = 8"], "Add a cache")
+    assert (there["as_checked_out"], same["as_checked_out"]) == (False, True)
+
+
 def test_a_team_gets_only_what_is_committed_and_only_with_sources(repo, memory, serve):
     token = git_kyb.add_token(memory, "reader", role="read").token
     repo.git("branch", "topic")

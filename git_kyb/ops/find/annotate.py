@@ -10,7 +10,7 @@ from git_kyb.code.blame import origins_of
 from git_kyb.code.edits import lines_of, texts_at
 from git_kyb.code.patches import LARGEST_FILE
 from git_kyb.code.source_file import SourceFile, source_file
-from git_kyb.errors import InvalidInput
+from git_kyb.errors import InvalidInput, NotFound
 from git_kyb.git.line_diff import same_lines
 from git_kyb.git.objects_partial import OFFLINE
 from git_kyb.memory.memory import Memory
@@ -61,6 +61,8 @@ class Annotation(Result):
     inside: list[str] = field(default_factory=list)
     # None for what is not a tracked text file.
     lines: list[str] | None = None
+    # Whether these are the work tree's lines, which are those that `why PATH:LINE` counts.
+    as_checked_out: bool = False
     # The first and last line that were asked about, and those of each comment.
     asked: tuple[int, int] | None = None
     comments: list[tuple[int, int]] = field(default_factory=list)
@@ -101,7 +103,8 @@ def annotate(
         memory.notice(f"only the first {_MOST_LINES:,} of {counted(len(file.lines), 'line')} are shown")
     lines = [_cut(line) for line in lines_of(masked(file.text))[:_MOST_LINES]]
     answer = Annotation(name, lines=lines, asked=_span(file, inner))
-    [place] = about_path(selection, posixpath.relpath(f"/{name}", f"/{memory.repository.prefix}")).places
+    answer.as_checked_out = file.lines == source_file(name, selection.corpus.checkout.text(name) or "").lines
+    place = _place(selection, name)
     answer.written_by, answer.commits = _blamed(memory, tip, name, lines_of(committed), file.lines)
     answer.comments = [(one.first, one.last) for one in file.comments if one.first <= len(lines)]
     answer.entries = _entries(known, place, file)
@@ -135,6 +138,15 @@ def _text_shown(known: Knowledge, name: str, committed: str) -> str:
     is_own = not (known.memory.guest or known.is_past) and checkout.real(name) == name
     text = checkout.text(name) if is_own else None
     return committed if text is None or "\0" in text or len(text) > LARGEST_FILE else text
+
+
+def _place(selection: Selection, name: str) -> CodeLocation:
+    typed = posixpath.relpath(f"/{name}", f"/{selection.corpus.memory.repository.prefix}")
+    try:
+        return about_path(selection, typed).places[0]
+    except NotFound:
+        # Only another branch has the file.
+        return CodeLocation(name, history=[])
 
 
 def _cut(line: str) -> str:

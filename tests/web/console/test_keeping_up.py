@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import git_kyb
+from tests.support import eventually
 from tests.team import team as team
 from tests.web.console.browser import settled
 from tests.web.console.test_writing import entry, press
@@ -72,8 +73,7 @@ def test_a_look_for_news_never_moves_the_place_in_the_queue(shop, visit, console
 
     # A teammate settles it, so the next one comes in by itself and has not been read.
     git_kyb.ack(shop.memory, ["retry-clock"])
-    while "Payment calls" not in page.locator("h2.title").inner_text():
-        console.wait()
+    eventually(lambda: console.wait() or "Payment calls" in page.locator("h2.title").inner_text())
     press(page, "a", said="changed while you were reading")
     assert git_kyb.show(shop.memory, "retry-limit").code_changed
 

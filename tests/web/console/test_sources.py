@@ -134,6 +134,7 @@ def test_a_file_shows_what_was_tried_and_a_branch_what_it_repeats(repo, memory, 
     expect(page.locator(".row")).to_contain_text("Needs a review")
     page.get_by_role("link", name="bill.py:2").click()
     expect(page.locator(".line.asked")).to_contain_text("redis_cache")
+    expect(page.locator(".file .source").first).to_contain_text("Speed up invoices")
     page.go_back()
     repo.git("switch", "-q", "faster")
     repo.commit("Say so\n\nKyb-Reviewed: fresh")

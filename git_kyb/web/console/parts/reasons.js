@@ -15,7 +15,8 @@ const MORE = 50;
 export function reasons(reader, few, question, isInSight = () => false) {
   const region = new Region(reader, async ({ params }) => {
     const limit = Number(params.n) || few;
-    const answer = await reader.read("why", { ...question(params), limit });
+    const asked = question(params);
+    const answer = await reader.read("why", { ...asked, limit });
     const { entries, total, sources, sources_total, warnings } = answer;
     const counts = [
       total > 0 && counted(total, "entry", "entries"),
@@ -26,7 +27,7 @@ export function reasons(reader, few, question, isInSight = () => false) {
       return region.refresh();
     };
     return [
-      warnings.map((one) => warningNote(one, params.commit)),
+      warnings.map((one) => warningNote(one, asked.commit)),
       h(
         "p.summary",
         { role: "status" },

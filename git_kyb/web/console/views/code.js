@@ -79,7 +79,12 @@ async function lineByLine(file, params, reader, input) {
   let first = file.asked?.[0];
   const standsAbove = (row) =>
     file.entries.some((own) => addressOf(own) === addressOf(row) && (own.lines?.[0] ?? 1) === first);
-  const why = reasons(reader, FEW_AT_A_LINE, ({ path }) => ({ path }), standsAbove);
+  // In another version of the file, the same number is another line.
+  const question = ({ path }) => {
+    const commit = !file.as_checked_out && file.commits[file.written_by[first - 1]]?.id;
+    return commit ? { commit } : { path: file.as_checked_out ? path : file.path };
+  };
+  const why = reasons(reader, FEW_AT_A_LINE, question, standsAbove);
   const ask = (line) => {
     first = line;
     input.value = `${file.path}:${line}`;

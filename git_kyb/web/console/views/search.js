@@ -18,11 +18,11 @@ const PAGE = 25;
 // Where sources follow the entries, a whole page of those would hide them.
 const SHARED_PAGE = 10;
 const PLACES = {
-  memory: "Only in memory",
-  commits: "Only in commits",
-  comments: "Only in comments",
-  docs: "Only in docs",
-  threads: "Only in threads",
+  memory: "In memory",
+  commits: "In commits",
+  comments: "In comments",
+  docs: "In docs",
+  threads: "In threads",
 };
 const NARROWING = ["kind", "standing", "scope", "tag", "changed", "trusted"];
 const MODES = {
