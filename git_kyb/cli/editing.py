@@ -27,7 +27,7 @@ def add(
     if source is not None and (in_editor or "body" in arguments):
         raise InvalidInput("--from gives the whole entry", "leave out -e, -m and -F", code="usage")
     from git_kyb.cli.editor import edited
-    from git_kyb.entry.form import blank_form, filled_in
+    from git_kyb.entry.form import blank_form, filled_in, refuse_new_comments
     from git_kyb.entry.kinds import DEFAULT_KIND, KINDS, fields_of, known_kind
     from git_kyb.entry.record import as_value
 
@@ -51,6 +51,7 @@ def add(
     start = blank_form(row, given, arguments.get("body"))
     retry = "fix it, then run the command again with --from and that path in place of -e"
     with edited(session, row.name, start, retry) as content:
+        refuse_new_comments(decode(content, "the file"), start)
         return submit(content)
 
 
@@ -59,7 +60,7 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
     if source is None and arguments.keys() - _NOT_CHANGES:
         return call(memory, **arguments)
     from git_kyb.cli.editor import edited
-    from git_kyb.entry.form import as_typed
+    from git_kyb.entry.form import as_typed, refuse_new_comments
     from git_kyb.ops.plumbing.cat_entry import cat_entry as read_file
 
     if source is not None:
@@ -70,7 +71,8 @@ def edit(session: Session, call: Call, arguments: dict[str, Any], source: str | 
     retry = f"fix it, then run `git kyb edit {now.key} --from` with that path"
     start = _without_records(now.key, now.content or "")
     with edited(session, now.key, start, retry) as content:
-        text = as_typed(decode(content, "the file"), start)
+        refuse_new_comments(typed := decode(content, "the file"), start)
+        text = as_typed(typed, start)
         shown = f"{now.scope}/{now.key}"
         return call(memory, content=text, **{"expect": now.version, **arguments, "key": shown})
 

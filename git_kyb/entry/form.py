@@ -7,7 +7,9 @@ from git_kyb.entry import file, frontmatter
 from git_kyb.entry.fields import Field, Value
 from git_kyb.entry.kinds import Kind, fields_of
 from git_kyb.entry.typed import as_yaml
-from git_kyb.text.plain import paragraphs
+from git_kyb.errors import InvalidInput
+from git_kyb.text.plain import paragraphs, quoted
+from git_kyb.text.secrets import redact
 
 _SECTION = re.compile(r"^(?=## )", re.MULTILINE)
 
@@ -46,6 +48,19 @@ def filled_in(kind: Kind, text: str) -> tuple[dict[str, Value], str]:
     sections = _SECTION.split(body)
     kept = (one for one in sections if not {line.strip() for line in one.split("\n")} <= untouched)
     return frontmatter.load(head), "".join(kept)
+
+
+def refuse_new_comments(text: str, start: str) -> None:
+    """Words typed in a comment, as in a wrapped line that starts with `#12`, would go with the form."""
+    head = (file.split(as_typed(text, start)) or ("",))[0]
+    for comment in re.findall(r"(?m)^\s*(#.*)", head):
+        new = [word for word in re.findall(r"\w+", comment) if word not in start]
+        # A line of a longer text may look like a comment.
+        if new and not all(word in str(frontmatter.load(head)) for word in new):
+            raise InvalidInput(
+                f"{quoted(redact(comment), 60)} is a comment, and would be dropped",
+                "move it into a field or below the second `---`, or delete it",
+            )
 
 
 def as_typed(text: str, before: str = "") -> str:

@@ -70,7 +70,7 @@ def as_yaml(head: str, untouched: Collection[str] = ()) -> str:
 
 def _joined(value: str, below: list[str]) -> str:
     """A value that goes on over several lines; empty if one of them is a wrongly indented field or item."""
-    more = [text for line in below if (text := line.strip()) and not text.startswith("#")]
+    more = [text for line in below if (text := line.strip()) and not re.match(r"#(?!\d)", text)]
     return "" if any(re.match(r"(?:-|[\w-]+:)(?: |$)", text) for text in more) else " ".join([value, *more])
 
 

@@ -14,8 +14,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from git_kyb.entry.file import split
-from git_kyb.entry.form import blank_form, filled_in
+from git_kyb.entry.form import blank_form, filled_in, refuse_new_comments
 from git_kyb.entry.keys import digest
 from git_kyb.entry.kinds import KINDS, fields_of, known_kind
 from git_kyb.entry.work import DAY
@@ -27,8 +26,6 @@ from git_kyb.ops.find.show import Shown, show
 from git_kyb.ops.remember.add import add
 from git_kyb.ops.remember.single_write import Written
 from git_kyb.text.decoding import decode
-from git_kyb.text.plain import paragraphs, quoted
-from git_kyb.text.secrets import redact
 
 # An editor may still have such a draft open, with text that it has not saved.
 _KEPT_IF_BLANK = 7 * DAY
@@ -117,7 +114,7 @@ def record(file: str, agent: str | None) -> Written | None:
     title = fields_of(draft.kind)["title"].shaped(fields.pop("title", ""))
     if not (title and isinstance(title, str)):
         raise InvalidInput("the entry has no title", "write one after `title:`, and save again")
-    _refuse_comments(text, f"{_form(draft.kind, draft.anchor)} {title} {fields}")
+    refuse_new_comments(text, _form(draft.kind, draft.anchor))
     if (
         draft.address
         and isinstance(now := show(memory, draft.address), Shown)
@@ -142,17 +139,6 @@ def _form(kind: str, anchor: str) -> str:
     remark = "Saving records it. If your editor saves by itself, closing it does."
     form = blank_form(KINDS[kind], {"kind": kind, "anchors": [anchor]}, None, remark=remark)
     return form.replace("\ntitle:\n", "\ntitle: \n")
-
-
-def _refuse_comments(text: str, accounted_for: str) -> None:
-    """Words typed in a comment, as in a wrapped line that starts with `#12`, would go with the draft."""
-    head = (split(paragraphs(text) + "\n") or ("",))[0]
-    for comment in re.findall(r"(?m)^\s*(#.*)", head):
-        if any(word not in accounted_for for word in re.findall(r"\w+", comment)):
-            raise InvalidInput(
-                f"{quoted(redact(comment), 60)} is a comment, and would be dropped",
-                "move it into a field or below the second `---`, or delete it",
-            )
 
 
 def _folder(repository: Repository) -> str:

@@ -34,6 +34,7 @@ def test_an_untouched_form_gives_nothing_but_what_was_given(kind):
         ("rationale: `make` is *slow*", "rationale", "`make` is *slow*"),
         ('rationale: "quoted" # remark', "rationale", "quoted"),
         ("rationale: one\n  two", "rationale", "one two"),
+        ("rationale: as in\n  #12 and others", "rationale", "as in #12 and others"),
         ("rationale: |\n  - a: b\n  - c #1", "rationale", "- a: b\n- c #1"),
         ("rejected:\n- Kafka: upkeep\n# remark\n- PR #7", "rejected", ["Kafka: upkeep", "PR #7"]),
         ("rejected:\n  - |-\n    - a: b", "rejected", ["- a: b"]),
@@ -53,6 +54,14 @@ def test_the_fields_of_the_form_join_the_options(repo, memory):
     written = entry(memory, "out")
     assert [written.value(name) for name in ("severity", "service", "hosts")] == ["high", None, ["web1"]]
     assert written.body == "## Follow-ups\n\n- [ ] Add an alert"
+
+
+@pytest.mark.parametrize("command", [("decide", "-e"), ("edit", "pool")])
+def test_words_that_a_comment_would_swallow_are_refused_and_kept(repo, memory, command):
+    kyb.add(memory, "Cap the pool", key="pool")
+    refused = repo.kyb(*command, env=replacing("s/^title:.*/title: As in\\\n#12 and others/"), status=2)
+    assert "would be dropped" in refused.stderr and entry(memory, "pool").title == "Cap the pool"
+    assert "#12 and others" in Path(re.search(r"/\S+\.md", refused.stderr)[0]).read_text()
 
 
 @pytest.mark.slow

@@ -76,9 +76,9 @@ def test_a_refused_text_outlasts_the_server_and_is_recorded_by_the_next(shop, re
     draft = start(client, pool, 6, 7, "lesson")
     client.save(draft, draft.read_text() + "Empty batches come from retries.\n")
     client.told("the entry has no title")
-    client.save(draft, titled(draft, "Skip them, as in\n  #212 and others"))
+    client.save(draft, titled(draft, "Skip them, as in\n#212 and others"))
     client.told("is a comment, and would be dropped")
-    text = draft.read_text().replace("\n  #212 and others", "").replace("them, as in", "empty batches")
+    text = draft.read_text().replace("\n#212 and others", "").replace("them, as in", "empty batches")
     text += f"Try it with {FAKE_TOKEN}\n"
     client.save(draft, text)
     eventually(lambda: len(client.messages) == 3)
