@@ -28,7 +28,7 @@ _RECORDS_OF_A_COMMIT = ("guess", "revert")
 _PAST_KINDS = ("commit", "task")
 # A listing spends at most this long on verdicts that are not in the cache.
 _SECONDS = 3.0
-_UNFINISHED = "the code of some entries is not checked yet; `git kyb review` checks all of it"
+UNFINISHED = "the code of some entries is not checked yet; `git kyb review` checks all of it"
 # These write an entry without anyone looking at its code.
 _UNSEEING = ("capture", "consolidate", "move", "sync", "undo")
 # Where merged records give several verdicts, the one furthest left holds.
@@ -95,18 +95,27 @@ class CodeJudge:
         gone, changed, _ = self.labels(scope, entry, version)
         return code_warnings(gone, changed, names=False)
 
-    def waiting(self, selection: Selected, *, hurried: bool = False) -> list[Waiting]:
-        """The selected entries whose code has changed or is gone since a person saw it, newest first."""
-        found = []
+    def waiting(
+        self, selection: Selected, *, hurried: bool = False, needs_one: bool = False
+    ) -> list[Waiting]:
+        """The selected entries whose code has changed or is gone since a person saw it, newest first.
+
+        With `needs_one`, the hurry begins only when one has been found.
+        """
+        every, found = [], list[Waiting]()
         for scope, part in selection.parts.items():
             snapshot = part.snapshot
             anchored = part.candidates & snapshot.with_facet(ANCHOR_FACET) & snapshot.current_docs
             docs = list(anchored) if self.judges(scope) else []
             versions = snapshot.versions(docs)
-            for doc, entry in snapshot.entries(docs):
-                if not records_the_past(entry) and self.doubts(scope, entry, versions[doc], hurried=hurried):
-                    found.append(Waiting(scope, snapshot, versions[doc], entry))
-        return sorted(found, key=lambda one: (-one.version.time, one.version.key))
+            every += [Waiting(scope, snapshot, versions[doc], entry) for doc, entry in snapshot.entries(docs)]
+        for one in sorted(every, key=lambda one: (-one.version.time, -one.version.depth, one.version.key)):
+            is_hurried = hurried and not (needs_one and not found)
+            if not records_the_past(one.entry) and self.doubts(
+                one.scope, one.entry, one.version, hurried=is_hurried
+            ):
+                found.append(one)
+        return found
 
     def doubts(self, scope: str, entry: Entry, version: Version, *, hurried: bool = False) -> list[str]:
         """The anchors that have changed, or that went without a person's ack."""
@@ -195,8 +204,8 @@ class CodeJudge:
         verdict = self._cache.get(question, anchor)
         if verdict is None:
             if hurried and self._spent > self.seconds:
-                if _UNFINISHED not in self._memory.notices:
-                    self._memory.notice(_UNFINISHED)
+                if UNFINISHED not in self._memory.notices:
+                    self._memory.notice(UNFINISHED)
                 return Verdict(anchor, "unknown", anchor)
             began = time.monotonic()
             verdict = self._judged(scope, entry, version, anchor)

@@ -34,7 +34,8 @@ def history(size, messages):
     def function(number):
         call = f"limit_{chance.randrange(9999)}(state, {chance.randrange(10**6)})"
         comment = f"/* {chance.choice(reasons)} */\n" * (number == 0)
-        return f"{comment}int step_{number}(struct state *state)\n{{\n  if({call})\n    return 1;\n  return 0;\n}}\n"
+        body = f"  if({call})\n    return 1;\n  return 0;\n"
+        return f"{comment}int step_{number}(struct state *state)\n{{\n{body}}}\n"
 
     last = None
     for number, message in zip(range(size), itertools.cycle(messages)):

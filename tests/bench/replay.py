@@ -16,6 +16,7 @@ verdicts of each were model-labelled, and the target is 45 right of 50.
 import argparse
 import ast
 import difflib
+import os
 import random
 import re
 import subprocess
@@ -24,8 +25,10 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+import pexpect
+
 import git_kyb
-from tests.bench.harness import workspace
+from tests.bench.harness import medians, report, seconds, workspace
 from tests.support import Repo
 
 RUST_ITEM = re.compile(r"( *)(?:pub(?:\(\w+\))? )?(?:(?:const|unsafe|async) )*(?:fn|struct|enum|trait) (\w+)")
@@ -33,6 +36,7 @@ RUST_IMPL = re.compile(
     r"(?:impl(?:<.*?>)? (?:.* for )?+(?:&(?:'\w+ )?(?:mut )?)?|(?:pub )?trait )(?:\w+::)*(\w+)"
 )
 EVIDENCE_LINES = 24
+COLD = {"KYB_WARM": "0"}
 
 
 class Definition(NamedTuple):
@@ -112,6 +116,15 @@ def evidence(old, successor, at_tip):
     yield from diff[:EVIDENCE_LINES]
 
 
+def first_item(repo):
+    began = time.perf_counter()
+    child = pexpect.spawn("git kyb review", cwd=repo.path, env=os.environ | COLD)
+    child.expect_exact("[q]")
+    taken = time.perf_counter() - began
+    child.close()
+    return taken
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("clone", type=Path, help="a clone of a project in Python or Rust")
@@ -134,12 +147,15 @@ def main():
         for number, one in enumerate(chosen):
             git_kyb.add(memory, f"About {one.anchor}", key=f"symbol-{number}", anchors=[one.anchor])
         repo.git("reset", "-q", "--hard", tip)
+        first = first_item(repo)
         began = time.perf_counter()
         # A listing stops judging after a few seconds, and `review` without a limit does not.
         git_kyb.review(repo.memory)
         taken = time.perf_counter() - began
         listing = git_kyb.list_entries(repo.memory, limit=given.symbols)
         assert not listing.notices, listing.notices
+        plain = medians(5, list=lambda run: seconds(repo, ("git", "kyb", "list"), COLD))["list"]
+        report("The first item of review", first, plain, 3, "a list with all code checked")
         rows = {row.key: row for row in listing.entries}
         commits = int(repo.git("rev-list", "--count", f"{given.release}..{tip}"))
         print(

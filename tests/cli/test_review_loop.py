@@ -1,6 +1,7 @@
 """`review` on a real terminal."""
 
 import os
+import sys
 
 import pexpect
 import pytest
@@ -52,6 +53,26 @@ def test_one_key_press_settles_each_entry(repo, memory, queue):
         "retracted",
         "unreviewed",
     ]
+
+
+def test_the_next_entry_is_found_without_checking_all_the_code(repo, memory, monkeypatch):
+    monkeypatch.setattr(sys.modules[kyb.review.__module__], "_SECONDS_FOR_THE_NEXT", 0)
+    repo.commit(files={f"{key}.py": "SIZE = 1\n" for key in "abcd"})
+    for key in "abcd":
+        kyb.decide(memory, key, anchors=[f"{key}.py"])
+    repo.commit(files={"a.py": "SIZE = 2\n", "c.py": "SIZE = 2\n"})
+    found = []
+    for key, is_unfinished in (("c", True), ("a", False)):
+        queue = kyb.review(memory, limit=1, besides=found)
+        assert ([one.key for one in queue.entries], bool(queue.notices)) == ([key], is_unfinished)
+        found.append(f"repo/{key}")
+    assert kyb.review(memory, limit=1, besides=found).total == 0
+
+
+def test_a_limit_ends_the_review(repo, queue):
+    reviewer = Reviewer(repo, "-n", "1")
+    assert "[1/1]" in reviewer.press("s")
+    assert "Nothing changed; 4 still waiting." in reviewer.end()
 
 
 def test_an_edit_is_shown_as_a_diff_and_dismissing_it_keeps_the_entry(repo, memory):

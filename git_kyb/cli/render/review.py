@@ -86,13 +86,15 @@ def _proposed(one: Proposed, style: Style) -> str:
 
 
 def _review(session: Session, call: Call, arguments: dict[str, Any], as_list: bool) -> Any:
-    queue = call(session.memory, **arguments)
     is_attended = session.terminal.is_tty and os.isatty(0) and not (session.as_json or session.memory.agent)
-    if as_list or "as_of" in arguments or not (is_attended and queue.entries):
-        return queue
+    if as_list or "as_of" in arguments or not is_attended:
+        return call(session.memory, **arguments)
     from git_kyb.cli.render.review_loop import ReviewLoop
 
-    session.leave(queue, ReviewLoop(session, whole_diffs=bool(arguments.get("patch"))).go_through(queue))
+    loop = ReviewLoop(session, call, arguments)
+    if not (queue := loop.find_next()).entries:
+        return queue
+    session.leave(queue, loop.go_through())
     return None
 
 

@@ -5,9 +5,9 @@ import select
 import termios
 import tty
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from git_kyb.cli import editing
 from git_kyb.cli.output import write
@@ -28,6 +28,8 @@ from git_kyb.ops.review.dismiss import dismiss
 from git_kyb.ops.review.review import Awaiting, Queue, review
 from git_kyb.ops.review.verdicts import Reviewed
 from git_kyb.ops.share.resolve import resolve
+from git_kyb.read.code_judge import UNFINISHED
+from git_kyb.read.rows import check_limit
 from git_kyb.registry.results import error_json
 
 _SKIP, _UNDO, _QUIT = "s", "u", "q"
@@ -50,25 +52,40 @@ class _Done(NamedTuple):
 
 
 class ReviewLoop:
-    def __init__(self, session: Session, *, whole_diffs: bool) -> None:
-        self._session, self._is_whole = session, whole_diffs
-        self._memory = session.memory
+    def __init__(self, session: Session, call: editing.Call, arguments: Mapping[str, Any]) -> None:
+        self._session, self._memory = session, session.memory
         self._style = Style(session.terminal, bool(session.colour))
+        self._ask = partial(call, self._memory, **{**arguments, "limit": 1})
+        self._limit: int | None = arguments.get("limit")
+        check_limit(self._limit)
+        self._is_whole = bool(arguments.get("patch"))
         self._done: list[_Done] = []
+        # The entries that have been found so far, and how many there are in all.
+        self._listed: list[Awaiting] = []
+        self._total = ""
 
-    def go_through(self, queue: Queue) -> str:
+    def find_next(self) -> Queue:
+        """One at a time, since after a long absence checking all the code takes many seconds."""
+        queue: Queue = self._ask(besides=[f"{one.scope}/{one.key}" for one in self._listed])
+        total = len(self._listed) + queue.total
+        self._total = f"{self._limit:,}" if self._limit and total >= self._limit else _count(total, queue)
+        self._listed += queue.entries
+        queue.notices = [one for one in queue.notices if one != UNFINISHED]
+        return queue
+
+    def go_through(self) -> str:
         """Ask about each entry; return a summary. Verdicts are committed at once, so quitting loses none."""
-        position = 0
-        while position < len(queue.entries):
-            following = self._visit(queue.entries[position], position, len(queue.entries))
-            if following is None:
+        position: int | None = 0
+        while position is not None and position != self._limit:
+            if position == len(self._listed) and not self.find_next().entries:
                 break
-            position = following
+            position = self._visit(self._listed[position], position)
         counts = Counter(done.outcome for done in self._done if done.outcome)
         told = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) or "Nothing changed"
-        return f"\n{told}; {review(self._memory, limit=1).total:,} still waiting.\n"
+        left = review(self._memory, limit=1, besides=())
+        return f"\n{told}; {_count(left.total, left)} still waiting.\n"
 
-    def _visit(self, listed: Awaiting, position: int, total: int) -> int | None:
+    def _visit(self, listed: Awaiting, position: int) -> int | None:
         """Show one entry and act on the key pressed. Return the next position, or None to stop."""
         # Read afresh, since the review may have begun long ago.
         waiting = review(
@@ -82,7 +99,9 @@ class ReviewLoop:
             return position + 1
         if shown.version != waiting[0].version:
             return position
-        self._say(["", self._style(f"[{position + 1}/{total}]", "hunk"), *self._text(waiting[0], shown)])
+        self._say(
+            ["", self._style(f"[{position + 1}/{self._total}]", "hunk"), *self._text(waiting[0], shown)]
+        )
         actions = dict(self._actions(waiting[0], shown))
         labels = {key: action.label for key, action in actions.items()}
         labels |= {_SKIP: "skip", **({_UNDO: "undo"} if self._done else {}), _QUIT: "quit"}
@@ -158,6 +177,10 @@ class ReviewLoop:
 
     def _say(self, lines: Iterable[str]) -> None:
         write(1, self._style.finish("".join(f"{line}\n" for line in lines)))
+
+
+def _count(total: int, queue: Queue) -> str:
+    return f"{total:,}{' or more' * (UNFINISHED in queue.notices)}"
 
 
 def _read_key(prompt: str, known: Collection[str]) -> str:

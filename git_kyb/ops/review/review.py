@@ -1,5 +1,6 @@
 """`review`: the entries that wait for a person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Unpack
 
@@ -22,6 +23,7 @@ from git_kyb.registry.results import Result
 from git_kyb.write.private_drafts import is_kept_private
 
 _AWAITING = ("unreviewed", "disputed", "stale")
+_SECONDS_FOR_THE_NEXT = 0.1
 
 
 @dataclass
@@ -56,6 +58,7 @@ def review(
     *,
     limit: Annotated[int | None, Arg("Show at most this many.", "-n --limit", "N")] = None,
     patch: Annotated[bool, Arg("Show each diff of code in full, however long.", "-p --patch")] = False,
+    besides: Sequence[str] | None = None,
     **filters: Unpack[Filters],
 ) -> Queue:
     """Go through the entries that need a person's decision: unreviewed, disputed and stale ones.
@@ -68,7 +71,7 @@ def review(
     """
     check_limit(limit)
     # Who asks for a few, as the console does for its count, should not wait until all code is checked.
-    selection, looks = waiting_entries(memory, filters, hurried=limit is not None)
+    selection, looks = waiting_entries(memory, filters, hurried=limit is not None, besides=besides)
     rows = [
         Awaiting(
             **vars(row_of(selection.corpus, found)),
@@ -87,11 +90,24 @@ def review(
 
 
 def waiting_entries(
-    memory: Memory, filters: Filters, *, hurried: bool = False
+    memory: Memory, filters: Filters, *, hurried: bool = False, besides: Sequence[str] | None = None
 ) -> tuple[Selection, SecondLooks]:
-    """Select the entries that wait, whatever their dates, so that none comes into force unseen."""
+    """Select the entries that wait, whatever their dates, so that none comes into force unseen.
+
+    `besides` has the addresses that a person has been through. Little more code is then checked than it
+    takes to find the next entry.
+    """
     selection = Selection(memory, {**filters, "all": True})
-    looks = SecondLooks(selection, hurried=hurried)
+    needs_one = False
+    if besides is not None:
+        selection.corpus.judge.seconds = _SECONDS_FOR_THE_NEXT
+        for scope, part in selection.parts.items():
+            keys = [key for own, key in map(memory.address, besides) if own == scope]
+            left = part.candidates - part.snapshot.with_facet("key", keys) if keys else part.candidates
+            selection.parts[scope] = part._replace(candidates=left)
+        parts = selection.parts.values()
+        needs_one = not any(part.candidates & part.snapshot.with_standing(_AWAITING) for part in parts)
+    looks = SecondLooks(selection, hurried=hurried, needs_one=needs_one)
     again = {
         snapshot: DocSet.of(looks.docs(scope), snapshot.index.size)
         for scope, snapshot in selection.corpus.snapshots.items()

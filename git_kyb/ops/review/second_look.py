@@ -14,11 +14,10 @@ _MOST_DIFF_LINES = 120
 class SecondLooks:
     """Of a selection, the entries whose code has changed or is gone, and those of an abandoned branch."""
 
-    def __init__(self, selection: Selection, *, hurried: bool) -> None:
+    def __init__(self, selection: Selection, *, hurried: bool, needs_one: bool) -> None:
         self._corpus = selection.corpus
-        self._changed = {
-            (one.scope, one.version.doc) for one in self._corpus.judge.waiting(selection, hurried=hurried)
-        }
+        changed = self._corpus.judge.waiting(selection, hurried=hurried, needs_one=needs_one)
+        self._changed = {(one.scope, one.version.doc) for one in changed}
         self._branches = {(one.scope, one.version.doc): one.branch for one in abandoned(selection)}
         self._code: dict[tuple[str, int | None], list[Verdict]] = {}
 
