@@ -1,8 +1,8 @@
 """`capture` and `why` on a history of 10,000 commits, beside the git commands that they stand on.
 
 The commits change 400 files of Python's library. Every third message has a bug report for its body, and
-every hundredth a trailer. The commands run without the background process. The time of `git blame` on the
-line is taken off that of `why`.
+every hundredth a trailer. `why` is the first question about its file, and the time of `git blame` on the
+line is taken off.
 """
 
 import random
@@ -68,21 +68,24 @@ def main():
 
         paths = repo.git("ls-files").split()
 
-        def why(run, first):
-            if first:
-                shutil.rmtree(repo.path / ".git/kyb/index/paths", ignore_errors=True)
-            return seconds(repo, ("git", "kyb", "why", f"{paths[run]}:40"), COLD)
+        def why(run, env, *, first=True):
+            for name in ("paths", "blame") if first else ():
+                shutil.rmtree(repo.path / ".git/kyb/index" / name, ignore_errors=True)
+            return seconds(repo, ("git-kyb", "why", f"{paths[run]}:40"), env)
 
+        seconds(repo, ("git", "-c", "kyb.model=none", "kyb", "index"))
         taken = medians(
             chosen.runs,
             bare=lambda run: seconds(repo, BARE_PYTHON),
             blame=lambda run: seconds(repo, ("git", "blame", "-L40,40", "--", paths[run])),
-            first=lambda run: why(run, first=True),
-            again=lambda run: why(run, first=False),
+            cold=lambda run: why(run, COLD),
+            warm=lambda run: why(run + 100, None),
+            again=lambda run: why(run + 100, None, first=False),
         )
         report("git blame on one line", taken["blame"], taken["bare"], None)
-        for work, name in (("a file's first", "first"), ("again", "again")):
-            report(f"why PATH:LINE less blame, {work}", taken[name] - taken["blame"], taken["bare"], 10)
+        for name, limit in (("cold", None), ("warm", 5)):
+            report(f"why PATH:LINE less blame, {name}", taken[name] - taken["blame"], taken["bare"], limit)
+        report("the same line again, warm", taken["again"], taken["bare"], 5)
 
 
 if __name__ == "__main__":

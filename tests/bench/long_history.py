@@ -7,7 +7,6 @@ the one before. Searches go by words, since the model's share does not depend on
 
 import argparse
 import itertools
-import json
 import random
 import re
 import shutil
@@ -15,7 +14,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from tests.bench.harness import BARE_PYTHON, import_history, medians, report, seconds, timed, workspace
+from tests.bench.harness import BARE_PYTHON, import_history, medians, report, seconds, workspace
 from tests.support import Repo
 
 SIZES = (40_000, 400_000)
@@ -80,20 +79,15 @@ def first_answers(repo, question):
 
 
 def warm_answers(repo, questions, runs):
-    def after_edit(run):
-        file = repo.path / path_of(100 + run)
-        file.write_text(re.sub(r"  if\(.*\n.*\n(?=[^/]*$)", "", file.read_text()))
-        given = {"session_id": f"{time.time()}", "cwd": str(repo.path), "tool_name": "Edit"}
-        stdin = json.dumps(given | {"tool_input": {"file_path": str(file)}}).encode()
-        command = ("git-kyb", "agent-hook", "claude", "tool")
-        return timed(subprocess.run, command, input=stdin, cwd=repo.path, capture_output=True, check=True)
-
     def warning(run):
-        after_edit(run + 100)
+        file = repo.path / path_of(run + 100)
+        file.write_text(re.sub(r"  if\(.*\n.*\n(?=[^/]*$)", "", file.read_text()))
         taken = seconds(repo, ("git-kyb", "why", "--diff", "HEAD", "--in", "memory"))
         repo.git("checkout", "-q", ".")
         return taken
 
+    for name in ("paths", "blame"):
+        shutil.rmtree(repo.path / ".git/kyb/index" / name, ignore_errors=True)
     taken = medians(
         runs,
         bare=lambda run: seconds(repo, BARE_PYTHON),
@@ -101,14 +95,12 @@ def warm_answers(repo, questions, runs):
         blame=lambda run: seconds(repo, ("git", "blame", "-L12,12", "--", path_of(run))),
         why=lambda run: seconds(repo, ("git-kyb", "why", f"{path_of(run)}:12")),
         again=lambda run: seconds(repo, ("git-kyb", "why", f"{path_of(run)}:12")),
-        diff=lambda run: seconds(repo, ("git", "diff", "HEAD")),
         warning=warning,
     )
     report("A warm search", taken["search"], taken["bare"], None)
     report("why PATH:LINE", taken["why"], taken["blame"], None, "its git blame")
     report("    again", taken["again"], taken["bare"], None)
-    report("Warnings for an edit that is blamed already", taken["warning"], taken["bare"], None)
-    report("    git diff HEAD", taken["diff"], taken["bare"], None)
+    report("Warnings for an edit", taken["warning"], taken["blame"], None, "one git blame")
 
 
 def main():

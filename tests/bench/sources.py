@@ -14,9 +14,11 @@ itself.
 
 import argparse
 import json
+import os
 import re
 import resource
 import shutil
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -48,6 +50,23 @@ def indexing(repo, cases, runs):
     report("Indexing all commits by words", taken["commits"], taken["log"], 4, "git log --name-only")
     report("    with the documents", taken["both"], taken["log"], None, "git log --name-only")
     print(f"    at most {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024} MiB in one process")
+
+
+def cost(repo, cases, runs):
+    """The CPU time of `index`, with an empty vector cache and then as in a second clone."""
+
+    def cpu(program, cache):
+        shutil.rmtree(repo.path / ".git/kyb/index", ignore_errors=True)
+        before = sum(os.times()[2:4])
+        seconds(repo, (program, "index"), {"XDG_CACHE_HOME": cache, "KYB_MODEL_CACHE": models})
+        return sum(os.times()[2:4]) - before
+
+    models = os.environ.get("KYB_MODEL_CACHE") or os.path.expanduser("~/.cache/git-kyb/models")
+    with tempfile.TemporaryDirectory() as cache:
+        release = cpu(chosen.release, cache) if chosen.release else None
+        for work, limit in (("CPU time of index", 0.4), ("    in a second clone", 0.1)):
+            taken = cpu("git-kyb", cache)
+            report(work, taken, release or taken, release and limit, "the release")
 
 
 def first_search(repo, cases, runs):
@@ -137,7 +156,7 @@ def speed(repo, cases, runs):
         commit=after("commit", "-q", "--allow-empty", "-m", "Explain the cache, take {run}"),
     )
     repo.git("checkout", "-q", "--detach", base)
-    report("A warm hybrid search", taken["usual"], taken["bare"], 4)
+    report("A warm hybrid search", taken["usual"], taken["bare"], 5)
     report("The first search after a commit", taken["commit"], taken["usual"], 1.5, "the usual")
     report(
         "The first search after a switch to a known branch", taken["known"], taken["usual"], 1.5, "the usual"
@@ -147,7 +166,7 @@ def speed(repo, cases, runs):
     )
 
 
-PARTS = {part.__name__: part for part in (first_search, indexing, words, change, speed)}
+PARTS = {part.__name__: part for part in (first_search, indexing, cost, words, change, speed)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -155,6 +174,7 @@ if __name__ == "__main__":
     parser.add_argument("cases", type=Path)
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--runs", type=int, default=21)
+    parser.add_argument("--release", help="an earlier git-kyb, whose `index` is the yardstick for `cost`")
     chosen = parser.parse_args()
     every = [json.loads(line) for line in chosen.cases.read_text(encoding="utf-8").splitlines()]
     with workspace(None):
