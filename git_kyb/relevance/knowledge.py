@@ -144,9 +144,9 @@ class Knowledge:
         from git_kyb.sources.source_index import View
         from git_kyb.sources.views import view_of
 
-        seconds, may_add = self.effort.seconds_for_sources, self.effort.may_index
-        if not seconds:
+        if not self.effort.reads_index:
             return View(tip)
+        seconds, may_add = self.effort.seconds_for_sources, self.effort.may_index
         index, until = self.memory.sources, self.corpus.moment.time
         view = view_of(index, tip, seconds=seconds, may_add=may_add, is_past=self.is_past, until=until)
         for notice in self._gaps(view) if may_add else ():
