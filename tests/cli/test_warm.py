@@ -64,6 +64,14 @@ def test_a_search_starts_it_and_its_answers_are_the_same(repo, model, address):
 
 
 @pytest.mark.slow
+def test_why_starts_it_but_a_check_does_not(repo, address):
+    repo.commit(files={"pool.py": "SIZE = 5\n"})
+    assert repo.json("why", "--diff", "HEAD", "--check")["passed"] and not address.exists()
+    repo.kyb("why", "pool.py:1")
+    assert warm_json("why", "pool.py:1")["sources"]
+
+
+@pytest.mark.slow
 def test_it_answers_each_caller_from_that_callers_repository(repo, tmp_path, monkeypatch):
     start(repo)
     other = Repo.create(tmp_path / "other")

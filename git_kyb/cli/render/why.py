@@ -23,6 +23,9 @@ def ask_why(session: Session, call: Call, arguments: dict[str, Any]) -> Any:
     from git_kyb.relevance.policies.why import FEW_ENTRIES
 
     result = call(session.memory, **arguments)
+    # A job that checks a change asks only once.
+    if session.memory.has_helper and result.review is None:
+        session.host.keep_warm(session.memory.repository.common_dir, by_meaning=False)
     if not (session.as_json or "limit" in arguments):
         del result.entries[FEW_ENTRIES:]
     return result
