@@ -81,7 +81,7 @@ from git_kyb.ops.work.task import task
 from git_kyb.read.conflict_sides import Side
 from git_kyb.read.labels import WarningLabel
 from git_kyb.read.rows import Row
-from git_kyb.read.source_rows import OtherSource, ShownPost, ShownSource
+from git_kyb.read.source_types import OtherSource, ShownPost, ShownSource
 from git_kyb.registry.results import Result, to_json
 from git_kyb.relevance.policies.check import Addition, Affected, ChangeReview
 from git_kyb.relevance.policies.precedents import Precedent

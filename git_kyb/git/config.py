@@ -60,13 +60,17 @@ def usual_files(git_dir: str, common_dir: str) -> list[str]:
     """The files that git would read settings from, whether or not they exist."""
     home, variables = os.path.expanduser("~"), os.environ
     return [
-        variables.get("GIT_CONFIG_SYSTEM")
-        or _system_file(*map(variables.get, ("PATH", "GIT_CONFIG_NOSYSTEM"))),
+        system_file(),
         f"{variables.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config",
         variables.get("GIT_CONFIG_GLOBAL") or f"{home}/.gitconfig",
         f"{common_dir}/config",
         f"{git_dir}/config.worktree",
     ]
+
+
+def system_file() -> str:
+    named = os.environ.get("GIT_CONFIG_SYSTEM")
+    return named or _system_file(*map(os.environ.get, ("PATH", "GIT_CONFIG_NOSYSTEM")))
 
 
 @cache

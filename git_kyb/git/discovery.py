@@ -4,7 +4,8 @@ import os
 from typing import NamedTuple
 
 from git_kyb.errors import KybError
-from git_kyb.git.config import usual_files
+from git_kyb.git.config import system_file, usual_files
+from git_kyb.git.in_thread import meanwhile
 from git_kyb.git.remembered import Remembered
 from git_kyb.git.run import LOCATING_VARIABLES, failure, run_git
 
@@ -29,7 +30,10 @@ def find_place(path: str | None) -> Place:
         return _ask_git(path)
 
     def ask() -> tuple[Place, list[str] | None]:
+        # The first time, that takes one or two more runs of git.
+        finding = meanwhile(system_file)
         place = _ask_git(path)
+        finding()
         return place, _files_consulted(place, folder)
 
     return _places.get((folder, not path), ask)

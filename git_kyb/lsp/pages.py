@@ -16,7 +16,7 @@ from git_kyb.lsp.buffers import memory_at
 from git_kyb.memory.memory import Memory
 from git_kyb.ops.find.show import show
 from git_kyb.read.rows import Row
-from git_kyb.read.source_rows import Source
+from git_kyb.read.source_types import Source
 from git_kyb.registry.results import Result
 
 # Gives the result of a command as a terminal would show it.

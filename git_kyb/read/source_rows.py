@@ -5,25 +5,22 @@ import posixpath
 import re
 import shlex
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias, cast
+from typing import cast
 
 from git_kyb.index.words.snippets import marks, snippet
-from git_kyb.registry.results import Result
+from git_kyb.read.source_types import Source, SourceType
 from git_kyb.sources.authors import Mailmap
 from git_kyb.sources.document import Document
 from git_kyb.sources.reverts.revert_index import Revert, Reverts
 from git_kyb.sources.source_index import SourceIndex, View
 from git_kyb.sources.table import CHANGELOG_ITEM, COMMENT, COMMIT, SECTION, SILENT, SOURCE_OF_KIND, THREAD
-from git_kyb.sources.threads.records import State
 from git_kyb.text.markup import without_markup
 from git_kyb.text.page_markup import page_text, without_directives
 from git_kyb.text.reasons import telling_part
 from git_kyb.text.secrets import redact
 from git_kyb.text.times import iso
 
-SourceType: TypeAlias = Literal["commit", "doc", "comment", "thread"]
 _SHORT_ID = 10
 _REVERTED = {True: "reverted", False: "partly reverted"}
 _LONGEST_TITLE = 300
@@ -34,73 +31,6 @@ _READABLE: dict[int, Callable[[str], str]] = {
     COMMENT: without_directives,
     THREAD: without_markup,
 }
-
-
-@dataclass
-class OtherSource:
-    type: SourceType
-    id: str
-    line: int | None
-    open: str
-
-
-@dataclass
-class Source:
-    """A commit, a comment or a part of a tracked document. Nobody has reviewed it as an entry is reviewed."""
-
-    type: SourceType
-    # The full id of the commit, or the path from the top of the repository.
-    id: str
-    title: str
-    snippet: str
-    # Of the commit; for a document, of its release if it gives one, else of the file's last change.
-    time: str
-    author: str | None
-    # Where it starts in the file, and the headings above it.
-    line: int | None
-    headings: list[str]
-    # For an item of a changelog.
-    release: str | None
-    # `reverted` or `partly reverted` for a commit; for a decision record, the status that it states.
-    status: str | None
-    # Whether it no longer holds, and the commit or path that took its place if that is known.
-    outdated: bool
-    replaced_by: str | None
-    # A command that shows the whole of it.
-    open: str
-    marks: list[tuple[int, int]]
-    title_marks: list[tuple[int, int]]
-    # For a comment: the definition that it documents or stands in.
-    symbol: str | None
-    # The other sources about the same change.
-    also: list[OtherSource]
-    # For a post of a thread, whose `id` is its URL. A review comment has `path` and `line` too.
-    number: int | None = field(default=None, kw_only=True)
-    state: State | None = field(default=None, kw_only=True)
-    path: str | None = field(default=None, kw_only=True)
-
-
-@dataclass
-class ShownPost:
-    # Its URL.
-    id: str
-    author: str
-    time: str
-    text: str
-    # For a review comment.
-    path: str | None
-    line: int | None
-
-
-@dataclass
-class ShownSource(Source, Result):
-    # A commit's whole message, a document's section or all of it, or a comment with the code under it.
-    text: str = ""
-    # The files that a commit changed and, with --patch, how.
-    paths: list[str] = field(default_factory=list)
-    patch: str | None = None
-    # All that was written in a thread, oldest first.
-    posts: list[ShownPost] = field(default_factory=list)
 
 
 def source_row(

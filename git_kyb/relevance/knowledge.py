@@ -24,7 +24,8 @@ from git_kyb.text.plain import counted
 if TYPE_CHECKING:
     from git_kyb.index.meaning.model import Model
     from git_kyb.index.search.scoring import Ranking
-    from git_kyb.read.source_rows import Source, SourceRows
+    from git_kyb.read.source_rows import SourceRows
+    from git_kyb.read.source_types import Source
     from git_kyb.sources.reverts.revert_index import Reverts
     from git_kyb.sources.source_index import SourcePart, View
 
@@ -199,7 +200,7 @@ class Knowledge:
 
     def row(self, evidence: Evidence, terms: Collection[str] = (), rank: int = 0) -> "Source":
         """A source as an answer shows it. The first of a list gets the longest snippet."""
-        from git_kyb.read.source_rows import OtherSource
+        from git_kyb.read.source_types import OtherSource
 
         row, *others = (
             self.source_rows.row(one.doc, one.document, one.line, terms, rank)

@@ -22,7 +22,7 @@ from git_kyb.cli.render.sources import source_in_full, source_list
 from git_kyb.cli.render.why import ask_why, why
 from git_kyb.cli.session import Session
 from git_kyb.read.for_readers import for_readers
-from git_kyb.read.source_rows import ShownSource
+from git_kyb.read.source_types import ShownSource
 from git_kyb.text.plain import counted
 from git_kyb.text.times import in_local_time
 

@@ -10,7 +10,7 @@ from git_kyb.cli.render.common import SHORT, marked
 if TYPE_CHECKING:
     from git_kyb.cli.style import Style
     from git_kyb.ops.find.warning_rows import HistoryWarning
-    from git_kyb.read.source_rows import OtherSource, ShownSource, Source
+    from git_kyb.read.source_types import OtherSource, ShownSource, Source
 
 
 def source_list(

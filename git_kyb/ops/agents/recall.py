@@ -21,7 +21,7 @@ from git_kyb.ops.find.warning_rows import HistoryWarning, warning_rows
 from git_kyb.read.filters import Selection
 from git_kyb.read.rows import Row, later_edit, row_of
 from git_kyb.read.source_choice import places_to_look
-from git_kyb.read.source_rows import Source
+from git_kyb.read.source_types import Source
 from git_kyb.registry.parameters import Arg, listed
 from git_kyb.registry.results import Result
 from git_kyb.relevance.effort import FULL, QUICK

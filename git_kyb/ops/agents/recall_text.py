@@ -7,7 +7,7 @@ from typing import NamedTuple
 from git_kyb.entry.fields import REVIEWED
 from git_kyb.entry.model import Entry
 from git_kyb.ops.find.warning_rows import HistoryWarning
-from git_kyb.read.source_rows import Source
+from git_kyb.read.source_types import Source
 from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.matchers.rejected import without_reason
 from git_kyb.text.plain import disarmed, one_line

@@ -11,7 +11,8 @@ from git_kyb.ops.find.why import Why, why
 from git_kyb.ops.find.why_markdown import EFFECTS, all_clear, trailer_wanted
 from git_kyb.read.filters import AsOf
 from git_kyb.read.source_choice import require_sources
-from git_kyb.read.source_rows import Source, source_row
+from git_kyb.read.source_rows import source_row
+from git_kyb.read.source_types import Source
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.sources.commits import commits_by_id

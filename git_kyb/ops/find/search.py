@@ -12,7 +12,7 @@ from git_kyb.read.corpus import Located
 from git_kyb.read.filters import Filters, Selection
 from git_kyb.read.rows import Row, check_limit, row_of, say_what_is_hidden, say_what_was_withdrawn
 from git_kyb.read.source_choice import LookIn, places_to_look
-from git_kyb.read.source_rows import Source
+from git_kyb.read.source_types import Source
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result
 from git_kyb.relevance.effort import BY_WORDS, FULL

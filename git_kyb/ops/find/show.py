@@ -17,7 +17,7 @@ from git_kyb.read.conflict_sides import Side, sides_of
 from git_kyb.read.corpus import Corpus, Located
 from git_kyb.read.filters import AsOf
 from git_kyb.read.labels import WarningLabel, warning_labels
-from git_kyb.read.source_rows import ShownSource
+from git_kyb.read.source_types import ShownSource
 from git_kyb.read.supersession import follow
 from git_kyb.registry.parameters import Arg
 from git_kyb.registry.results import Result

@@ -8,7 +8,8 @@ from git_kyb.errors import NotFound
 from git_kyb.git.objects_partial import OFFLINE
 from git_kyb.read.filters import Selection
 from git_kyb.read.source_choice import code_at, why_no_sources
-from git_kyb.read.source_rows import ShownPost, ShownSource, source_row
+from git_kyb.read.source_rows import source_row
+from git_kyb.read.source_types import ShownPost, ShownSource
 from git_kyb.relevance.evidence import Evidence, Passage
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.sources.commits import commits_by_id

@@ -5,7 +5,7 @@ from typing import Any, Literal, cast
 
 from git_kyb.index.words.snippets import snippet
 from git_kyb.read.rows import Row, row_of
-from git_kyb.read.source_rows import Source
+from git_kyb.read.source_types import Source
 from git_kyb.relevance.evidence import Evidence
 from git_kyb.relevance.knowledge import Knowledge
 from git_kyb.relevance.matchers.place import Match
