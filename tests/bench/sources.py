@@ -137,16 +137,22 @@ def speed(repo, cases, runs):
     def search(run):
         return seconds(repo, ("git-kyb", "search", "--", questions[run % len(questions)]))
 
+    unasked = iter(range(runs + 1, 10**6))
+
     def after(*command):
         def job(run):
             repo.git(*(word.format(back=20 * (run + 1), run=run) for word in command))
-            return search(run + 50)
+            taken = search(next(unasked))
+            # What is left to the background would slow the next measurement.
+            repo.kyb("index", env={"KYB_WARM": "0"})
+            return taken
 
         return job
 
     repo.kyb("index")
-    for run in range(len(questions)):
-        search(run)
+    # Loads the model. Each later question is new, so its best candidates may need vectors.
+    search(-1)
+    time.sleep(5)
     taken = medians(
         runs,
         bare=lambda run: seconds(repo, BARE_PYTHON),
