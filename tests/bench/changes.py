@@ -15,7 +15,9 @@ judges them in a scratch repository with the function that the check and the lab
 - Flagged: the share of definitions that count as changed once the formatter has run with other settings.
   gofmt has none, so it is given the file with spaces for its tabs. Imports are not sorted.
 
-The manual's figures are from repositories that were not used in writing the rules; it names them.
+The manual's figures are from repositories that were not used in writing the rules: httpx, chi, hyperfine,
+commander.js, ky, javapoet, snappy, hiredis, faraday, phpdotenv and MediatR. Ctags' four YAML tags, none of
+which is a key, count as misses.
 """
 
 import argparse

@@ -1,6 +1,7 @@
 """What a user would pick instead, on the same entries: `git grep`, and basic-memory and qmd if given.
 
 qmd is compared by words alone. Its models could not be run, so its search by meaning is unmeasured.
+`qmd search` gives no hit for most whole-sentence questions; its other commands are meant for those.
 
 qmd gets 2,500 Markdown notes, and is also asked the questions of the English sets. basic-memory runs
 offline on 1,000 entries, so its times include a failed attempt to load its model. `git grep -il` looks for
