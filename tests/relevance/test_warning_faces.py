@@ -1,9 +1,12 @@
 """Warnings arrive by every road, in a repository that has no memory."""
 
 import json
+from dataclasses import asdict
 
 import git_kyb
+from tests.mcp.client import connected, on_stdio
 from tests.relevance.shop import CRASH, PAY, POOL, RETRYING, TWICE, UNGUARDED
+from tests.web.serving import on_a_thread
 
 BOTH = {"pay.py": RETRYING, "pool.py": UNGUARDED}
 
@@ -62,6 +65,17 @@ def test_the_terminal_and_the_comment_put_warnings_first_and_the_check_still_pas
     page = shop.repo.kyb("why", "--diff", "HEAD", "--markdown", "--in", "memory", "--check").stdout
     assert page.index(TWICE) < page.index(CRASH) < page.index("What the team's memory says")
     assert "`#212`" in page
+
+
+def test_mcp_and_http_give_the_fields_that_python_does(shop):
+    shop.edit(BOTH)
+    expected = git_kyb.why(shop.repo.memory, diff="HEAD").warnings
+    with on_a_thread(shop.repo.memory) as client:
+        assert client.read("why", diff="HEAD")["warnings"] == [*map(asdict, expected)]
+    with connected(on_stdio(shop.repo.path)) as agent:
+        short = agent.call("kyb_why", diff="HEAD")["warnings"]
+    assert [one["reason"] for one in short] == [TWICE, CRASH]
+    assert [one.keys() - asdict(own).keys() for one, own in zip(short, expected, strict=True)] == [set()] * 2
 
 
 def test_a_line_says_that_a_revert_restored_it(shop):
