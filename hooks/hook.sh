@@ -125,9 +125,12 @@ kyb_before_push() {
 }
 
 kyb_may_touch_memory() {
-	case $kyb_lines in
-	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb*) return 0 ;;
+	# A branch that git will reject is not in the hook's input, though its commits are uploaded.
+	kyb_words=$({ tr '\0' ' ' <"/proc/$kyb_push/cmdline" || ps -o args= -p "$kyb_push"; } 2>/dev/null) || :
+	case "$kyb_lines $kyb_words" in
+	*"$kyb_branch"* | *refs/kyb/* | *refs/notes/kyb* | *" --al"* | *" --br"* | *" --m"* | *"*"*) return 0 ;;
 	esac
+	git config --get-regexp '^(remote\..*\.(push|mirror)|push\.default)$' '^(matching|true)$|\*' >/dev/null && return 0
 	# `--mirror` deletes a branch that this clone lacks, and git leaves that out of the hook's input.
 	! git show-ref --verify --quiet "refs/heads/$kyb_branch"
 }

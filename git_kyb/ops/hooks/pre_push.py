@@ -12,7 +12,7 @@ from git_kyb.store.divergence import explain
 from git_kyb.store.notes import NOTES_REF
 from git_kyb.store.remote import Remote
 from git_kyb.store.store import Store
-from git_kyb.store.sync.published import dropped_by_remote
+from git_kyb.store.sync.published import dropped_by_remote, note_rejected_upload
 from git_kyb.store.sync.secret_scan import refuse_secrets
 from git_kyb.store.sync.transport import Transport
 from git_kyb.store.synced import read_synced
@@ -22,7 +22,7 @@ from git_kyb.write.notes import refresh_notes
 def check_push(memory: Memory, remote_name: str, updates: list[Update], push: int) -> None:
     """Refuse a push that would erase memory, undo a purge, send a secret, or publish by accident.
 
-    The binding is not checked: nothing is written, and a copied folder needs this guard most.
+    The binding is not checked: no memory is written, and a copied folder needs this guard most.
     """
     store = memory.stores[REPO]
     remote = Remote(store.repository, remote_name, store.branch)
@@ -42,6 +42,7 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
             f"push your code branches by name; {cure}",
             code="rewritten",
         )
+    _expect_rejection(store, remote, updates)
     if not carried:
         return
     is_swept = (
@@ -65,6 +66,16 @@ def check_push(memory: Memory, remote_name: str, updates: list[Update], push: in
         refuse_secrets(
             store.repository, update.new or "", known, "if it is not a secret, push with --no-verify"
         )
+
+
+def _expect_rejection(store: Store, remote: Remote, updates: list[Update]) -> None:
+    repository = store.repository
+    will_arrive = any(
+        one.local_ref == store.ref and (not one.old or repository.commit_id(one.old)) for one in updates
+    )
+    if not will_arrive and (tip := read_ref(repository, store.ref)):
+        with suppress(KybError, OSError):
+            note_rejected_upload(store, Transport(remote, attended=False), tip)
 
 
 def _loss(remote: Remote, updates: list[Update], push: int) -> str | None:

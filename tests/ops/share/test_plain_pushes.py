@@ -68,6 +68,29 @@ def test_a_refused_push_and_another_branch_are_no_purge(team):
     assert ann.sync().sent == 2
 
 
+@pytest.mark.parametrize("has_fetched", [False, True])
+@pytest.mark.parametrize("refs", [["--all"], ["topic", "kyb-memory"], []], ids=["all", "named", "matching"])
+@pytest.mark.slow
+def test_what_git_uploads_for_a_rejected_branch_is_no_purge(team, refs, has_fetched):
+    ann, bob = team.founder(hooks=True), team.clone("bob")
+    ann.hold_worker()
+    ann.git("config", "push.default", "simple" if refs else "matching")
+    ann.git("push", "-q", "--no-verify", "origin", "HEAD:refs/heads/topic")
+    ann.git("switch", "-q", "topic")
+    ann.commit()
+    ann.add("mine")
+    bob.add("theirs")
+    bob.sync()
+    if has_fetched:
+        ann.git("fetch", "-q")
+    tip = ann.tip()
+    ann.git("push", "-q", "origin", *refs, status=1)
+    team.settle()
+    assert team.hub.git("cat-file", "-t", tip) == "commit"
+    ann.sync()
+    assert team.hub.stored_keys() == ["first", "mine", "theirs"]
+
+
 @pytest.mark.parametrize("backup", ["as made now", "as an earlier release made it"])
 @pytest.mark.slow
 def test_a_mirror_push_leaves_the_backup_here(team, backup):
