@@ -16,7 +16,7 @@ expect.set_options(timeout=_PATIENCE_MS)
 class Console:
     def __init__(self, page):
         self.page, self.url = page, None
-        self.errors, self.requests = [], []
+        self.errors, self.requests, self.refusals = [], [], []
         page.on("console", lambda said: said.type in ("error", "warning") and self.errors.append(said.text))
         page.on("pageerror", lambda error: self.errors.append(error.stack))
         page.on("request", lambda request: self.requests.append(request.url))
@@ -48,6 +48,8 @@ class Console:
         self.page.evaluate("0")
         assert self.errors and all(f"status of {status}" in error for error in self.errors), self.errors
         self.errors.clear()
+        # A page asks several things at once, and another of them may be refused a little later.
+        self.refusals.append(f"status of {status}")
 
 
 # Not for the session: while Playwright runs, no other test could start an event loop.
@@ -72,7 +74,7 @@ def console(browser, serve, device):
         context.set_default_timeout(_PATIENCE_MS)
         console = Console(context.new_page())
         yield console
-        assert console.errors == []
+        assert [one for one in console.errors if not any(known in one for known in console.refusals)] == []
         assert [url for url in console.requests if not url.startswith(f"{console.url}/")] == []
 
 
