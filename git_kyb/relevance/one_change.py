@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from git_kyb.capture.message import plain_subject
 from git_kyb.relevance.evidence import Evidence
@@ -13,33 +14,42 @@ _LEAST_WORDS = 4
 _MOST_OTHERS = 4
 
 
+class _Result(NamedTuple):
+    """Each is compared with all before it, so its subject and names are worked out once."""
+
+    evidence: Evidence
+    kind: int
+    subject: str
+    names: set[str]
+
+
 def one_for_each_change(found: Iterable[Evidence]) -> list[Evidence]:
     """The first of each change, with the others in `also`. A bare title gives way to one that says more."""
-    groups: list[list[Evidence]] = []
+    groups: list[list[_Result]] = []
     for one in found:
-        own = next((group for group in groups if _belongs(one.passage.document, group)), None)
+        document = one.passage.document
+        subject = _subject(document)
+        result = _Result(one, document.kind, subject, _names(document, subject))
+        own = next((group for group in groups if _belongs(result, group)), None)
         if own is None:
             groups.append(own := [])
-        own.append(one)
-    return [*map(_merged, groups)]
+        own.append(result)
+    return [_merged([one.evidence for one in group]) for group in groups]
 
 
-def _belongs(document: Document, group: list[Evidence]) -> bool:
+def _belongs(result: _Result, group: list[_Result]) -> bool:
     """A fix and its follow-up may name the same issue, so two commits must have the same subject."""
-    members = [one.passage.document for one in group]
-    if any(one.kind == document.kind and _subject(one) != _subject(document) for one in members):
+    if any(one.kind == result.kind and one.subject != result.subject for one in group):
         return False
-    names = _names(document)
-    return any(not names.isdisjoint(_names(one)) for one in members)
+    return any(not result.names.isdisjoint(one.names) for one in group)
 
 
-def _names(document: Document) -> set[str]:
+def _names(document: Document, subject: str) -> set[str]:
     if document.kind == THREAD:
         # GitLab numbers its issues apart from its merge requests.
         return {document.thread} if "/-/issues/" in document.id else {document.thread, document.thread[1:]}
     if document.kind not in (COMMIT, CHANGELOG_ITEM):
         return set()
-    subject = _subject(document)
     said = document.text if document.kind == CHANGELOG_ITEM else f"{document.id} {document.title}"
     names = {number or commit for number, commit in _MENTION.findall(said)} | {*map(str, document.numbers)}
     names |= {document.thread} - {""}
