@@ -33,9 +33,11 @@ def dropped_by_remote(store: Store, transport: Transport, tip: str, fetched: str
 
     Plain git leaves no trace here of a push to a URL, so only the remote can tell that it had them.
     """
-    known = [fetched, *_known(store)]
-    held = _held(store, transport, tip, known)
-    return held and _beyond(store.repository, held, [*known, *transport.list_refs().values()])
+    repository, known = store.repository, [fetched, *_known(store)]
+    if not _beyond(repository, [tip], known):
+        return []
+    held = _beyond(repository, transport.common_commits(tip), known)
+    return held and _beyond(repository, held, [*known, *transport.list_refs().values()])
 
 
 def note_rejected_upload(store: Store, transport: Transport, tip: str) -> None:
@@ -43,19 +45,13 @@ def note_rejected_upload(store: Store, transport: Transport, tip: str) -> None:
 
     They would then look purged. If the remote has some of them already, they may really have been.
     """
-    known = _known(store)
-    if _beyond(store.repository, [tip], known) and not _held(store, transport, tip, known):
-        note_offered(store.repository, tip)
+    repository, known = store.repository, _known(store)
+    if _beyond(repository, [tip], known) and not _beyond(repository, transport.common_commits(tip), known):
+        note_offered(repository, tip)
 
 
 def _known(store: Store) -> list[str]:
     return [*published_tips(store), *store.repository.read_state(_OFFERED).split()]
-
-
-def _held(store: Store, transport: Transport, tip: str, known: Sequence[str]) -> list[str]:
-    """The newest commits of `tip` that the remote has, though this clone has no record of that."""
-    repository = store.repository
-    return _beyond(repository, [tip], known) and _beyond(repository, transport.common_commits(tip), known)
 
 
 def as_one_commit(store: Store, commits: Sequence[str]) -> str:
