@@ -5,20 +5,26 @@ source files of over 8 KB that each have an anchored decision. A file's first ho
 own time is read from git's trace and taken off, since two runs of it differ by more than the target.
 """
 
-import argparse
 import json
 import random
 import statistics
-import subprocess
 import sys
 import time
 from collections import defaultdict
-from pathlib import Path
 
 import git_kyb
-from tests.bench.harness import BARE_PYTHON, medians, report, seconds, timed, workspace
+from tests.bench.harness import (
+    BARE_PYTHON,
+    clone_options,
+    clone_without_model,
+    large_source_files,
+    medians,
+    report,
+    seconds,
+    timed,
+    workspace,
+)
 from tests.lsp.client import Client
-from tests.support import Repo
 
 EMPTY = (sys.executable, "-c", "from pygls.lsp.server import LanguageServer as S; S('empty', '1').start_io()")
 LATER_HOVERS = 5
@@ -79,19 +85,12 @@ def hovers(repo, files, trace):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clone", type=Path, help="a repository with C or TypeScript files")
-    parser.add_argument("--runs", type=int, default=21)
-    chosen = parser.parse_args()
+    chosen = clone_options(__doc__)
     with workspace(None) as folder:
-        subprocess.run(("git", "clone", "-q", "--shared", chosen.clone, folder / "clone"), check=True)
-        repo = Repo(folder / "clone")
-        repo.git("config", "kyb.model", "none")
+        repo = clone_without_model(chosen.clone, folder)
         taken = medians(chosen.runs, ours=lambda _: start(repo), empty=lambda _: start(repo, command=EMPTY))
         report("initialize", taken["ours"], taken["empty"], 1.2, "empty pygls")
-        listed = repo.git("ls-files", "lib/*.c", "src/*.c", "src/*.ts").split()
-        large = [one for one in listed if (repo.path / one).stat().st_size > 8000]
-        files = random.Random(1).sample(large, chosen.runs + 1)
+        files = random.Random(1).sample(large_source_files(repo), chosen.runs + 1)
         for path in files:
             git_kyb.decide(repo.memory, f"Keep the start of {path}", anchors=[f"{path}:40-120"])
         repo.kyb("index")

@@ -49,6 +49,25 @@ def workspace(keep):
         yield Path(keep or scratch).resolve()
 
 
+def clone_options(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("clone", type=Path, help="a repository with C or TypeScript files")
+    parser.add_argument("--runs", type=int, default=21)
+    return parser.parse_args()
+
+
+def clone_without_model(source, folder):
+    subprocess.run(("git", "clone", "-q", "--shared", source, folder / "clone"), check=True)
+    repo = Repo(folder / "clone")
+    repo.git("config", "kyb.model", "none")
+    return repo
+
+
+def large_source_files(repo):
+    listed = repo.git("ls-files", "lib/*.c", "src/*.c", "src/*.ts").split()
+    return [one for one in listed if (repo.path / one).stat().st_size > 8000]
+
+
 def documents(folder):
     with gzip.open(folder / "corpus.jsonl.gz", "rt", encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]

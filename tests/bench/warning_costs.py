@@ -3,15 +3,23 @@
 An edit takes out a line in the middle of a source file. The first edit of a line waits for git blame.
 """
 
-import argparse
 import json
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import git_kyb
-from tests.bench.harness import BARE_PYTHON, medians, report, seconds, timed, workspace
+from tests.bench.harness import (
+    BARE_PYTHON,
+    clone_options,
+    clone_without_model,
+    large_source_files,
+    medians,
+    report,
+    seconds,
+    timed,
+    workspace,
+)
 from tests.support import Repo
 
 PROMPTS = ("Make the resolver time out sooner on Windows", "Why does the upload stall over HTTP/2?")
@@ -73,20 +81,11 @@ def ten_files(repo, files):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clone", type=Path, help="a repository with C or TypeScript files")
-    parser.add_argument("--runs", type=int, default=21)
-    chosen = parser.parse_args()
+    chosen = clone_options(__doc__)
     with workspace(None) as folder:
-        subprocess.run(("git", "clone", "-q", "--shared", chosen.clone, folder / "clone"), check=True)
-        repo = Repo(folder / "clone")
-        repo.git("config", "kyb.model", "none")
+        repo = clone_without_model(chosen.clone, folder)
         repo.kyb("index")
-        files = [
-            one
-            for one in repo.git("ls-files", "lib/*.c", "src/*.c", "src/*.ts").split()
-            if (repo.path / one).stat().st_size > 8000
-        ]
+        files = large_source_files(repo)
         hooks(repo, files, chosen.runs)
         ten_files(repo, files[-10:])
         subprocess.run(("git", "clone", "-q", "--shared", repo.path, folder / "fresh"), check=True)
